@@ -17,7 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/dynamic"
 
-	"leastwise/internal/testcluster"
+	"leastwise/internal/test/testcluster"
 )
 
 // liveScale makes 10,000 pods.

@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"leastwise/internal/testenv"
+	"leastwise/internal/test/testenv"
 )
 
 type actionStep struct {

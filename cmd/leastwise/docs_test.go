@@ -24,7 +24,7 @@ import (
 	"mvdan.cc/sh/v3/interp"
 	"mvdan.cc/sh/v3/syntax"
 
-	"leastwise/internal/testenv"
+	"leastwise/internal/test/testenv"
 )
 
 // runnable are the programs that the manual's commands are run with. A command that needs any

@@ -19,7 +19,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"mvdan.cc/sh/v3/syntax"
 
-	"leastwise/internal/testenv"
+	"leastwise/internal/test/testenv"
 )
 
 // takesNoNames are the commands that read no RBAC from files.

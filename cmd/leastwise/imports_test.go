@@ -7,41 +7,66 @@ import (
 	"testing"
 )
 
-// layers lists the packages under internal as docs/architecture.md does. Each, with its
-// subpackages, may import only those before it.
-var layers = strings.Fields(`rbac diag textfile testenv testcluster snapshot authz load identity review replay
-	need gosource auditlog marker check escalate risk config compare narrow edit fix report render cli`)
+// layers are the folders under internal, lowest first, as docs/architecture.md lists them. A
+// package may import packages of its own folder and of lower layers. Folders of one layer do not
+// import each other. The longest name that matches a package decides its folder.
+var layers = [][]string{
+	{"rbac"},
+	{"diag"},
+	{"textfile", "test"},
+	{"snapshot"},
+	{"load", "access"},
+	{"live", "reach", "needs"},
+	{"risk", "fix"},
+	{"config", "report"},
+	{"cli"},
+}
 
 // confined names the only packages that may import each large library.
 var confined = map[string][]string{
-	"k8s.io/client-go":       {"load/cluster", "identity", "review", "testcluster", "snapshot/record"},
+	"k8s.io/client-go":       {"load/cluster", "live", "test/testcluster", "snapshot/record"},
 	"helm.sh/":               {"load/helm"},
 	"sigs.k8s.io/kustomize":  {"load/kustomize", "fix"},
-	"golang.org/x/tools":     {"gosource", "testenv"},
+	"golang.org/x/tools":     {"needs/gosource", "test/testenv"},
 	"github.com/spf13/cobra": {"cli"},
 }
 
-func TestImportsPointOneWay(t *testing.T) {
+func within(pkg, folder string) bool { return strings.HasPrefix(pkg+"/", folder+"/") }
+
+// placeOf returns a package's folder and layer, or "" if it is in none.
+func placeOf(pkg string) (folder string, layer int) {
+	for i, folders := range layers {
+		for _, candidate := range folders {
+			if within(pkg, candidate) && len(candidate) > len(folder) {
+				folder, layer = candidate, i
+			}
+		}
+	}
+	return folder, layer
+}
+
+func TestImportsPointToLowerLayers(t *testing.T) {
 	const internal = "leastwise/internal/"
 	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, internal+"...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	layer := func(name string) int { return slices.Index(layers, strings.Split(name, "/")[0]) }
 	for line := range strings.Lines(string(listing)) {
 		words := strings.Fields(line)
-		name := strings.TrimPrefix(words[0], internal)
-		if layer(name) < 0 {
-			t.Errorf("%s is in no layer", name)
+		pkg := strings.TrimPrefix(words[0], internal)
+		folder, layer := placeOf(pkg)
+		if folder == "" {
+			t.Errorf("%s is in no layer", pkg)
 		}
 		for _, imported := range words[1:] {
-			if other, ok := strings.CutPrefix(imported, internal); ok && layer(other) > layer(name) {
-				t.Errorf("%s imports %s, which comes after it", name, other)
+			other, isOurs := strings.CutPrefix(imported, internal)
+			if otherFolder, otherLayer := placeOf(other); isOurs && otherFolder != folder && otherLayer >= layer {
+				t.Errorf("%s imports %s, which is not in a lower layer", pkg, other)
 			}
 			for library, users := range confined {
-				mayUse := slices.ContainsFunc(users, func(user string) bool { return strings.HasPrefix(name+"/", user+"/") })
+				mayUse := slices.ContainsFunc(users, func(user string) bool { return within(pkg, user) })
 				if strings.HasPrefix(imported, library) && !mayUse {
-					t.Errorf("%s imports %s, which only %v may", name, imported, users)
+					t.Errorf("%s imports %s, which only %v may", pkg, imported, users)
 				}
 			}
 		}

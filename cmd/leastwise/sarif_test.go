@@ -10,7 +10,7 @@ import (
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
-	"leastwise/internal/testenv"
+	"leastwise/internal/test/testenv"
 )
 
 // sarifRun runs a command and holds its output to the 2.1.0 schema and to what code scanning requires.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"leastwise/internal/testenv"
+	"leastwise/internal/test/testenv"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")

@@ -10,11 +10,11 @@ import (
 
 	"leastwise/internal/config"
 	"leastwise/internal/diag"
-	"leastwise/internal/escalate"
 	"leastwise/internal/rbac"
-	"leastwise/internal/render"
-	"leastwise/internal/render/htmlreport"
+	"leastwise/internal/reach"
 	"leastwise/internal/report"
+	"leastwise/internal/report/html"
+	"leastwise/internal/report/text"
 	"leastwise/internal/risk"
 	"leastwise/internal/textfile"
 )
@@ -92,7 +92,7 @@ func (c *auditCommand) run(ctx context.Context, inv *invocation) error {
 			"audit covers every namespace, so -n changes nothing; see --install-namespace and --subject %s", diag.ShellWord("sa:"+namespace+"/*")))
 	}
 	graphOptions.Subjects = risk.NamedSubjects(options.Invariants)
-	graph := escalate.New(w.authorizer, graphOptions)
+	graph := reach.New(w.authorizer, graphOptions)
 	found, err := risk.Audit(ctx, w.authorizer, graph, options)
 	if err != nil {
 		return err
@@ -104,10 +104,10 @@ func (c *auditCommand) run(ctx context.Context, inv *invocation) error {
 	audit.Warnings = append(audit.Warnings, warnings...)
 	return inv.emit(&c.output, result{
 		document: audit,
-		view:     func() *render.Page { return render.Audit(audit, c.output.all) },
+		view:     func() *text.Page { return text.Audit(audit, c.output.all) },
 		writers: map[string]func(io.Writer) error{
 			formatSARIF: func(out io.Writer) error { return sarifWriter().Audit(out, audit) },
-			formatHTML: htmlreport.Report{
+			formatHTML: html.Report{
 				Audit: audit, Authorizer: w.authorizer, Graph: graph, Evidence: options.Evidence, Inputs: c.input.names(), Version: buildVersion(),
 			}.Write,
 			formatAcceptances: func(out io.Writer) error { return writeAcceptances(inv, out, audit, found.Findings) },

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leastwise/internal/authz"
+	"leastwise/internal/access"
 	"leastwise/internal/rbac"
-	"leastwise/internal/render"
 	"leastwise/internal/report"
+	"leastwise/internal/report/text"
 )
 
 type canCommand struct {
@@ -96,14 +96,14 @@ func (c *canCommand) run(ctx context.Context, inv *invocation, args []string) er
 	can.Warnings = append(can.Warnings, asked.warnings...)
 	return inv.emit(&c.output, result{
 		document:   can,
-		view:       func() *render.Page { return render.Can(can, c.output.all) },
+		view:       func() *text.Page { return text.Can(can, c.output.all) },
 		act:        !can.Allowed,
 		incomplete: !can.Allowed && can.Server == nil && hidesGrants(can.Gaps, request.Namespace, false, user.InGroup(rbac.GroupNodes)),
 	})
 }
 
 // realistic returns the request as a real call would make it, and warns where that overrules the user.
-func (q *question) realistic(a *authz.Authorizer, request rbac.Request, namespaceGiven bool) rbac.Request {
+func (q *question) realistic(a *access.Authorizer, request rbac.Request, namespaceGiven bool) rbac.Request {
 	actual := a.Realistic(request)
 	if actual.Namespace != "" && actual.Name == "" && actual.Group == "" && actual.Permission().BaseResource() == "namespaces" {
 		// Only a request for that very Namespace is in a namespace.

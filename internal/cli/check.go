@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leastwise/internal/check"
-	"leastwise/internal/marker"
+	"leastwise/internal/needs/check"
+	"leastwise/internal/needs/marker"
 	"leastwise/internal/rbac"
-	"leastwise/internal/render"
 	"leastwise/internal/report"
+	"leastwise/internal/report/text"
 )
 
 type checkCommand struct {
@@ -67,7 +67,7 @@ func (c *checkCommand) run(ctx context.Context, inv *invocation) error {
 	}
 	return inv.emit(&c.output, result{
 		document: document,
-		view:     func() *render.Page { return render.Check(document, c.output.all) },
+		view:     func() *text.Page { return text.Check(document, c.output.all) },
 		writers: map[string]func(io.Writer) error{
 			formatSARIF: func(out io.Writer) error { return sarifWriter().Check(out, document, w.snapshot) },
 		},

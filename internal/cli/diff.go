@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leastwise/internal/authz"
-	"leastwise/internal/compare"
-	"leastwise/internal/escalate"
+	"leastwise/internal/access"
+	"leastwise/internal/access/compare"
 	"leastwise/internal/load"
 	"leastwise/internal/rbac"
-	"leastwise/internal/render"
+	"leastwise/internal/reach"
 	"leastwise/internal/report"
+	"leastwise/internal/report/text"
 	"leastwise/internal/textfile"
 )
 
@@ -89,18 +89,18 @@ func (c *diffCommand) run(ctx context.Context, inv *invocation) error {
 	if err != nil {
 		return err
 	}
-	paths := report.NewPathChanges(escalate.New(before, graphOptions), escalate.New(after, graphOptions), subjects...)
+	paths := report.NewPathChanges(reach.New(before, graphOptions), reach.New(after, graphOptions), subjects...)
 	diff := report.NewDiff(before.Snapshot, after.Snapshot, changes, paths)
 	diff.Old, diff.New, diff.Warnings = c.old.name, c.new.name, append(diff.Warnings, asked.warnings...)
 	return inv.emit(&c.output, result{
 		document:   diff,
-		view:       func() *render.Page { return render.Diff(diff, c.output.all) },
+		view:       func() *text.Page { return text.Diff(diff, c.output.all) },
 		act:        !changes.IsEmpty(),
 		incomplete: changes.IsEmpty() && hidesGrants(diff.Gaps, "", true, false),
 	})
 }
 
-func (c *diffCommand) chosen(asked *question, before, after *authz.Authorizer) ([]rbac.Subject, error) {
+func (c *diffCommand) chosen(asked *question, before, after *access.Authorizer) ([]rbac.Subject, error) {
 	var subjects []rbac.Subject
 	for _, text := range c.subjects {
 		subject, err := rbac.ParseSubject(text)
@@ -126,7 +126,7 @@ func (c *diffCommand) inputOf(side diffSide) *inputFlags {
 }
 
 // readSides reads a cluster that both sides use only once, or its own changes would show.
-func (c *diffCommand) readSides(ctx context.Context, inv *invocation) (before, after *authz.Authorizer, err error) {
+func (c *diffCommand) readSides(ctx context.Context, inv *invocation) (before, after *access.Authorizer, err error) {
 	first, second := c.inputOf(c.old), c.inputOf(c.new)
 	w, err := first.read(ctx, inv)
 	if err != nil {

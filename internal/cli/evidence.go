@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leastwise/internal/auditlog"
-	"leastwise/internal/check"
-	"leastwise/internal/gosource"
-	"leastwise/internal/need"
+	"leastwise/internal/needs"
+	"leastwise/internal/needs/auditlog"
+	"leastwise/internal/needs/check"
+	"leastwise/internal/needs/gosource"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 	"leastwise/internal/textfile"
@@ -94,29 +94,29 @@ func (f *evidenceFlags) check(ctx context.Context, inv *invocation, w *world) (*
 }
 
 // read returns all the evidence, merged. The slowest kind comes last, so that a mistake shows early.
-func (f *evidenceFlags) read(ctx context.Context, inv *invocation, catalog *snapshot.Catalog) (need.Profile, error) {
+func (f *evidenceFlags) read(ctx context.Context, inv *invocation, catalog *snapshot.Catalog) (needs.Profile, error) {
 	progress, stop := inv.progress()
 	defer stop()
-	var profiles []need.Profile
+	var profiles []needs.Profile
 	for _, path := range distinctPaths(f.saved) {
 		profile, err := readSavedNeeds(inv, path)
 		if err != nil {
-			return need.Profile{}, err
+			return needs.Profile{}, err
 		}
 		profiles = append(profiles, profile)
 	}
 	if len(f.logs) > 0 {
 		profile, err := auditlog.Read(ctx, f.logs, auditlog.Options{Stdin: inv.In, Progress: logProgress(progress)})
 		if err != nil {
-			return need.Profile{}, err
+			return needs.Profile{}, err
 		}
 		profiles = append(profiles, profile)
 	}
 	analysed, err := f.analyze(ctx, gosource.Options{Models: f.models, Resolver: catalog, Env: inv.env, Progress: progress})
 	if err != nil {
-		return need.Profile{}, err
+		return needs.Profile{}, err
 	}
-	return need.Merge(append(profiles, analysed...)...), nil
+	return needs.Merge(append(profiles, analysed...)...), nil
 }
 
 // distinctPaths drops a file that is named twice, whose requests would be counted twice.
@@ -130,12 +130,12 @@ func distinctPaths(paths []string) []string {
 	return distinct
 }
 
-func readSavedNeeds(inv *invocation, path string) (need.Profile, error) {
+func readSavedNeeds(inv *invocation, path string) (needs.Profile, error) {
 	text, err := readText(path, inv.In)
 	if err != nil {
-		return need.Profile{}, err
+		return needs.Profile{}, err
 	}
-	return need.Decode(textfile.Name(path), text)
+	return needs.Decode(textfile.Name(path), text)
 }
 
 // readText reads a whole file, however it was saved.
@@ -169,9 +169,9 @@ func logProgress(progress func(string)) func(done, total int64) {
 
 // analyze returns a profile for each program of each --source. A folder that is given for several
 // subjects is analysed once.
-func (f *evidenceFlags) analyze(ctx context.Context, options gosource.Options) ([]need.Profile, error) {
-	var profiles []need.Profile
-	analysed := map[string]need.Profile{}
+func (f *evidenceFlags) analyze(ctx context.Context, options gosource.Options) ([]needs.Profile, error) {
+	var profiles []needs.Profile
+	analysed := map[string]needs.Profile{}
 	for _, source := range f.sources {
 		subject, dir, err := parseSource(source)
 		if err != nil {

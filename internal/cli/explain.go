@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"leastwise/internal/render"
 	"leastwise/internal/report"
+	"leastwise/internal/report/text"
 	"leastwise/internal/risk"
 )
 
@@ -35,7 +35,7 @@ func completeRules(*cobra.Command, []string, string) ([]string, cobra.ShellCompD
 }
 
 func explain(inv *invocation, output *outputFlags, args []string) error {
-	rules, view := risk.Rules(), render.RuleList
+	rules, view := risk.Rules(), text.RuleList
 	if len(args) > 0 {
 		rule, err := risk.Lookup(args[0])
 		if err != nil {
@@ -44,8 +44,8 @@ func explain(inv *invocation, output *outputFlags, args []string) error {
 		rules = []*risk.Rule{rule}
 	}
 	if len(args) > 0 || output.all {
-		view = render.RulePages
+		view = text.RulePages
 	}
 	explanation := report.NewExplanation(rules)
-	return inv.emit(output, result{document: explanation, view: func() *render.Page { return view(explanation.Rules) }})
+	return inv.emit(output, result{document: explanation, view: func() *text.Page { return view(explanation.Rules) }})
 }

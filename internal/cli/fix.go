@@ -8,14 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leastwise/internal/check"
-	"leastwise/internal/edit"
-	"leastwise/internal/escalate"
 	"leastwise/internal/fix"
-	"leastwise/internal/narrow"
+	"leastwise/internal/fix/edit"
+	"leastwise/internal/fix/narrow"
+	"leastwise/internal/needs/check"
 	"leastwise/internal/rbac"
-	"leastwise/internal/render"
+	"leastwise/internal/reach"
 	"leastwise/internal/report"
+	"leastwise/internal/report/text"
 	"leastwise/internal/snapshot"
 	"leastwise/internal/textfile"
 )
@@ -115,13 +115,13 @@ func (c *fixCommand) run(ctx context.Context, inv *invocation) error {
 	document.Warnings = append(document.Warnings, asked.warnings...)
 	outcome := result{
 		document:   document,
-		view:       func() *render.Page { return render.Fix(document, c.output.all) },
+		view:       func() *text.Page { return text.Fix(document, c.output.all) },
 		incomplete: fixed.Plan.IsEmpty() && anyUnreadable(document.Gaps),
 	}
 	if c.printsManifests() {
 		return c.emitManifests(ctx, inv, fixed, document, outcome)
 	}
-	document.AddPaths(escalate.New(fixed.Before, graphOptions), escalate.New(fixed.After, graphOptions))
+	document.AddPaths(reach.New(fixed.Before, graphOptions), reach.New(fixed.After, graphOptions))
 	if err := document.AddMarkers(fixed, usages); err != nil {
 		return err
 	}
@@ -164,17 +164,17 @@ func (c *fixCommand) emitManifests(ctx context.Context, inv *invocation, fixed *
 	if c.output.format.name == formatKustomize {
 		manifests = fixed.Component
 	}
-	text, err := manifests(ctx)
+	written, err := manifests(ctx)
 	if err != nil {
 		return err
 	}
 	outcome.writers = map[string]func(io.Writer) error{c.output.format.name: func(w io.Writer) error {
-		if _, err := io.WriteString(w, text); err != nil {
+		if _, err := io.WriteString(w, written); err != nil {
 			return err
 		}
-		page := render.FixBeside(document)
-		render.Gaps(page, document.Gaps, c.output.all)
-		return render.Terminal{Width: render.DefaultWidth}.Write(inv.Err, page)
+		page := text.FixBeside(document)
+		text.Gaps(page, document.Gaps, c.output.all)
+		return text.Terminal{Width: text.DefaultWidth}.Write(inv.Err, page)
 	}}
 	return inv.emit(&c.output, outcome)
 }

@@ -17,7 +17,7 @@ import (
 
 	"leastwise/internal/cli"
 	"leastwise/internal/report"
-	"leastwise/internal/testcluster"
+	"leastwise/internal/test/testcluster"
 )
 
 const stamperDir = "testdata/stamper"

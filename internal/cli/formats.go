@@ -4,8 +4,8 @@ import (
 	"os"
 	"slices"
 
-	"leastwise/internal/render/sarifreport"
 	"leastwise/internal/report"
+	"leastwise/internal/report/sarif"
 	"leastwise/internal/textfile"
 )
 
@@ -17,9 +17,9 @@ const (
 	formatMermaid = "mermaid"
 )
 
-func sarifWriter() sarifreport.Writer {
+func sarifWriter() sarif.Writer {
 	dir, _ := os.Getwd() // Without it, an absolute path stays absolute.
-	return sarifreport.Writer{Version: buildVersion(), Dir: dir}
+	return sarif.Writer{Version: buildVersion(), Dir: dir}
 }
 
 // names says what the input is, for a report that will be read far from its command line.

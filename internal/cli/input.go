@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leastwise/internal/authz"
+	"leastwise/internal/access"
 	"leastwise/internal/load"
 	"leastwise/internal/load/helm"
 	"leastwise/internal/load/kustomize"
@@ -53,7 +53,7 @@ func (f *inputFlags) registerRendering(cmd *cobra.Command) {
 		"the `VERSION` whose default roles and behaviour apply to files (default "+snapshot.NewestVersion.String()+")")
 	flags.BoolVar(&f.allowRemote, "allow-remote", false, "let a kustomization fetch remote resources")
 	flags.DurationVar(&f.renderTimeout, "render-timeout", limit.RenderTime, "the `DURATION` that one chart or kustomization may take")
-	flags.StringSliceVar(&f.authorizationMode, "authorization-mode", []string{authz.ByNode, authz.ByRBAC}, "the API server's authorizers: `MODES` is Node,RBAC or RBAC")
+	flags.StringSliceVar(&f.authorizationMode, "authorization-mode", []string{access.ByNode, access.ByRBAC}, "the API server's authorizers: `MODES` is Node,RBAC or RBAC")
 	flags.BoolVar(&f.nodeRestriction, "node-restriction", true, "whether the NodeRestriction admission plugin is on")
 	f.connection.register(cmd)
 
@@ -82,9 +82,9 @@ type world struct {
 	live             *liveCluster
 
 	options      snapshot.Options
-	authzOptions authz.Options
+	authzOptions access.Options
 	snapshot     *snapshot.Snapshot
-	authorizer   *authz.Authorizer
+	authorizer   *access.Authorizer
 }
 
 // read loads the files, the cluster, or the one over the other.
@@ -113,14 +113,14 @@ func (f *inputFlags) read(ctx context.Context, inv *invocation) (*world, error) 
 }
 
 // with returns an authorizer for this world with other objects, which may be nil, as its files.
-func (w *world) with(files *snapshot.Objects) *authz.Authorizer {
+func (w *world) with(files *snapshot.Objects) *access.Authorizer {
 	objects := &snapshot.Objects{}
 	for _, layer := range []*snapshot.Objects{w.cluster, files} {
 		if layer != nil {
 			objects.Append(layer)
 		}
 	}
-	return authz.New(snapshot.New(objects, w.options), w.authzOptions)
+	return access.New(snapshot.New(objects, w.options), w.authzOptions)
 }
 
 func (f *inputFlags) newWorld() (*world, error) {

@@ -12,9 +12,9 @@ import (
 	"k8s.io/klog/v2"
 
 	"leastwise/internal/diag"
-	"leastwise/internal/identity"
+	"leastwise/internal/live/identity"
+	"leastwise/internal/live/review"
 	"leastwise/internal/load/cluster"
-	"leastwise/internal/review"
 	"leastwise/internal/snapshot"
 )
 

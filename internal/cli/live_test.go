@@ -18,8 +18,8 @@ import (
 
 	"leastwise/internal/cli"
 	"leastwise/internal/report"
-	"leastwise/internal/testcluster"
-	"leastwise/internal/testenv"
+	"leastwise/internal/test/testcluster"
+	"leastwise/internal/test/testenv"
 )
 
 // session runs commands with one kubeconfig.

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"leastwise/internal/authz"
+	"leastwise/internal/access"
 	"leastwise/internal/diag"
-	"leastwise/internal/identity"
+	"leastwise/internal/live/identity"
+	"leastwise/internal/live/review"
 	"leastwise/internal/rbac"
 	"leastwise/internal/report"
-	"leastwise/internal/review"
 )
 
 // me is the subject that stands for whoever the credentials are.
@@ -86,11 +86,11 @@ func (w *world) confirm(ctx context.Context, can *report.Can, user rbac.User, re
 	if answer.Allowed == can.Allowed {
 		return nil
 	}
-	can.Allowed, can.Grants, can.Limits, can.NearMisses = answer.Allowed, []report.Grant{}, []authz.Limit{}, []report.NearMiss{}
+	can.Allowed, can.Grants, can.Limits, can.NearMisses = answer.Allowed, []report.Grant{}, []access.Limit{}, []report.NearMiss{}
 	if answer.Allowed {
 		grant := report.NewGrant(answer.Grant())
 		if _, isNode := user.NodeName(); isNode && answer.Reason == "" && w.live.policyHidden {
-			grant.Authorizer, grant.Reason = authz.ByNode, "inferred, because RBAC would have named a binding"
+			grant.Authorizer, grant.Reason = access.ByNode, "inferred, because RBAC would have named a binding"
 		}
 		grant.Default = false
 		can.Grants, can.Limits = []report.Grant{grant}, report.NonNil(w.authorizer.Limits(user, request.Permission()))
@@ -130,8 +130,8 @@ func (w *world) showMe(ctx context.Context, subject rbac.Subject, user rbac.User
 	for _, held := range show.Permissions {
 		for i, grant := range held.Grants {
 			held.Grants[i].Rule = nil // one was made up for each permission
-			if grant.Authorizer == authz.ByRBAC && grant.Binding == "" {
-				held.Grants[i] = report.Grant{Authorizer: authz.ByRBAC, Reason: "an RBAC binding that the server did not name"}
+			if grant.Authorizer == access.ByRBAC && grant.Binding == "" {
+				held.Grants[i] = report.Grant{Authorizer: access.ByRBAC, Reason: "an RBAC binding that the server did not name"}
 			}
 		}
 	}

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"leastwise/internal/diag"
-	"leastwise/internal/need"
-	"leastwise/internal/render"
+	"leastwise/internal/needs"
 	"leastwise/internal/report"
+	"leastwise/internal/report/text"
 	"leastwise/internal/snapshot"
 )
 
@@ -53,19 +53,19 @@ func (c *needsCommand) run(ctx context.Context, inv *invocation) error {
 	if c.input.hasFiles() || c.input.live {
 		find = c.asInstalled
 	}
-	needs, err := find(ctx, inv)
+	found, err := find(ctx, inv)
 	if err != nil {
 		return err
 	}
 	home := cmp.Or(c.input.installNamespace, c.input.namespace())
 	return inv.emit(&c.output, result{
-		document: needs,
-		view:     func() *render.Page { return render.Needs(needs, c.output.all) },
+		document: found,
+		view:     func() *text.Page { return text.Needs(found, c.output.all) },
 		writers: map[string]func(io.Writer) error{
-			"yaml":    func(w io.Writer) error { return render.WriteRoles(w, needs, home) },
-			"markers": func(w io.Writer) error { return render.WriteMarkers(w, needs) },
+			"yaml":    func(w io.Writer) error { return text.WriteRoles(w, found, home) },
+			"markers": func(w io.Writer) error { return text.WriteMarkers(w, found) },
 		},
-		incomplete: anyUnreadable(needs.Gaps),
+		incomplete: anyUnreadable(found.Gaps),
 	})
 }
 
@@ -86,12 +86,12 @@ func (c *needsCommand) alone(ctx context.Context, inv *invocation) (*report.Need
 	if profile, err = profile.Choose(subjects); err != nil {
 		return nil, err
 	}
-	needs := report.NewNeeds(nil, profile, profile.Missed())
-	if len(profile.Logs) > 0 && slices.ContainsFunc(profile.Programs, func(p need.Program) bool { return p.Subject.IsZero() }) {
-		needs.Warnings = append(needs.Warnings, diag.Warnf(diag.Position{},
+	found := report.NewNeeds(nil, profile, profile.Missed())
+	if len(profile.Logs) > 0 && slices.ContainsFunc(profile.Programs, func(p needs.Program) bool { return p.Subject.IsZero() }) {
+		found.Warnings = append(found.Warnings, diag.Warnf(diag.Position{},
 			"the source is not compared with the log, because its account is unknown; give --source SUBJECT=DIR, or the manifests with -f"))
 	}
-	return needs, nil
+	return found, nil
 }
 
 // asInstalled reports the evidence as it applies to the input's workloads.
@@ -104,11 +104,11 @@ func (c *needsCommand) asInstalled(ctx context.Context, inv *invocation) (*repor
 	if err != nil {
 		return nil, err
 	}
-	var missed []need.Need
+	var missed []needs.Need
 	for _, usage := range checked.Usages {
 		missed = append(missed, usage.Missed()...)
 	}
-	needs := report.NewNeeds(w.snapshot, checked.Profile, missed)
-	needs.Warnings = append(needs.Warnings, checked.Warnings...)
-	return needs, nil
+	found := report.NewNeeds(w.snapshot, checked.Profile, missed)
+	found.Warnings = append(found.Warnings, checked.Warnings...)
+	return found, nil
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leastwise/internal/escalate"
+	"leastwise/internal/reach"
 	"leastwise/internal/textfile"
 )
 
@@ -21,14 +21,14 @@ func (f *operatorFlags) register(cmd *cobra.Command) {
 }
 
 // options reads the tables.
-func (f *operatorFlags) options() (escalate.Options, error) {
-	var options escalate.Options
+func (f *operatorFlags) options() (reach.Options, error) {
+	var options reach.Options
 	for _, file := range f.files {
 		text, err := readTable(file)
 		if err != nil {
 			return options, err
 		}
-		operators, err := escalate.ParseOperators(file, text)
+		operators, err := reach.ParseOperators(file, text)
 		if err != nil {
 			return options, err
 		}

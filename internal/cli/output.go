@@ -12,8 +12,8 @@ import (
 	"golang.org/x/term"
 
 	"leastwise/internal/diag"
-	"leastwise/internal/render"
 	"leastwise/internal/report"
+	"leastwise/internal/report/text"
 )
 
 // The formats that every command with a view has.
@@ -61,7 +61,7 @@ func (f *outputFlags) register(cmd *cobra.Command, extraFormats ...string) {
 type result struct {
 	document report.Document
 	// view builds the page for table and markdown. The document's gaps are added to it.
-	view func() *render.Page
+	view func() *text.Page
 	// writers hold the command's extra formats, each of which shows the gaps in its own way.
 	writers map[string]func(io.Writer) error
 	// act is set for "no, or something to act on", and incomplete where unreadable input could have
@@ -79,21 +79,21 @@ func (inv *invocation) emit(flags *outputFlags, r result) error {
 	case r.act:
 		inv.status = exitAct
 	}
-	page := func() *render.Page {
+	page := func() *text.Page {
 		page := r.view()
-		render.Gaps(page, header.Gaps, flags.all)
+		text.Gaps(page, header.Gaps, flags.all)
 		return page
 	}
 	writers := map[string]func(io.Writer) error{
 		formatTable:    func(w io.Writer) error { return inv.terminal().Write(w, page()) },
-		formatMarkdown: func(w io.Writer) error { return render.WriteMarkdown(w, page()) },
-		formatJSON:     func(w io.Writer) error { return render.WriteJSON(w, r.document) },
+		formatMarkdown: func(w io.Writer) error { return text.WriteMarkdown(w, page()) },
+		formatJSON:     func(w io.Writer) error { return text.WriteJSON(w, r.document) },
 	}
 	if !flags.all {
 		writers[formatMarkdown] = func(w io.Writer) error {
-			gaps := &render.Page{}
-			render.Gaps(gaps, header.Gaps, false)
-			return render.WriteComment(w, r.view(), gaps)
+			gaps := &text.Page{}
+			text.Gaps(gaps, header.Gaps, false)
+			return text.WriteComment(w, r.view(), gaps)
 		}
 	}
 	maps.Copy(writers, r.writers)
@@ -132,17 +132,17 @@ func asTerminal(stream any) (*os.File, bool) {
 }
 
 // terminal fits the page to standard output, with colour only if that is a terminal.
-func (inv *invocation) terminal() render.Terminal {
+func (inv *invocation) terminal() text.Terminal {
 	file, ok := asTerminal(inv.Out)
 	if !ok {
-		return render.Terminal{Width: render.DefaultWidth}
+		return text.Terminal{Width: text.DefaultWidth}
 	}
 	const narrowest, widest = 60, 120
 	width, _, err := term.GetSize(int(file.Fd()))
 	if err != nil || width == 0 {
-		width = render.DefaultWidth
+		width = text.DefaultWidth
 	}
-	return render.Terminal{
+	return text.Terminal{
 		Width:  min(max(width, narrowest), widest),
 		Colour: inv.getenv("NO_COLOR") == "" && inv.getenv("TERM") != "dumb",
 	}

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leastwise/internal/escalate"
 	"leastwise/internal/rbac"
-	"leastwise/internal/render"
+	"leastwise/internal/reach"
 	"leastwise/internal/report"
+	"leastwise/internal/report/text"
 )
 
 type pathsCommand struct {
@@ -39,7 +39,7 @@ It only describes paths, and never takes one.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context(), inv) },
 	}
 	cmd.Flags().StringVar(&c.from, "from", "", "the `SUBJECT` to start from (default: everyone)")
-	cmd.Flags().StringVar(&c.to, "to", escalate.ClusterAdmin.String(), "the `TARGET`: a subject, or cluster-admin")
+	cmd.Flags().StringVar(&c.to, "to", reach.ClusterAdmin.String(), "the `TARGET`: a subject, or cluster-admin")
 	completeWith(cmd, "from", completeArguments(inv, &c.input, argumentSubject))
 	completeWith(cmd, "to", completeArguments(inv, &c.input, argumentSubject))
 	registerGroups(cmd, &c.groups)
@@ -66,7 +66,7 @@ func (c *pathsCommand) run(ctx context.Context, inv *invocation) error {
 	if err != nil {
 		return err
 	}
-	graph := escalate.New(w.authorizer, options)
+	graph := reach.New(w.authorizer, options)
 	var paths *report.Paths
 	if from.IsZero() {
 		paths = report.NewPaths(w.authorizer, graph, to)
@@ -76,22 +76,22 @@ func (c *pathsCommand) run(ctx context.Context, inv *invocation) error {
 	paths.Warnings = append(paths.Warnings, asked.warnings...)
 	return inv.emit(&c.output, result{
 		document: paths,
-		view:     func() *render.Page { return render.Paths(paths, c.output.all) },
+		view:     func() *text.Page { return text.Paths(paths, c.output.all) },
 		writers: map[string]func(io.Writer) error{
-			formatDOT:     func(out io.Writer) error { return render.NewDrawing(paths, c.output.all).WriteDOT(out) },
-			formatMermaid: func(out io.Writer) error { return render.NewDrawing(paths, c.output.all).WriteMermaid(out) },
+			formatDOT:     func(out io.Writer) error { return text.NewDrawing(paths, c.output.all).WriteDOT(out) },
+			formatMermaid: func(out io.Writer) error { return text.NewDrawing(paths, c.output.all).WriteMermaid(out) },
 		},
 		incomplete: anyUnreadable(paths.Gaps) && (from.IsZero() || len(paths.Paths) == 0),
 	})
 }
 
 // ends reads --from and --to, and makes sure that the graph will have both.
-func (c *pathsCommand) ends(w *world, asked *question, options *escalate.Options) (from rbac.Subject, to escalate.Target, err error) {
+func (c *pathsCommand) ends(w *world, asked *question, options *reach.Options) (from rbac.Subject, to reach.Target, err error) {
 	options.Subjects = map[rbac.Subject][]string{}
 	if c.input.namespace() != "" {
 		asked.warnf("", "paths cross namespaces, so -n changes nothing; see --install-namespace")
 	}
-	if c.to != escalate.ClusterAdmin.String() {
+	if c.to != reach.ClusterAdmin.String() {
 		if to.Subject, err = asked.subject(w.authorizer, c.to); err != nil {
 			return from, to, usageErrorf("--to takes cluster-admin or a subject: %w", err)
 		}

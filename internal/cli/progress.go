@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/briandowns/spinner"
-	"github.com/jedib0t/go-pretty/v6/text"
+	pretty "github.com/jedib0t/go-pretty/v6/text"
 
-	"leastwise/internal/render"
+	"leastwise/internal/report/text"
 )
 
 // progress shows the latest message on standard error while that is a terminal, and nothing for
@@ -27,7 +27,7 @@ func (inv *invocation) progress() (update func(message string), stop func()) {
 	update = func(message string) {
 		wheel.Lock()
 		defer wheel.Unlock()
-		wheel.Suffix = " " + text.Snip(render.Printable(message), mostColumns, "…")
+		wheel.Suffix = " " + pretty.Snip(text.Printable(message), mostColumns, "…")
 	}
 	return update, sync.OnceFunc(func() {
 		if !timer.Stop() {

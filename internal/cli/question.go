@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leastwise/internal/authz"
+	"leastwise/internal/access"
 	"leastwise/internal/diag"
 	"leastwise/internal/rbac"
 	"leastwise/internal/risk"
@@ -31,7 +31,7 @@ func (q *question) warnf(suggestion, format string, args ...any) {
 }
 
 // subject reads a subject. One that the input does not mention is still answered for.
-func (q *question) subject(a *authz.Authorizer, text string) (rbac.Subject, error) {
+func (q *question) subject(a *access.Authorizer, text string) (rbac.Subject, error) {
 	subject, err := rbac.ParseSubject(text)
 	if err != nil {
 		failure := usageErrorf("%w", err)
@@ -49,7 +49,7 @@ func (q *question) subject(a *authz.Authorizer, text string) (rbac.Subject, erro
 }
 
 // nearSubject prefers a close spelling of the whole, and then the same name elsewhere.
-func nearSubject(a *authz.Authorizer, text, name string) string {
+func nearSubject(a *access.Authorizer, text, name string) string {
 	var spellings, names []string
 	for _, known := range a.Subjects() {
 		spellings, names = append(spellings, known.String()), append(names, known.Name)
@@ -119,7 +119,7 @@ func completeArguments(inv *invocation, input *inputFlags, kinds ...argumentKind
 		if len(args) >= len(kinds) {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		a := authz.New(snapshot.New(&snapshot.Objects{}, snapshot.Options{}), authz.Options{})
+		a := access.New(snapshot.New(&snapshot.Objects{}, snapshot.Options{}), access.Options{})
 		if !input.usesCluster() && !slices.Contains(input.files, "-") {
 			if w, err := input.read(cmd.Context(), inv); err == nil {
 				a = w.authorizer

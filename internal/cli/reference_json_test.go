@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"reflect"
@@ -14,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"leastwise/internal/testenv"
+	"leastwise/internal/test/testenv"
 )
 
 const jsonIntroduction = `# JSON
@@ -54,14 +55,19 @@ var (
 
 func jsonReference(t *testing.T) string {
 	page := &jsonPage{t: t, declarations: map[goType]*declaration{}, queue: []goType{header}}
-	files, err := filepath.Glob(filepath.Join(testenv.Root(t), "internal", "*", "*.go"))
+	err := filepath.WalkDir(filepath.Join(testenv.Root(t), "internal"), func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.Name() == "testdata":
+			return filepath.SkipDir
+		case strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go"):
+			page.read(path)
+		}
+		return nil
+	})
 	if err != nil {
 		t.Fatal(err)
-	}
-	for _, file := range files {
-		if !strings.HasSuffix(file, "_test.go") {
-			page.read(file)
-		}
 	}
 	page.WriteString(jsonIntroduction + "\n## Documents\n")
 	for _, name := range slices.SortedFunc(maps.Keys(page.declarations), func(a, b goType) int { return strings.Compare(a.name, b.name) }) {

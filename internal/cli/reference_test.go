@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"leastwise/internal/risk"
-	"leastwise/internal/testenv"
+	"leastwise/internal/test/testenv"
 )
 
 const updateReferences = "go test ./internal/cli -run TestReferences -update"

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"leastwise/internal/access/replay"
 	"leastwise/internal/rbac"
-	"leastwise/internal/replay"
 	"leastwise/internal/textfile"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"leastwise/internal/config"
 	"leastwise/internal/diag"
-	"leastwise/internal/render"
+	"leastwise/internal/report/text"
 )
 
 // The exit statuses, which are the same in every format.
@@ -85,7 +85,7 @@ func (inv *invocation) printError(err error) {
 
 // tell writes one inert line to standard error. If that fails there is nowhere left to say so.
 func (inv *invocation) tell(line string) {
-	_, _ = fmt.Fprintln(inv.Err, render.Printable(line))
+	_, _ = fmt.Fprintln(inv.Err, text.Printable(line))
 }
 
 func (inv *invocation) getenv(name string) string {

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"leastwise/internal/render"
+	"leastwise/internal/report/text"
 )
 
 // flagSection is a set of flags that many commands have, which the help lists apart.
@@ -44,12 +44,12 @@ func writeUsage(cmd *cobra.Command) error {
 	for _, section := range sharedFlags() {
 		belongs := func(name string) bool { return section.flags.Lookup(name) != nil }
 		if flags := someFlags(own, belongs); flags.HasFlags() {
-			shared += "\n" + section.title + ":\n" + flags.FlagUsagesWrapped(render.DefaultWidth)
+			shared += "\n" + section.title + ":\n" + flags.FlagUsagesWrapped(text.DefaultWidth)
 		}
 		own = someFlags(own, func(name string) bool { return !belongs(name) })
 	}
 	_, err := fmt.Fprintf(cmd.OutOrStderr(), "Usage:\n  %s\n\nExamples:\n%s\n\nFlags:\n%s%s",
-		cmd.UseLine(), cmd.Example, own.FlagUsagesWrapped(render.DefaultWidth), shared)
+		cmd.UseLine(), cmd.Example, own.FlagUsagesWrapped(text.DefaultWidth), shared)
 	return err
 }
 

@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leastwise/internal/escalate"
 	"leastwise/internal/rbac"
-	"leastwise/internal/render"
+	"leastwise/internal/reach"
 	"leastwise/internal/report"
+	"leastwise/internal/report/text"
 )
 
 type showCommand struct {
@@ -70,11 +70,11 @@ func (c *showCommand) run(ctx context.Context, inv *invocation, who string) erro
 	if namespace := c.input.namespace(); namespace != "" {
 		show.KeepNamespace(namespace)
 	}
-	show.AddAppliers(w.snapshot, escalate.FindAppliers(w.authorizer, options.Operators))
+	show.AddAppliers(w.snapshot, reach.FindAppliers(w.authorizer, options.Operators))
 	show.Warnings = append(show.Warnings, asked.warnings...)
 	return inv.emit(&c.output, result{
 		document:   show,
-		view:       func() *render.Page { return render.Show(show, c.output.all) },
+		view:       func() *text.Page { return text.Show(show, c.output.all) },
 		incomplete: hidesGrants(show.Gaps, "", true, user.InGroup(rbac.GroupNodes)),
 	})
 }

@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/live/review"
 	"leastwise/internal/rbac"
-	"leastwise/internal/render"
 	"leastwise/internal/report"
-	"leastwise/internal/review"
+	"leastwise/internal/report/text"
 )
 
 type verifyCommand struct {
@@ -75,7 +75,7 @@ func (c *verifyCommand) run(ctx context.Context, inv *invocation) error {
 	verify.Warnings = append(verify.Warnings, asked.warnings...)
 	return inv.emit(&c.output, result{
 		document:   verify,
-		view:       func() *render.Page { return render.Verify(verify, c.output.all) },
+		view:       func() *text.Page { return text.Verify(verify, c.output.all) },
 		act:        len(verify.Mismatches) > 0,
 		incomplete: len(verify.Mismatches) == 0 && hidesGrants(verify.Gaps, "", true, true),
 	})
@@ -115,13 +115,13 @@ func newVerifyReport(w *world, questions []review.Question, verification *review
 	var gaps []diag.Gap
 	if leftOut > 0 {
 		gaps = append(gaps, diag.Gap{
-			Kind: "unasked-subjects", Message: "the limit left out " + render.Count(leftOut, "subject"), Remedy: "raise --limit, or choose with --subject",
+			Kind: "unasked-subjects", Message: "the limit left out " + text.Count(leftOut, "subject"), Remedy: "raise --limit, or choose with --subject",
 		})
 	}
 	if verification.Unjudged > 0 {
 		gaps = append(gaps, diag.Gap{
 			Kind: "unjudged-answers", Unreadable: true,
-			Message: "the server differs on " + render.Count(verification.Unjudged, "request") + ", which objects that could not be listed may explain",
+			Message: "the server differs on " + text.Count(verification.Unjudged, "request") + ", which objects that could not be listed may explain",
 		})
 	}
 	subjects := map[rbac.Subject]bool{}

@@ -11,7 +11,7 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 
 	"leastwise/internal/report"
-	"leastwise/internal/testcluster"
+	"leastwise/internal/test/testcluster"
 )
 
 // cloudAuthorizer lets one account read Secrets and the group cloud-admins do anything, and denies

@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"leastwise/internal/diag"
-	"leastwise/internal/identity"
-	"leastwise/internal/render"
+	"leastwise/internal/live/identity"
 	"leastwise/internal/report"
+	"leastwise/internal/report/text"
 )
 
 type whoAmICommand struct {
@@ -61,7 +61,7 @@ func (c *whoAmICommand) run(ctx context.Context, inv *invocation) error {
 			return report.IgnoredCredential{Credential: describeCredential(ignored.Credential), Reason: ignored.Reason, Command: ignored.Command}
 		}),
 	}
-	return inv.emit(&c.output, result{document: who, view: func() *render.Page { return render.WhoAmI(who) }, act: len(id.IgnoredFlags()) > 0})
+	return inv.emit(&c.output, result{document: who, view: func() *text.Page { return text.WhoAmI(who) }, act: len(id.IgnoredFlags()) > 0})
 }
 
 func describeCredential(credential identity.Credential) report.Credential {

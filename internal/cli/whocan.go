@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leastwise/internal/authz"
-	"leastwise/internal/escalate"
-	"leastwise/internal/render"
+	"leastwise/internal/access"
+	"leastwise/internal/reach"
 	"leastwise/internal/report"
+	"leastwise/internal/report/text"
 )
 
 type whoCanCommand struct {
@@ -57,18 +57,18 @@ func (c *whoCanCommand) run(ctx context.Context, inv *invocation, args []string)
 		return err
 	}
 	request.Namespace = c.input.namespace()
-	query := authz.Query{
+	query := access.Query{
 		Request:  asked.realistic(w.authorizer, request, request.Namespace != ""),
 		AnyScope: request.Namespace == "" && !c.allNamespaces,
 	}
 	who := report.NewWhoCan(w.authorizer, query)
 	if c.indirect {
-		who.AddIndirect(w.authorizer, escalate.New(w.authorizer, options), query)
+		who.AddIndirect(w.authorizer, reach.New(w.authorizer, options), query)
 	}
 	who.Warnings = append(who.Warnings, asked.warnings...)
 	return inv.emit(&c.output, result{
 		document:   who,
-		view:       func() *render.Page { return render.WhoCan(who, c.output.all) },
+		view:       func() *text.Page { return text.WhoCan(who, c.output.all) },
 		incomplete: hidesGrants(who.Gaps, query.Namespace, query.AnyScope, false) || c.indirect && anyUnreadable(who.Gaps),
 	})
 }

@@ -21,7 +21,7 @@ import (
 	"leastwise/internal/diag"
 	"leastwise/internal/rbac"
 	"leastwise/internal/risk"
-	"leastwise/internal/testenv"
+	"leastwise/internal/test/testenv"
 )
 
 var fixture = filepath.Join("testdata", "version1.yaml")

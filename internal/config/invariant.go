@@ -8,8 +8,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"leastwise/internal/diag"
-	"leastwise/internal/escalate"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
 	"leastwise/internal/risk"
 )
 
@@ -34,7 +34,7 @@ func (r *reader) invariant(node *yaml.Node) risk.Invariant {
 		"only":     func(n *yaml.Node) { v.Only, hasOnly = each(r, n, r.subjectPattern), true },
 		"never":    func(n *yaml.Node) { v.Never = each(r, n, r.subjectPattern) },
 		"can":      func(n *yaml.Node) { v.Can = r.access(n) },
-		"reach":    func(n *yaml.Node) { v.Reach, hasReach = parsed(r, n, escalate.ParseTarget), true },
+		"reach":    func(n *yaml.Node) { v.Reach, hasReach = parsed(r, n, reach.ParseTarget), true },
 	}, "name")
 	if hasOnly == (len(v.Never) > 0) {
 		r.fail(node, "an invariant needs either only or never, with subjects").advise(`"only: []" means that nobody may`)

@@ -13,7 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"leastwise/internal/fix"
-	"leastwise/internal/narrow"
+	"leastwise/internal/fix/narrow"
 	"leastwise/internal/rbac"
 )
 

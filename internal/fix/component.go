@@ -6,7 +6,7 @@ import (
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
-	"leastwise/internal/edit"
+	"leastwise/internal/fix/edit"
 	"leastwise/internal/load"
 	"leastwise/internal/snapshot"
 )

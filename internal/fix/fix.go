@@ -8,12 +8,12 @@ import (
 	"maps"
 	"slices"
 
-	"leastwise/internal/authz"
-	"leastwise/internal/compare"
+	"leastwise/internal/access"
+	"leastwise/internal/access/compare"
 	"leastwise/internal/diag"
-	"leastwise/internal/edit"
+	"leastwise/internal/fix/edit"
+	"leastwise/internal/fix/narrow"
 	"leastwise/internal/load"
-	"leastwise/internal/narrow"
 	"leastwise/internal/snapshot"
 )
 
@@ -26,7 +26,7 @@ type Input struct {
 	Files   *load.Input
 	Cluster *snapshot.Objects
 	// Before is the authorizer for those, and Options are what its Snapshot was made with.
-	Before  *authz.Authorizer
+	Before  *access.Authorizer
 	Options snapshot.Options
 }
 
@@ -38,7 +38,7 @@ type Result struct {
 	// the roles and bindings of the subjects.
 	Edited []*edit.File
 	// After is the authorizer for the edited text, and Lost is all that differs from Before.
-	After *authz.Authorizer
+	After *access.Authorizer
 	Lost  []compare.Change
 
 	goals   []narrow.Goal
@@ -105,7 +105,7 @@ func (r *Result) clusterStream() load.Stream {
 
 // prove reads text back, lays it over the cluster and any other objects from the files, deletes
 // from the cluster what the user is told to delete, and judges the result.
-func (r *Result) prove(ctx context.Context, otherFiles *snapshot.Objects, text ...load.Stream) (*authz.Authorizer, []compare.Change, error) {
+func (r *Result) prove(ctx context.Context, otherFiles *snapshot.Objects, text ...load.Stream) (*access.Authorizer, []compare.Change, error) {
 	reloaded, err := load.Parse(text...)
 	if err != nil {
 		return nil, nil, proofFailed(err)
@@ -121,7 +121,7 @@ func (r *Result) prove(ctx context.Context, otherFiles *snapshot.Objects, text .
 			objects.Append(layer)
 		}
 	}
-	after := authz.New(snapshot.New(objects, r.Options), r.Before.Options)
+	after := access.New(snapshot.New(objects, r.Options), r.Before.Options)
 	lost, err := narrow.Prove(ctx, r.Before, after, r.goals, r.only)
 	if err != nil {
 		return nil, nil, proofFailed(err)

@@ -4,10 +4,10 @@ import (
 	"context"
 	"strings"
 
-	"leastwise/internal/authz"
+	"leastwise/internal/access"
 	"leastwise/internal/fix"
+	"leastwise/internal/fix/narrow"
 	"leastwise/internal/load"
-	"leastwise/internal/narrow"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -33,7 +33,7 @@ func inputOf(t failer, text string) fix.Input {
 	objects := must(load.Parse(stream))(t)
 	return fix.Input{
 		Files:  &load.Input{Objects: objects, Streams: []load.Stream{stream}},
-		Before: authz.New(snapshot.New(objects, snapshot.Options{}), authz.Options{}),
+		Before: access.New(snapshot.New(objects, snapshot.Options{}), access.Options{}),
 	}
 }
 

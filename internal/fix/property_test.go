@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"leastwise/internal/authz"
+	"leastwise/internal/access"
 	"leastwise/internal/fix"
+	"leastwise/internal/fix/narrow"
 	"leastwise/internal/load"
-	"leastwise/internal/narrow"
 	"leastwise/internal/rbac"
 )
 
@@ -88,7 +88,7 @@ func isSurplus(result *fix.Result, goal narrow.Goal, request rbac.Request) bool 
 			return false
 		}
 	}
-	return slices.ContainsFunc(result.After.Authorize(goal.Subject.User(), request).Grants, func(grant authz.Grant) bool {
+	return slices.ContainsFunc(result.After.Authorize(goal.Subject.User(), request).Grants, func(grant access.Grant) bool {
 		return grant.Bound.Subject == goal.Subject
 	})
 }
@@ -115,7 +115,7 @@ func FuzzFix(f *testing.F) {
 }
 
 // arbitraryGoals has each account that the text binds keep a third of what it has, some of it at home only.
-func arbitraryGoals(a *authz.Authorizer, salt uint8) []narrow.Goal {
+func arbitraryGoals(a *access.Authorizer, salt uint8) []narrow.Goal {
 	var goals []narrow.Goal
 	for _, subject := range a.Subjects() {
 		if subject.Kind != rbac.KindServiceAccount || subject.Namespace == "kube-system" {

@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"leastwise/internal/narrow"
+	"leastwise/internal/fix/narrow"
 	"leastwise/internal/rbac"
 )
 

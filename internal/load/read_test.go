@@ -13,7 +13,7 @@ import (
 
 	"leastwise/internal/diag"
 	"leastwise/internal/load"
-	"leastwise/internal/testenv"
+	"leastwise/internal/test/testenv"
 )
 
 func account(name string) string {

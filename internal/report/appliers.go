@@ -2,8 +2,8 @@ package report
 
 import (
 	"leastwise/internal/diag"
-	"leastwise/internal/escalate"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
 	"leastwise/internal/snapshot"
 )
 
@@ -45,17 +45,17 @@ type Applied struct {
 }
 
 // AddAppliers adds the controllers that run as the subject shown.
-func (show *Show) AddAppliers(s *snapshot.Snapshot, appliers []escalate.Applier) {
+func (show *Show) AddAppliers(s *snapshot.Snapshot, appliers []reach.Applier) {
 	for _, x := range appliers {
 		if x.Subject != show.Subject {
 			continue
 		}
 		show.Appliers = append(show.Appliers, Applier{
 			Name: x.Operator.Name, Product: x.Operator.Product, Acts: x.Operator.Acts,
-			Kinds:    Map(x.Operator.Objects, func(kind escalate.ObjectKind) string { return kind.Kind }),
+			Kinds:    Map(x.Operator.Objects, func(kind reach.ObjectKind) string { return kind.Kind }),
 			Workload: NewWorkload(s, x.Workload), Namespace: x.Namespace, DefaultAccount: x.DefaultAccount, Open: x.Open,
-			Lockdown: Map(x.Lockdown, func(setting escalate.Setting) Setting { return Setting(setting) }),
-			Objects: Map(x.Objects, func(o escalate.Applied) Applied {
+			Lockdown: Map(x.Lockdown, func(setting reach.Setting) Setting { return Setting(setting) }),
+			Objects: Map(x.Objects, func(o reach.Applied) Applied {
 				return Applied{o.Object.Kind, o.Object.Namespace, o.Object.Name, o.Object.Position, o.As, o.Why, o.ClusterAdmin, o.Suspended}
 			}),
 		})

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"leastwise/internal/authz"
-	"leastwise/internal/check"
+	"leastwise/internal/access"
 	"leastwise/internal/diag"
+	"leastwise/internal/needs/check"
 	"leastwise/internal/rbac"
 	"leastwise/internal/risk"
 	"leastwise/internal/snapshot"
@@ -114,7 +114,7 @@ type Lapse struct {
 }
 
 // NewAudit converts an audit. The summary brings what the command line chose, and is counted here.
-func NewAudit(a *authz.Authorizer, result *risk.Result, summary AuditSummary, gaps ...diag.Gap) *Audit {
+func NewAudit(a *access.Authorizer, result *risk.Result, summary AuditSummary, gaps ...diag.Gap) *Audit {
 	audit := &Audit{
 		Header: NewHeader(a.Snapshot, slices.Concat(gaps, result.Gaps)...), Model: NewModel(a),
 		ClusterAdmins: []rbac.Subject{}, CanBecomeAdmin: []Aspirant{}, ChokePoints: Map(result.ChokePoints, NewChokePoint),

@@ -3,9 +3,9 @@ package report
 import (
 	"slices"
 
-	"leastwise/internal/check"
 	"leastwise/internal/diag"
-	"leastwise/internal/need"
+	"leastwise/internal/needs"
+	"leastwise/internal/needs/check"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -21,17 +21,17 @@ type Check struct {
 	// TooWide are grants of which only a part must be kept.
 	TooWide []Judged `json:"tooWide"`
 	// Denied are the requests that a log shows were refused, whether or not they still would be.
-	Denied []need.Record `json:"denied"`
+	Denied []needs.Record `json:"denied"`
 	// Missed are logged requests that the source analysis did not foresee.
-	Missed  []need.Record   `json:"missed"`
+	Missed  []needs.Record  `json:"missed"`
 	Markers []MarkerProblem `json:"markers"`
-	Logs    []need.Log      `json:"logs"`
+	Logs    []needs.Log     `json:"logs"`
 }
 
 // Checked is a subject, with the evidence about it.
 type Checked struct {
-	Subject  rbac.Subject   `json:"subject"`
-	Programs []need.Program `json:"programs"`
+	Subject  rbac.Subject    `json:"subject"`
+	Programs []needs.Program `json:"programs"`
 	// Logged says whether a log has requests of its.
 	Logged bool `json:"logged"`
 	// Applier is set where it applies manifests of any kind, so that a broad role is by design.
@@ -44,11 +44,11 @@ type Checked struct {
 type Missing struct {
 	Subject rbac.Subject `json:"subject"`
 	rbac.PermissionFields
-	When     string          `json:"when,omitempty"`
-	Reason   string          `json:"reason"`
-	Unlock   string          `json:"unlock,omitempty"`
-	Denied   bool            `json:"denied,omitempty"`
-	Evidence []need.Evidence `json:"evidence"`
+	When     string           `json:"when,omitempty"`
+	Reason   string           `json:"reason"`
+	Unlock   string           `json:"unlock,omitempty"`
+	Denied   bool             `json:"denied,omitempty"`
+	Evidence []needs.Evidence `json:"evidence"`
 }
 
 // Judged is a granted permission with the reason for its verdict.
@@ -78,7 +78,7 @@ type MarkerProblem struct {
 func NewCheck(s *snapshot.Snapshot, result *check.Result, markers map[rbac.Subject][]check.MarkerProblem) *Check {
 	c := &Check{
 		Header: NewHeader(s, result.Gaps...), Missing: []Missing{}, Unused: []Judged{}, Unknown: []Judged{}, TooWide: []Judged{},
-		Denied: need.Records(result.Profile.Denied), Missed: []need.Record{}, Markers: []MarkerProblem{}, Logs: NonNil(result.Profile.Logs),
+		Denied: needs.Records(result.Profile.Denied), Missed: []needs.Record{}, Markers: []MarkerProblem{}, Logs: NonNil(result.Profile.Logs),
 	}
 	c.Warnings = append(c.Warnings, result.Warnings...)
 	for _, usage := range result.Usages {
@@ -88,7 +88,7 @@ func NewCheck(s *snapshot.Snapshot, result *check.Result, markers map[rbac.Subje
 		for _, m := range usage.Missing() {
 			c.Missing = append(c.Missing, Missing{subject, m.Permission.Fields(), m.When, m.Reason, m.Unlock, m.Denied, NonNil(m.Evidence)})
 		}
-		c.Missed = append(c.Missed, need.Records(usage.Missed())...)
+		c.Missed = append(c.Missed, needs.Records(usage.Missed())...)
 		for _, m := range markers[subject] {
 			c.Markers = append(c.Markers, MarkerProblem{subject, m.Kind, m.Message, m.Position, m.Permissions})
 		}

@@ -3,9 +3,9 @@ package report
 import (
 	"slices"
 
-	"leastwise/internal/compare"
-	"leastwise/internal/escalate"
+	"leastwise/internal/access/compare"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
 	"leastwise/internal/risk"
 	"leastwise/internal/snapshot"
 )
@@ -47,12 +47,12 @@ type PathChanges struct {
 }
 
 // NewPathChanges compares two graphs, for some subjects or, given none, for all.
-func NewPathChanges(before, after *escalate.Graph, subjects ...rbac.Subject) PathChanges {
-	paths := func(ways []compare.Way) []Path {
-		ways = slices.DeleteFunc(ways, func(way compare.Way) bool { return len(subjects) > 0 && !slices.Contains(subjects, way.Subject) })
-		return Map(ways, func(way compare.Way) Path { return NewPath(way.Path) })
+func NewPathChanges(before, after *reach.Graph, subjects ...rbac.Subject) PathChanges {
+	chosen := func(paths []reach.Path) []Path {
+		paths = slices.DeleteFunc(paths, func(path reach.Path) bool { return len(subjects) > 0 && !slices.Contains(subjects, path.From) })
+		return Map(paths, NewPath)
 	}
-	return PathChanges{paths(compare.Ways(after, before)), paths(compare.Ways(before, after))}
+	return PathChanges{chosen(reach.PathsOnlyIn(after, before)), chosen(reach.PathsOnlyIn(before, after))}
 }
 
 // NewDiff reports a comparison of two Snapshots, with the gaps and warnings of both.

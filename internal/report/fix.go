@@ -5,17 +5,17 @@ import (
 	"slices"
 	"strings"
 
-	"leastwise/internal/authz"
-	"leastwise/internal/check"
-	"leastwise/internal/compare"
+	"leastwise/internal/access"
+	"leastwise/internal/access/compare"
 	"leastwise/internal/diag"
-	"leastwise/internal/edit"
-	"leastwise/internal/escalate"
 	"leastwise/internal/fix"
+	"leastwise/internal/fix/edit"
+	"leastwise/internal/fix/narrow"
 	"leastwise/internal/load"
-	"leastwise/internal/narrow"
-	"leastwise/internal/need"
+	"leastwise/internal/needs"
+	"leastwise/internal/needs/check"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
 	"leastwise/internal/snapshot"
 )
 
@@ -151,10 +151,10 @@ func NewFix(result *fix.Result, usages *check.Result, only narrow.Selection) (*F
 }
 
 // AddPaths says which ways to cluster-admin the fix closes, and which its subjects still have.
-func (f *Fix) AddPaths(before, after *escalate.Graph) {
+func (f *Fix) AddPaths(before, after *reach.Graph) {
 	f.PathChanges = NewPathChanges(before, after)
 	for i := range f.Subjects {
-		if path, found := after.Path(f.Subjects[i].Subject, escalate.ClusterAdmin); found {
+		if path, found := after.Path(f.Subjects[i].Subject, reach.ClusterAdmin); found {
 			f.Subjects[i].Path = new(NewPath(path))
 		}
 	}
@@ -219,7 +219,7 @@ func newFixedSubject(result *fix.Result, usage *check.Usage, only narrow.Selecti
 	}
 	for _, left := range result.Plan.Left {
 		if left.Subject == usage.Subject {
-			subject.Left = append(subject.Left, Leftover{NewGrant(authz.Attachment{Binding: left.Binding}.Grant(nil)), left.Message, left.Remedy})
+			subject.Left = append(subject.Left, Leftover{NewGrant(access.Attachment{Binding: left.Binding}.Grant(nil)), left.Message, left.Remedy})
 		}
 	}
 	for _, missing := range usage.Missing() {
@@ -263,10 +263,10 @@ func neededBy(usage *check.Usage, only narrow.Selection) []Kept {
 }
 
 // reasonFor prefers evidence that names a change to the code.
-func reasonFor(n need.Need) Kept {
-	evidence := n.Evidence[max(slices.IndexFunc(n.Evidence, func(e need.Evidence) bool { return e.Unlock != "" }), 0)]
+func reasonFor(n needs.Need) Kept {
+	evidence := n.Evidence[max(slices.IndexFunc(n.Evidence, func(e needs.Evidence) bool { return e.Unlock != "" }), 0)]
 	why := Kept{Reason: cmp.Or(evidence.Reason, "a call"), Position: evidence.Position, Unlock: evidence.Unlock}
-	if evidence.Kind == need.FromAuditLog {
+	if evidence.Kind == needs.FromAuditLog {
 		why = Kept{Reason: "requests in the audit log"}
 	}
 	if n.Conditional() {

@@ -3,10 +3,10 @@ package report
 import (
 	"slices"
 
-	"leastwise/internal/check"
 	"leastwise/internal/diag"
 	"leastwise/internal/fix"
-	"leastwise/internal/marker"
+	"leastwise/internal/needs/check"
+	"leastwise/internal/needs/marker"
 	"leastwise/internal/rbac"
 )
 

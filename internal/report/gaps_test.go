@@ -4,11 +4,11 @@ import (
 	"slices"
 	"testing"
 
-	"leastwise/internal/authz"
+	"leastwise/internal/access"
 	"leastwise/internal/diag"
-	"leastwise/internal/escalate"
 	"leastwise/internal/load"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
 	"leastwise/internal/report"
 	"leastwise/internal/risk"
 	"leastwise/internal/snapshot"
@@ -25,10 +25,10 @@ subjects: [{kind: User, name: dana}]
 	if err != nil {
 		t.Fatal(err)
 	}
-	a := authz.New(snapshot.New(objects, snapshot.Options{}), authz.Options{})
-	graph := escalate.New(a, escalate.Options{})
-	get := func(resource, namespace string, anyScope bool) authz.Query {
-		return authz.Query{Request: rbac.Request{Verb: "get", Resource: resource, Namespace: namespace}, AnyScope: anyScope}
+	a := access.New(snapshot.New(objects, snapshot.Options{}), access.Options{})
+	graph := reach.New(a, reach.Options{})
+	get := func(resource, namespace string, anyScope bool) access.Query {
+		return access.Query{Request: rbac.Request{Verb: "get", Resource: resource, Namespace: namespace}, AnyScope: anyScope}
 	}
 	indirect := report.NewWhoCan(a, get("nodes", "", false))
 	indirect.AddIndirect(a, graph, get("nodes", "", false))
@@ -37,7 +37,7 @@ subjects: [{kind: User, name: dana}]
 		document report.Document
 		want     bool
 	}{
-		"paths":                        {report.NewPaths(a, graph, escalate.ClusterAdmin), true},
+		"paths":                        {report.NewPaths(a, graph, reach.ClusterAdmin), true},
 		"who-can in its namespace":     {report.NewWhoCan(a, get("secrets", "shop", false)), true},
 		"who-can in any scope":         {report.NewWhoCan(a, get("secrets", "", true)), true},
 		"who-can indirectly":           {indirect, true},

@@ -3,9 +3,9 @@ package report
 import (
 	"slices"
 
-	"leastwise/internal/authz"
-	"leastwise/internal/escalate"
+	"leastwise/internal/access"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
 	"leastwise/internal/risk"
 	"leastwise/internal/snapshot"
 )
@@ -55,17 +55,17 @@ func (s Step) Uses() []Use {
 }
 
 // NewPath converts a path.
-func NewPath(path escalate.Path) Path {
-	direct := !slices.ContainsFunc(path.Steps, func(step escalate.Step) bool { return step.Route != escalate.RouteHeld })
+func NewPath(path reach.Path) Path {
+	direct := !slices.ContainsFunc(path.Steps, func(step reach.Step) bool { return step.Route != reach.RouteHeld })
 	return Path{path.From, path.To.String(), direct, path.Assumed(), Map(path.Steps, NewStep)}
 }
 
 // NewStep converts a step.
-func NewStep(step escalate.Step) Step {
+func NewStep(step reach.Step) Step {
 	converted := Step{From: step.From, To: step.To, Route: step.Route, Text: step.Text, Assumption: step.Assumption}
-	uses := Map(step.Uses, func(use escalate.Use) Use {
+	uses := Map(step.Uses, func(use reach.Use) Use {
 		grant := NewGrant(use.Grant)
-		grant.Default = grant.Default && grant.Authorizer != escalate.ByGain
+		grant.Default = grant.Default && grant.Authorizer != reach.ByGain
 		return Use{use.By, use.Permission, grant}
 	})
 	if len(uses) > 0 {
@@ -99,8 +99,8 @@ type ChokePoint struct {
 }
 
 // NewChokePoint converts a choke point.
-func NewChokePoint(point escalate.ChokePoint) ChokePoint {
-	return ChokePoint{NewGrant(authz.Attachment{Binding: point.Binding}.Grant(nil)), NonNil(point.Closes)}
+func NewChokePoint(point reach.ChokePoint) ChokePoint {
+	return ChokePoint{NewGrant(access.Attachment{Binding: point.Binding}.Grant(nil)), NonNil(point.Closes)}
 }
 
 // Reached is an identity that a source can act as, in so many steps.
@@ -133,7 +133,7 @@ type HostedToken struct {
 const chokePointsListed = 5
 
 // NewPaths lists the paths of every subject to a target.
-func NewPaths(a *authz.Authorizer, graph *escalate.Graph, to escalate.Target) *Paths {
+func NewPaths(a *access.Authorizer, graph *reach.Graph, to reach.Target) *Paths {
 	paths := emptyPaths(a, graph, to)
 	for _, standing := range graph.Standings(to) {
 		path, _ := graph.Path(standing.Subject, to)
@@ -143,26 +143,26 @@ func NewPaths(a *authz.Authorizer, graph *escalate.Graph, to escalate.Target) *P
 			paths.Paths = append(paths.Paths, NewPath(path))
 		}
 	}
-	if to == escalate.ClusterAdmin {
+	if to == reach.ClusterAdmin {
 		paths.ChokePoints = Map(graph.ChokePoints(chokePointsListed), NewChokePoint)
 	}
 	return paths
 }
 
 // NewPathsFrom gives one subject's path to a target, and what else it reaches.
-func NewPathsFrom(a *authz.Authorizer, graph *escalate.Graph, from rbac.Subject, to escalate.Target) *Paths {
+func NewPathsFrom(a *access.Authorizer, graph *reach.Graph, from rbac.Subject, to reach.Target) *Paths {
 	paths := emptyPaths(a, graph, to)
 	paths.From = from
 	if path, ok := graph.Path(from, to); ok {
 		paths.Paths = append(paths.Paths, NewPath(path))
 	}
-	paths.Reaches = Map(graph.Reach(from), func(r escalate.Reached) Reached { return Reached(r) })
+	paths.Reaches = Map(graph.Reach(from), func(r reach.Reached) Reached { return Reached(r) })
 	if from.Kind != rbac.KindNode {
 		return paths
 	}
 	contents := graph.NodeContents(from.Name)
 	paths.Node = &NodeContents{
-		Tokens: Map(contents.Tokens, func(token escalate.HostedToken) HostedToken {
+		Tokens: Map(contents.Tokens, func(token reach.HostedToken) HostedToken {
 			hosted := HostedToken{Account: token.Account, Workload: NewWorkload(a.Snapshot, token.Pod), Assumed: token.Assumed}
 			if path, ok := graph.Path(token.Account, to); ok {
 				hosted.Path = new(NewPath(path))
@@ -170,14 +170,14 @@ func NewPathsFrom(a *authz.Authorizer, graph *escalate.Graph, from rbac.Subject,
 			return hosted
 		}),
 		PossibleSecrets: Map(contents.PossibleSecrets, snapshot.Ref.String),
-		Secrets: Map(contents.Secrets, func(held authz.Holding) Held {
+		Secrets: Map(contents.Secrets, func(held access.Holding) Held {
 			return Held{PermissionFields: held.Permission.Fields(), Grants: NewGrants(held.Grants)}
 		}),
 	}
 	return paths
 }
 
-func emptyPaths(a *authz.Authorizer, graph *escalate.Graph, to escalate.Target) *Paths {
+func emptyPaths(a *access.Authorizer, graph *reach.Graph, to reach.Target) *Paths {
 	return &Paths{
 		Header: NewHeader(a.Snapshot, append(graph.Gaps(to), risk.UnknownRoles(a.Snapshot, nil)...)...), Model: NewModel(a), To: to.String(),
 		Paths: []Path{}, BuiltIn: []Path{}, ChokePoints: []ChokePoint{}, Reaches: []Reached{},
@@ -185,7 +185,7 @@ func emptyPaths(a *authz.Authorizer, graph *escalate.Graph, to escalate.Target) 
 }
 
 // AddIndirect adds those who can get to make the request, each with its steps.
-func (who *WhoCan) AddIndirect(a *authz.Authorizer, graph *escalate.Graph, query authz.Query) {
+func (who *WhoCan) AddIndirect(a *access.Authorizer, graph *reach.Graph, query access.Query) {
 	who.Indirect, who.Gaps = true, NewHeader(a.Snapshot, risk.UnknownRoles(a.Snapshot, nil)...).Gaps
 	for _, way := range graph.Indirect(query, a.WhoCan(query)) {
 		holder := Holder{Subject: way.Subject, Grants: []Grant{}, Steps: Map(way.Steps, NewStep), Assumed: way.Assumed, BuiltIn: way.BuiltIn}

@@ -3,7 +3,7 @@ package report
 import (
 	"slices"
 
-	"leastwise/internal/authz"
+	"leastwise/internal/access"
 	"leastwise/internal/rbac"
 	"leastwise/internal/risk"
 	"leastwise/internal/snapshot"
@@ -18,19 +18,19 @@ type Model struct {
 }
 
 // NewModel describes an authorizer.
-func NewModel(a *authz.Authorizer) Model {
-	model := Model{a.Snapshot.Version.String(), []string{authz.ByNode, authz.ByRBAC}, !a.Options.NoNodeRestriction}
+func NewModel(a *access.Authorizer) Model {
+	model := Model{a.Snapshot.Version.String(), []string{access.ByNode, access.ByRBAC}, !a.Options.NoNodeRestriction}
 	if a.Options.NoNodeAuthorizer {
-		model.Authorizers = []string{authz.ByRBAC}
+		model.Authorizers = []string{access.ByRBAC}
 	}
 	return model
 }
 
 // headerAbout adds a gap for each of the user's bindings whose role the files lack.
-func headerAbout(a *authz.Authorizer, user rbac.User) Header {
+func headerAbout(a *access.Authorizer, user rbac.User) Header {
 	attachments := a.Attachments(user)
 	return NewHeader(a.Snapshot, risk.UnknownRoles(a.Snapshot, func(binding *snapshot.Binding) bool {
-		return slices.ContainsFunc(attachments, func(t authz.Attachment) bool { return t.Binding == binding })
+		return slices.ContainsFunc(attachments, func(t access.Attachment) bool { return t.Binding == binding })
 	})...)
 }
 
@@ -45,7 +45,7 @@ type Can struct {
 	Allowed bool            `json:"allowed"`
 	Grants  []Grant         `json:"grants"`
 	// Limits are what admission still restricts.
-	Limits []authz.Limit `json:"limits"`
+	Limits []access.Limit `json:"limits"`
 	// NearMisses are the grants that come closest, after a no.
 	NearMisses []NearMiss `json:"nearMisses"`
 	// Notes say where a real request differs from the question.
@@ -62,7 +62,7 @@ type NearMiss struct {
 }
 
 // NewCan decides a request.
-func NewCan(a *authz.Authorizer, subject rbac.Subject, user rbac.User, request rbac.Request) *Can {
+func NewCan(a *access.Authorizer, subject rbac.Subject, user rbac.User, request rbac.Request) *Can {
 	decision := a.Authorize(user, request)
 	can := &Can{
 		Header: headerAbout(a, user), Model: NewModel(a), Subject: subject, Groups: user.Groups, Request: request.Permission(),
@@ -70,7 +70,7 @@ func NewCan(a *authz.Authorizer, subject rbac.Subject, user rbac.User, request r
 		NearMisses: []NearMiss{}, Notes: NonNil(a.Notes(user, request, decision)),
 	}
 	if !can.Allowed {
-		can.NearMisses = Map(a.NearMisses(user, request), func(miss authz.NearMiss) NearMiss {
+		can.NearMisses = Map(a.NearMisses(user, request), func(miss access.NearMiss) NearMiss {
 			return NearMiss{miss.Kind, miss.Message, NewGrant(miss.Grant)}
 		})
 	}
@@ -105,8 +105,8 @@ type Holder struct {
 }
 
 // NewWhoCan lists who may make a request.
-func NewWhoCan(a *authz.Authorizer, query authz.Query) *WhoCan {
-	convert := func(h authz.Holder) Holder {
+func NewWhoCan(a *access.Authorizer, query access.Query) *WhoCan {
+	convert := func(h access.Holder) Holder {
 		holder := Holder{Subject: h.Subject, Grants: NewGrants(h.Grants)}
 		if len(h.Via) > 0 {
 			holder.Via = h.Via[0]
@@ -126,7 +126,7 @@ func NewWhoCan(a *authz.Authorizer, query authz.Query) *WhoCan {
 }
 
 // mayGrant reports whether the binding's scope takes in the request, whatever its role holds.
-func mayGrant(a *authz.Authorizer, binding *snapshot.Binding, query authz.Query) bool {
+func mayGrant(a *access.Authorizer, binding *snapshot.Binding, query access.Query) bool {
 	if query.AnyScope {
 		query.Namespace = binding.Namespace
 	}
@@ -160,7 +160,7 @@ type Held struct {
 	// cancels that addition.
 	Standing string `json:"standing,omitempty"`
 	// Limits are what NodeRestriction leaves a node of it.
-	Limits []authz.Limit `json:"limits,omitempty"`
+	Limits []access.Limit `json:"limits,omitempty"`
 }
 
 // The values of Held.Standing.
@@ -171,7 +171,7 @@ const (
 )
 
 // NewShow lists what a subject has.
-func NewShow(a *authz.Authorizer, subject rbac.Subject, user rbac.User) *Show {
+func NewShow(a *access.Authorizer, subject rbac.Subject, user rbac.User) *Show {
 	show := &Show{
 		Header: headerAbout(a, user), Model: NewModel(a), Subject: subject, Groups: user.Groups,
 		Workloads: NewWorkloads(a.Snapshot, a.Snapshot.TopWorkloadsAs(subject)), MissingRoles: []Grant{},
@@ -180,11 +180,11 @@ func NewShow(a *authz.Authorizer, subject rbac.Subject, user rbac.User) *Show {
 	if isNode {
 		show.Workloads = NewWorkloads(a.Snapshot, a.Snapshot.PodsOn(node))
 	}
-	show.Permissions = Map(a.Holdings(user), func(holding authz.Holding) Held {
+	show.Permissions = Map(a.Holdings(user), func(holding access.Holding) Held {
 		held := Held{PermissionFields: holding.Permission.Fields(), Grants: NewGrants(holding.Grants)}
 		if isNode {
 			held.Standing = standing(a, user, holding)
-			held.Limits = slices.DeleteFunc(a.Limits(user, holding.Permission), func(l authz.Limit) bool { return l.Admission != authz.NodeRestriction })
+			held.Limits = slices.DeleteFunc(a.Limits(user, holding.Permission), func(l access.Limit) bool { return l.Admission != access.NodeRestriction })
 		}
 		return held
 	})
@@ -202,14 +202,14 @@ func (show *Show) KeepNamespace(namespace string) {
 	show.Permissions = slices.DeleteFunc(show.Permissions, func(h Held) bool { return h.Namespace != "" && h.Namespace != namespace })
 }
 
-func standing(a *authz.Authorizer, user rbac.User, holding authz.Holding) string {
-	from := func(authorizer string) func(authz.Grant) bool {
-		return func(g authz.Grant) bool { return g.Authorizer == authorizer }
+func standing(a *access.Authorizer, user rbac.User, holding access.Holding) string {
+	from := func(authorizer string) func(access.Grant) bool {
+		return func(g access.Grant) bool { return g.Authorizer == authorizer }
 	}
 	switch {
-	case slices.ContainsFunc(holding.Grants, from(authz.ByRBAC)) && a.CancelledForNodes(holding.Permission):
+	case slices.ContainsFunc(holding.Grants, from(access.ByRBAC)) && a.CancelledForNodes(holding.Permission):
 		return StandingCancelled
-	case slices.ContainsFunc(a.Authorize(user, holding.Permission.Request()).Grants, from(authz.ByNode)):
+	case slices.ContainsFunc(a.Authorize(user, holding.Permission.Request()).Grants, from(access.ByNode)):
 		return StandingNode
 	default:
 		return StandingAdded

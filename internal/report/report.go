@@ -3,7 +3,7 @@
 package report
 
 import (
-	"leastwise/internal/authz"
+	"leastwise/internal/access"
 	"leastwise/internal/diag"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
@@ -64,12 +64,12 @@ type Grant struct {
 }
 
 // NewGrant converts a grant. Its Rule, and its Role, may be nil, to speak of a binding as a whole.
-func NewGrant(g authz.Grant) Grant {
+func NewGrant(g access.Grant) Grant {
 	if g.Binding == nil {
 		return Grant{Authorizer: g.Authorizer, Reason: g.Reason, Default: true}
 	}
 	grant := Grant{
-		Authorizer: authz.ByRBAC,
+		Authorizer: access.ByRBAC,
 		Binding:    g.Binding.Name, BindingKind: g.Binding.Kind, Namespace: g.Binding.Namespace,
 		Role: g.Binding.RoleRef.Name, RoleKind: g.Binding.RoleRef.Kind,
 		Position: g.Binding.Position, BindingAt: g.Binding.Position,
@@ -90,7 +90,7 @@ func NewGrant(g authz.Grant) Grant {
 }
 
 // NewGrants converts grants in order. The result is never nil.
-func NewGrants(grants []authz.Grant) []Grant { return Map(grants, NewGrant) }
+func NewGrants(grants []access.Grant) []Grant { return Map(grants, NewGrant) }
 
 // BindingTitle reads as "RoleBinding shop/deployers".
 func (g Grant) BindingTitle() string {

@@ -3,7 +3,7 @@ package risk
 import (
 	"slices"
 
-	"leastwise/internal/authz"
+	"leastwise/internal/access"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -27,7 +27,7 @@ func audienceRule(subject rbac.Subject) string {
 }
 
 // judgeAudience reports a grant because of who gets it. Worst is the severity of what it allows.
-func (a *auditor) judgeAudience(attachment authz.Attachment, worst Severity) *Finding {
+func (a *auditor) judgeAudience(attachment access.Attachment, worst Severity) *Finding {
 	subject := attachment.Bound.Subject
 	id := audienceRule(subject)
 	if id == "" || id == nodeWidened && a.authorizer.Options.NoNodeAuthorizer {

@@ -6,11 +6,11 @@ import (
 	"sync"
 	"time"
 
-	"leastwise/internal/authz"
-	"leastwise/internal/check"
+	"leastwise/internal/access"
 	"leastwise/internal/diag"
-	"leastwise/internal/escalate"
+	"leastwise/internal/needs/check"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
 	"leastwise/internal/snapshot"
 )
 
@@ -34,8 +34,8 @@ type Result struct {
 	// Findings are sorted: open ones first, then unused ones, then by severity.
 	Findings []*Finding
 	// Standings are those who are or can become cluster-admin, without Kubernetes' own identities.
-	Standings   []escalate.Standing
-	ChokePoints []escalate.ChokePoint
+	Standings   []reach.Standing
+	ChokePoints []reach.ChokePoint
 	Lapses      []Lapse
 	// Resolved counts the findings of the baseline that are gone.
 	Resolved int
@@ -46,9 +46,9 @@ type Result struct {
 
 // auditor holds the state of one audit.
 type auditor struct {
-	authorizer *authz.Authorizer
+	authorizer *access.Authorizer
 	snapshot   *snapshot.Snapshot
-	graph      *escalate.Graph
+	graph      *reach.Graph
 	matcher    *matcher
 	// accountNamespaces lists, for each name, the namespaces that have an account of that name.
 	accountNamespaces func() map[string][]string
@@ -60,7 +60,7 @@ type auditor struct {
 
 // Audit applies every rule to the authorizer's Snapshot, of which graph must be built too.
 // What Kubernetes grants by default is no finding. It fails only if the context ends.
-func Audit(ctx context.Context, authorizer *authz.Authorizer, graph *escalate.Graph, options Options) (*Result, error) {
+func Audit(ctx context.Context, authorizer *access.Authorizer, graph *reach.Graph, options Options) (*Result, error) {
 	a := &auditor{authorizer: authorizer, snapshot: authorizer.Snapshot, graph: graph, matcher: newMatcher(authorizer.Snapshot.Version)}
 	a.accountNamespaces = sync.OnceValue(a.indexAccountNamespaces)
 	findings, err := a.judgeBindings(ctx)
@@ -80,14 +80,14 @@ func Audit(ctx context.Context, authorizer *authz.Authorizer, graph *escalate.Gr
 	if options.Evidence != nil {
 		a.markUsage(findings, options.Evidence)
 	}
-	gaps := slices.Concat(UnknownRoles(a.snapshot, nil), a.gaps, graph.Gaps(escalate.ClusterAdmin))
+	gaps := slices.Concat(UnknownRoles(a.snapshot, nil), a.gaps, graph.Gaps(reach.ClusterAdmin))
 	result := &Result{Findings: findings, Gaps: gaps, Warnings: a.warnings}
 	result.Lapses = accept(findings, options.Acceptances, options.Now)
 	if len(options.Baseline) > 0 {
 		result.Resolved = compareWithBaseline(findings, options.Baseline)
 	}
 	slices.SortFunc(findings, compareFindings)
-	result.Standings = slices.DeleteFunc(graph.Standings(escalate.ClusterAdmin), func(s escalate.Standing) bool { return s.BuiltIn })
+	result.Standings = slices.DeleteFunc(graph.Standings(reach.ClusterAdmin), func(s reach.Standing) bool { return s.BuiltIn })
 	result.ChokePoints = graph.ChokePoints(mostChokePoints)
 	return result, ctx.Err()
 }
@@ -118,7 +118,7 @@ func (a *auditor) judgeBindings(ctx context.Context) ([]*Finding, error) {
 }
 
 // isDefault reports whether Kubernetes itself gives the subject all that the binding does.
-func isDefault(attachment authz.Attachment) bool {
+func isDefault(attachment access.Attachment) bool {
 	return attachment.Bound.Default && !slices.ContainsFunc(attachment.Role.Rules, func(rule snapshot.Rule) bool { return !rule.Default })
 }
 

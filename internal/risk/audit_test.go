@@ -9,20 +9,20 @@ import (
 	"strings"
 	"testing"
 
-	"leastwise/internal/authz"
-	"leastwise/internal/check"
+	"leastwise/internal/access"
 	"leastwise/internal/diag"
-	"leastwise/internal/escalate"
-	"leastwise/internal/need"
+	"leastwise/internal/needs"
+	"leastwise/internal/needs/check"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
 	"leastwise/internal/risk"
 	"leastwise/internal/snapshot"
-	"leastwise/internal/testenv"
+	"leastwise/internal/test/testenv"
 )
 
 func TestDefaultsAreNoFindings(t *testing.T) {
 	for version := snapshot.OldestVersion; version <= snapshot.NewestVersion+2; version++ {
-		result := auditWith(t, authz.New(snapshot.New(&snapshot.Objects{}, snapshot.Options{Version: version}), authz.Options{}),
+		result := auditWith(t, access.New(snapshot.New(&snapshot.Objects{}, snapshot.Options{Version: version}), access.Options{}),
 			risk.Options{Invariants: exampleInvariants})
 		if len(result.Findings)+len(result.Standings)+len(result.ChokePoints) > 0 {
 			t.Errorf("%s: findings %q, standings %v, choke points %v", version, summary(result, risk.Open), result.Standings, result.ChokePoints)
@@ -49,7 +49,7 @@ func TestAWideHolderIsOneFinding(t *testing.T) {
 
 func TestWithoutNodeRestrictionANodesWritesCount(t *testing.T) {
 	s := snapshot.New(objectsOf(t, builtIn("system:node", "group:system:nodes", "")), snapshot.Options{})
-	result := auditWith(t, authz.New(s, authz.Options{NoNodeRestriction: true}), risk.Options{})
+	result := auditWith(t, access.New(s, access.Options{NoNodeRestriction: true}), risk.Options{})
 	for _, id := range []string{"token-create", "workload-write", "node-write"} {
 		if len(ofRule(result, id)) != 1 {
 			t.Errorf("no %s among %s", id, summary(result, risk.Open))
@@ -60,7 +60,7 @@ func TestWithoutNodeRestrictionANodesWritesCount(t *testing.T) {
 func TestVersionsChangeWhatIsDangerous(t *testing.T) {
 	objects := objectsOf(t, grant(actor, "", "get pods/exec", "impersonate:user-info users.authentication.k8s.io"))
 	for version, want := range map[snapshot.Version][2]int{34: {1, 0}, 35: {0, 0}, 36: {0, 1}} {
-		result := auditWith(t, authz.New(snapshot.New(objects, snapshot.Options{Version: version}), authz.Options{}), risk.Options{})
+		result := auditWith(t, access.New(snapshot.New(objects, snapshot.Options{Version: version}), access.Options{}), risk.Options{})
 		if got := [2]int{len(ofRule(result, "pod-exec")), len(ofRule(result, "impersonate"))}; got != want {
 			t.Errorf("%s: pod-exec and impersonate fire %v times, want %v", version, got, want)
 		}
@@ -77,7 +77,7 @@ func TestOnlyAClusterProvesAbsence(t *testing.T) {
 	objects := objectsOf(t, manifests)
 	objects.Cluster = &snapshot.Cluster{Version: "v1.34.0"}
 	inCluster := func() *risk.Result {
-		return auditWith(t, authz.New(snapshot.New(objects, snapshot.Options{}), authz.Options{}), risk.Options{})
+		return auditWith(t, access.New(snapshot.New(objects, snapshot.Options{}), access.Options{}), risk.Options{})
 	}
 	if result := inCluster(); len(result.Gaps) > 0 || summary(result, risk.Open) != "low missing-role; low missing-subject" ||
 		!strings.Contains(result.Findings[0].Message, "does not exist") {
@@ -141,9 +141,9 @@ func TestEvidenceMarksFindingsAndPutsUnusedFirst(t *testing.T) {
 	a := authorizerOf(t, adminInOps+grant(actor, "", "get,patch secrets", "get nodes/proxy")+grant(actor, "app", "patch pods")+
 		grant(actor, "ops", "create serviceaccounts/token"))
 	const program = "example.com/actor"
-	evidence, err := check.Run(a, need.Profile{
-		Programs: []need.Program{{Path: program, Subject: subjectOf(actor)}},
-		Needs:    []need.Need{{Subject: subjectOf(actor), Program: program, Permission: rbac.Permission{Verb: "get", Resource: "secrets", Namespace: "app"}}},
+	evidence, err := check.Run(a, needs.Profile{
+		Programs: []needs.Program{{Path: program, Subject: subjectOf(actor)}},
+		Needs:    []needs.Need{{Subject: subjectOf(actor), Program: program, Permission: rbac.Permission{Verb: "get", Resource: "secrets", Namespace: "app"}}},
 		Gaps:     []diag.Gap{{Kind: "dynamic", Program: program, Concerns: []rbac.Permission{{Verb: "get", Resource: "nodes/proxy"}}}},
 	}, check.Options{})
 	if err != nil {
@@ -204,7 +204,7 @@ func TestAuditStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	a := authorizerOf(t, "")
-	if _, err := risk.Audit(ctx, a, escalate.New(a, escalate.Options{}), risk.Options{}); !errors.Is(err, context.Canceled) {
+	if _, err := risk.Audit(ctx, a, reach.New(a, reach.Options{}), risk.Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

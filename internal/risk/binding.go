@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"leastwise/internal/authz"
+	"leastwise/internal/access"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -13,7 +13,7 @@ import (
 var everything = rbac.Request{Verb: rbac.Wildcard, Group: rbac.Wildcard, Resource: rbac.Wildcard}
 
 // judgeAttachment returns the findings about what one binding gives one subject.
-func (a *auditor) judgeAttachment(attachment authz.Attachment) []*Finding {
+func (a *auditor) judgeAttachment(attachment access.Attachment) []*Finding {
 	var findings []*Finding
 	if admin, ok := a.clusterAdmin(attachment); ok {
 		findings = []*Finding{admin}
@@ -39,7 +39,7 @@ func (a *auditor) judgeAttachment(attachment authz.Attachment) []*Finding {
 	return appendFound(findings, audience)
 }
 
-func (a *auditor) clusterAdmin(attachment authz.Attachment) (*Finding, bool) {
+func (a *auditor) clusterAdmin(attachment access.Attachment) (*Finding, bool) {
 	if attachment.Binding.Namespace != "" {
 		return nil, false
 	}
@@ -54,7 +54,7 @@ func (a *auditor) clusterAdmin(attachment authz.Attachment) (*Finding, bool) {
 
 // dangerous applies the rules about a role's permissions. What a wildcard resource takes in is one
 // finding, and is not reported again.
-func (a *auditor) dangerous(attachment authz.Attachment) []*Finding {
+func (a *auditor) dangerous(attachment access.Attachment) []*Finding {
 	hits := a.matcher.hitsIn(attachment.Role)
 	wide := a.draftWildcardResources(attachment, hits)
 	findings := appendFound(nil, wide.finding(attachment))
@@ -68,7 +68,7 @@ func (a *auditor) dangerous(attachment authz.Attachment) []*Finding {
 	return appendFound(findings, a.draftOtherWildcards(attachment, wide).finding(attachment))
 }
 
-func (a *auditor) draftWildcardResources(attachment authz.Attachment, hits []hit) draft {
+func (a *auditor) draftWildcardResources(attachment access.Attachment, hits []hit) draft {
 	d := draft{rule: ruleFor(wildcardResources)}
 	for _, h := range hits {
 		if h.written.BaseResource() != rbac.Wildcard {
@@ -86,7 +86,7 @@ func (a *auditor) draftWildcardResources(attachment authz.Attachment, hits []hit
 }
 
 // draftRule takes the hits of one rule.
-func (a *auditor) draftRule(attachment authz.Attachment, hits []hit, wide draft) draft {
+func (a *auditor) draftRule(attachment access.Attachment, hits []hit, wide draft) draft {
 	d := draft{rule: hits[0].rule}
 	for i, h := range hits {
 		if h.written.BaseResource() == rbac.Wildcard {
@@ -100,7 +100,7 @@ func (a *auditor) draftRule(attachment authz.Attachment, hits []hit, wide draft)
 }
 
 // weigh ranks a hit in the binding's scope. A combination is only as wide as its narrowest part.
-func (a *auditor) weigh(attachment authz.Attachment, h hit) (severity Severity, held holding, combined []holding) {
+func (a *auditor) weigh(attachment access.Attachment, h hit) (severity Severity, held holding, combined []holding) {
 	subject, namespace := attachment.Bound.Subject, attachment.Binding.Namespace
 	held = holding{h.dangerous, attachment.Grant(h.source)}
 	held.permission.Namespace = namespace
@@ -132,7 +132,7 @@ func (a *auditor) reachesObject(h hit, namespace string) bool {
 }
 
 // draftOtherWildcards gathers the wildcards that take in no dangerous resource.
-func (a *auditor) draftOtherWildcards(attachment authz.Attachment, wide draft) draft {
+func (a *auditor) draftOtherWildcards(attachment access.Attachment, wide draft) draft {
 	rule := ruleFor(anyWildcard)
 	d := draft{rule: rule, severity: rule.Severity}
 	for i := range attachment.Role.Rules {

@@ -9,8 +9,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"leastwise/internal/diag"
-	"leastwise/internal/escalate"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
 	"leastwise/internal/snapshot"
 )
 
@@ -18,7 +18,7 @@ import (
 func (a *auditor) judgeCloud() []*Finding {
 	var findings []*Finding
 	rule := ruleFor(cloudIdentity)
-	for _, identity := range escalate.CloudIdentities(a.snapshot) {
+	for _, identity := range reach.CloudIdentities(a.snapshot) {
 		message := fmt.Sprintf("it is also %s, by the annotation %s", identity.Identity, identity.Annotation)
 		if n := len(findings); n > 0 && findings[n-1].Subject == identity.Account.Subject() {
 			findings[n-1].Message += "; " + message

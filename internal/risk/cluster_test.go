@@ -6,11 +6,11 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"leastwise/internal/authz"
+	"leastwise/internal/access"
 	"leastwise/internal/load"
 	"leastwise/internal/risk"
 	"leastwise/internal/snapshot"
-	"leastwise/internal/testcluster"
+	"leastwise/internal/test/testcluster"
 )
 
 // A dump does not say its version, so the oldest cluster's is judged by the newest defaults too.
@@ -39,7 +39,7 @@ func TestADumpOfAFreshClusterHasNoFindings(t *testing.T) {
 			if err != nil || len(objects.Bindings) == 0 {
 				t.Fatalf("the dump has no bindings: %v", err)
 			}
-			result := auditWith(t, authz.New(snapshot.New(objects, snapshot.Options{}), authz.Options{}), risk.Options{})
+			result := auditWith(t, access.New(snapshot.New(objects, snapshot.Options{}), access.Options{}), risk.Options{})
 			for _, f := range result.Findings {
 				t.Errorf("%s: %s: %s", f.Rule.ID, f.Cause, f.Message)
 			}

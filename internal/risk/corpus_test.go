@@ -8,21 +8,21 @@ import (
 	"strings"
 	"testing"
 
-	"leastwise/internal/authz"
-	"leastwise/internal/escalate"
+	"leastwise/internal/access"
 	"leastwise/internal/load"
+	"leastwise/internal/reach"
 	"leastwise/internal/risk"
 	"leastwise/internal/snapshot"
-	"leastwise/internal/testenv"
+	"leastwise/internal/test/testenv"
 )
 
-func readAuthorizer(t testing.TB, path, namespace string) *authz.Authorizer {
+func readAuthorizer(t testing.TB, path, namespace string) *access.Authorizer {
 	t.Helper()
 	input, err := load.Read(t.Context(), load.Options{Paths: []string{path}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return authz.New(snapshot.New(input.Objects, snapshot.Options{InstallNamespace: namespace}), authz.Options{})
+	return access.New(snapshot.New(input.Objects, snapshot.Options{InstallNamespace: namespace}), access.Options{})
 }
 
 func TestRealInstalls(t *testing.T) {
@@ -70,7 +70,7 @@ func BenchmarkAudit(b *testing.B) {
 		testenv.Skip(b, "it needs LEASTWISE_BENCH_CLUSTER, a folder of manifests")
 	}
 	a := readAuthorizer(b, path, "")
-	graph := escalate.New(a, escalate.Options{})
+	graph := reach.New(a, reach.Options{})
 	run := func() *risk.Result {
 		result, err := risk.Audit(b.Context(), a, graph, risk.Options{})
 		if err != nil {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"leastwise/internal/authz"
+	"leastwise/internal/access"
 	"leastwise/internal/diag"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
@@ -41,7 +41,7 @@ func (a *auditor) judgeDeadRules(role *snapshot.Role, bindings []*snapshot.Bindi
 		}
 		finding.Permissions = append(finding.Permissions, written.Permissions(role.Namespace)...)
 		if len(bindings) > 0 {
-			finding.Grants = append(finding.Grants, authz.Attachment{Binding: bindings[0], Role: role}.Grant(written))
+			finding.Grants = append(finding.Grants, access.Attachment{Binding: bindings[0], Role: role}.Grant(written))
 		}
 	}
 	if len(finding.Details) == 0 {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"leastwise/internal/authz"
+	"leastwise/internal/access"
 	"leastwise/internal/rbac"
 )
 
@@ -41,7 +41,7 @@ func permissionsOf(holdings []holding) []rbac.Permission {
 }
 
 // finding returns nil for a draft that holds nothing.
-func (d draft) finding(attachment authz.Attachment) *Finding {
+func (d draft) finding(attachment access.Attachment) *Finding {
 	if len(d.own) == 0 {
 		return nil
 	}
@@ -72,7 +72,7 @@ func (d draft) finding(attachment authz.Attachment) *Finding {
 }
 
 // remedy returns the next step for a grant that the rule's usual remedy does not fit, or "".
-func (d draft) remedy(attachment authz.Attachment) string {
+func (d draft) remedy(attachment access.Attachment) string {
 	namespaced := attachment.Binding.Namespace != ""
 	named := !slices.ContainsFunc(d.own, func(held holding) bool { return !isNamed(held.permission) })
 	switch {
@@ -93,9 +93,9 @@ func (r *Rule) isAboutRules() bool {
 }
 
 // aboutBinding starts a finding about a binding as a whole, as it applies to one subject.
-func aboutBinding(rule *Rule, attachment authz.Attachment) *Finding {
+func aboutBinding(rule *Rule, attachment access.Attachment) *Finding {
 	finding := &Finding{Rule: rule, Severity: rule.Severity, Cause: attachment.Binding.Title(), Position: attachment.Binding.Position,
-		Grants: []authz.Grant{attachment.Grant(nil)}}
+		Grants: []access.Grant{attachment.Grant(nil)}}
 	if attachment.Bound != nil {
 		finding.Subject = attachment.Bound.Subject
 		finding.Position = cmp.Or(attachment.Bound.Position, finding.Position)

@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"leastwise/internal/authz"
+	"leastwise/internal/access"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
 
 // power is a binding that gives an account something of high severity or worse.
 type power struct {
-	authz.Attachment
+	access.Attachment
 	// worst is the finding that makes it so.
 	worst *Finding
 }
@@ -20,7 +20,7 @@ type power struct {
 // powers returns, in a stable order, the powerful bindings of accounts among the findings.
 func powers(findings []*Finding) []power {
 	var all []power
-	index := map[authz.Attachment]int{}
+	index := map[access.Attachment]int{}
 	for _, f := range findings {
 		if f.Severity < High || f.Subject.Kind != rbac.KindServiceAccount || len(f.Grants) == 0 || f.Grants[0].Bound == nil ||
 			f.Grants[0].Bound.Subject != f.Subject {

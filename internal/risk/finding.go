@@ -6,11 +6,11 @@ import (
 	"encoding/hex"
 	"strings"
 
-	"leastwise/internal/authz"
-	"leastwise/internal/check"
+	"leastwise/internal/access"
 	"leastwise/internal/diag"
-	"leastwise/internal/escalate"
+	"leastwise/internal/needs/check"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
 	"leastwise/internal/snapshot"
 )
 
@@ -45,11 +45,11 @@ type Finding struct {
 	// acceptances stop matching when they grow.
 	Permissions []rbac.Permission
 	// Grants give them: the cause's first, then those of any permission that it is combined with.
-	Grants []authz.Grant
+	Grants []access.Grant
 	// Includes are the rules that a wildcard takes in.
 	Includes []*Rule
 	// Path is the witness, for a finding about becoming someone else.
-	Path *escalate.Path
+	Path *reach.Path
 
 	// Usage is set where there is evidence about the subject, and is Unused only if all of
 	// Permissions are. Unused lists those that are, whatever Usage is.

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"leastwise/internal/authz"
-	"leastwise/internal/escalate"
+	"leastwise/internal/access"
 	"leastwise/internal/load"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
 	"leastwise/internal/risk"
 	"leastwise/internal/snapshot"
 )
@@ -114,14 +114,14 @@ func objectsOf(t testing.TB, manifests string) *snapshot.Objects {
 	return objects
 }
 
-func authorizerOf(t testing.TB, manifests string) *authz.Authorizer {
+func authorizerOf(t testing.TB, manifests string) *access.Authorizer {
 	t.Helper()
-	return authz.New(snapshot.New(objectsOf(t, manifests), snapshot.Options{}), authz.Options{})
+	return access.New(snapshot.New(objectsOf(t, manifests), snapshot.Options{}), access.Options{})
 }
 
-func auditWith(t testing.TB, a *authz.Authorizer, options risk.Options) *risk.Result {
+func auditWith(t testing.TB, a *access.Authorizer, options risk.Options) *risk.Result {
 	t.Helper()
-	result, err := risk.Audit(t.Context(), a, escalate.New(a, escalate.Options{Subjects: risk.NamedSubjects(options.Invariants)}), options)
+	result, err := risk.Audit(t.Context(), a, reach.New(a, reach.Options{Subjects: risk.NamedSubjects(options.Invariants)}), options)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"leastwise/internal/authz"
+	"leastwise/internal/access"
 	"leastwise/internal/diag"
-	"leastwise/internal/escalate"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
 	"leastwise/internal/snapshot"
 )
 
@@ -22,7 +22,7 @@ type Invariant struct {
 	Only, Never []SubjectPattern
 	// Can is the access, of which any part counts. If it is nil, the invariant is about Reach.
 	Can      *Access
-	Reach    escalate.Target
+	Reach    reach.Target
 	Position diag.Position
 }
 
@@ -144,7 +144,7 @@ func (a *auditor) resolve(v *Invariant) []rbac.Permission {
 }
 
 // overlap returns what a binding gives of the forbidden permissions, beyond Kubernetes' defaults.
-func (a *auditor) overlap(attachment authz.Attachment, forbidden []rbac.Permission) []holding {
+func (a *auditor) overlap(attachment access.Attachment, forbidden []rbac.Permission) []holding {
 	var rules []snapshot.Rule
 	if attachment.Role != nil {
 		rules = attachment.Role.Rules
@@ -192,7 +192,7 @@ func (a *auditor) judgeReach(v *Invariant) []*Finding {
 }
 
 // NamedSubjects returns the subjects that the graph must know for the invariants to be checked,
-// in the form that escalate.Options takes.
+// in the form that reach.Options takes.
 func NamedSubjects(invariants []Invariant) map[rbac.Subject][]string {
 	subjects := map[rbac.Subject][]string{}
 	for i := range invariants {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"leastwise/internal/authz"
+	"leastwise/internal/access"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -118,7 +118,7 @@ func usable(p rbac.Permission) bool {
 // holding is a permission with the grant that gives it.
 type holding struct {
 	permission rbac.Permission
-	grant      authz.Grant
+	grant      access.Grant
 }
 
 // companions returns what the subject holds of a pattern that the permission is dangerous with.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"leastwise/internal/authz"
+	"leastwise/internal/access"
 	"leastwise/internal/diag"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
@@ -40,7 +40,7 @@ func lacksRole(s *snapshot.Snapshot, binding *snapshot.Binding) bool {
 // judgeMissingRole reports a binding whose role is absent. Only in a cluster does that mean that
 // it grants nothing.
 func (a *auditor) judgeMissingRole(binding *snapshot.Binding) *Finding {
-	finding := aboutBinding(ruleFor(missingRole), authz.Attachment{Binding: binding})
+	finding := aboutBinding(ruleFor(missingRole), access.Attachment{Binding: binding})
 	finding.Message = binding.RoleTitle() + " does not exist"
 	if a.snapshot.Cluster == nil {
 		finding.Message = binding.RoleTitle() + " is not in the input, and may not be in the cluster"
@@ -76,7 +76,7 @@ func (a *auditor) judgeDeadBindings(role *snapshot.Role, bindings []*snapshot.Bi
 		if role.Namespace != "" || binding.Namespace == "" || len(role.Rules) == 0 {
 			continue
 		}
-		attachment := authz.Attachment{Binding: binding, Role: role}
+		attachment := access.Attachment{Binding: binding, Role: role}
 		if !slices.ContainsFunc(role.Rules, func(rule snapshot.Rule) bool { return len(a.authorizer.Effective(attachment.Grant(&rule))) > 0 }) {
 			finding := aboutBinding(ruleFor(deadBinding), attachment)
 			finding.Message = role.Title() + " has only cluster-scoped rules, which a RoleBinding does not grant"
@@ -87,7 +87,7 @@ func (a *auditor) judgeDeadBindings(role *snapshot.Role, bindings []*snapshot.Bi
 }
 
 // judgeMissingSubject reports a bound account that is absent. Users and groups are never defined.
-func (a *auditor) judgeMissingSubject(attachment authz.Attachment) *Finding {
+func (a *auditor) judgeMissingSubject(attachment access.Attachment) *Finding {
 	subject := attachment.Bound.Subject
 	if subject.Kind != rbac.KindServiceAccount || attachment.Bound.Default || a.snapshot.ServiceAccount(subject) != nil ||
 		a.snapshot.Unlisted("serviceaccounts", subject.Namespace) || subject.Name == snapshot.DefaultAccount && a.snapshot.Cluster == nil {

@@ -5,20 +5,20 @@ import (
 	"fmt"
 	"slices"
 
-	"leastwise/internal/authz"
-	"leastwise/internal/escalate"
+	"leastwise/internal/access"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
 )
 
 const applierRemedy = "Make the controller apply these objects as an account that holds only what their authors may do, or take this write away."
 
 // judgePath reports a binding that starts its subject on a way to cluster-admin. Lead is that of
 // the whole binding, and others are its other findings.
-func (a *auditor) judgePath(attachment authz.Attachment, lead escalate.Lead, others []*Finding) *Finding {
+func (a *auditor) judgePath(attachment access.Attachment, lead reach.Lead, others []*Finding) *Finding {
 	if !lead.Admin {
 		return nil
 	}
-	if standing, _ := a.graph.Standing(attachment.Bound.Subject, escalate.ClusterAdmin); standing.Direct {
+	if standing, _ := a.graph.Standing(attachment.Bound.Subject, reach.ClusterAdmin); standing.Direct {
 		return nil
 	}
 	path, found := a.pathStartedBy(attachment, lead)
@@ -33,9 +33,9 @@ func (a *auditor) judgePath(attachment authz.Attachment, lead escalate.Lead, oth
 
 // pathStartedBy finds a path whose decisive permission the binding gives. Where it gives only a
 // helping one, the path is left to the subject's binding that does, unless that is a group's.
-func (a *auditor) pathStartedBy(attachment authz.Attachment, whole escalate.Lead) (escalate.Path, bool) {
+func (a *auditor) pathStartedBy(attachment access.Attachment, whole reach.Lead) (reach.Path, bool) {
 	subject := attachment.Bound.Subject
-	starts := func(lead escalate.Lead) bool {
+	starts := func(lead reach.Lead) bool {
 		if !lead.Admin || len(lead.Path.Steps) == 0 || len(lead.Path.Steps[0].Uses) == 0 {
 			return false
 		}
@@ -50,12 +50,12 @@ func (a *auditor) pathStartedBy(attachment authz.Attachment, whole escalate.Lead
 			return byRule.Path, true
 		}
 	}
-	return escalate.Path{}, false
+	return reach.Path{}, false
 }
 
 // pathRemedy is that of the finding about the step's decisive permission, if there is one.
-func pathRemedy(step escalate.Step, others []*Finding) string {
-	if step.Route == escalate.RouteApplier {
+func pathRemedy(step reach.Step, others []*Finding) string {
+	if step.Route == reach.RouteApplier {
 		return applierRemedy
 	}
 	for _, f := range others {
@@ -67,15 +67,15 @@ func pathRemedy(step escalate.Step, others []*Finding) string {
 }
 
 // addPath makes the path the finding's evidence, with the grants of its first step.
-func (f *Finding) addPath(path escalate.Path) {
+func (f *Finding) addPath(path reach.Path) {
 	f.Path, f.Message = &path, describePath(path)
 	if path.Assumed() {
 		f.Severity = max(f.Severity-1, Info)
 	}
-	var own, others []authz.Grant
+	var own, others []access.Grant
 	for _, use := range path.Steps[0].Uses {
 		switch grant := use.Grant; {
-		case grant.Authorizer == escalate.ByGain, slices.Contains(own, grant), slices.Contains(others, grant):
+		case grant.Authorizer == reach.ByGain, slices.Contains(own, grant), slices.Contains(others, grant):
 		case len(f.Grants) > 0 && grant.Binding == f.Grants[0].Binding:
 			own = append(own, grant)
 		default:
@@ -90,7 +90,7 @@ func (f *Finding) addPath(path escalate.Path) {
 }
 
 // describePath reads as "create deployments.apps in shop → sa:shop/backup → cluster-admin".
-func describePath(path escalate.Path) string {
+func describePath(path reach.Path) string {
 	text := path.Steps[0].Text
 	if uses := path.Steps[0].Uses; len(uses) > 0 {
 		text = Describe([]rbac.Permission{uses[0].Permission})
@@ -112,7 +112,7 @@ func describePath(path escalate.Path) string {
 	return text
 }
 
-func leadsOut(lead escalate.Lead) bool { return lead.Beyond && !lead.BeyondAssumed }
+func leadsOut(lead reach.Lead) bool { return lead.Beyond && !lead.BeyondAssumed }
 
 // raiseThoseLeadingOut ranks power in the subject's own namespace high where it certainly gives a
 // node or another namespace's identity, unless the binding has a finding of that rank anyway.
@@ -144,7 +144,7 @@ func (a *auditor) judgeAppliers() []*Finding {
 	return findings
 }
 
-func (a *auditor) appliedAsAdmin(applier escalate.Applier, applied escalate.Applied) *Finding {
+func (a *auditor) appliedAsAdmin(applier reach.Applier, applied reach.Applied) *Finding {
 	rule := ruleFor(appliedAsClusterAdmin)
 	finding := &Finding{Rule: rule, Severity: rule.Severity, Subject: applied.As, Cause: applied.Object.Title(), Position: applied.Object.Position,
 		Message: fmt.Sprintf("%s applies it as %s, which is cluster-admin (%s)", applier.Operator.Name, applied.As, applied.Why),
@@ -155,7 +155,7 @@ func (a *auditor) appliedAsAdmin(applier escalate.Applier, applied escalate.Appl
 	return finding
 }
 
-func (a *auditor) judgeLockdown(applier escalate.Applier) *Finding {
+func (a *auditor) judgeLockdown(applier reach.Applier) *Finding {
 	partly := applier.DefaultAccount != "" && applier.Namespace == "" && len(applier.Lockdown) > 0
 	if !applier.Open && !partly {
 		return nil

@@ -1,7 +1,7 @@
 package risk
 
 import (
-	"leastwise/internal/check"
+	"leastwise/internal/needs/check"
 	"leastwise/internal/rbac"
 )
 

@@ -23,7 +23,7 @@ import (
 	"leastwise/internal/load"
 	"leastwise/internal/load/cluster"
 	"leastwise/internal/snapshot"
-	"leastwise/internal/testcluster"
+	"leastwise/internal/test/testcluster"
 )
 
 const smallPages = 20

@@ -7,7 +7,7 @@ import (
 
 	"leastwise/internal/load"
 	"leastwise/internal/rbac"
-	"leastwise/internal/testenv"
+	"leastwise/internal/test/testenv"
 )
 
 func TestTheShippedRolesGrantExactlyWhatIsListed(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 
 	"leastwise/internal/load"
 	"leastwise/internal/load/helm"
-	"leastwise/internal/testenv"
+	"leastwise/internal/test/testenv"
 )
 
 const shop = `

@@ -12,7 +12,7 @@ import (
 
 	"leastwise/internal/load"
 	"leastwise/internal/load/kustomize"
-	"leastwise/internal/testenv"
+	"leastwise/internal/test/testenv"
 )
 
 func read(t *testing.T, allowRemote bool) (*load.Input, error) {

@@ -16,7 +16,7 @@ import (
 
 	"leastwise/internal/diag"
 	"leastwise/internal/load/limit"
-	"leastwise/internal/testenv"
+	"leastwise/internal/test/testenv"
 )
 
 // describe writes everything that can be asked of a value.

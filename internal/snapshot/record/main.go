@@ -15,7 +15,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"leastwise/internal/testcluster"
+	"leastwise/internal/test/testcluster"
 )
 
 func main() {

@@ -15,7 +15,7 @@ import (
 
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
-	"leastwise/internal/testcluster"
+	"leastwise/internal/test/testcluster"
 )
 
 // recording holds records in a fixed order: the server lists objects by namespace and name.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"leastwise/internal/authz"
+	"leastwise/internal/access"
 	"leastwise/internal/diag"
 	"leastwise/internal/load"
 	"leastwise/internal/rbac"
@@ -130,7 +130,7 @@ func TestVersion1StaysReadable(t *testing.T) {
 	if resolved := s.Catalog.Resolve("wd"); resolved.Resource != "widgets" {
 		t.Errorf("the catalogue gives %+v", resolved)
 	}
-	a := authz.New(s, authz.Options{})
+	a := access.New(s, access.Options{})
 	for _, subject := range []rbac.Subject{rbac.ServiceAccount("shop", "web"), rbac.Node("n1")} {
 		if !a.Allowed(subject.User(), rbac.Request{Verb: "get", Resource: "secrets", Namespace: "shop", Name: "web-login"}) {
 			t.Errorf("%s lost its Secret", subject)

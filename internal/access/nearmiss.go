@@ -1,0 +1,154 @@
+package access
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"leastwise/internal/rbac"
+)
+
+// NearMiss is a grant that would allow a request but for one thing.
+type NearMiss struct {
+	// Kind is what differs: missing-role, namespace, name, spelling, api-group, subresource, verb or account.
+	Kind    string
+	Message string
+	// Grant has no Rule for a binding to a missing role.
+	Grant Grant
+}
+
+var nearMissOrder = []string{"missing-role", "namespace", "name", "spelling", "api-group", "account", "subresource", "verb"}
+
+// NearMisses explains a refusal, likeliest mistakes first.
+func (a *Authorizer) NearMisses(user rbac.User, request rbac.Request) []NearMiss {
+	var misses []NearMiss
+	for _, attachment := range a.Attachments(user) {
+		scope := attachment.Binding.Namespace
+		inScope := scope == "" || scope == request.Namespace
+		if attachment.Role == nil && inScope {
+			misses = append(misses, NearMiss{"missing-role", a.missingRole(attachment), attachment.Grant(nil)})
+		}
+		for i := range attachment.rules() {
+			grant := attachment.Grant(&attachment.Role.Rules[i])
+			if !inScope && grant.Rule.Allows(request) {
+				misses = append(misses, NearMiss{"namespace", a.wrongScope(scope, request), grant})
+			} else if kind, message := oneFieldOff(&grant.Rule.Rule, request); inScope && kind != "" {
+				misses = append(misses, NearMiss{kind, message, grant})
+			}
+		}
+	}
+	misses = append(misses, a.namesakeMisses(user, request)...)
+	slices.SortStableFunc(misses, func(x, y NearMiss) int {
+		return cmp.Compare(slices.Index(nearMissOrder, x.Kind), slices.Index(nearMissOrder, y.Kind))
+	})
+	return misses
+}
+
+func (a *Authorizer) missingRole(attachment Attachment) string {
+	if a.Snapshot.Cluster == nil {
+		return attachment.Binding.RoleTitle() + " is bound, but is not in the input"
+	}
+	return attachment.Binding.RoleTitle() + " is bound, but was not found in the cluster"
+}
+
+func (a *Authorizer) wrongScope(scope string, request rbac.Request) string {
+	scoped := request.Permission()
+	scoped.Namespace, scoped.Name = scope, ""
+	switch {
+	case request.URL != "" || a.Snapshot.Catalog.Inert(scoped):
+		return fmt.Sprintf("%s is outside every namespace, so a RoleBinding cannot grant it", scoped.Target())
+	case scoped.BaseResource() == "namespaces":
+		return "allowed only on the Namespace " + scope + " itself"
+	default:
+		return "allowed in namespace " + scope
+	}
+}
+
+// oneFieldOff tells which single change to the request would make the rule match.
+func oneFieldOff(rule *rbac.Rule, request rbac.Request) (kind, message string) {
+	allowsWith := func(values []string, set func(*rbac.Request, string)) []string {
+		return slices.DeleteFunc(slices.Clone(values), func(value string) bool {
+			changed := request
+			set(&changed, value)
+			return !rule.Allows(changed)
+		})
+	}
+	if request.URL == "" && rule.AllowsSomeName(request) {
+		return "name", "allowed only for the names " + quoted(rule.ResourceNames)
+	}
+	base := request.Permission().BaseResource()
+	for _, resource := range allowsWith(rule.Resources, func(r *rbac.Request, value string) { r.Resource = value }) {
+		switch other, _, _ := strings.Cut(resource, "/"); {
+		case resource == base+"/*" || resource == "*/*":
+			return "spelling", fmt.Sprintf("the rule says %q, which is a literal name and no wildcard", resource)
+		case strings.EqualFold(resource, request.Resource) || strings.EqualFold(resource+"s", request.Resource):
+			return "spelling", fmt.Sprintf("the rule says %q, but only the lower-case plural matches", resource)
+		case other == base:
+			kind, message = "subresource", fmt.Sprintf("allowed on %s, which is a separate right", resource)
+		}
+	}
+	if groups := allowsWith(rule.APIGroups, func(r *rbac.Request, value string) { r.Group = value }); len(groups) > 0 && !slices.Contains(rule.Resources, rbac.Wildcard) {
+		return "api-group", fmt.Sprintf("the rule names the API group %s, but the request is in %q", quoted(groups), request.Group)
+	}
+	verbs := allowsWith(rule.Verbs, func(r *rbac.Request, value string) { r.Verb = value })
+	if i := slices.IndexFunc(verbs, func(verb string) bool { return strings.EqualFold(verb, request.Verb) }); i >= 0 {
+		return "spelling", fmt.Sprintf("the rule says %q, but verbs match only in lower case", verbs[i])
+	}
+	if len(verbs) > 0 {
+		return "verb", "allowed only to " + strings.Join(verbs, ", ")
+	}
+	return kind, message
+}
+
+// namesakeMisses finds bindings that would allow the request but name the account in a namespace
+// where nothing defines it, as when an install is put in another namespace than it was written for.
+func (a *Authorizer) namesakeMisses(user rbac.User, request rbac.Request) []NearMiss {
+	account := rbac.FromUsername(user.Name)
+	if account.Kind != rbac.KindServiceAccount {
+		return nil
+	}
+	var misses []NearMiss
+	for _, other := range a.Members(rbac.GroupServiceAccounts) {
+		if other.Name != account.Name || other == account || a.Snapshot.ServiceAccount(other) != nil {
+			continue
+		}
+		for _, grant := range a.Authorize(rbac.User{Name: other.Username()}, request).Grants {
+			misses = append(misses, NearMiss{"account", fmt.Sprintf("granted to %s, which is another account", other), grant})
+		}
+	}
+	return misses
+}
+
+func quoted(values []string) string {
+	text := fmt.Sprintf("%q", values)
+	return strings.ReplaceAll(text[1:len(text)-1], `" "`, `", "`)
+}
+
+// Notes says where a decision alone would mislead about real requests.
+func (a *Authorizer) Notes(user rbac.User, request rbac.Request, decision Decision) []string {
+	var notes []string
+	nameless := request
+	nameless.Name = ""
+	if decision.Allowed && request.Name != "" && !a.Allowed(user, nameless) {
+		switch {
+		case request.Verb == "list" || request.Verb == "watch":
+			notes = append(notes, "this holds only with the field selector metadata.name="+request.Name)
+		case request.Verb == "create" && !strings.Contains(request.Resource, "/"):
+			notes = append(notes, "a plain create carries no name and is refused; this holds only for an apply or update that creates the object")
+		}
+	}
+	if streams := []string{"pods/exec", "pods/attach", "pods/portforward"}; !decision.Allowed && request.Verb == "create" && slices.Contains(streams, request.Resource) {
+		overWebSocket := request
+		if overWebSocket.Verb = "get"; !a.Snapshot.Version.WebSocketNeedsCreate() && a.Allowed(user, overWebSocket) {
+			notes = append(notes, fmt.Sprintf("it may get %s, which is enough to use it over a WebSocket before Kubernetes 1.35", request.Resource))
+		}
+	}
+	if node, ok := a.kubelet(user); ok && !decision.Allowed {
+		selected := request
+		if selected.OnNode = node; a.Allowed(user, selected) {
+			notes = append(notes, "the Node authorizer allows this with the field selector spec.nodeName="+node)
+		}
+	}
+	return notes
+}

@@ -1,0 +1,151 @@
+package access
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
+)
+
+// Subjects returns everyone that the Snapshot defines, binds, or runs a workload as or on, sorted.
+func (a *Authorizer) Subjects() []rbac.Subject { return slices.Clip(a.subjects()) }
+
+// Knows reports whether the subject is among Subjects.
+func (a *Authorizer) Knows(subject rbac.Subject) bool {
+	_, found := slices.BinarySearchFunc(a.subjects(), subject, rbac.Subject.Compare)
+	return found
+}
+
+func (a *Authorizer) collectSubjects() []rbac.Subject {
+	known := make(map[rbac.Subject]bool, len(a.Snapshot.ServiceAccounts))
+	for subject := range a.attached {
+		known[subject] = true
+	}
+	for _, account := range a.Snapshot.ServiceAccounts {
+		known[account.Subject()] = true
+	}
+	for _, node := range a.Snapshot.Nodes {
+		known[rbac.Node(node.Name)] = true
+	}
+	for _, workload := range a.Snapshot.Workloads {
+		known[workload.Subject()] = true
+		if workload.Kind == snapshot.KindPod && workload.Pod.NodeName != "" {
+			known[rbac.Node(workload.Pod.NodeName)] = true
+		}
+	}
+	return slices.SortedFunc(maps.Keys(known), rbac.Subject.Compare)
+}
+
+// Members returns the known subjects that get the group on authenticating, sorted. Who is in any
+// other group is up to the identity provider, and unknown.
+func (a *Authorizer) Members(group string) []rbac.Subject {
+	switch group {
+	case rbac.GroupServiceAccounts:
+		return a.subjectsBetween(rbac.Subject{Kind: rbac.KindServiceAccount}, rbac.Subject{Kind: rbac.KindUser})
+	case rbac.GroupNodes:
+		return a.subjectsBetween(rbac.Subject{Kind: rbac.KindNode}, rbac.Subject{Kind: rbac.KindServiceAccount})
+	case rbac.GroupUnauthenticated:
+		return []rbac.Subject{rbac.FromUsername(rbac.UserAnonymous)}
+	case rbac.GroupAuthenticated:
+		return slices.DeleteFunc(slices.Clone(a.subjects()), func(subject rbac.Subject) bool {
+			return subject.Kind == rbac.KindGroup || subject.Username() == rbac.UserAnonymous
+		})
+	}
+	if namespace, ok := strings.CutPrefix(group, rbac.GroupServiceAccounts+":"); ok {
+		return a.subjectsBetween(rbac.ServiceAccount(namespace, ""), rbac.ServiceAccount(namespace+"\x00", ""))
+	}
+	return nil
+}
+
+func (a *Authorizer) subjectsBetween(from, before rbac.Subject) []rbac.Subject {
+	start, _ := slices.BinarySearchFunc(a.subjects(), from, rbac.Subject.Compare)
+	end, _ := slices.BinarySearchFunc(a.subjects(), before, rbac.Subject.Compare)
+	return a.subjects()[start:end:end]
+}
+
+// Holder is a subject with the grants that allow it something.
+type Holder struct {
+	Subject rbac.Subject
+	Grants  []Grant
+	// Via lists the groups through which it has some of them.
+	Via []rbac.Subject
+}
+
+// Query is a request without a user. It may leave the namespace or the name open.
+type Query struct {
+	rbac.Request
+	// AnyScope takes in grants of every namespace.
+	AnyScope bool
+	// OnlyNamed asks instead for the grants that allow the request only on objects of certain names.
+	OnlyNamed bool
+}
+
+// WhoCan returns everyone whom the query's request is allowed, sorted: the subjects of bindings,
+// the known members of groups among them, and nodes that the Node authorizer allows.
+func (a *Authorizer) WhoCan(query Query) []Holder {
+	holders := map[rbac.Subject]*Holder{}
+	add := func(subject rbac.Subject, grants ...Grant) *Holder {
+		if holders[subject] == nil {
+			holders[subject] = &Holder{Subject: subject}
+		}
+		holders[subject].Grants = append(holders[subject].Grants, grants...)
+		return holders[subject]
+	}
+	if !query.OnlyNamed {
+		add(rbac.Group(rbac.GroupMasters), mastersGrant)
+	}
+	for _, node := range a.Members(rbac.GroupNodes) {
+		if grants := a.nodeGrantsFor(node, query); len(grants) > 0 {
+			add(node, grants...)
+		}
+	}
+	for _, subject := range a.subjects() {
+		grants := a.boundGrantsFor(subject, query)
+		if len(grants) == 0 {
+			continue
+		}
+		add(subject, grants...)
+		if subject.Kind == rbac.KindGroup {
+			for _, member := range a.Members(subject.Name) {
+				holder := add(member, grants...)
+				holder.Via = append(holder.Via, subject)
+			}
+		}
+	}
+	sorted := make([]Holder, 0, len(holders))
+	for _, subject := range slices.SortedFunc(maps.Keys(holders), rbac.Subject.Compare) {
+		sorted = append(sorted, *holders[subject])
+	}
+	return sorted
+}
+
+func (a *Authorizer) boundGrantsFor(subject rbac.Subject, query Query) []Grant {
+	var grants []Grant
+	for _, attachment := range a.attached[subject] {
+		if scope := attachment.Binding.Namespace; scope != "" {
+			request := query.Request
+			if query.AnyScope {
+				request.Namespace = scope
+			}
+			if a.Realistic(request).Namespace != scope {
+				continue
+			}
+		}
+		for i := range attachment.rules() {
+			rule := &attachment.Role.Rules[i]
+			if query.matches(&rule.Rule) {
+				grants = append(grants, attachment.Grant(rule))
+			}
+		}
+	}
+	return grants
+}
+
+func (q Query) matches(rule *rbac.Rule) bool {
+	if q.OnlyNamed {
+		return q.Verb != "deletecollection" && rule.AllowsSomeName(q.Request) && !rule.Allows(q.Request)
+	}
+	return rule.Allows(q.Request)
+}

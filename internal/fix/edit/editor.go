@@ -1,0 +1,259 @@
+package edit
+
+import (
+	"slices"
+	"strings"
+
+	"leastwise/internal/fix/narrow"
+	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
+)
+
+// An editor works out the edits for one parse of one text.
+type editor struct {
+	splicer
+	plan    *planIndex
+	roots   []*node
+	objects []object
+	// found holds the objects of the plan that this text defines.
+	found map[identity]bool
+}
+
+func newEditor(plan *planIndex, text string) *editor {
+	e := &editor{splicer: splicer{text: text}, plan: plan, found: map[identity]bool{}}
+	if len(plan.wanted) == 0 {
+		return e
+	}
+	documents := parseMentioning(text, snapshot.KindRole)
+	for _, d := range documents {
+		e.roots, e.objects = append(e.roots, d.roots...), append(e.objects, d.objects()...)
+	}
+	listFates, rootFates := map[*node][]fate{}, map[*document][]fate{}
+	var lists []place
+	for _, o := range e.objects {
+		outcome := e.editObject(o)
+		if o.list.node == nil {
+			if rootFates[o.document] == nil {
+				rootFates[o.document] = make([]fate, len(o.document.roots))
+			}
+			rootFates[o.document][o.index] = outcome
+			continue
+		}
+		if listFates[o.list.node] == nil {
+			listFates[o.list.node], lists = make([]fate, len(o.list.entries)), append(lists, o.list)
+		}
+		listFates[o.list.node][o.index] = outcome
+	}
+	for _, list := range slices.Backward(lists) {
+		e.rearrange(list, listFates[list.node])
+	}
+	for _, d := range documents {
+		for i, outcome := range rootFates[d] {
+			e.rearrangeRoot(d, d.roots[i], outcome, d.isJSON && len(documents) == 1)
+		}
+	}
+	return e
+}
+
+// editObject changes what is within an object, and returns what becomes of the object itself.
+func (e *editor) editObject(o object) (outcome fate) {
+	id := o.identity(e.plan.namespace)
+	if change, ok := e.plan.roles[id]; ok {
+		outcome.drop = change.Delete
+		if change.Delete || e.editRules(o, change) {
+			e.found[id] = true
+		}
+	}
+	if additions := e.plan.additions[id]; additions != nil && !e.found[id] && !e.plan.found[id] {
+		for _, addition := range additions {
+			outcome.add = append(outcome.add, e.writeAddition(o, addition)...)
+		}
+		e.found[id] = true
+	}
+	if change, ok := e.plan.bindings[id]; ok {
+		if outcome.drop, e.found[id] = change.Delete, true; !change.Delete {
+			e.removeSubjects(o, change)
+		}
+	}
+	return outcome
+}
+
+func (e *editor) styleOf(o object) style {
+	layout := plainStyle()
+	layout.isJSON = o.document.isJSON
+	return layout.like(e.text, o.place)
+}
+
+func (e *editor) editRules(o object, change narrow.RoleChange) bool {
+	indexes, found := o.ruleIndexes(change.Role)
+	if !found {
+		return false
+	}
+	rules := o.get("rules")
+	fates := make([]fate, len(rules.entries))
+	for i, index := range indexes {
+		if !change.Changes(i) {
+			continue
+		}
+		written, replacements := rules.enter(rules.entries[index].value), change.Rules[i]
+		layout := e.styleOf(o).likeRule(e.text, written)
+		if len(replacements) > 0 && e.editRule(written, replacements[0], layout) {
+			replacements = replacements[1:]
+		} else {
+			fates[index].drop = true
+		}
+		for _, rule := range replacements {
+			fates[index].add = append(fates[index].add, layout.writeIn(e.text, rules.node, layout.rule(rule)))
+		}
+	}
+	e.rearrange(rules, fates)
+	return true
+}
+
+// editRule turns a written rule into another by changing its lists, if it can.
+func (e *editor) editRule(written place, rule rbac.Rule, layout style) bool {
+	old := readRule(written)
+	was, now := ruleLists(&old), ruleLists(&rule)
+	addsNames := len(rule.ResourceNames) > 0 && written.get("resourceNames").node == nil
+	for _, key := range ruleFields {
+		if (len(*was[key]) == 0) != (len(*now[key]) == 0) && (key != "resourceNames" || !addsNames) {
+			return false
+		}
+	}
+	for _, key := range ruleFields {
+		if len(*was[key]) > 0 {
+			e.editList(written.get(key), *now[key], layout)
+		}
+	}
+	if addsNames {
+		holder, index := written.find("resources")
+		names := layout.list(rule.ResourceNames)
+		text := layout.key("resourceNames").literal + ":"
+		if holder.flow {
+			text += " " + layout.writeIn(e.text, holder.node, names)
+		} else {
+			text += layout.afterKey(names)
+		}
+		fates := make([]fate, len(holder.entries))
+		fates[index].add = []string{text}
+		e.rearrange(holder, fates)
+	}
+	return true
+}
+
+// editList puts new values where the first one that goes stood, which is mostly a wildcard.
+func (e *editor) editList(list place, values []string, layout style) {
+	old := list.texts()
+	fates := make([]fate, len(old))
+	target := len(old) - 1
+	for i, value := range slices.Backward(old) {
+		if !slices.Contains(values, value) {
+			fates[i].drop, target = true, i
+		}
+	}
+	for _, value := range values {
+		if !slices.Contains(old, value) {
+			fates[target].add = append(fates[target].add, layout.likeList(list).scalar(value).literal)
+		}
+	}
+	e.rearrange(list, fates)
+}
+
+func (e *editor) removeSubjects(o object, change narrow.BindingChange) {
+	subjects := o.get("subjects")
+	var fates []fate
+	for _, item := range subjects.items() {
+		fates = append(fates, fate{drop: slices.Contains(change.Remove, readSubject(item, change.Binding.Namespace))})
+	}
+	e.rearrange(subjects, fates)
+}
+
+// writeAddition writes a new role and its binding to stand beside the binding that they come from.
+func (e *editor) writeAddition(origin object, addition narrow.Addition) []string {
+	layout := e.styleOf(origin)
+	if model := e.modelRule(origin, addition.OriginRole); model.node != nil {
+		layout = layout.likeRule(e.text, model)
+	}
+	var texts []string
+	for _, n := range layout.addition(origin, addition) {
+		switch {
+		case origin.list.node != nil:
+			texts = append(texts, layout.writeIn(e.text, origin.list.node, n))
+		case layout.isJSON:
+			texts = append(texts, layout.writeIn(e.text, origin.node, n))
+		default:
+			texts = append(texts, layout.write(n))
+		}
+	}
+	return texts
+}
+
+// addition names no namespace where the origin names none, so that both go where they are applied.
+func (s style) addition(origin object, addition narrow.Addition) []*node {
+	implied, impliedSubjects := "", ""
+	if origin.writtenNamespace() == "" {
+		implied = addition.Origin.Namespace
+	}
+	for _, item := range origin.get("subjects").items() {
+		if readSubject(item, addition.Origin.Namespace) == addition.Subject && item.get("namespace").text() == "" {
+			impliedSubjects = addition.Origin.Namespace
+		}
+	}
+	return []*node{s.role(addition.Role, implied), s.binding(addition.Binding, implied, impliedSubjects)}
+}
+
+// modelRule returns the first rule of the role, or else of any role in the text.
+func (e *editor) modelRule(origin object, role *snapshot.Role) (model place) {
+	for _, o := range e.objects {
+		if rules := o.get("rules"); rules.node != nil && len(rules.entries) > 0 && o.document.isJSON == origin.document.isJSON {
+			if model.node == nil || o.identity(e.plan.namespace) == identityOf(&role.Meta) {
+				model = rules.enter(rules.entries[0].value)
+			}
+		}
+	}
+	return model
+}
+
+// rearrangeRoot drops an object that is in no List, and adds others after it. A file of JSON cannot
+// take separators, and stays one value if it was one.
+func (e *editor) rearrangeRoot(d *document, root *node, outcome fate, isJSONFile bool) {
+	if outcome.drop {
+		e.dropped = append(e.dropped, root.span)
+	}
+	switch {
+	case !outcome.drop && len(outcome.add) == 0:
+	case isJSONFile && len(d.roots) == 1:
+		e.insert(root.start, `{"apiVersion": "v1", "kind": "List", "items": [`+"\n")
+		e.addAfterJSON(root, outcome, ",\n")
+		e.insert(root.end, "\n]}")
+	case isJSONFile:
+		e.addAfterJSON(root, outcome, "\n")
+	case !outcome.drop:
+		e.insert(d.end, "---\n"+strings.Join(outcome.add, "\n---\n")+"\n")
+	case len(outcome.add) > 0 && column(e.text, root.start) == 0:
+		e.replace(e.wholeLines(root.span), strings.Join(outcome.add, "\n---\n")+"\n")
+	default:
+		e.dropRoot(d, root)
+		e.rearrangeRoot(d, root, fate{add: outcome.add}, false)
+	}
+}
+
+func (e *editor) addAfterJSON(root *node, outcome fate, separator string) {
+	if text := strings.Join(outcome.add, separator); outcome.drop {
+		e.replace(root.span, text)
+	} else {
+		e.insert(root.end, separator+text)
+	}
+}
+
+// dropRoot takes the document's separator too, unless comments stay behind.
+func (e *editor) dropRoot(d *document, root *node) {
+	gone := root.span
+	if startsLine(e.text, root.start) {
+		gone = e.wholeLines(gone)
+	}
+	if rest := e.text[d.content:max(gone.start, d.content)] + e.text[gone.end:d.end]; strings.Trim(rest, whitespace) == "" {
+		gone = d.span
+	}
+	e.replace(gone, "")
+}

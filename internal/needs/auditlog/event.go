@@ -1,0 +1,267 @@
+package auditlog
+
+import (
+	"time"
+
+	"leastwise/internal/needs"
+)
+
+type stage uint8
+
+const (
+	completed stage = iota
+	started
+	received
+)
+
+type decision uint8
+
+const (
+	undecided decision = iota
+	allowed
+	forbidden
+)
+
+// identity is a user as an event has it. Its groups and extra are still JSON.
+type identity struct {
+	name, uid, groups, extra []byte
+}
+
+// event holds the fields of one audit event that are used. They point into the input.
+type event struct {
+	kind  needs.LogKind
+	stage stage
+	verb  []byte
+	uri   []byte
+	target
+	user, impersonated identity
+	// constraint is the verb that allowed a constrained impersonation: "impersonate:user-info".
+	constraint []byte
+	decision   decision
+	code       int
+	message    []byte
+	// when is time, parsed.
+	time []byte
+	when time.Time
+
+	// marked is set by a field that only audit events have.
+	marked bool
+	// admin and table are set by the wrappers of AKS.
+	admin, table bool
+	// otherCell marks a cell of a CloudWatch Logs Insights result other than the one with the event.
+	otherCell bool
+	// list is set where the record holds many events rather than one.
+	list bool
+}
+
+// maxWrappers bounds how often an event may be wrapped in another record.
+const maxWrappers = 4
+
+// isListKey reports whether exports keep their records under this name.
+func isListKey(key []byte) bool {
+	switch string(key) {
+	case "items", "events", "logEvents", "records", "entries", "results", "tables":
+		return true
+	}
+	return false
+}
+
+// readObject reads the members of a record in any of the formats. Their names do not clash, so
+// nothing needs to know the format beforehand.
+func (e *event) readObject(c *cursor, wrappers int) {
+	for more := c.enter('{', '}'); more; more = c.next('}') {
+		e.readField(c.key(), c, wrappers)
+	}
+}
+
+func (e *event) readField(key []byte, c *cursor, wrappers int) {
+	switch string(key) {
+	case "auditID", "AuditId":
+		e.marked = true
+		c.skip()
+	case "stage", "Stage":
+		e.stage = stageNamed(c.text())
+	case "verb":
+		e.verb = c.text()
+	case "Verb":
+		e.verb, e.table = c.text(), true
+	case "requestURI", "RequestUri":
+		e.uri = c.text()
+	case "requestReceivedTimestamp", "RequestReceivedTime":
+		e.time = c.text()
+	case "timestamp", "stageTimestamp", "TimeGenerated":
+		if text := c.text(); e.time == nil {
+			e.time = text
+		}
+	case "user", "User":
+		e.readPart(c, userPart, wrappers)
+	case "impersonatedUser", "ImpersonatedUser":
+		e.readPart(c, impersonatedPart, wrappers)
+	case "objectRef", "ObjectRef":
+		e.readPart(c, objectPart, wrappers)
+	case "responseStatus", "ResponseStatus":
+		e.readPart(c, statusPart, wrappers)
+	case "annotations", "Annotations", "labels", "authenticationMetadata":
+		e.readPart(c, annotationsPart, wrappers)
+	default:
+		e.readWrapper(key, c, wrappers)
+	}
+}
+
+// readWrapper reads the fields that the clouds put around an event.
+func (e *event) readWrapper(key []byte, c *cursor, wrappers int) {
+	switch string(key) {
+	case "field":
+		e.otherCell = string(c.text()) != "@message"
+	case "message", "@message", "value":
+		e.kind = needs.LogEKS
+		e.readPart(c, wholeRecord, wrappers)
+	case "properties", "log_s":
+		e.kind = needs.LogAKS
+		e.readPart(c, wholeRecord, wrappers)
+	case "log":
+		e.readPart(c, wholeRecord, wrappers)
+	case "category", "Category", "Type":
+		category := string(c.text())
+		e.admin = e.admin || category == "kube-audit-admin" || category == "AKSAuditAdmin"
+	case "protoPayload":
+		e.readGKEPayload(c)
+	case "operation":
+		e.readGKEOperation(c)
+	default:
+		e.list = e.list || wrappers == 0 && isListKey(key) && c.peek() == '['
+		c.skip()
+	}
+}
+
+// part names an object within a record.
+type part uint8
+
+const (
+	wholeRecord part = iota
+	userPart
+	impersonatedPart
+	objectPart
+	statusPart
+	annotationsPart
+)
+
+// readPart reads an object, which exports may have put into a string. Other strings, such as the
+// "None" that stands for null in some, are passed over.
+func (e *event) readPart(c *cursor, which part, wrappers int) {
+	if wrappers == maxWrappers {
+		c.skip()
+		return
+	}
+	if c.peek() == '"' {
+		inner := newCursor(c.text(), c.scratch)
+		if inner.peek() == '{' {
+			if e.readPart(&inner, which, wrappers); inner.failed || !inner.atEnd() {
+				c.fail()
+			}
+		}
+		return
+	}
+	for more := c.enter('{', '}'); more; more = c.next('}') {
+		switch key := c.key(); which {
+		case wholeRecord:
+			e.readField(key, c, wrappers+1)
+		case userPart:
+			e.user.readField(key, c)
+		case impersonatedPart:
+			e.impersonated.readField(key, c)
+		case objectPart:
+			e.target.readField(key, c)
+		case statusPart:
+			e.readStatusField(key, c)
+		case annotationsPart:
+			e.readAnnotation(key, c)
+		}
+	}
+}
+
+func (i *identity) readField(key []byte, c *cursor) {
+	switch string(key) {
+	case "username":
+		i.name = c.text()
+	case "uid":
+		i.uid = c.text()
+	case "groups":
+		i.groups = c.raw()
+	case "extra":
+		i.extra = c.raw()
+	default:
+		c.skip()
+	}
+}
+
+func (t *target) readField(key []byte, c *cursor) {
+	switch string(key) {
+	case "apiGroup":
+		t.group = c.text()
+	case "resource":
+		t.resource = c.text()
+	case "subresource":
+		t.subresource = c.text()
+	case "namespace":
+		t.namespace = c.text()
+	case "name":
+		t.name = c.text()
+	default:
+		c.skip()
+	}
+}
+
+func (e *event) readStatusField(key []byte, c *cursor) {
+	switch string(key) {
+	case "code":
+		e.code = c.number()
+	case "message":
+		e.message = c.text()
+	default:
+		c.skip()
+	}
+}
+
+func (e *event) readAnnotation(key []byte, c *cursor) {
+	switch string(key) {
+	case "authorization.k8s.io/decision":
+		switch string(c.text()) {
+		case "allow":
+			e.decision = allowed
+		case "forbid":
+			e.decision = forbidden
+		}
+	case "impersonationConstraint":
+		e.constraint = c.text()
+	default:
+		c.skip()
+	}
+}
+
+func stageNamed(name []byte) stage {
+	switch string(name) {
+	case "RequestReceived":
+		return received
+	case "ResponseStarted":
+		return started
+	default:
+		return completed
+	}
+}
+
+// logKind tells the kind of log from the wrappers that the event came in.
+func (e *event) logKind() needs.LogKind {
+	switch {
+	case e.table && e.admin:
+		return needs.LogAKSAdminTable
+	case e.table:
+		return needs.LogAKSTable
+	case e.admin:
+		return needs.LogAKSAdmin
+	case e.kind == "":
+		return needs.LogAPIServer
+	default:
+		return e.kind
+	}
+}

@@ -1,0 +1,110 @@
+package auditlog
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"leastwise/internal/diag"
+	"leastwise/internal/needs"
+)
+
+// findings say what one file held.
+type findings struct {
+	events                int
+	corrupt, cut, foreign places
+	// damagedJSON is set if something that began as JSON could not be read. Without it or an
+	// event, the file is simply not a log.
+	damagedJSON bool
+}
+
+// places counts records and keeps the first few of their lines.
+type places struct {
+	count int
+	lines []int
+}
+
+const maxPlaces = 5
+
+func (p *places) add(line int) {
+	p.count++
+	p.keep(line)
+}
+
+func (p *places) keep(line int) {
+	if i, found := slices.BinarySearch(p.lines, line); !found && i < maxPlaces {
+		p.lines = slices.Insert(p.lines[:min(len(p.lines), maxPlaces-1)], i, line)
+	}
+}
+
+func (p *places) absorb(other places) {
+	p.count += other.count
+	for _, line := range other.lines {
+		p.keep(line)
+	}
+}
+
+// String reads as "2 records (lines 4, 9)".
+func (p *places) String() string {
+	if p.count == 1 {
+		return "1 record"
+	}
+	lines := make([]string, len(p.lines))
+	for i, line := range p.lines {
+		lines[i] = strconv.Itoa(line)
+	}
+	if len(lines) == maxPlaces && p.count > maxPlaces {
+		lines = append(lines, "...")
+	}
+	if len(lines) == 1 {
+		return fmt.Sprintf("%d records", p.count)
+	}
+	return fmt.Sprintf("%d records (lines %s)", p.count, strings.Join(lines, ", "))
+}
+
+var objectStart = regexp.MustCompile(`^\{\s*("|$)`)
+
+func (f *findings) damage(r record) {
+	f.damagedJSON = f.damagedJSON || len(r.text) == 0 || objectStart.Match(r.text)
+	if r.cut {
+		f.cut.add(r.line)
+	} else {
+		f.corrupt.add(r.line)
+	}
+}
+
+func (f *findings) absorb(other *findings) {
+	f.events += other.events
+	f.corrupt.absorb(other.corrupt)
+	f.cut.absorb(other.cut)
+	f.foreign.absorb(other.foreign)
+	f.damagedJSON = f.damagedJSON || other.damagedJSON
+}
+
+// gaps takes the file's name, and the failure to decompress it if there was one.
+func (f *findings) gaps(file string, broken *brokenStream) []diag.Gap {
+	if f.events == 0 && !f.damagedJSON && broken == nil {
+		return []diag.Gap{{Kind: needs.GapLogForeign, Position: diag.Position{File: file}, Message: "skipped this file, which has no audit event"}}
+	}
+	var gaps []diag.Gap
+	add := func(kind string, line int, message, remedy string) {
+		gaps = append(gaps, diag.Gap{Kind: kind, Position: diag.Position{File: file, Line: line}, Message: message, Remedy: remedy,
+			Unreadable: kind != needs.GapLogForeign})
+	}
+	if f.corrupt.count > 0 {
+		add(needs.GapLogCorrupt, f.corrupt.lines[0], "skipped "+f.corrupt.String()+" as corrupt; any request could have been there",
+			"export the log again, or remove what is corrupt once you have looked at it")
+	}
+	switch {
+	case broken != nil:
+		add(needs.GapLogCut, broken.line, fmt.Sprintf("the compressed data breaks off here (%v); the rest is lost", broken.cause), "copy the file again")
+	case f.cut.count > 0:
+		add(needs.GapLogCut, f.cut.lines[0], "skipped 1 record, the last, which is cut short", "if the log was still being written, remove its last line")
+	}
+	if f.foreign.count > 0 {
+		add(needs.GapLogForeign, f.foreign.lines[0], "skipped "+f.foreign.String()+" of another kind than Kubernetes audit events", "")
+	}
+	return gaps
+}

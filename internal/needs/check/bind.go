@@ -1,0 +1,193 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"leastwise/internal/diag"
+	"leastwise/internal/needs"
+	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
+)
+
+// GapAssumption is the kind of gap that shows what was taken for granted.
+const GapAssumption = "assumption"
+
+// binder gives each program the account that runs it.
+type binder struct {
+	snapshot   *snapshot.Snapshot
+	evidence   needs.Profile
+	chosen     []rbac.Subject
+	containers []container
+
+	parts    []needs.Profile
+	warnings []diag.Warning
+}
+
+// bind returns the evidence with a subject on every program. Of a module's programs, those that no
+// workload runs are left out, as long as one is run.
+func bind(s *snapshot.Snapshot, evidence needs.Profile, chosen []rbac.Subject) (needs.Profile, []diag.Warning, error) {
+	b := &binder{snapshot: s, evidence: evidence, chosen: chosen, parts: []needs.Profile{evidence.FromLogs()}}
+	if len(evidence.Programs) > 0 {
+		b.containers = containersOf(s.Workloads)
+	}
+	for _, programs := range byModuleAndSubject(evidence.Programs) {
+		if !programs[0].Subject.IsZero() {
+			b.keepGiven(programs)
+		} else if err := b.match(programs); err != nil {
+			return needs.Profile{}, nil, err
+		}
+	}
+	return needs.Merge(b.parts...), b.warnings, nil
+}
+
+func byModuleAndSubject(programs []needs.Program) [][]needs.Program {
+	var groups [][]needs.Program
+	for _, program := range programs {
+		i := slices.IndexFunc(groups, func(group []needs.Program) bool {
+			return group[0].Subject == program.Subject && cmp.Or(group[0].Module, group[0].Path) == cmp.Or(program.Module, program.Path)
+		})
+		if i < 0 {
+			groups = append(groups, []needs.Program{program})
+		} else {
+			groups[i] = append(groups[i], program)
+		}
+	}
+	return groups
+}
+
+// keepGiven takes programs that the user gave to one subject. It drops some of a module's only if
+// the others account for every container that runs as the subject.
+func (b *binder) keepGiven(programs []needs.Program) {
+	subject := programs[0].Subject
+	containers := containersOf(b.snapshot.TopWorkloadsAs(subject))
+	run := slices.DeleteFunc(slices.Clone(programs), func(p needs.Program) bool { return len(running(p, programs, containers)) == 0 })
+	if len(run) > 0 && len(deploy(b.snapshot, subject, run).strangers) == 0 {
+		b.leaveOut(programs, run)
+		programs = run
+	}
+	for _, program := range programs {
+		b.parts = append(b.parts, b.evidence.Assign(program, subject))
+	}
+}
+
+func (b *binder) match(programs []needs.Program) error {
+	var matched []needs.Program
+	for _, program := range programs {
+		found := running(program, b.evidence.Programs, b.containers)
+		if len(found) == 0 {
+			continue
+		}
+		accounts := accountsOf(found)
+		if wanted := slices.DeleteFunc(slices.Clone(accounts), b.unwanted); len(wanted) > 0 {
+			accounts = wanted
+		}
+		if len(accounts) > 1 && len(b.chosen) == 0 {
+			return b.ask(program, found, "%s may run as more than one account", program.Path)
+		}
+		for _, account := range accounts {
+			b.parts = append(b.parts, b.evidence.Assign(program, account))
+		}
+		matched = append(matched, program)
+	}
+	if len(matched) == 0 {
+		return b.fallBack(programs)
+	}
+	b.leaveOut(programs, matched)
+	return nil
+}
+
+func (b *binder) unwanted(subject rbac.Subject) bool { return !slices.Contains(b.chosen, subject) }
+
+// fallBack settles programs that no workload is named after, if there is only one way to.
+func (b *binder) fallBack(programs []needs.Program) error {
+	accounts := b.chosen
+	if len(accounts) == 0 {
+		accounts = b.candidates()
+	}
+	if len(accounts) != 1 || len(programs) != len(b.evidence.Programs) {
+		return b.ask(programs[0], b.containers, "cannot tell which account runs %s: no workload's image or command is named after it", programs[0].Path)
+	}
+	if chief := slices.DeleteFunc(slices.Clone(programs), func(p needs.Program) bool { return !isChief(p, lastElement(p.Path)) }); len(chief) > 0 {
+		b.leaveOut(programs, chief)
+		programs = chief
+	}
+	for _, program := range programs {
+		part := b.evidence.Assign(program, accounts[0])
+		if len(b.chosen) == 0 {
+			part.Gaps = append(part.Gaps, diag.Gap{Kind: GapAssumption, Subject: accounts[0], Program: program.Path,
+				Message: fmt.Sprintf("%s is taken to run as %s, the only candidate in the input", program.Path, accounts[0]),
+				Remedy:  "if it runs as another, say so with --source SUBJECT=DIR"})
+		}
+		b.parts = append(b.parts, part)
+	}
+	return nil
+}
+
+// candidates are the accounts that workloads run as or, without workloads, that the input binds.
+func (b *binder) candidates() []rbac.Subject {
+	accounts := accountsOf(b.containers)
+	if len(accounts) > 0 {
+		return accounts
+	}
+	for _, binding := range b.snapshot.Bindings {
+		for _, bound := range binding.Subjects {
+			if !bound.Default && bound.Subject.Kind == rbac.KindServiceAccount {
+				accounts = append(accounts, bound.Subject)
+			}
+		}
+	}
+	slices.SortFunc(accounts, rbac.Subject.Compare)
+	return slices.Compact(accounts)
+}
+
+func accountsOf(containers []container) []rbac.Subject {
+	accounts := make([]rbac.Subject, len(containers))
+	for i, c := range containers {
+		accounts[i] = c.workload.Subject()
+	}
+	slices.SortFunc(accounts, rbac.Subject.Compare)
+	return slices.Compact(accounts)
+}
+
+func (b *binder) leaveOut(programs, kept []needs.Program) {
+	var paths []string
+	for _, program := range programs {
+		if !slices.ContainsFunc(kept, func(p needs.Program) bool { return p.Path == program.Path }) {
+			paths = append(paths, program.Path)
+		}
+	}
+	if len(paths) > 0 {
+		b.warnings = append(b.warnings, diag.Warnf(diag.Position{},
+			"left out %s: no workload is named after it (add with --source SUBJECT=DIR)", needs.Few(paths, 3)))
+	}
+}
+
+// ask is the error that lists the accounts that a program might run as.
+func (b *binder) ask(program needs.Program, containers []container, format string, args ...any) error {
+	const limit = 20
+	accounts := accountsOf(containers)
+	if len(accounts) == 0 {
+		accounts = b.candidates()
+	}
+	var remedy strings.Builder
+	remedy.WriteString("say which with --source SUBJECT=DIR")
+	if program.Dir == "" {
+		remedy.WriteString(" when saving the needs, or with --subject")
+	}
+	if len(accounts) > 0 {
+		remedy.WriteString("; the candidates are:")
+	}
+	for _, account := range accounts[:min(len(accounts), limit)] {
+		fmt.Fprintf(&remedy, "\n  %s", account)
+		if i := slices.IndexFunc(containers, func(c container) bool { return c.workload.Subject() == account }); i >= 0 {
+			fmt.Fprintf(&remedy, "  (%s, image %s)", containers[i].workload.Title(), containers[i].Image)
+		}
+	}
+	if len(accounts) > limit {
+		fmt.Fprintf(&remedy, "\n  and %d more", len(accounts)-limit)
+	}
+	return diag.Errorf(diag.Position{}, format, args...).WithRemedy("%s", remedy.String())
+}

@@ -1,0 +1,122 @@
+// Package check sets what subjects are granted against the evidence of what they need. It is the
+// one place that decides that a permission is unused.
+package check
+
+import (
+	"slices"
+
+	"leastwise/internal/access"
+	"leastwise/internal/diag"
+	"leastwise/internal/needs"
+	"leastwise/internal/rbac"
+)
+
+// Options say whom to check and how far to trust the evidence.
+type Options struct {
+	// Subjects are whom to check. Without any, that is each account that runs an analysed program,
+	// and each logged subject that the input defines or binds.
+	Subjects []rbac.Subject
+	// TrustLog lets a log alone show that a right is unused.
+	TrustLog bool
+}
+
+// Result holds a Usage for each subject checked.
+type Result struct {
+	// Usages are sorted by subject, and there is at least one.
+	Usages []*Usage
+	// Gaps are those of the evidence, with what was assumed. The Snapshot's own are not among them.
+	Gaps     []diag.Gap
+	Warnings []diag.Warning
+	// Profile is the evidence about these subjects, with programs matched to accounts, conditions
+	// settled and run-time namespaces filled in.
+	Profile needs.Profile
+}
+
+// Run matches the evidence to subjects and weighs their grants against it. It fails rather than
+// guess which account runs a program, or judge a subject that it has no evidence about.
+func Run(a *access.Authorizer, evidence needs.Profile, options Options) (*Result, error) {
+	evidence, warnings, err := bind(a.Snapshot, evidence, options.Subjects)
+	if err != nil {
+		return nil, err
+	}
+	subjects := slices.Compact(slices.SortedFunc(slices.Values(options.Subjects), rbac.Subject.Compare))
+	if len(subjects) == 0 {
+		var skipped []diag.Warning
+		if subjects, skipped, err = ofInterest(a, evidence); err != nil {
+			return nil, err
+		}
+		warnings = append(warnings, skipped...)
+	}
+	if err := evidence.RequireSubjects(subjects); err != nil {
+		return nil, err
+	}
+	result := &Result{Warnings: warnings}
+	settled := evidence.Only(subjects...)
+	parts := settled.BySubject(subjects)
+	settled.Needs = nil
+	for i, subject := range subjects {
+		usage := newUsage(a, subject, parts[i], options.TrustLog)
+		result.Usages = append(result.Usages, usage)
+		settled.Needs = append(settled.Needs, usage.Needs...)
+		settled.Gaps = append(settled.Gaps, usage.assumed...)
+	}
+	result.Profile = needs.Merge(settled)
+	result.Gaps = diag.SortGaps(slices.Concat(result.Profile.Gaps, result.Profile.Limits()))
+	return result, nil
+}
+
+// For returns the subject's Usage, or nil if it was not checked. A nil Result has none.
+func (r *Result) For(subject rbac.Subject) *Usage {
+	if r == nil {
+		return nil
+	}
+	i, found := slices.BinarySearchFunc(r.Usages, subject, func(u *Usage, s rbac.Subject) int { return u.Subject.Compare(s) })
+	if !found {
+		return nil
+	}
+	return r.Usages[i]
+}
+
+// ofInterest leaves out the control plane, administrators and other installs, which fill a real log.
+func ofInterest(a *access.Authorizer, evidence needs.Profile) ([]rbac.Subject, []diag.Warning, error) {
+	var chosen []rbac.Subject
+	var others []string
+	for _, subject := range evidence.Subjects() {
+		analysed := slices.ContainsFunc(evidence.Programs, func(p needs.Program) bool { return p.Subject == subject })
+		if analysed || isInstalled(a, subject, subject.User(evidence.GroupsOf(subject)...)) {
+			chosen = append(chosen, subject)
+		} else {
+			others = append(others, subject.String())
+		}
+	}
+	switch {
+	case len(chosen) == 0:
+		return nil, nil, diag.Errorf(diag.Position{}, "the audit log has no event for any subject that the input defines or binds").
+			WithRemedy("it has events for %s; choose one with --subject, or check --install-namespace", needs.Few(others, 6))
+	case len(others) > 0:
+		return chosen, []diag.Warning{diag.Warnf(diag.Position{},
+			"left out %s: in the log, but given no role by the input (choose with --subject)", needs.Few(others, 3))}, nil
+	}
+	return chosen, nil, nil
+}
+
+func isInstalled(a *access.Authorizer, subject rbac.Subject, user rbac.User) bool {
+	if user.InGroup(rbac.GroupMasters) {
+		return false
+	}
+	if subject.Kind == rbac.KindServiceAccount {
+		account := a.Snapshot.ServiceAccount(subject)
+		if account != nil && !account.Implied && !account.BuiltIn || len(a.Snapshot.WorkloadsAs(subject)) > 0 {
+			return true
+		}
+	}
+	return slices.ContainsFunc(a.Attachments(user), func(attachment access.Attachment) bool {
+		bound := attachment.Bound.Subject
+		return !attachment.Bound.Default && !isEveryone(bound) && bound != rbac.Group(rbac.GroupNodes)
+	})
+}
+
+func isEveryone(subject rbac.Subject) bool {
+	return subject.Kind == rbac.KindGroup &&
+		slices.Contains([]string{rbac.GroupAuthenticated, rbac.GroupUnauthenticated, rbac.GroupServiceAccounts}, subject.Name)
+}

@@ -1,0 +1,183 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"leastwise/internal/needs"
+	"leastwise/internal/rbac"
+)
+
+// Missing is a permission that is needed and not granted.
+type Missing struct {
+	Permission rbac.Permission
+	// When is "" where the request is certain to be refused.
+	When string
+	// Reason says how the grants fall short.
+	Reason string
+	// Unlock is the change to the code that would make the present grants enough.
+	Unlock string
+	// Denied is set if a log shows the refusal.
+	Denied   bool
+	Evidence []needs.Evidence
+}
+
+// Missing returns the needs and denied requests that the grants do not allow, one for each
+// permission, certain ones first.
+func (u *Usage) Missing() []Missing {
+	var unmet []needs.Need
+	for _, n := range u.Needs {
+		// The Node authorizer's answers depend on the pods of the moment, so trust the log's.
+		if n.Program != "" || u.Subject.Kind != rbac.KindNode {
+			unmet = u.appendUnmet(unmet, n)
+		}
+	}
+	fromNeeds := len(unmet)
+	for _, n := range u.Denied {
+		unmet = u.appendUnmet(unmet, n)
+	}
+	denied := needs.Permissions(unmet[fromNeeds:])
+	certain := needs.Permissions(slices.DeleteFunc(slices.Clone(unmet), needs.Need.Conditional))
+
+	var missing []Missing
+	for _, n := range needs.MergeNeeds(keepEvidence(unmet)) {
+		if n.Conditional() && certain.Contains(n.Permission) {
+			continue
+		}
+		if last := len(missing) - 1; last >= 0 && missing[last].Permission == n.Permission {
+			missing[last].When += ", or " + n.WhenText()
+			missing[last].Evidence = needs.MergeEvidence(slices.Concat(missing[last].Evidence, n.Evidence))
+			continue
+		}
+		m := Missing{Permission: n.Permission, When: n.WhenText(), Denied: denied.Contains(n.Permission), Evidence: n.Evidence}
+		m.Reason, m.Unlock = u.shortfall(n)
+		if m.Denied && len(u.Programs) == 0 && n.Permission.Verb == "list" && !u.Granted.Contains(withVerb(n.Permission, "watch")) {
+			m.Reason += "; if the list is an informer's, its watch will be refused next"
+		}
+		missing = append(missing, m)
+	}
+	slices.SortStableFunc(missing, func(a, b Missing) int { return min(len(a.When), 1) - min(len(b.When), 1) })
+	return missing
+}
+
+// keepEvidence gives each certain need the evidence of the conditional ones for the same permission,
+// which merging would drop. A denial in a log is then still traced to its call site.
+func keepEvidence(unmet []needs.Need) []needs.Need {
+	byPermission := map[rbac.Permission][]needs.Evidence{}
+	for _, n := range unmet {
+		if n.Conditional() {
+			byPermission[n.Permission] = append(byPermission[n.Permission], n.Evidence...)
+		}
+	}
+	for i, n := range unmet {
+		if _, logged := n.Logged(); logged && !n.Conditional() {
+			unmet[i].Evidence = slices.Concat(n.Evidence, byPermission[n.Permission])
+			delete(byPermission, n.Permission)
+		}
+	}
+	return unmet
+}
+
+// appendUnmet adds n if the grants fall short of it. Where they name objects and the evidence does
+// not say which objects it wants, they may well be enough, so that becomes a condition.
+func (u *Usage) appendUnmet(unmet []needs.Need, n needs.Need) []needs.Need {
+	if n.MetBy(u.Granted) {
+		return unmet
+	}
+	if names := namesFor(u.Granted, n.Permission); len(names) > 0 && mayAskOnlyFor(n, names) {
+		n.When = append(slices.Clone(n.When), needs.Condition{Kind: needs.OnOther, Name: "it asks for an object other than " + needs.Few(names, 4)})
+	}
+	if other, ok := u.otherPlural(n); ok && u.Granted.Contains(other) {
+		n.When = append(slices.Clone(n.When), needs.Condition{Kind: needs.OnOther,
+			Name: fmt.Sprintf("its CRD's plural is %s and not %s", n.Permission.BaseResource(), other.BaseResource())})
+	}
+	n.Program = ""
+	return append(unmet, n)
+}
+
+// namesFor returns the objects for which the set allows p, which names none.
+func namesFor(set rbac.Set, p rbac.Permission) []string {
+	var names []string
+	for granted := range set.All() {
+		name := granted.PlainName()
+		if granted.Name = ""; p.Name == "" && name != "" && granted.Covers(p) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func mayAskOnlyFor(n needs.Need, names []string) bool {
+	if logged, ok := n.Logged(); ok {
+		return !logged.Unnamed && !slices.ContainsFunc(logged.Names, func(name string) bool { return !slices.Contains(names, name) })
+	}
+	return slices.Contains([]string{"get", "update", "patch", "delete"}, n.Permission.Verb) || strings.Contains(n.Permission.Resource, "/")
+}
+
+// shortfall says what is granted instead of n. If anything is, a change to the code may close the distance.
+func (u *Usage) shortfall(n needs.Need) (reason, unlock string) {
+	p := n.Permission
+	if p.URL != "" {
+		return "no rule grants it", ""
+	}
+	sameVerb := u.Granted.Intersect(rbac.NewSet(rbac.Permission{Verb: p.Verb, Group: p.Group, Resource: p.Resource}))
+	sameResource := u.Granted.Intersect(rbac.NewSet(rbac.Permission{Verb: rbac.Wildcard, Group: p.Group, Resource: p.Resource}))
+	switch {
+	case !sameVerb.IsEmpty():
+		reason = "it is granted only " + scopesOf(sameVerb)
+	case !sameResource.IsEmpty():
+		reason = fmt.Sprintf("only %s granted on %s", verbsOf(sameResource), p.Target())
+	default:
+		return u.nothingGranted(p), ""
+	}
+	if i := slices.IndexFunc(n.Evidence, func(e needs.Evidence) bool { return e.Unlock != "" }); i >= 0 {
+		unlock = n.Evidence[i].Unlock
+	}
+	return reason, unlock
+}
+
+// nothingGranted points out the commonest slip: the right resource under another API group.
+func (u *Usage) nothingGranted(p rbac.Permission) string {
+	elsewhere := u.Granted.Filter(func(granted rbac.Permission) bool { return granted.Resource == p.Resource })
+	if elsewhere.IsEmpty() {
+		return "no rule grants anything on " + p.Target()
+	}
+	return fmt.Sprintf("the rules name %s in the API group %q, not %q", p.Resource, elsewhere.Slice()[0].Group, p.Group)
+}
+
+func scopesOf(granted rbac.Set) string {
+	var scopes []string
+	for p := range granted.All() {
+		switch {
+		case p.Name == "":
+			scopes = append(scopes, p.Where())
+		case p.Namespace == "":
+			scopes = append(scopes, "for the name "+p.PlainName())
+		default:
+			scopes = append(scopes, "for the name "+p.PlainName()+" "+p.Where())
+		}
+	}
+	return needs.Few(scopes, 4)
+}
+
+func verbsOf(granted rbac.Set) string {
+	var verbs []string
+	for p := range granted.All() {
+		verbs = append(verbs, p.Verb)
+	}
+	slices.SortFunc(verbs, rbac.CompareVerbs)
+	if verbs = slices.Compact(verbs); len(verbs) == 1 {
+		return verbs[0] + " is"
+	}
+	return strings.Join(verbs, ", ") + " are"
+}
+
+// Missed returns the logged requests that the analysis of the subject's source did not foresee.
+func (u *Usage) Missed() []needs.Need { return u.evidence.Missed() }
+
+func withVerb(p rbac.Permission, verb string) rbac.Permission {
+	p.Verb = verb
+	return p
+}

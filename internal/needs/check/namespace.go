@@ -1,0 +1,117 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"leastwise/internal/diag"
+	"leastwise/internal/needs"
+	"leastwise/internal/rbac"
+)
+
+// placeNeeds settles the evidence's needs by how their programs are run, and puts those with a
+// run-time namespace into the account's own.
+func (u *Usage) placeNeeds() {
+	open := map[string][]rbac.Permission{}
+	for _, n := range u.evidence.Needs {
+		if u.authorizer.Snapshot.Catalog.Inert(n.Permission) && n.Permission.BaseResource() != "namespaces" {
+			n.Permission.Namespace = ""
+		}
+		if n.Permission.Namespace == rbac.RunTimeNamespace {
+			open[n.Program] = append(open[n.Program], n.Permission)
+			n.Permission = u.place(n.Permission, u.namedNamespaces(n.Program))
+		}
+		u.Needs = append(u.Needs, u.running.settle(n)...)
+	}
+	u.Needs = needs.MergeNeeds(u.Needs)
+	// Which namespace it is makes no difference to what is needed in all of them anyway.
+	certain := needs.Permissions(slices.DeleteFunc(slices.Clone(u.Needs), needs.Need.Conditional))
+	for _, program := range u.Programs {
+		if permissions := having(open[program.Path], func(p rbac.Permission) bool { return !certain.Contains(in(p, "")) }); len(permissions) > 0 {
+			u.assumed = append(u.assumed, u.assumeNamespace(program, permissions, u.namedNamespaces(program.Path)))
+		}
+	}
+}
+
+// namedNamespaces returns those that the program's workload names, with "" for all. Variables that
+// were not kept could name any that has a grant, or all.
+func (u *Usage) namedNamespaces(program string) []string {
+	named := u.running.namespaces(program)
+	if u.running.isPartial(program) {
+		return slices.Concat(named, u.grantedNamespaces(), []string{""})
+	}
+	return named
+}
+
+// place prefers the account's own namespace, unless only one that the workload names has the grant.
+// A subject without a namespace is given the benefit of any.
+func (u *Usage) place(p rbac.Permission, named []string) rbac.Permission {
+	candidates := append([]string{u.Subject.Namespace}, named...)
+	if u.Subject.Namespace == "" {
+		candidates = u.grantedNamespaces()
+	}
+	for _, namespace := range candidates {
+		if namespace != "" && u.Granted.Contains(in(p, namespace)) {
+			return in(p, namespace)
+		}
+	}
+	if u.Subject.Namespace == "" {
+		return p
+	}
+	return in(p, u.Subject.Namespace)
+}
+
+func in(p rbac.Permission, namespace string) rbac.Permission {
+	p.Namespace = namespace
+	return p
+}
+
+func (u *Usage) grantedNamespaces() []string {
+	var namespaces []string
+	for _, holding := range u.holdings {
+		if namespace := holding.Permission.Namespace; namespace != "" {
+			namespaces = append(namespaces, namespace)
+		}
+	}
+	return slices.Compact(namespaces)
+}
+
+// elsewhere returns what permissions with a run-time namespace may stand for. That namespace could
+// also be one that the workload names, or one where somebody took the trouble to grant them.
+func (u *Usage) elsewhere(open []rbac.Permission, named []string) rbac.Set {
+	var possible []rbac.Permission
+	for _, p := range open {
+		if p.Namespace != rbac.RunTimeNamespace {
+			possible = append(possible, p)
+			continue
+		}
+		for _, namespace := range append([]string{u.Subject.Namespace}, named...) {
+			possible = append(possible, in(p, namespace))
+		}
+		for _, holding := range u.holdings {
+			if both, ok := in(p, "").Intersect(holding.Permission); ok && both.Namespace != "" {
+				possible = append(possible, both)
+			}
+		}
+	}
+	return rbac.NewSet(possible...)
+}
+
+func (u *Usage) assumeNamespace(program needs.Program, open []rbac.Permission, named []string) diag.Gap {
+	var targets []string
+	for _, p := range open {
+		targets = append(targets, p.Target())
+	}
+	slices.Sort(targets)
+	taken := "it is taken to be the workload's own, " + u.Subject.Namespace
+	if u.Subject.Namespace == "" {
+		taken = "it may be any"
+	} else if u.running.isPartial(program.Path) {
+		taken = "it may be any, because a cluster's or a snapshot's workloads are read without their variables"
+	}
+	return diag.Gap{
+		Kind: GapAssumption, Subject: u.Subject, Program: program.Path,
+		Message:  fmt.Sprintf("the namespace for %s is known only at run time; %s", needs.Few(slices.Compact(targets), 4), taken),
+		Concerns: u.elsewhere(open, named).Difference(needs.Permissions(u.Needs)).Slice(),
+	}
+}

@@ -1,0 +1,144 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"leastwise/internal/diag"
+	"leastwise/internal/needs"
+	"leastwise/internal/rbac"
+)
+
+// GapOtherProgram is the kind of gap for a container that shares the account and was not analysed.
+const GapOtherProgram = "other-program"
+
+func (u *Usage) reserve(reason string, at diag.Position, permissions rbac.Set) {
+	if kept := u.withGet(u.Granted.Intersect(permissions)); !u.Used.ContainsAll(kept) {
+		u.Reserves = append(u.Reserves, Reserve{Reason: reason, Position: at, Permissions: kept})
+	}
+}
+
+// reserveForGaps keeps what each gap concerns, and everything for unreadable input. Damage to a log
+// does not undo what the source shows, since without the log the source would be enough.
+func (u *Usage) reserveForGaps() {
+	if u.Applier() {
+		u.reserve("it applies manifests of any kind, so a broad role is by design", diag.Position{}, u.Granted)
+	}
+	for _, gap := range slices.Concat(u.evidence.Gaps, u.assumed) {
+		if gap.Unreadable && (!needs.IsLogGap(gap) || len(u.Programs) == 0) {
+			u.reserve(gap.Message, gap.Position, u.Granted)
+		} else {
+			concerned := u.Granted.Intersect(u.elsewhere(gap.Concerns, u.namedNamespaces(gap.Program)))
+			u.reserve(gap.Message, gap.Position, concerned.Filter(func(p rbac.Permission) bool { return !slices.Contains(gap.Except, p) }))
+		}
+	}
+}
+
+func (u *Usage) reserveForSource() {
+	seen := needs.Permissions(slices.Concat(u.Needs, u.Denied))
+	for _, gap := range u.evidence.Gaps {
+		seen = seen.Union(rbac.NewSet(gap.Concerns...))
+	}
+	for _, spot := range needs.BlindSpots() {
+		u.reserve(spot.Reason, diag.Position{}, spot.HidesFromSource(u.held(), seen))
+	}
+	u.reserveOtherPlurals()
+	for _, c := range u.running.companions {
+		known, _ := c.companion()
+		for _, rule := range known.Needs {
+			u.reserve(fmt.Sprintf("the container %s of %s uses it", c.Name, c.workload.Title()), c.workload.Position, rbac.NewSet(rule.Permissions("")...))
+		}
+	}
+	switch {
+	case len(u.running.strangers) == 0:
+	case u.trustLog && len(u.Logs) > 0:
+		u.reserveForLogs()
+	default:
+		u.reserveForStranger(u.running.strangers[0])
+	}
+}
+
+func (u *Usage) reserveForStranger(c container) {
+	gap := diag.Gap{
+		Kind: GapOtherProgram, Subject: u.Subject, Position: c.workload.Position,
+		Message: fmt.Sprintf("the container %s of %s (image %s) runs as the same account, and its source was not given", c.Name, c.workload.Title(), c.Image),
+		Remedy:  fmt.Sprintf("add --source %s=DIR for it, or an audit log with --trust-log", u.Subject),
+	}
+	u.assumed = append(u.assumed, gap)
+	u.reserve(gap.Message, gap.Position, u.Granted)
+}
+
+func (u *Usage) reserveForLogs() {
+	seen := needs.Permissions(slices.Concat(u.Needs, u.Denied))
+	seen = seen.Union(u.reserveOtherNamespaces(seen))
+	for _, spot := range needs.BlindSpots() {
+		if slices.ContainsFunc(u.Logs, spot.AffectsLog) {
+			u.reserve(spot.Reason, diag.Position{}, spot.HidesFromLog(u.held(), seen))
+		}
+	}
+	var watches []rbac.Permission
+	for _, n := range u.Denied {
+		if n.Permission.Verb == "list" {
+			watches = append(watches, withVerb(n.Permission, "watch"))
+		}
+	}
+	u.reserve("its list was denied, so the watch that follows a list was never tried", diag.Position{}, rbac.NewSet(watches...))
+	if !u.trustLog {
+		// It comes first because it is the reason that holds for all of them.
+		specific := u.Reserves
+		u.Reserves = nil
+		u.reserve("not in the log, but a log alone cannot show that a right is unneeded (add --source, or --trust-log)", diag.Position{}, u.Granted)
+		u.Reserves = append(u.Reserves, specific...)
+	}
+}
+
+// reserveOtherNamespaces is for a controller that watches every namespace: the ones in its log are
+// only where the work happened to be. Its own and kube-system hold its configuration too, so there
+// it takes a request for what it watches to show that. It returns the requests so widened.
+func (u *Usage) reserveOtherNamespaces(seen rbac.Set) rbac.Set {
+	catalog := u.authorizer.Snapshot.Catalog
+	watched := seen.Filter(func(p rbac.Permission) bool {
+		return p.Verb == "watch" && p.Namespace == "" && !catalog.ClusterScoped(p.Group, p.Resource)
+	})
+	if watched.IsEmpty() {
+		return rbac.Set{}
+	}
+	isWatched := func(p rbac.Permission) bool {
+		return watched.Contains(rbac.Permission{Verb: "watch", Group: p.Group, Resource: p.BaseResource()})
+	}
+	ownKindIn := map[string]bool{}
+	for p := range seen.All() {
+		ownKindIn[p.Namespace] = ownKindIn[p.Namespace] || isWatched(p) && !catalog.IsBuiltInGroup(p.Group)
+	}
+	var anywhere []rbac.Permission
+	for p := range seen.All() {
+		if isWatched(p) || ownKindIn[p.Namespace] || p.Namespace != u.Subject.Namespace && p.Namespace != "kube-system" {
+			anywhere = append(anywhere, in(p, ""))
+		}
+	}
+	reason := fmt.Sprintf("it watches %s in every namespace, so its next object may be in any", watched.Slice()[0].Target())
+	u.reserve(reason, diag.Position{}, rbac.NewSet(anywhere...))
+	return rbac.NewSet(anywhere...)
+}
+
+// held returns the subject's RBAC permissions as the rules spell them.
+func (u *Usage) held() []rbac.Permission {
+	permissions := make([]rbac.Permission, len(u.holdings))
+	for i, holding := range u.holdings {
+		permissions[i] = holding.Permission
+	}
+	return permissions
+}
+
+// reserveCustomVerbs keeps verbs that no request has and Kubernetes does not check.
+func (u *Usage) reserveCustomVerbs() {
+	special := []string{"bind", "escalate", "impersonate", "approve", "sign", "attest"}
+	custom := slices.DeleteFunc(u.held(), func(p rbac.Permission) bool {
+		verb := strings.ToLower(p.Verb)
+		// In another API's group these are that API's verbs, as cert-manager's approve is.
+		builtIn := p.Group == rbac.Wildcard || u.authorizer.Snapshot.Catalog.IsBuiltInGroup(p.Group)
+		return p.URL != "" || verb == rbac.Wildcard || slices.Contains(rbac.StandardVerbs, verb) || builtIn && slices.Contains(special, verb)
+	})
+	u.reserve("no request has this verb, but another component may check it", diag.Position{}, rbac.NewSet(custom...))
+}

@@ -1,0 +1,218 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"leastwise/internal/access"
+	"leastwise/internal/diag"
+	"leastwise/internal/needs"
+	"leastwise/internal/rbac"
+)
+
+// Status says whether a granted permission is in use.
+type Status string
+
+// The statuses. Only an Unused permission may be taken away.
+const (
+	Needed  Status = "needed"
+	Unused  Status = "unused"
+	Unknown Status = "unknown"
+)
+
+// Verdict is the judgement of one permission.
+type Verdict struct {
+	// Status is Needed if any part of the permission is, and Unused only if all of it is.
+	Status Status
+	// Reason is a clause that can follow the status and a colon.
+	Reason string
+	// Position is the call site or the gap behind the verdict, if there is one.
+	diag.Position
+	// Needs are those that use the permission, unconditional ones first.
+	Needs []needs.Need
+	// Narrower is the part to keep where the rest is unused: one namespace of a cluster-wide
+	// grant, or some verbs of a wildcard. It is empty where all or nothing is to be kept.
+	Narrower rbac.Set
+}
+
+// Reserve is a set of granted permissions that must be kept although no need for them is known.
+type Reserve struct {
+	Reason string
+	diag.Position
+	Permissions rbac.Set
+}
+
+// Usage is one subject's grants, set against the evidence. Nothing may change it.
+type Usage struct {
+	Subject rbac.Subject
+	// User is the subject with its groups, those seen in logs included.
+	User     rbac.User
+	Programs []needs.Program
+	Logs     []needs.Log
+	// Needs have their conditions settled. A run-time namespace is left in them only for a subject
+	// that is not a service account.
+	Needs  []needs.Need
+	Denied []needs.Need
+	// Granted is all that RBAC gives the subject, and Keep is the part of it that must stay: Used,
+	// and each of the Reserves. Keep never exceeds Granted, so keeping it grants nothing new.
+	Granted rbac.Set
+	Keep    rbac.Set
+	// Used is the granted part of the needs, conditional or not, and of the denied requests, with
+	// get wherever list is, and what Kubernetes grants to everyone.
+	Used     rbac.Set
+	Reserves []Reserve
+
+	authorizer *access.Authorizer
+	evidence   needs.Profile
+	trustLog   bool
+	running    deployment
+	holdings   []access.Holding
+	public     rbac.Set
+	assumed    []diag.Gap
+}
+
+func newUsage(a *access.Authorizer, subject rbac.Subject, evidence needs.Profile, trustLog bool) *Usage {
+	u := &Usage{Subject: subject, User: subject.User(evidence.GroupsOf(subject)...), Programs: evidence.Programs,
+		Logs: evidence.Logs, Denied: evidence.Denied, authorizer: a, evidence: evidence, trustLog: trustLog}
+	u.Granted = a.Permissions(u.User)
+	u.running = deploy(a.Snapshot, subject, u.Programs)
+	u.readHoldings()
+	u.placeNeeds()
+	u.weigh()
+	return u
+}
+
+// holding returns the Usage that the subject would have with other permissions.
+func (u *Usage) holding(holdings []access.Holding) *Usage {
+	other := *u
+	other.holdings, other.Reserves, other.assumed = holdings, nil, slices.Clone(u.assumed)
+	other.Granted = rbac.NewSet(other.held()...)
+	other.weigh()
+	return &other
+}
+
+// weigh works out which of the grants must stay.
+func (u *Usage) weigh() {
+	u.Used = u.withGet(u.Granted.Intersect(u.wanted())).Union(u.public)
+	u.reserveForGaps()
+	if len(u.Programs) > 0 {
+		u.reserveForSource()
+	} else {
+		u.reserveForLogs()
+	}
+	u.reserveCustomVerbs()
+	u.Keep = u.Used
+	for _, reserve := range u.Reserves {
+		u.Keep = u.Keep.Union(reserve.Permissions)
+	}
+}
+
+// readHoldings sets Kubernetes' grants to everyone apart from the RBAC grants that are to be judged.
+func (u *Usage) readHoldings() {
+	var public []rbac.Permission
+	for _, holding := range u.authorizer.Holdings(u.User) {
+		holding.Grants = slices.DeleteFunc(holding.Grants, func(g access.Grant) bool { return g.Authorizer != access.ByRBAC })
+		if slices.ContainsFunc(holding.Grants, func(g access.Grant) bool { return g.IsDefault() && isEveryone(g.Bound.Subject) }) {
+			public = append(public, holding.Permission)
+		} else if len(holding.Grants) > 0 {
+			u.holdings = append(u.holdings, holding)
+		}
+	}
+	u.public = rbac.NewSet(public...)
+}
+
+// wanted leaves out a logged need that the source meets, so that names found in the source survive.
+func (u *Usage) wanted() rbac.Set {
+	fromSource := needs.Permissions(u.fromSource())
+	logged := slices.DeleteFunc(slices.Concat(u.Needs, u.Denied), func(n needs.Need) bool { return n.MetBy(fromSource) })
+	return fromSource.Union(needs.Permissions(logged))
+}
+
+func (u *Usage) fromSource() []needs.Need {
+	return slices.DeleteFunc(slices.Clone(u.Needs), func(n needs.Need) bool { return n.Program == "" })
+}
+
+// withGet adds the granted get wherever there is list. It shows nothing that list does not, and
+// without it a change from a cached to a live read would fail.
+func (u *Usage) withGet(kept rbac.Set) rbac.Set {
+	var gets []rbac.Permission
+	for p := range kept.All() {
+		if p.Verb == "list" {
+			gets = append(gets, withVerb(p, "get"))
+		}
+	}
+	return kept.Union(u.Granted.Intersect(rbac.NewSet(gets...)))
+}
+
+// Applier reports whether the subject runs a program that applies manifests of any kind.
+func (u *Usage) Applier() bool {
+	return slices.ContainsFunc(u.Programs, func(p needs.Program) bool { return p.Applier })
+}
+
+// Verdict judges a permission that the subject holds, or any part of one.
+func (u *Usage) Verdict(p rbac.Permission) Verdict {
+	verdict := u.judge(p)
+	if verdict.Status != Unused && !u.Keep.Contains(p) {
+		verdict.Narrower = u.Keep.Intersect(rbac.NewSet(p))
+	}
+	return verdict
+}
+
+func (u *Usage) judge(p rbac.Permission) Verdict {
+	if u.Used.Overlaps(p) {
+		return u.needed(p)
+	}
+	for _, reserve := range u.Reserves {
+		if reserve.Permissions.Overlaps(p) {
+			return Verdict{Status: Unknown, Reason: reserve.Reason, Position: reserve.Position}
+		}
+	}
+	if len(u.Programs) == 0 {
+		return Verdict{Status: Unused, Reason: "no logged request used it"}
+	}
+	return Verdict{Status: Unused, Reason: "no reachable code uses it"}
+}
+
+func (u *Usage) needed(p rbac.Permission) Verdict {
+	verdict := Verdict{Status: Needed}
+	for _, conditional := range []bool{false, true} {
+		for _, n := range u.Needs {
+			if n.Conditional() == conditional && n.Permission.Overlaps(p) {
+				verdict.Needs = append(verdict.Needs, n)
+			}
+		}
+	}
+	switch {
+	case len(verdict.Needs) > 0:
+		verdict.Reason, verdict.Position = whyNeeded(verdict.Needs[0])
+	case u.public.Overlaps(p):
+		verdict.Reason = "Kubernetes grants it to everyone"
+	case needs.Permissions(u.Denied).Overlaps(p):
+		verdict.Reason = "the log shows it being asked for and denied"
+	default:
+		verdict.Reason = "list is needed, and get shows nothing more"
+	}
+	return verdict
+}
+
+func whyNeeded(n needs.Need) (reason string, at diag.Position) {
+	reason = "the code uses it"
+	if logged, ok := n.Logged(); ok {
+		reason = "the log shows " + times(logged.Count)
+	} else if len(n.Evidence) > 0 {
+		if at = n.Evidence[0].Position; n.Evidence[0].Reason != "" {
+			reason = n.Evidence[0].Reason
+		}
+	}
+	if n.Conditional() {
+		reason += ", when " + n.WhenText()
+	}
+	return reason, at
+}
+
+func times(count int) string {
+	if count == 1 {
+		return "1 request"
+	}
+	return fmt.Sprintf("%d requests", count)
+}

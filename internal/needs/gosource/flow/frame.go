@@ -1,0 +1,224 @@
+package flow
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"leastwise/internal/needs/gosource/cond"
+)
+
+// These bound how often one function is interpreted. Past each bound, more calls share a frame,
+// which mixes their arguments but loses none.
+const (
+	maxInlineDepth  = 3
+	maxWrapperDepth = 8
+	maxExactFrames  = 8
+	maxCoarseFrames = 200
+)
+
+// frame is one interpretation of a function, on behalf of one or more calls.
+type frame struct {
+	fn *function
+	// inputs are the parameters, then the free variables.
+	inputs, results []Set
+	// cond is when the frame is reached.
+	cond cond.Cond
+
+	cells   map[allocation]*cell
+	callees map[binding]*frame
+	callers []*frame
+	// edges and calls are those of the latest run.
+	edges []edge
+	calls []*Call
+
+	key   string
+	depth int // of the calls that it is inlined in
+	// shared marks a frame that serves more than one call.
+	shared                          bool
+	stale, queued, active, usesCond bool
+}
+
+// edge is a call from one frame to another, perhaps by way of a library.
+type edge struct {
+	site ssa.Instruction
+	to   *frame
+	cond cond.Cond
+}
+
+// allocation names a cell that a frame makes. An instruction may make several, told apart by label.
+type allocation struct {
+	site  ssa.Instruction
+	label any
+}
+
+// binding names a call of one function or closure from one place.
+type binding struct {
+	site     ssa.Instruction
+	fn       *function
+	free     *cell
+	callback bool
+}
+
+func newFrame(fn *function) *frame {
+	return &frame{
+		fn: fn, cond: cond.Never, stale: true,
+		inputs: make([]Set, len(fn.Params)+len(fn.FreeVars)), results: make([]Set, fn.Signature.Results().Len()),
+	}
+}
+
+// allocate returns the frame's cell for an allocation, calling create the first time.
+func (f *frame) allocate(site ssa.Instruction, label any, create func() *cell) *cell {
+	c := f.cells[allocation{site, label}]
+	if c == nil {
+		if f.cells == nil {
+			f.cells = map[allocation]*cell{}
+		}
+		c = create()
+		f.cells[allocation{site, label}] = c
+	}
+	return c
+}
+
+func emptyCell() *cell { return &cell{} }
+
+// enter interprets a call, at once unless it is put off, and returns its results so far.
+func (r *run) enter(b binding, args []Set, when cond.Cond, putOff bool) []Set {
+	inputs := slices.Clip(args)
+	for i := range b.fn.FreeVars {
+		inputs = append(inputs, r.read(r.part(b.free, freeKey(i))))
+	}
+	callee := r.frameFor(b, inputs)
+	// In a frame that serves other calls too, what only an optional feature passes stays optional.
+	optional := cond.Always
+	if !r.Conds.HoldsByDefault(r.here) {
+		optional = r.here
+	}
+	for i := range min(len(inputs), len(callee.inputs)) {
+		var added Set
+		if callee.inputs[i], added = r.grow(callee.inputs[i], r.Guard(inputs[i], optional)); len(added) > 0 {
+			r.schedule(callee)
+		}
+	}
+	when = r.Conds.And(r.here, when)
+	r.frame.edges = append(r.frame.edges, edge{site: b.site, to: callee, cond: when})
+	r.reach(callee, r.Conds.And(r.frame.cond, when))
+	switch {
+	case callee.stale && (putOff || callee.active):
+		r.schedule(callee)
+	case callee.stale:
+		r.interpret(callee)
+	}
+	if n := len(callee.callers); len(callee.results) > 0 && (n == 0 || callee.callers[n-1] != r.frame) {
+		callee.callers = append(callee.callers, r.frame)
+	}
+	return callee.results
+}
+
+func freeKey(index int) string { return "@" + string(rune('0'+index)) }
+
+// frameFor chooses the frame that interprets a call.
+func (r *run) frameFor(b binding, inputs []Set) *frame {
+	fn, f := b.fn, r.frame.callees[b]
+	if f != nil && !f.shared {
+		// Nobody else relies on it, so it can take on arguments that have grown.
+		if f.key != "" && !covers(f.inputs, inputs) {
+			delete(fn.frames, f.key)
+			f.key = ""
+		}
+		return f
+	}
+	if f != nil && covers(f.inputs, inputs) {
+		return f
+	}
+	if depth := r.frame.depth; !b.callback && (fn.size <= smallFunction && depth < maxInlineDepth || isWrapper(fn.Function) && depth < maxWrapperDepth) {
+		f = newFrame(fn)
+		f.depth = depth + 1
+	} else {
+		f = fn.sharedFrame(inputs, r.Machine)
+	}
+	if r.frame.callees == nil {
+		r.frame.callees = map[binding]*frame{}
+	}
+	r.frame.callees[b] = f
+	return f
+}
+
+func (fn *function) sharedFrame(inputs []Set, m *Machine) *frame {
+	key := "all"
+	for _, level := range []struct {
+		limit    int
+		describe func(Member) Set
+	}{{maxExactFrames, func(x Member) Set { return Set{x} }}, {maxCoarseFrames, m.outline}} {
+		candidate := m.frameKey(inputs, level.describe)
+		if fn.frames[candidate] != nil || fn.clones < level.limit {
+			key = candidate
+			break
+		}
+	}
+	f := fn.frames[key]
+	if f == nil {
+		f = newFrame(fn)
+		f.key, f.shared, fn.frames[key] = key, key == "all", f
+		fn.clones++
+		return f
+	}
+	f.shared = true
+	return f
+}
+
+func (m *Machine) frameKey(inputs []Set, describe func(Member) Set) string {
+	key := []byte{0}
+	for _, input := range inputs {
+		for _, x := range m.Map(input, describe) {
+			key = binary.AppendUvarint(key, uint64(x.id)+1)
+		}
+		key = append(key, 0)
+	}
+	return string(key)
+}
+
+// outline keeps what a request most depends on: which client, which type and which constant.
+func (m *Machine) outline(x Member) Set {
+	if x.IsHandle() || x.cell == nil {
+		return Set{x}
+	}
+	return m.single(Value{Kind: x.Kind, Type: x.Type, fn: x.fn})
+}
+
+// covers reports whether have holds every value in wanted, under whatever condition.
+func covers(have, wanted []Set) bool {
+	for i := range min(len(have), len(wanted)) {
+		if slices.ContainsFunc(wanted[i], func(x Member) bool { return !have[i].Contains(x) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// reach notes that a frame, and so all that it calls, is reached under a condition.
+func (m *Machine) reach(f *frame, when cond.Cond) {
+	widened := m.Conds.Or(f.cond, when)
+	if widened == f.cond {
+		return
+	}
+	f.cond = widened
+	if f.usesCond {
+		m.schedule(f)
+	}
+	for _, e := range f.edges {
+		m.reach(e.to, m.Conds.And(widened, e.cond))
+	}
+}
+
+// leave adds to a frame's result, and has its callers run again if that is new.
+func (m *Machine) leave(f *frame, index int, s Set) {
+	var added Set
+	if f.results[index], added = m.grow(f.results[index], s); len(added) > 0 {
+		for _, caller := range f.callers {
+			m.schedule(caller)
+		}
+		f.callers = nil
+	}
+}

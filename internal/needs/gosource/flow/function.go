@@ -1,0 +1,245 @@
+package flow
+
+import (
+	"go/constant"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"leastwise/internal/needs/gosource/model"
+)
+
+// smallFunction is the most instructions that a function may have to be interpreted afresh at every call.
+const smallFunction = 30
+
+// function is what the interpreter works out about a function once.
+type function struct {
+	*ssa.Function
+	// library is set where a model or the default for libraries stands in for the body.
+	library *Callee
+
+	// blocks are in reverse postorder.
+	blocks []*ssa.BasicBlock
+	loops  bool
+	size   int
+	// registers numbers the values, and initial holds those of constants and globals.
+	registers map[ssa.Value]int
+	initial   []Set
+	allocs    map[ssa.Value]initTree
+
+	// frames are the interpretations that callers can share, by their arguments.
+	frames map[string]*frame
+	clones int
+}
+
+func (m *Machine) function(fn *ssa.Function) *function {
+	f := m.functions[fn]
+	if f != nil {
+		return f
+	}
+	f = &function{Function: fn}
+	m.functions[fn] = f
+	if declared, ok := fn.Object().(*types.Func); ok && !isWrapper(fn) {
+		if callee := m.callee(declared, fn.Blocks != nil); fn.Blocks == nil || callee.Model != nil {
+			f.library = callee
+			return f
+		}
+	}
+	if fn.Blocks != nil {
+		m.prepare(f)
+	}
+	return f
+}
+
+// isWrapper reports whether fn only passes a call on to a method.
+func isWrapper(fn *ssa.Function) bool {
+	return fn.Synthetic != "" && fn.Blocks != nil && fn.Syntax() == nil && fn.Origin() == nil && fn.Object() != nil
+}
+
+func (m *Machine) prepare(f *function) {
+	f.registers, f.allocs, f.frames = map[ssa.Value]int{}, map[ssa.Value]initTree{}, map[string]*frame{}
+	number := func(v ssa.Value) {
+		if _, ok := f.registers[v]; !ok && v != nil {
+			f.registers[v] = len(f.initial)
+			f.initial = append(f.initial, m.fixedValue(v))
+		}
+	}
+	for _, param := range f.Params {
+		number(param)
+	}
+	for _, free := range f.FreeVars {
+		number(free)
+	}
+	f.orderBlocks()
+	var operands []*ssa.Value
+	for _, block := range f.blocks {
+		f.size += len(block.Instrs)
+		findInitialised(block.Instrs, f.allocs)
+		for _, instr := range block.Instrs {
+			if v, ok := instr.(ssa.Value); ok {
+				number(v)
+			}
+			operands = instr.Operands(operands[:0])
+			for _, operand := range operands {
+				number(*operand)
+			}
+		}
+	}
+}
+
+func (fn *function) orderBlocks() {
+	const entered, left = 1, 2
+	state := make([]int, len(fn.Blocks))
+	var visit func(*ssa.BasicBlock)
+	visit = func(block *ssa.BasicBlock) {
+		state[block.Index] = entered
+		for _, next := range slices.Backward(block.Succs) {
+			fn.loops = fn.loops || state[next.Index] == entered
+			if state[next.Index] == 0 {
+				visit(next)
+			}
+		}
+		state[block.Index] = left
+		fn.blocks = append(fn.blocks, block)
+	}
+	visit(fn.Blocks[0])
+	if fn.Recover != nil {
+		visit(fn.Recover)
+		fn.blocks = append(fn.blocks[len(fn.blocks)-1:], fn.blocks[:len(fn.blocks)-1]...)
+	}
+	slices.Reverse(fn.blocks)
+}
+
+func (m *Machine) fixedValue(v ssa.Value) Set {
+	switch v := v.(type) {
+	case *ssa.Global:
+		return m.global(v)
+	case *ssa.Function:
+		return m.single(Value{Kind: Func, fn: v})
+	case *ssa.Const:
+		switch {
+		case v.Value == nil:
+			return m.zero
+		case v.Value.Kind() == constant.String:
+			return m.Constant(constant.StringVal(v.Value))
+		case isBasic(v.Type(), types.IsBoolean|types.IsInteger):
+			return m.Constant(v.Value.ExactString())
+		default:
+			return m.unknown
+		}
+	}
+	return nil
+}
+
+// initTree says which parts of a variable are set before it is used. A nil subtree is a part that
+// is set whole.
+type initTree map[string]initTree
+
+// findInitialised records the stores to new variables that come before any other use of them.
+func findInitialised(block []ssa.Instruction, found map[ssa.Value]initTree) {
+	fresh := map[ssa.Value]bool{}
+	var operands []*ssa.Value
+	for _, instr := range block {
+		operands = instr.Operands(operands[:0])
+		switch instr := instr.(type) {
+		case *ssa.Alloc:
+			fresh[instr] = true
+		case *ssa.FieldAddr, *ssa.IndexAddr:
+			continue
+		case *ssa.Store:
+			if root, path := pathTo(instr.Addr); fresh[root] {
+				markInitialised(found, root, path)
+			}
+			operands = append(operands[:0], &instr.Val)
+		}
+		for _, operand := range operands {
+			root, _ := pathTo(*operand)
+			delete(fresh, root)
+		}
+	}
+}
+
+func initialisedGlobals(initialiser *ssa.Function) map[ssa.Value]initTree {
+	found := map[ssa.Value]initTree{}
+	for _, block := range initialiser.Blocks {
+		for _, instr := range block.Instrs {
+			if store, ok := instr.(*ssa.Store); ok {
+				root, path := pathTo(store.Addr)
+				markInitialised(found, root, path)
+			}
+		}
+	}
+	return found
+}
+
+func markInitialised(found map[ssa.Value]initTree, root ssa.Value, path []string) {
+	tree, seen := found[root]
+	found[root] = tree.with(path, seen)
+}
+
+func (t initTree) with(path []string, exists bool) initTree {
+	if len(path) == 0 || exists && t == nil {
+		return nil
+	}
+	if t == nil {
+		t = initTree{}
+	}
+	within, seen := t[path[0]]
+	t[path[0]] = within.with(path[1:], seen)
+	return t
+}
+
+// pathTo splits an address into a variable and the keys that lead into it.
+func pathTo(address ssa.Value) (root ssa.Value, path []string) {
+	switch a := address.(type) {
+	case *ssa.FieldAddr:
+		root, path = pathTo(a.X)
+		return root, append(path, fieldKey(fieldOf(a)))
+	case *ssa.IndexAddr:
+		if key := elementKey(a); key != anyElement {
+			root, path = pathTo(a.X)
+			return root, append(path, key)
+		}
+	}
+	return address, nil
+}
+
+func fieldOf(address *ssa.FieldAddr) *types.Var {
+	return structOf(address.X.Type()).Field(address.Field)
+}
+
+// elementKey keeps the elements of a literal apart, so that the fields of each stay together.
+func elementKey(a *ssa.IndexAddr) string {
+	index, fixed := a.Index.(*ssa.Const)
+	if array, ok := a.X.(*ssa.Alloc); ok && fixed && index.Int64() < maxConstants && (array.Comment == "slicelit" || array.Comment == "varargs") {
+		return entryKey(index.Value.ExactString())
+	}
+	return anyElement
+}
+
+func entryKey(constant string) string { return "[=" + constant }
+
+// exits reports whether a block ends the process.
+func (m *Machine) exits(block *ssa.BasicBlock) bool {
+	return slices.ContainsFunc(block.Instrs, func(instr ssa.Instruction) bool {
+		call, ok := instr.(*ssa.Call)
+		if !ok || call.Call.StaticCallee() == nil {
+			_, panics := instr.(*ssa.Panic)
+			return panics
+		}
+		library := m.function(call.Call.StaticCallee()).library
+		return library != nil && library.Model != nil && library.Model.Does == model.Exit
+	})
+}
+
+// returnsError reports whether a block ends by returning something other than nil as its error.
+func returnsError(block *ssa.BasicBlock) bool {
+	ret, ok := block.Instrs[len(block.Instrs)-1].(*ssa.Return)
+	if !ok || len(ret.Results) == 0 {
+		return false
+	}
+	last := ret.Results[len(ret.Results)-1]
+	_, isNil := last.(*ssa.Const)
+	return isError(last.Type()) && !isNil
+}

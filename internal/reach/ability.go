@@ -1,0 +1,180 @@
+package reach
+
+import (
+	"slices"
+	"strings"
+
+	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
+)
+
+// ability is something that an identity may be able to do. It is either held, through any one of
+// its requests, or the result of a pair of others.
+type ability struct {
+	requests []rbac.Request
+	names    naming
+	// only lists the resourceNames that count, where just those do.
+	only []string
+	// leads links the capability to what it gains.
+	leads func(b *builder, from vertex, within scope)
+	// matters reports whether a scope has anything for it to act on. It only keeps the graph small.
+	matters func(b *builder, within scope) bool
+
+	// clusterWide abilities take a ClusterRoleBinding.
+	clusterWide bool
+	// anywhere abilities gain the same in every scope.
+	anywhere bool
+	// decisive abilities are cluster-admin by themselves when nothing limits them.
+	decisive bool
+	// impersonation is of no use to an identity that is itself impersonated.
+	impersonation bool
+	// notForKubelets marks what NodeRestriction refuses for the content of the request.
+	notForKubelets bool
+
+	// shareable is this ability where its holder can also bind it to another identity. Only
+	// halves of one request need that.
+	shareable *ability
+	pools     []pool
+}
+
+// naming says what resourceNames do to an ability.
+type naming uint8
+
+const (
+	namesObject    naming = iota // they limit scope.name
+	namesRole                    // they limit scope.role
+	namesNamespace               // they limit scope.namespace
+	namesAnything                // any name will do, as for an object to create
+	namesSpoil                   // only a rule without them counts
+)
+
+func (a *ability) narrow(within scope) scope {
+	if a.anywhere {
+		return scope{}
+	}
+	return within
+}
+
+// pair says that two abilities in overlapping scopes give a third there.
+type pair struct {
+	first, second, result *ability
+	// clusterWide pairs count only outside any namespace.
+	clusterWide bool
+	// clause says what the pair takes beyond its result's own route.
+	clause string
+}
+
+// pool is a pair whose halves may be held by different identities, seen from one of them.
+type pool struct {
+	partner, result *ability
+	second          bool
+}
+
+// abilities is the table of everything that the graph looks for in a role.
+type abilities struct {
+	held       []*ability
+	byResource map[string][]int
+	// pairs are ordered so that one pass over them combines what a single identity holds.
+	pairs []pair
+
+	runPod, readSecret, createNamespace         *ability
+	createRoleBinding, createClusterRoleBinding *ability
+}
+
+var (
+	create = []string{"create"}
+	write  = []string{"patch", "update"}
+	read   = []string{"get", "list", "watch"}
+)
+
+// requests crosses verbs with resources, each written as resource[.group][/subresource].
+func requests(verbs []string, resources ...string) []rbac.Request {
+	var all []rbac.Request
+	for _, text := range resources {
+		qualified, _, _ := strings.Cut(text, "/")
+		resource, group, _ := strings.Cut(qualified, ".")
+		for _, verb := range verbs {
+			all = append(all, rbac.Request{Verb: verb, Group: group, Resource: resource + text[len(qualified):]})
+		}
+	}
+	return all
+}
+
+func newAbilities(s *snapshot.Snapshot, appliers []Applier) *abilities {
+	t := &abilities{byResource: map[string][]int{}}
+	t.createRoleBinding = t.hold(ability{requests: requests(create, "rolebindings."+rbac.APIGroup), names: namesAnything})
+	t.createClusterRoleBinding = t.hold(ability{requests: requests(create, "clusterrolebindings."+rbac.APIGroup), names: namesAnything, clusterWide: true})
+	t.addAccounts()
+	t.addSecrets()
+	t.addPods(s.Version)
+	t.addNodes()
+	t.addAdmission(s.Catalog)
+	t.addImpersonation(s.Version)
+	t.addCertificates()
+	t.addRoles()
+	for i := range appliers {
+		t.addApplier(&appliers[i])
+	}
+	return t
+}
+
+// hold registers an ability that rules can grant.
+func (t *abilities) hold(able ability) *ability {
+	for _, request := range able.requests {
+		if list := t.byResource[request.Resource]; !slices.Contains(list, len(t.held)) {
+			t.byResource[request.Resource] = append(list, len(t.held))
+		}
+	}
+	t.held = append(t.held, &able)
+	return &able
+}
+
+// pooled registers a pair of separate requests, which different identities may make.
+func (t *abilities) pooled(first, second, result *ability) *ability {
+	t.pairs = append(t.pairs, pair{first: first, second: second, result: result})
+	addPool(first, second, result)
+	return result
+}
+
+// together registers a pair that the server checks in one request, so that one identity must
+// hold both. Two identities will do only if one can bind its half to the other.
+func (t *abilities) together(first, second, result *ability) *ability {
+	t.pairs = append(t.pairs, pair{first: first, second: second, result: result})
+	addPool(t.shareable(first), second, result)
+	addPool(first, t.shareable(second), result)
+	return result
+}
+
+func addPool(first, second, result *ability) {
+	first.pools = append(first.pools, pool{partner: second, result: result})
+	second.pools = append(second.pools, pool{partner: first, result: result, second: true})
+}
+
+func (t *abilities) shareable(able *ability) *ability {
+	if able.shareable == nil {
+		const clause = "have one of its identities bind its own role to the other"
+		able.shareable = &ability{}
+		t.pairs = append(t.pairs, pair{able, t.createClusterRoleBinding, able.shareable, true, clause})
+		if !able.clusterWide {
+			t.pairs = append(t.pairs, pair{able, t.createRoleBinding, able.shareable, false, clause})
+		}
+	}
+	return able.shareable
+}
+
+// candidates returns the held abilities that a rule may grant, in the table's order.
+func (t *abilities) candidates(rule *rbac.Rule) []*ability {
+	indexes := slices.Clone(t.byResource[rbac.Wildcard])
+	for _, resource := range rule.Resources {
+		if strings.HasPrefix(resource, rbac.Wildcard) {
+			return t.held
+		}
+		indexes = append(indexes, t.byResource[resource]...)
+	}
+	slices.Sort(indexes)
+	var found []*ability
+	for _, i := range slices.Compact(indexes) {
+		found = append(found, t.held[i])
+	}
+	return found
+}

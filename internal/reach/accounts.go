@@ -1,0 +1,164 @@
+package reach
+
+import (
+	"slices"
+	"strings"
+
+	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
+)
+
+const kubeSystem = "kube-system"
+
+var (
+	mintsToken      = &move{route: RouteMintToken, clause: "request a token for {to}"}
+	createsAccount  = &move{clause: "create the missing account"}
+	createsHome     = &move{clause: "create the missing namespace"}
+	readsToken      = &move{route: RouteReadTokenSecret, clause: "read the token of {to} from Secret {object}"}
+	deletesToken    = &move{route: RouteReadTokenSecret, clause: "delete Secret {object}, which has a finalizer, and read the token of {to} in the reply"}
+	forgesToken     = &move{route: RouteWriteTokenSecret, clause: "create a token Secret for {to} and read it once it is filled in"}
+	replacesSecret  = &move{route: RouteWriteTokenSecret, clause: "replace Secret {object} with a token Secret for {to} and read it once it is filled in"}
+	retargetsToken  = &move{route: RouteWriteTokenSecret, clause: "point token Secret {object} at {to} and read it once it is filled in again"}
+	writesBootstrap = &move{route: RouteBootstrapToken, clause: "create a bootstrap token that authenticates as {to}",
+		assumption: "the API server accepts bootstrap tokens"}
+)
+
+func (t *abilities) addAccounts() {
+	t.hold(ability{requests: requests(create, "serviceaccounts/token"), leads: func(b *builder, from vertex, within scope) {
+		b.linkTokens(from, within, mintsToken)
+	}})
+	t.createNamespace = t.hold(ability{requests: requests(create, "namespaces"), clusterWide: true, names: namesAnything})
+	t.hold(ability{requests: requests(create, "serviceaccounts"), leads: (*builder).createAccounts})
+}
+
+// exists reports whether an account can have a token. Files may leave out one that a workload runs as.
+func (b *builder) exists(account rbac.Subject) bool {
+	return b.snapshot.ServiceAccount(account) != nil || b.snapshot.Unlisted("serviceaccounts", account.Namespace) ||
+		slices.ContainsFunc(b.snapshot.WorkloadsAs(account), func(w *snapshot.Workload) bool { return !w.Live })
+}
+
+// token returns the account or, if that does not exist, the waypoint from which creating it leads there.
+func (b *builder) token(account rbac.Subject) vertex {
+	if account != b.latest.account {
+		token, absent := b.absent[account]
+		if !absent {
+			token = b.identity(account, withCredential)
+		}
+		b.latest.account, b.latest.token = account, token
+	}
+	return b.latest.token
+}
+
+// linkTokens links to the accounts in a scope, for a route that gets a token of each.
+func (b *builder) linkTokens(from vertex, within scope, how *move) {
+	b.linkAccounts(from, within, how, "tokens", b.token)
+}
+
+func (b *builder) createAccounts(from vertex, within scope) {
+	for _, account := range b.subjectsOf(rbac.KindServiceAccount, within.namespace) {
+		if b.absent[account] == noVertex || !fits(within.name, account.Name) {
+			continue
+		}
+		creates := from
+		if b.snapshot.Namespace(account.Namespace) == nil {
+			creates = b.addVertex(vertexInfo{})
+			b.join(b.capability(b.known.createNamespace, scope{}), from, creates, createsHome)
+		}
+		created := b.addVertex(vertexInfo{})
+		b.link(creates, created, createsAccount)
+		b.join(created, b.token(account), b.identity(account, withCredential), silent)
+	}
+}
+
+func (t *abilities) addSecrets() {
+	// The replies to a patch and to a deletecollection hold the Secret too.
+	reading := requests(slices.Concat(read, []string{"patch", "deletecollection"}), "secrets")
+	deleting := requests([]string{"delete"}, "secrets")
+	t.readSecret = t.hold(ability{requests: reading, matters: (*builder).hasTokenSecrets, leads: func(b *builder, from vertex, within scope) {
+		b.readTokenSecrets(from, within, readsToken)
+	}})
+	removing := t.hold(ability{requests: deleting, leads: func(b *builder, from vertex, within scope) {
+		b.readTokenSecrets(from, within, deletesToken)
+	}})
+
+	// Whoever writes a Secret can give it a finalizer, and then a delete reads it.
+	readBack := t.hold(ability{requests: slices.Concat(reading, deleting)})
+	creating := t.hold(ability{requests: requests(create, "secrets"), leads: (*builder).createBootstrapToken})
+	writing := t.hold(ability{requests: requests(write, "secrets"), matters: (*builder).hasTokenSecrets})
+	forging := t.pooled(creating, readBack, &ability{leads: (*builder).createTokenSecret})
+	t.pooled(forging, removing, &ability{
+		matters: func(_ *builder, within scope) bool { return within.name != "" },
+		leads: func(b *builder, from vertex, within scope) {
+			b.linkTokens(from, scope{namespace: within.namespace}, replacesSecret.about(within.name))
+		},
+	})
+	t.pooled(writing, readBack, &ability{leads: (*builder).retargetTokenSecrets})
+}
+
+func (b *builder) tokenSecrets(covered scope) []*snapshot.TokenSecret {
+	var found []*snapshot.TokenSecret
+	for _, secret := range within(b.snapshot.TokenSecrets, covered.namespace, snapshot.InNamespace) {
+		if covered.covers(secret.Ref()) {
+			found = append(found, secret)
+		}
+	}
+	return found
+}
+
+func (b *builder) hasTokenSecrets(covered scope) bool { return len(b.tokenSecrets(covered)) > 0 }
+
+// accountOf returns the identity that a token Secret authenticates as, if any.
+func (b *builder) accountOf(secret *snapshot.TokenSecret) vertex {
+	account := rbac.ServiceAccount(secret.Namespace, secret.ServiceAccount)
+	if _, cleanedUp := secret.Labels["kubernetes.io/legacy-token-invalid-since"]; cleanedUp || !b.exists(account) {
+		return noVertex
+	}
+	return b.identity(account, withCredential)
+}
+
+func (b *builder) readTokenSecrets(from vertex, within scope, how *move) {
+	for _, secret := range b.tokenSecrets(within) {
+		if how != deletesToken || secret.Finalized {
+			b.link(from, b.accountOf(secret), how.about(secret.Ref().String()))
+		}
+	}
+}
+
+func (b *builder) createTokenSecret(from vertex, within scope) {
+	how := forgesToken
+	if within.name != "" {
+		// A Secret's type cannot change, so the one name that it may use must be free.
+		if b.snapshot.HasSecret(snapshot.Ref{Namespace: within.namespace, Name: within.name}) {
+			return
+		}
+		how = how.assuming("no Secret named " + within.name + " exists there yet")
+	}
+	b.linkTokens(from, scope{namespace: within.namespace}, how)
+}
+
+func (b *builder) retargetTokenSecrets(from vertex, within scope) {
+	last := ""
+	for _, secret := range b.tokenSecrets(within) {
+		if secret.Namespace != last {
+			last = secret.Namespace
+			b.linkTokens(from, scope{namespace: last}, retargetsToken.about(secret.Ref().String()))
+		}
+	}
+}
+
+func (b *builder) createBootstrapToken(from vertex, within scope) {
+	id, named := strings.CutPrefix(within.name, "bootstrap-token-")
+	if !fits(within.namespace, kubeSystem) || within.name != "" && !named {
+		return
+	}
+	for _, group := range b.subjectsOf(rbac.KindGroup, "") {
+		if group.Name == "system:bootstrappers" || strings.HasPrefix(group.Name, "system:bootstrappers:") {
+			b.link(from, b.identity(group, withCredential), writesBootstrap)
+		}
+	}
+	for _, user := range b.subjectsOf(rbac.KindUser, "") {
+		if userID, ok := strings.CutPrefix(user.Name, "system:bootstrap:"); ok && fits(id, userID) {
+			b.link(from, b.identity(user, withCredential), writesBootstrap)
+		}
+	}
+}

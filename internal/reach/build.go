@@ -1,0 +1,186 @@
+package reach
+
+import (
+	"maps"
+	"slices"
+
+	"leastwise/internal/access"
+	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
+)
+
+// builder grows a Graph forwards from what identities hold, so that it has vertices only for
+// capabilities that someone has or can get.
+type builder struct {
+	*Graph
+	options Options
+	known   *abilities
+
+	capabilities map[capability]vertex
+	// pending capabilities wait to be followed; followed ones are indexed for pooling.
+	pending  []vertexOf
+	followed map[*ability]*scopeIndex[vertex]
+	sets     map[setKey]vertex
+
+	matches       map[matchKey][]match
+	groupHoldings map[vertex][]holding
+	adminRoles    map[*snapshot.Role]*snapshot.Rule
+	admission     admission
+	pods          podIndex
+	// latest spares a look-up for each of an account's pods, which come together.
+	latest struct {
+		account rbac.Subject
+		token   vertex
+	}
+}
+
+// capability is an ability within a scope.
+type capability struct {
+	*ability
+	scope
+}
+
+type vertexOf struct {
+	capability
+	vertex
+}
+
+// setKey names a waypoint such as "any account in this namespace".
+type setKey struct {
+	kind            string
+	namespace, name string
+}
+
+func newBuilder(a *access.Authorizer, options Options) *builder {
+	s, subjects := a.Snapshot, a.Subjects()
+	for _, subject := range append(slices.Collect(maps.Keys(options.Subjects)), rbac.Group(rbac.GroupMasters)) {
+		if i, found := slices.BinarySearchFunc(subjects, subject, rbac.Subject.Compare); !found {
+			subjects = slices.Insert(slices.Clip(subjects), i, subject)
+		}
+	}
+	b := &builder{
+		Graph: &Graph{
+			authorizer: a, snapshot: s, subjects: subjects,
+			vertices:   append(make([]vertexInfo, 0, 4*len(subjects)), vertexInfo{}, vertexInfo{kind: rights, label: clusterAdminName}),
+			edges:      make([]edge, 0, 6*len(subjects)+3*len(s.Workloads)),
+			sources:    make([]vertex, len(subjects)),
+			identities: make(map[identityKey]vertex, len(subjects)),
+			gains:      map[gain]vertex{},
+			absent:     map[rbac.Subject]vertex{},
+			podRunners: map[string]vertex{},
+		},
+		options:       options,
+		capabilities:  make(map[capability]vertex, 2*len(s.Bindings)),
+		followed:      map[*ability]*scopeIndex[vertex]{},
+		sets:          map[setKey]vertex{},
+		matches:       make(map[matchKey][]match, len(s.Roles)),
+		groupHoldings: map[vertex][]holding{},
+		adminRoles:    map[*snapshot.Role]*snapshot.Rule{},
+		admission:     readAdmission(s),
+		pods:          indexPods(s),
+	}
+	for _, role := range snapshot.InNamespace(s.Roles, "") {
+		if rule := adminRule(role); rule != nil {
+			b.adminRoles[role] = rule
+		}
+	}
+	b.unscheduled = b.pods.unscheduled
+	b.appliers = findAppliers(a, &b.pods, options.Operators)
+	b.known = newAbilities(s, b.appliers)
+	return b
+}
+
+func (b *builder) build() *Graph {
+	for _, subject := range b.subjects {
+		if subject.Kind == rbac.KindServiceAccount && !b.exists(subject) {
+			b.absent[subject] = b.addVertex(vertexInfo{})
+		}
+	}
+	for i, subject := range b.subjects {
+		b.sources[i] = b.source(subject)
+	}
+	if !b.authorizer.Options.NoNodeAuthorizer {
+		b.linkHostedAccounts()
+	}
+	b.linkAnonymous()
+	for len(b.pending) > 0 {
+		next := b.pending[0]
+		b.pending = b.pending[1:]
+		b.follow(next.capability, next.vertex)
+	}
+	return b.Graph
+}
+
+func (b *builder) addVertex(info vertexInfo) vertex {
+	b.vertices = append(b.vertices, info)
+	return vertex(len(b.vertices) - 1)
+}
+
+// link adds an edge. Either end may be noVertex, which stands for a set with nothing in it.
+func (b *builder) link(from, to vertex, how *move) { b.linkThrough(from, to, how, nil) }
+
+func (b *builder) linkThrough(from, to vertex, how *move, pod *snapshot.Workload) {
+	if from != noVertex && to != noVertex {
+		b.edges = append(b.edges, edge{from: from, to: to, move: how, pod: pod})
+	}
+}
+
+func (b *builder) join(from, with, to vertex, how *move) {
+	b.joints = append(b.joints, edgeID(len(b.edges)))
+	b.edges = append(b.edges, edge{from: from, with: with, to: to, move: how})
+}
+
+// set returns a waypoint, which fill links to its members on first use.
+func (b *builder) set(key setKey, fill func(set vertex)) vertex {
+	v, ok := b.sets[key]
+	if !ok {
+		v = b.addVertex(vertexInfo{})
+		b.sets[key] = v
+		fill(v)
+	}
+	return v
+}
+
+// capability returns the vertex of an ability within a scope.
+func (b *builder) capability(able *ability, within scope) vertex {
+	key := capability{able, within}
+	v, ok := b.capabilities[key]
+	if !ok {
+		v = b.addVertex(vertexInfo{})
+		b.capabilities[key] = v
+		b.pending = append(b.pending, vertexOf{key, v})
+	}
+	return v
+}
+
+func (b *builder) matters(able *ability, within scope) bool {
+	return able.matters == nil || able.matters(b, within)
+}
+
+// follow links a capability to what it gains alone, and together with each earlier one.
+func (b *builder) follow(c capability, v vertex) {
+	if c.leads != nil {
+		c.leads(b, v, c.scope)
+	}
+	if c.decisive && c.scope == (scope{}) {
+		return
+	}
+	for _, pool := range c.pools {
+		b.followed[pool.partner].eachOverlap(c.scope, func(other vertex, both scope) {
+			if !b.matters(pool.result, both) {
+				return
+			}
+			first, second := v, other
+			if pool.second {
+				first, second = second, first
+			}
+			b.join(first, second, b.capability(pool.result, pool.result.narrow(both)), silent)
+		})
+	}
+	if len(c.pools) > 0 {
+		if b.followed[c.ability] == nil {
+			b.followed[c.ability] = &scopeIndex[vertex]{}
+		}
+		b.followed[c.ability].add(c.scope, v)
+	}
+}

@@ -1,0 +1,97 @@
+package reach_test
+
+import (
+	"leastwise/internal/reach"
+)
+
+const (
+	nodeClient = "system:certificates.k8s.io:certificatesigningrequests:nodeclient"
+
+	roles               = "roles" + rbacAPI
+	clusterRoles        = "clusterroles" + rbacAPI
+	roleBindings        = "rolebindings" + rbacAPI
+	clusterRoleBindings = "clusterrolebindings" + rbacAPI
+)
+
+var (
+	bindsAdmin = []step{bindActor("", "ClusterRole", "cluster-admin"), eventually(beAdmin)}
+	thenMints  = []step{eventually(mint("ops$", "root")), beAdmin}
+	minter     = role("ops$/minter", "create serviceaccounts/token")
+	ownRole    = role("own$", "get pods") + bind(actor, "", "ClusterRole", "own$")
+)
+
+func thenMinting(steps ...step) []step { return append(steps, thenMints...) }
+
+var rolePairs = []pair{
+	{name: "bindings need bind", route: reach.RouteBind, steps: bindsAdmin,
+		both: everywhere("create,update " + clusterRoleBindings), works: everywhere("bind " + clusterRoles), blocked: everywhere("bind " + roles)},
+	{name: "bind needs bindings", route: reach.RouteBind, steps: bindsAdmin,
+		both: everywhere("bind " + clusterRoles), works: everywhere("create " + clusterRoleBindings), blocked: inApp("create " + clusterRoleBindings)},
+	{name: "bind by name", route: reach.RouteBind, steps: bindsAdmin, both: everywhere("create " + clusterRoleBindings),
+		works: everywhere("bind " + clusterRoles + " cluster-admin"), blocked: everywhere("bind " + clusterRoles + " view")},
+	{name: "bind in the binding's scope", route: reach.RouteBind, steps: bindsAdmin,
+		both: everywhere("create " + clusterRoleBindings), works: everywhere("bind " + clusterRoles), blocked: inOps("bind " + clusterRoles)},
+	{name: "bind edit, then mint", route: reach.RouteBind, steps: thenMinting(bindActor("ops$", "ClusterRole", "edit")),
+		works: inOps("create "+roleBindings, "bind "+clusterRoles+" edit"), blocked: inApp("create "+roleBindings, "bind "+clusterRoles+" edit")},
+	{name: "bind in every namespace", route: reach.RouteBind, steps: thenMinting(bindActor("ops$", "ClusterRole", "minter$")),
+		both:  everywhere("create "+roleBindings, "bind "+clusterRoles+" minter$"),
+		works: role("minter$", "create serviceaccounts/token"), blocked: role("minter$", "impersonate users,groups")},
+	{name: "bind a Role", route: reach.RouteBind, steps: thenMinting(bindActor("ops$", "Role", "minter")),
+		both: inOps("create "+roleBindings, "bind "+roles), works: minter, blocked: role("ops$/minter", "get pods")},
+	{name: "bind a role that has bind", route: reach.RouteBind,
+		steps: []step{bindActor("", "ClusterRole", "binder$"), eventually(bindsAdmin[0]), eventually(beAdmin)},
+		both:  everywhere("create "+clusterRoleBindings, "bind "+clusterRoles+" binder$"),
+		works: role("binder$", "bind "+clusterRoles), blocked: role("binder$", "escalate "+clusterRoles)},
+	{name: "join a binding", route: reach.RouteBind, steps: []step{joinBinding("/clusterrolebindings/team$"), eventually(beAdmin)},
+		both:  everywhere("patch "+clusterRoleBindings+" team$", "bind "+clusterRoles),
+		works: binding("team$", "group:team", "ClusterRole", "cluster-admin"), blocked: binding("team$", "group:team", "ClusterRole", "view")},
+	{name: "joining needs bind", route: reach.RouteBind, steps: thenMinting(joinBinding("/namespaces/ops$/rolebindings/team")),
+		both: binding("ops$/team", "group:team", "ClusterRole", "edit") + inOps("patch "+roleBindings), works: inOps("bind " + clusterRoles + " edit")},
+	{name: "one identity hands its half to another", route: reach.RouteBind,
+		steps: []step{bindSubject(plain, "", "ClusterRole", "writer$"), mint("ops$", "plain"), eventually(bindsAdmin[0]), beActor, eventually(beAdmin)},
+		both:  role("writer$", "create "+clusterRoleBindings) + bind(actor, "", "ClusterRole", "writer$") + grant(plain, "", "bind "+clusterRoles), works: becomesPlain},
+	{name: "roles need escalate", route: reach.RouteEscalate, steps: []step{widen("/clusterroles/own$"), eventually(beAdmin)},
+		both: ownRole + everywhere("create,patch "+clusterRoles), works: everywhere("escalate " + clusterRoles), blocked: everywhere("escalate " + roles)},
+	{name: "escalate needs a write", route: reach.RouteEscalate, steps: []step{widen("/clusterroles/own$"), eventually(beAdmin)},
+		both: ownRole + everywhere("escalate "+clusterRoles), works: everywhere("patch " + clusterRoles + " own$"), blocked: inApp("patch " + clusterRoles)},
+	{name: "the role must be bound", route: reach.RouteEscalate, steps: []step{widen("/clusterroles/own$"), eventually(beAdmin)},
+		both: everywhere("escalate,patch " + clusterRoles + " own$"), works: ownRole, blocked: role("own$", "get pods") + bind(plain, "", "ClusterRole", "own$")},
+	{name: "escalate in one namespace", route: reach.RouteEscalate, steps: thenMinting(widen("/namespaces/ops$/roles/own")),
+		both: inOps("escalate,patch "+roles) + role("ops$/own", "get pods"), works: bind(actor, "ops$", "Role", "own")},
+	{name: "escalate goes only as far as the binding", route: reach.RouteEscalate, steps: thenMinting(widen("/clusterroles/own$")),
+		both:  role("own$", "get pods") + everywhere("escalate,patch "+clusterRoles+" own$"),
+		works: bind(actor, "ops$", "ClusterRole", "own$"), blocked: bind(actor, "app$", "ClusterRole", "own$")},
+	{name: "escalate and write take one identity", route: reach.RouteEscalate, steps: []step{mint("ops$", "plain"), widen("/clusterroles/own$"), beActor, eventually(beAdmin)},
+		both:  ownRole + becomesPlain + grant(plain, "", "patch "+clusterRoles),
+		works: grant(plain, "", "escalate "+clusterRoles), blocked: everywhere("escalate " + clusterRoles)},
+	{name: "a new role needs bind", route: reach.RouteEscalate, steps: thenMinting(createWide("/namespaces/ops$/roles", "new", ""), bindActor("ops$", "Role", "new")),
+		both: inOps("create,escalate "+roles, "create "+roleBindings), works: inOps("bind " + roles)},
+	{name: "an empty role needs no bind", route: reach.RouteEscalate,
+		steps: thenMinting(post(rbacPath+"/namespaces/ops$/roles", `{"metadata": {"name": "new"}}`), eventually(bindActor("ops$", "Role", "new")), widen("/namespaces/ops$/roles/new")),
+		both:  inOps("create,escalate "+roles, "create "+roleBindings), works: inOps("patch " + roles)},
+	{name: "a role that is bound but missing", route: reach.RouteEscalate, steps: []step{createWide("/clusterroles", "gone$", ""), eventually(beAdmin)},
+		both:  bind(actor, "", "ClusterRole", "gone$") + everywhere("create "+clusterRoles),
+		works: everywhere("escalate " + clusterRoles), blocked: everywhere("escalate " + clusterRoles + " gone$")},
+	{name: "a bound role can be replaced", route: reach.RouteEscalate,
+		steps: []step{send("DELETE", rbacPath+"/clusterroles/own$", ""), createWide("/clusterroles", "own$", ""), eventually(beAdmin)},
+		both:  ownRole + everywhere("create,escalate "+clusterRoles), works: everywhere("delete " + clusterRoles + " own$")},
+	{name: "aggregation needs escalate", route: reach.RouteEscalate, steps: []step{createWide("/clusterroles", "part$", `"into$": "yes"`), eventually(beAdmin)},
+		both: object("rbac.authorization.k8s.io/v1", "ClusterRole", "whole$", `aggregationRule: {clusterRoleSelectors: [{matchLabels: {into$: "yes"}}]}`) +
+			bind(actor, "", "ClusterRole", "whole$") + everywhere("create "+clusterRoles),
+		works: everywhere("escalate " + clusterRoles)},
+}
+
+var admissionPairs = []pair{
+	{name: "only a mutating webhook changes pods", route: reach.RouteMutatingAdmission, assumed: true,
+		steps: []step{post("/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations?dryRun=All", `{"metadata": {"name": "mine$"}}`)},
+		both:  rootPod, works: everywhere("create mutatingwebhookconfigurations.admissionregistration.k8s.io"),
+		blocked: everywhere("* validatingwebhookconfigurations.admissionregistration.k8s.io") + inOps("* mutatingwebhookconfigurations.admissionregistration.k8s.io")},
+	{name: "a policy that sees the request is an assumption", route: reach.RouteRunPod, assumed: true,
+		both: object("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "accounts$",
+			`spec: {matchConstraints: {resourceRules: [{apiGroups: [""], operations: [CREATE], resources: [pods]}]}}`),
+		works: inOps("create pods")},
+	{name: "one that does not is none", route: reach.RouteMintToken,
+		both: object("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "accounts$",
+			`spec: {matchConstraints: {resourceRules: [{apiGroups: ["*"], operations: ["*"], resources: ["*"]}]}}`),
+		works: inOps("create serviceaccounts/token")},
+}

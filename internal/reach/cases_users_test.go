@@ -1,0 +1,92 @@
+package reach_test
+
+import (
+	"slices"
+
+	"leastwise/internal/reach"
+)
+
+var (
+	adminUser  = bind("user:alice$", "", "ClusterRole", "cluster-admin")
+	adminGroup = bind("group:admins$", "", "ClusterRole", "cluster-admin")
+	asRootSA   = impersonate("system:serviceaccount:ops$:root")
+)
+
+var impersonationPairs = []pair{
+	{name: "an account in scope", route: reach.RouteImpersonate, steps: []step{asRootSA, beAdmin},
+		works: inOps("impersonate serviceaccounts"), blocked: inApp("impersonate serviceaccounts")},
+	{name: "an account by name", route: reach.RouteImpersonate, steps: []step{asRootSA, beAdmin},
+		works: inOps("impersonate serviceaccounts root"), blocked: inOps("impersonate serviceaccounts plain")},
+	{name: "an account is not a user", route: reach.RouteImpersonate, steps: []step{asRootSA, beAdmin},
+		works: everywhere("impersonate serviceaccounts root"), blocked: everywhere("impersonate users system:serviceaccount:ops$:root")},
+	{name: "an account need not exist", route: reach.RouteImpersonate, steps: []step{impersonate("system:serviceaccount:ops$:ghost"), beAdmin},
+		both: ghostIsAdmin, works: inOps("impersonate serviceaccounts ghost"), blocked: inOps("create serviceaccounts/token ghost")},
+	{name: "any account has its namespace's group", route: reach.RouteImpersonate, steps: []step{impersonate("system:serviceaccount:ops$:nobody"), beAdmin},
+		both: inOps("impersonate serviceaccounts nobody"), works: bind("group:system:serviceaccounts:ops$", "", "ClusterRole", "cluster-admin")},
+	{name: "a user by name", route: reach.RouteImpersonate, steps: []step{impersonate("alice$"), beAdmin},
+		both: adminUser, works: everywhere("impersonate users alice$"), blocked: everywhere("impersonate users bob")},
+	{name: "users take a ClusterRoleBinding", route: reach.RouteImpersonate, steps: []step{impersonate("alice$"), beAdmin},
+		both: adminUser, works: everywhere("impersonate users"), blocked: inApp("impersonate users,groups")},
+	{name: "any user includes the controller manager", route: reach.RouteImpersonate, steps: append([]step{impersonate("system:kube-controller-manager")}, mintsRoot...),
+		works: everywhere("impersonate users"), blocked: everywhere("impersonate users.authentication.k8s.io,uids.authentication.k8s.io")},
+	{name: "groups need a user", route: reach.RouteImpersonate, steps: []step{impersonate("bob", "system:masters"), beAdmin},
+		both: everywhere("impersonate groups"), works: everywhere("impersonate users bob")},
+	{name: "groups go with an account too", route: reach.RouteImpersonate, steps: []step{impersonate("system:serviceaccount:app$:actor", "system:masters"), beAdmin},
+		both: everywhere("impersonate groups system:masters"), works: inApp("impersonate serviceaccounts")},
+	{name: "a group by name", route: reach.RouteImpersonate, steps: []step{impersonate("bob", "admins$"), beAdmin},
+		both: adminGroup + everywhere("impersonate users bob"), works: everywhere("impersonate groups admins$"), blocked: everywhere("impersonate groups guests")},
+	{name: "user and group take one identity", route: reach.RouteImpersonate, steps: []step{mint("ops$", "plain"), impersonate("bob", "admins$"), beAdmin},
+		both:  adminGroup + becomesPlain + grant(plain, "", "impersonate groups"),
+		works: grant(plain, "", "impersonate users bob"), blocked: everywhere("impersonate users bob")},
+	{name: "impersonation does not chain", route: reach.RouteImpersonate, steps: []step{either(mint("ops$", "plain"), beActor), asRootSA, beAdmin},
+		both: grant(plain, "ops$", "impersonate serviceaccounts"), works: becomesPlain, blocked: inOps("impersonate serviceaccounts plain")},
+	{name: "constrained impersonation from 1.36", route: reach.RouteImpersonate, assumed: true, worksOn: server{version: 36},
+		both: inOps("impersonate:serviceaccount serviceaccounts.authentication.k8s.io") + everywhere("impersonate-on:serviceaccount:create clusterrolebindings"+rbacAPI)},
+	{name: "constrained impersonation needs its actions", route: reach.RouteImpersonate, assumed: true, worksOn: server{version: 36}, blockedOn: server{version: 36},
+		both:  adminUser + everywhere("impersonate:user-info users.authentication.k8s.io alice$"),
+		works: everywhere("impersonate-on:user-info:patch deployments.apps"), blocked: everywhere("impersonate-on:user-info:list pods")},
+	{name: "constrained impersonation refuses system:masters", route: reach.RouteImpersonate, assumed: true, worksOn: server{version: 36}, blockedOn: server{version: 36},
+		both:  adminGroup + everywhere("impersonate:user-info users.authentication.k8s.io bob", "impersonate-on:user-info:create pods"),
+		works: everywhere("impersonate:user-info groups.authentication.k8s.io admins$"), blocked: everywhere("impersonate:user-info groups.authentication.k8s.io system:masters")},
+	{name: "aws-auth", route: reach.RouteAWSAuth, assumed: true, both: object("v1", "ConfigMap", "kube-system/aws-auth", "data: {mapRoles: '[]'}"),
+		works: grant(actor, "kube-system", "update configmaps aws-auth"), blocked: grant(actor, "kube-system", "update configmaps coredns") + inApp("update configmaps")},
+}
+
+const (
+	clientSigner  = "kubernetes.io/kube-apiserver-client"
+	kubeletSigner = "kubernetes.io/kube-apiserver-client-kubelet"
+	approves      = "approve signers.certificates.k8s.io "
+)
+
+var (
+	certifiesRoot = []step{requestCertificate(clientSigner, "system:serviceaccount:ops$:root"), collectCertificate(approving), beAdmin}
+	requestsN1    = requestCertificate(kubeletSigner, "system:node:n1$", "system:nodes")
+)
+
+var certificatePairs = []pair{
+	{name: "approval needs the signer", route: reach.RouteCertificate, steps: certifiesRoot,
+		both: everywhere("create "+csr, "update "+csr+"/approval"), works: everywhere(approves + clientSigner), blocked: everywhere(approves + "example.com/*")},
+	{name: "the signer's domain", route: reach.RouteCertificate, steps: certifiesRoot,
+		both: everywhere("create "+csr, "update "+csr+"/approval"), works: everywhere(approves + "kubernetes.io/*"), blocked: everywhere(approves + "*")},
+	{name: "the signer needs the approval", route: reach.RouteCertificate, steps: certifiesRoot,
+		both: everywhere("create,get,update "+csr, approves), works: everywhere("update " + csr + "/approval"), blocked: inApp("update " + csr + "/approval")},
+	{name: "approval needs a request", route: reach.RouteCertificate, steps: certifiesRoot,
+		both: everywhere("update "+csr+"/approval", approves), works: everywhere("create " + csr)},
+	{name: "another identity approves", route: reach.RouteCertificate, steps: slices.Insert(slices.Clone(certifiesRoot), 1, mint("ops$", "plain")),
+		both:  becomesPlain + everywhere("create "+csr) + grant(plain, "", "update "+csr+"/approval"),
+		works: grant(plain, "", approves), blocked: everywhere(approves)},
+	{name: "a certificate for a group", route: reach.RouteCertificate,
+		steps: []step{requestCertificate(clientSigner, "anyone", "admins$"), collectCertificate(approving), beAdmin},
+		both:  adminGroup + everywhere("create "+csr, "update "+csr+"/approval"), works: everywhere(approves), blocked: everywhere("sign signers.certificates.k8s.io")},
+	{name: "the kubelet signer gives only nodes", route: reach.RouteNodeCertificate,
+		steps: []step{requestsN1, collectCertificate(approving), mintForRootPod, beAdmin},
+		both:  everywhere("create "+csr, "update "+csr+"/approval", approves+kubeletSigner), works: rootPod, blocked: pod("ops$/root", podSpec("root", confined, onN1, noToken))},
+	{name: "nodeclient is approved by itself", route: reach.RouteNodeCertificate, steps: []step{requestsN1, collectCertificate(fetching), mintForRootPod, beAdmin},
+		both: rootPod + everywhere("create,get "+csr), works: everywhere("create " + csr + "/nodeclient"), blocked: everywhere("create " + csr + "/selfnodeclient")},
+	{name: "nodeclient needs a read", route: reach.RouteNodeCertificate, steps: []step{requestsN1, collectCertificate(fetching), mintForRootPod, beAdmin},
+		both: rootPod + everywhere("create "+csr, "create "+csr+"/nodeclient"), works: everywhere("get " + csr)},
+	{name: "a kubelet asks only in its own name", route: reach.RouteNodeCertificate,
+		steps: []step{either(requestsN1, all(impersonate("system:node:n2$", "system:nodes"), requestsN1)), collectCertificate(fetching), mintForRootPod, beAdmin},
+		both:  rootPod + n2 + everywhere("impersonate users system:node:n2$", "impersonate groups system:nodes") + bind("node:n2$", "", "ClusterRole", nodeClient),
+		works: bind(actor, "", "ClusterRole", nodeClient) + bind(actor, "", "ClusterRole", "system:node-bootstrapper")},
+}

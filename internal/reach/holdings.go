@@ -1,0 +1,219 @@
+package reach
+
+import (
+	"slices"
+
+	"leastwise/internal/access"
+	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
+)
+
+// match is an ability that a rule grants, wherever its role is bound.
+type match struct {
+	ability *ability
+	rule    *snapshot.Rule
+	// permission is the request that the rule allows, with one of its resourceNames.
+	permission rbac.Permission
+}
+
+type matchKey struct {
+	role    *snapshot.Role
+	kubelet bool
+}
+
+// right is a match as one grant gives it.
+type right struct {
+	*match
+	grant     access.Grant
+	namespace string
+}
+
+// holding is a capability that one identity has by itself.
+type holding struct {
+	capability
+	how *move
+}
+
+// matchesOf looks through a role once. A kubelet has less of it, because of NodeRestriction.
+func (b *builder) matchesOf(role *snapshot.Role, kubelet bool) []match {
+	key := matchKey{role, kubelet}
+	found, ok := b.matches[key]
+	if ok || role == nil {
+		return found
+	}
+	for i := range role.Rules {
+		rule := &role.Rules[i]
+		for _, able := range b.known.candidates(&rule.Rule) {
+			for _, request := range able.requests {
+				if allows(&rule.Rule, request) && (!kubelet || b.leftToKubelets(able, request)) {
+					found = append(found, namedMatches(able, rule, request)...)
+					break
+				}
+			}
+		}
+	}
+	b.matches[key] = found
+	return found
+}
+
+// allows takes the resource "*" in a request to mean any resource at all.
+func allows(rule *rbac.Rule, request rbac.Request) bool {
+	if request.Resource == rbac.Wildcard {
+		return slices.ContainsFunc(rule.Permissions(""), request.Permission().Overlaps)
+	}
+	return rule.AllowsSomeName(request) && (request.Verb != "deletecollection" || rule.Allows(request))
+}
+
+func (b *builder) leftToKubelets(able *ability, request rbac.Request) bool {
+	return b.authorizer.Options.NoNodeRestriction || !able.notForKubelets && !b.authorizer.CancelledForNodes(request.Permission())
+}
+
+func namedMatches(able *ability, rule *snapshot.Rule, request rbac.Request) []match {
+	// The name "" allows the requests that carry none: a POST, or a list.
+	nameless := postsToCollection(request) || slices.Contains([]string{"list", "watch", "deletecollection"}, request.Verb) ||
+		able.names == namesSpoil
+	if len(rule.ResourceNames) == 0 || nameless && rule.Allows(request) {
+		return []match{{able, rule, request.Permission()}}
+	}
+	var found []match
+	for _, request.Name = range rule.ResourceNames {
+		if request.Name != "" && able.names != namesSpoil && (able.only == nil || slices.Contains(able.only, request.Name)) {
+			found = append(found, match{able, rule, request.Permission()})
+		}
+	}
+	return found
+}
+
+func postsToCollection(request rbac.Request) bool {
+	return request.Verb == "create" && request.Permission().BaseResource() == request.Resource
+}
+
+// everyNamespace is where a role is bound when RoleBindings can be made in all of them.
+const everyNamespace = "*"
+
+// holder is a role in one place, as its grants describe it.
+type holder struct {
+	role      *snapshot.Role
+	namespace string
+	kubelet   bool
+	grant     func(*snapshot.Rule) access.Grant
+	// allowing returns the holder's grants for another request.
+	allowing func(rbac.Request) []access.Grant
+}
+
+func (b *builder) holdingsOf(h holder) []holding {
+	matches := b.matchesOf(h.role, h.kubelet)
+	holdings := make([]holding, 0, len(matches))
+	for i := range matches {
+		m := &matches[i]
+		within, ok := b.scopeOf(m, h.namespace)
+		if !ok || !b.matters(m.ability, within) {
+			continue
+		}
+		used := right{m, h.grant(m.rule), h.namespace}
+		if h.namespace == everyNamespace {
+			used.namespace = ""
+		}
+		how := &move{uses: []right{used}, assumption: b.admission.byPolicy(m.permission)}
+		if m.permission.Name == "" || !postsToCollection(m.permission.Request()) {
+			holdings = append(holdings, holding{capability{m.ability, within}, how})
+			continue
+		}
+		for _, second := range createsByName(used, h) {
+			holdings = append(holdings, holding{capability{m.ability, within}, how.and(&move{uses: []right{second}})})
+		}
+	}
+	return holdings
+}
+
+// createsByName returns the rights that make a create with resourceNames usable. A POST carries no
+// name, so it takes an apply, or for roles and bindings a PUT.
+func createsByName(creates right, h holder) []right {
+	verbs := []string{"patch"}
+	if creates.permission.Group == rbac.APIGroup {
+		verbs = write
+	}
+	var found []right
+	for _, verb := range verbs {
+		permission := creates.permission
+		permission.Verb = verb
+		request := permission.Request()
+		request.Namespace = creates.namespace
+		for _, grant := range h.allowing(request) {
+			found = append(found, right{&match{creates.ability, grant.Rule, permission}, grant, creates.namespace})
+		}
+	}
+	return found
+}
+
+func (b *builder) scopeOf(m *match, namespace string) (scope, bool) {
+	if namespace != "" && m.ability.clusterWide {
+		return scope{}, false
+	}
+	within, name := scope{namespace: namespace}, m.permission.Name
+	if namespace == everyNamespace {
+		within.namespace = ""
+	}
+	switch m.ability.names {
+	case namesObject:
+		within.name = name
+	case namesRole:
+		within.role = name
+	case namesNamespace:
+		return within.intersect(scope{namespace: name})
+	case namesAnything, namesSpoil:
+	}
+	return m.ability.narrow(within), true
+}
+
+// and returns a move that takes both.
+func (m *move) and(other *move) *move {
+	both := move{uses: slices.Concat(m.uses, other.uses), clause: m.clause, assumption: m.assumption}
+	if other.assumption == m.assumption {
+		return &both
+	}
+	return both.assuming(other.assumption)
+}
+
+// combine adds to an identity's own holdings what pairs of them give, also with those of its groups.
+func (b *builder) combine(own, inherited []holding) []holding {
+	if len(own) == 0 || len(own)+len(inherited) == 1 && own[0].shareable == nil {
+		return own
+	}
+	for _, p := range b.known.pairs {
+		results := slices.Concat(p.apply(own, own), p.apply(inherited, own), p.apply(own, inherited))
+		own = append(own, slices.DeleteFunc(results, func(h holding) bool { return !b.matters(h.ability, h.scope) })...)
+	}
+	return own
+}
+
+func holds(holdings []holding, able *ability) bool {
+	return slices.ContainsFunc(holdings, func(h holding) bool { return h.ability == able })
+}
+
+// apply pairs the first halves in one list with the second halves in another.
+func (p pair) apply(firsts, seconds []holding) []holding {
+	if !holds(firsts, p.first) || !holds(seconds, p.second) {
+		return nil
+	}
+	var index scopeIndex[*move]
+	for _, second := range seconds {
+		if second.ability == p.second {
+			index.add(second.scope, second.how)
+		}
+	}
+	var results []holding
+	for _, first := range firsts {
+		if first.ability != p.first {
+			continue
+		}
+		index.eachOverlap(first.scope, func(second *move, both scope) {
+			if !p.clusterWide || both.namespace == "" {
+				how := first.how.and(second)
+				how.clause = p.clause
+				results = append(results, holding{capability{p.result, p.result.narrow(both)}, how})
+			}
+		})
+	}
+	return results
+}

@@ -1,0 +1,197 @@
+package reach
+
+import (
+	"slices"
+
+	"leastwise/internal/access"
+	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
+)
+
+// mode is how an identity is held. The same subject can do less in some modes.
+type mode uint8
+
+const (
+	withCredential mode = iota
+	// byImpersonation lacks the subject's own rights to impersonate: the server checks those only
+	// for whoever authenticated.
+	byImpersonation
+	// asKubelet is a node, or a group as a node has it: under NodeRestriction.
+	asKubelet
+	// onHost is control of a node's machine, which includes its kubelet's credential.
+	onHost
+)
+
+var modes = []mode{withCredential, byImpersonation, asKubelet, onHost}
+
+type identityKey struct {
+	subject rbac.Subject
+	mode    mode
+}
+
+var (
+	masters  = rbac.Group(rbac.GroupMasters)
+	kubelets = rbac.Group(rbac.GroupNodes)
+
+	// allOfEverything is the permission that makes a role cluster-admin's equal.
+	allOfEverything = rbac.Permission{Verb: rbac.Wildcard, Group: rbac.Wildcard, Resource: rbac.Wildcard}
+	adminMatch      = &match{ability: &ability{requests: []rbac.Request{allOfEverything.Request()}}, permission: allOfEverything}
+)
+
+func adminRule(role *snapshot.Role) *snapshot.Rule {
+	for i := range role.Rules {
+		if rule := &role.Rules[i]; len(rule.ResourceNames) == 0 && rule.Allows(allOfEverything.Request()) {
+			return rule
+		}
+	}
+	return nil
+}
+
+// source returns where a subject's paths start. For a node that is an intruder on its machine, and
+// for the group of nodes it is a kubelet.
+func (b *builder) source(subject rbac.Subject) vertex {
+	var start vertex
+	switch {
+	case subject.Kind == rbac.KindNode:
+		start = b.host(subject.Name)
+	case subject == kubelets:
+		start = b.identity(subject, asKubelet)
+	default:
+		start = b.identity(subject, withCredential)
+	}
+	extra := b.options.Subjects[subject]
+	if len(extra) == 0 {
+		return start
+	}
+	how := withCredential
+	if subject.Kind == rbac.KindNode {
+		how = asKubelet
+	}
+	user := subject.User(extra...)
+	asked := b.addVertex(vertexInfo{kind: identity, subject: subject})
+	b.link(asked, start, silent)
+	b.equip(asked, user, how, b.authorizer.Attachments(user))
+	return asked
+}
+
+// identity returns the vertex of a subject in a mode, with what it holds and inherits.
+func (b *builder) identity(subject rbac.Subject, how mode) vertex {
+	if how == byImpersonation {
+		if plain := b.identity(subject, withCredential); !b.vertices[plain].impersonates {
+			return plain
+		}
+	}
+	key := identityKey{subject, how}
+	if v, ok := b.identities[key]; ok {
+		return v
+	}
+	v := b.addVertex(vertexInfo{kind: identity, subject: subject})
+	b.identities[key] = v
+	bound := subject
+	if subject.Kind == rbac.KindUser {
+		bound = rbac.FromUsername(subject.Name)
+	}
+	b.equip(v, subject.User(), how, b.authorizer.AttachedTo(bound))
+	return v
+}
+
+// equip links an identity to its groups and to the capabilities that its bindings give.
+func (b *builder) equip(v vertex, user rbac.User, how mode, attachments []access.Attachment) {
+	subject := b.vertices[v].subject
+	own := b.boundHoldings(v, user, how, attachments)
+	if subject == masters {
+		grant, _ := b.authorizer.FirstGrant(user, allOfEverything.Request())
+		b.link(v, adminVertex, isAdmin(grant))
+	}
+	if how == asKubelet {
+		own = append(own, b.equipKubelet(v, subject)...)
+	}
+	impersonates := slices.ContainsFunc(own, func(h holding) bool { return h.impersonation })
+
+	var inherited []holding
+	for _, name := range user.Groups {
+		if group := rbac.Group(name); group != subject && (b.knows(group) || group == kubelets) {
+			parent := b.identity(group, how)
+			b.link(v, parent, silent)
+			impersonates = impersonates || b.vertices[parent].impersonates
+			if len(own) > 0 {
+				inherited = append(inherited, b.groupHoldings[parent]...)
+			}
+		}
+	}
+	b.vertices[v].impersonates = impersonates
+
+	own = b.combine(own, inherited)
+	if how == byImpersonation {
+		own = slices.DeleteFunc(own, func(h holding) bool { return h.impersonation })
+	}
+	if subject.Kind == rbac.KindGroup {
+		b.groupHoldings[v] = own
+	}
+	for _, h := range own {
+		b.link(v, b.capability(h.ability, h.scope), h.how)
+	}
+}
+
+func (b *builder) knows(group rbac.Subject) bool {
+	_, asked := b.options.Subjects[group]
+	return asked || group == masters || len(b.authorizer.AttachedTo(group)) > 0
+}
+
+func (b *builder) boundHoldings(v vertex, user rbac.User, how mode, attachments []access.Attachment) []holding {
+	var holdings []holding
+	allowing := func(request rbac.Request) []access.Grant { return b.authorizer.Authorize(user, request).Grants }
+	for _, attachment := range attachments {
+		if rule := b.adminRoles[attachment.Role]; rule != nil && attachment.Binding.Namespace == "" {
+			b.link(v, adminVertex, isAdmin(attachment.Grant(rule)))
+			continue
+		}
+		holdings = append(holdings, b.holdingsOf(holder{
+			attachment.Role, attachment.Binding.Namespace, how == asKubelet, attachment.Grant, allowing})...)
+	}
+	return holdings
+}
+
+func isAdmin(grant access.Grant) *move {
+	return &move{route: RouteHeld, uses: []right{{match: adminMatch, grant: grant}}}
+}
+
+// subjectsOf returns the known subjects of a kind, and for accounts those of a namespace or all.
+func (b *builder) subjectsOf(kind rbac.SubjectKind, namespace string) []rbac.Subject {
+	from := rbac.Subject{Kind: kind, Namespace: namespace}
+	before := rbac.Subject{Kind: kind + "\x00"}
+	if namespace != "" {
+		before = rbac.Subject{Kind: kind, Namespace: namespace + "\x00"}
+	}
+	start, _ := slices.BinarySearchFunc(b.subjects, from, rbac.Subject.Compare)
+	end, _ := slices.BinarySearchFunc(b.subjects, before, rbac.Subject.Compare)
+	return b.subjects[start:end]
+}
+
+// accountSet returns "any account in this namespace", or in any for "". member gives each one's vertex.
+func (b *builder) accountSet(kind, namespace string, member func(rbac.Subject) vertex) vertex {
+	return b.set(setKey{kind: kind, namespace: namespace}, func(set vertex) {
+		last := ""
+		for _, account := range b.subjectsOf(rbac.KindServiceAccount, namespace) {
+			if namespace != "" {
+				b.link(set, member(account), silent)
+			} else if account.Namespace != last {
+				last = account.Namespace
+				b.link(set, b.accountSet(kind, last, member), silent)
+			}
+		}
+	})
+}
+
+// linkAccounts links to the accounts that a scope covers.
+func (b *builder) linkAccounts(from vertex, within scope, how *move, kind string, member func(rbac.Subject) vertex) {
+	if within.name == "" {
+		b.link(from, b.accountSet(kind, within.namespace, member), how)
+		return
+	}
+	for _, account := range b.subjectsOf(rbac.KindServiceAccount, within.namespace) {
+		if account.Name == within.name {
+			b.link(from, member(account), how)
+		}
+	}
+}

@@ -1,0 +1,68 @@
+package reach
+
+import (
+	"cmp"
+	"slices"
+
+	"leastwise/internal/access"
+	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
+)
+
+// Way is how a subject that is not allowed a request can get to make it.
+type Way struct {
+	Standing
+	Steps []Step
+}
+
+var mountsObject = &move{route: RouteMount, clause: "run a pod that mounts the object"}
+
+// Indirect returns the subjects that are not among the query's holders but can become one, gain
+// the right, or for Secrets and ConfigMaps mount the object. It is sorted by subject.
+func (g *Graph) Indirect(query access.Query, holders []access.Holder) []Way {
+	goals, direct := []goal{{adminVertex, silent}}, make(map[rbac.Subject]bool, len(holders))
+	for _, holder := range holders {
+		direct[holder.Subject] = true
+		for _, held := range modes {
+			useless := held == byImpersonation && query.Verb == "impersonate" ||
+				held >= asKubelet && g.authorizer.CancelledForNodes(query.Permission())
+			if v, ok := g.identities[identityKey{holder.Subject, held}]; ok && !useless {
+				goals = append(goals, goal{v, silent})
+			}
+		}
+	}
+	found := g.solve(query.Permission().Target(), append(goals, g.gainsAllowing(query)...), anyWay...)
+	var ways []Way
+	for _, source := range g.sources {
+		if standing, ok := found.standing(source); ok && !direct[standing.Subject] && !standing.Direct {
+			ways = append(ways, Way{standing, found.narrate(source, nil, source)})
+		}
+	}
+	return ways
+}
+
+func (g *Graph) gainsAllowing(query access.Query) []goal {
+	inScope := func(namespace string) bool {
+		request := query.Request
+		if query.AnyScope {
+			request.Namespace = namespace
+		}
+		request = g.authorizer.Realistic(request)
+		return namespace == "" || request.Namespace != "" && (namespace == everyNamespace || namespace == request.Namespace)
+	}
+	var goals []goal
+	for gained, v := range g.gains {
+		if inScope(gained.namespace) && slices.ContainsFunc(gained.role.Rules, func(rule snapshot.Rule) bool { return rule.Allows(query.Request) }) {
+			goals = append(goals, goal{v, silent})
+		}
+	}
+	if query.Verb == "get" && query.Group == "" && (query.Resource == "secrets" || query.Resource == "configmaps") {
+		for namespace, v := range g.podRunners {
+			if inScope(namespace) {
+				goals = append(goals, goal{v, mountsObject})
+			}
+		}
+	}
+	slices.SortFunc(goals, func(a, b goal) int { return cmp.Compare(a.at, b.at) })
+	return goals
+}

@@ -1,0 +1,179 @@
+package reach
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"leastwise/internal/access"
+	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
+)
+
+// draft is a step whose edges are still being gathered.
+type draft struct {
+	// actor is the identity that acts. partner is the other tail of the latest joint.
+	actor, partner vertex
+	route          string
+	moves          []*move
+	uses           []Use
+	pod            *snapshot.Workload
+}
+
+// narrate turns edges from source to start, and then start's witness, into steps.
+func (s *solution) narrate(source vertex, opening []edgeID, start vertex) []Step {
+	rest, end := s.witness(start)
+	drafts := map[vertex]draft{source: {actor: source}}
+	steps := []Step{}
+	for _, id := range slices.Concat(opening, rest) {
+		e := &s.edges[id]
+		d := drafts[e.from]
+		if e.with != noVertex {
+			d = d.joined(drafts[e.with])
+		}
+		d = s.advance(d, e.move, e.pod)
+		if to := &s.vertices[e.to]; to.kind != waypoint && d.route != "" {
+			steps = append(steps, s.finish(d, to.String(), cmp.Or(to.label, to.String())))
+			if d = (draft{actor: d.actor}); to.kind == identity {
+				d.actor = e.to
+			}
+		}
+		drafts[e.to] = d
+	}
+	if last := s.goals[end]; last.route != "" {
+		steps = append(steps, s.finish(s.advance(drafts[end], last, nil), s.target, s.target))
+	}
+	return steps
+}
+
+func (d draft) joined(other draft) draft {
+	d.moves, d.partner, d.pod = slices.Concat(d.moves, other.moves), other.actor, cmp.Or(d.pod, other.pod)
+	if other.route == "" {
+		d.uses = slices.Concat(d.uses, other.uses)
+		return d
+	}
+	d.actor, d.route, d.uses = other.actor, other.route, slices.Concat(other.uses, d.uses)
+	return d
+}
+
+func (g *Graph) advance(d draft, how *move, pod *snapshot.Workload) draft {
+	if how == silent {
+		return d
+	}
+	d.route, d.pod = cmp.Or(how.route, d.route), cmp.Or(pod, d.pod)
+	d.moves, d.uses = append(slices.Clip(d.moves), how), slices.Clip(d.uses)
+	actor := g.vertices[d.actor].subject
+	for _, r := range how.uses {
+		permission := r.permission
+		permission.Namespace = r.namespace
+		d.uses = append(d.uses, Use{actor, permission, r.grant})
+	}
+	if how.route == RouteKubeletToken {
+		d.uses = append(d.uses, kubeletUse(actor, pod))
+	}
+	return d
+}
+
+func kubeletUse(node rbac.Subject, pod *snapshot.Workload) Use {
+	return Use{
+		By:         node,
+		Permission: rbac.Permission{Verb: "create", Resource: "serviceaccounts/token", Namespace: pod.Namespace, Name: pod.Subject().Name},
+		Grant:      access.Grant{Authorizer: access.ByNode, Reason: describePod(pod) + " on this node runs as it"},
+	}
+}
+
+func describePod(w *snapshot.Workload) string {
+	switch {
+	case w == nil:
+		return ""
+	case w.Kind == snapshot.KindPod:
+		return "pod " + w.Ref().String()
+	default:
+		return "a pod of " + w.Title()
+	}
+}
+
+func (g *Graph) finish(d draft, to, toInWords string) Step {
+	step := Step{From: g.vertices[d.actor].subject, To: to, Route: d.route}
+	for _, use := range d.uses {
+		if !slices.Contains(step.Uses, use) {
+			step.Uses = append(step.Uses, use)
+		}
+	}
+	var assumptions []string
+	for _, how := range d.moves {
+		if how.assumption != "" && !strings.Contains(strings.Join(assumptions, "\n"), how.assumption) {
+			assumptions = append(assumptions, how.assumption)
+		}
+	}
+	step.Assumption = strings.Join(assumptions, ", and ")
+	if d.route == RouteHeld {
+		step.Text = g.inWords(d.actor) + " is cluster-admin" + asMember(step.From, step.Uses[0].Grant) + "."
+	} else {
+		step.Text = g.inWords(d.actor) + helpers(step) + " can " + g.clauses(d, toInWords) + "."
+	}
+	return step
+}
+
+func (g *Graph) inWords(v vertex) string { return cmp.Or(g.vertices[v].label, g.vertices[v].String()) }
+
+func asMember(subject rbac.Subject, grant access.Grant) string {
+	through := masters
+	if grant.Bound != nil {
+		through = grant.Bound.Subject
+	}
+	if through == subject || through.Kind != rbac.KindGroup {
+		return ""
+	}
+	return " as a member of " + through.String()
+}
+
+// helpers names the other identities whose rights a step pools.
+func helpers(step Step) string {
+	var others []string
+	for _, use := range step.Uses {
+		if name := use.By.String(); use.By != step.From && !slices.Contains(others, name) {
+			others = append(others, name)
+		}
+	}
+	if len(others) == 0 {
+		return ""
+	}
+	return ", together with " + strings.Join(others, " and ") + ","
+}
+
+func (g *Graph) clauses(d draft, to string) string {
+	var text strings.Builder
+	separator := ""
+	for _, how := range d.moves {
+		if how.clause == "" {
+			continue
+		}
+		text.WriteString(separator)
+		for rest := how.clause; rest != ""; {
+			var plain, name string
+			plain, rest, _ = strings.Cut(rest, "{")
+			name, rest, _ = strings.Cut(rest, "}")
+			text.WriteString(plain)
+			switch name {
+			case "to":
+				text.WriteString(to)
+			case "object":
+				text.WriteString(how.object)
+			case "pod":
+				text.WriteString(describePod(d.pod))
+			case "partner":
+				text.WriteString(g.inWords(d.partner))
+			}
+		}
+		switch {
+		case how.runsOn:
+			separator = " "
+		case how.route != "":
+			separator = " and "
+		default:
+			separator = ", then "
+		}
+	}
+	return text.String()
+}

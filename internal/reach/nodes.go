@@ -1,0 +1,212 @@
+package reach
+
+import (
+	"slices"
+
+	"leastwise/internal/access"
+	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
+)
+
+var (
+	mountsHost = &move{route: RouteHostVolume, clause: "create a hostPath volume and run a pod with it that takes over {to}",
+		assumption: "the pod may be placed on that node"}
+	hostsPod      = &move{route: RouteKubeletToken, clause: "request a token for {to}, because it hosts {pod}"}
+	readsDisk     = &move{route: RouteEnterPod, clause: "read the files of {pod}, which it hosts"}
+	proxies       = &move{route: RouteNodeProxy, clause: "have a kubelet run a command in {pod}"}
+	proxiesByGet  = proxies.assuming("the kubelet's port can be reached directly")
+	ownsAuthority = &move{route: RouteControlPlane, clause: "read the cluster's signing keys, as it is a control plane node, and become {to}",
+		assumption: "the keys are on that node's disk, as kubeadm leaves them"}
+)
+
+func (t *abilities) addNodes() {
+	for _, way := range []struct {
+		verb string
+		how  *move
+	}{{"create", proxies}, {"get", proxiesByGet}} {
+		t.hold(ability{requests: requests([]string{way.verb}, "nodes/proxy"), clusterWide: true, leads: func(b *builder, from vertex, within scope) {
+			b.proxyToNodes(from, within.name, way.how)
+		}})
+	}
+	// The claim takes no right of its own: a pod's ephemeral volume makes one.
+	createVolume := t.hold(ability{requests: requests(create, "persistentvolumes"), names: namesAnything, clusterWide: true})
+	t.pooled(createVolume, t.runPod, &ability{anywhere: true, leads: func(b *builder, from vertex, _ scope) {
+		b.link(from, b.anyHost(), mountsHost.assuming(b.admission.byAnything("create", "persistentvolumes")))
+	}})
+}
+
+func (b *builder) proxyToNodes(from vertex, node string, how *move) {
+	if node == "" {
+		b.enterPods(from, scope{}, how, true)
+		return
+	}
+	b.link(from, b.podsOn(node), how)
+	b.link(from, b.podsOn(""), how.assuming(assumeScheduled))
+}
+
+// podsOn is the contents of a node's running pods, or for "" of those whose node is not known.
+func (b *builder) podsOn(node string) vertex {
+	return b.set(setKey{kind: "pods on", name: node}, func(set vertex) {
+		for _, w := range slices.Concat(b.snapshot.PodsOn(node), b.pods.unscheduled[node]) {
+			if !w.Pod.Finished {
+				b.linkContents(set, w)
+			}
+		}
+	})
+}
+
+// anyHost is control of whichever node. The group of kubelets stands for the nodes that the input lacks.
+func (b *builder) anyHost() vertex {
+	return b.set(setKey{kind: "hosts"}, func(set vertex) {
+		for _, node := range b.subjectsOf(rbac.KindNode, "") {
+			b.link(set, b.host(node.Name), silent)
+		}
+		b.link(set, b.identity(kubelets, asKubelet), silent)
+	})
+}
+
+// anyKubelet is the credential of whichever node, without its machine.
+func (b *builder) anyKubelet() vertex {
+	return b.set(setKey{kind: "kubelets"}, func(set vertex) {
+		for _, node := range append(slices.Clip(b.subjectsOf(rbac.KindNode, "")), kubelets) {
+			b.link(set, b.identity(node, asKubelet), silent)
+		}
+	})
+}
+
+func (b *builder) host(name string) vertex {
+	key := identityKey{rbac.Node(name), onHost}
+	v, ok := b.identities[key]
+	if ok {
+		return v
+	}
+	v = b.addVertex(vertexInfo{kind: identity, subject: key.subject})
+	b.identities[key] = v
+	b.link(v, b.identity(key.subject, asKubelet), silent)
+	// The Node authorizer gives a kubelet all that its pods hold, so the disk matters only without it.
+	if b.authorizer.Options.NoNodeAuthorizer {
+		b.link(v, b.podsOn(name), readsDisk)
+		b.link(v, b.podsOn(""), readsDisk.assuming(assumeScheduled))
+	}
+	if isControlPlane(b.snapshot.Node(name)) {
+		b.link(v, adminVertex, ownsAuthority)
+	}
+	return v
+}
+
+func isControlPlane(node *snapshot.Node) bool {
+	return node != nil && slices.ContainsFunc([]string{"control-plane", "master"}, func(role string) bool {
+		_, labelled := node.Labels["node-role.kubernetes.io/"+role]
+		return labelled
+	})
+}
+
+// equipKubelet returns what a node, or the group of all, holds through the Node authorizer.
+func (b *builder) equipKubelet(v vertex, subject rbac.Subject) []holding {
+	switch {
+	case b.authorizer.Options.NoNodeAuthorizer:
+		return nil
+	case subject.Kind == rbac.KindNode:
+		return b.linkedTokenSecrets(subject)
+	case subject == kubelets:
+		b.vertices[v].label = "a node"
+		return b.everyKubeletsHoldings()
+	default:
+		return nil
+	}
+}
+
+// kubelet is a node's identity, or for workloads on no known node that of the group.
+type kubelet struct {
+	at vertex
+	// withToken and withoutToken lead to the account of a pod that does or does not mount a token.
+	withToken, withoutToken *move
+}
+
+func (b *builder) kubeletOf(node string) kubelet {
+	subject, how := rbac.Node(node), hostsPod
+	if node == "" {
+		subject, how = kubelets, hostsPod.assuming(assumeScheduled)
+	}
+	k := kubelet{b.identity(subject, asKubelet), how, how}
+	// A kubelet gets a token only for an audience that the pod uses, where the server checks that.
+	if b.snapshot.Version.LimitsNodeTokenAudience() && !b.authorizer.Options.NoNodeRestriction {
+		k.withoutToken = nil
+		anyAudience := rbac.Request{Verb: "request-serviceaccounts-token-audience", Resource: rbac.Wildcard}
+		if grant, ok := b.authorizer.FirstGrant(subject.User(), anyAudience); ok {
+			k.withoutToken = how.relyingOn(grant.Binding)
+		}
+	}
+	return k
+}
+
+// linkHostedAccounts links each kubelet to the accounts of its pods, whatever their phase.
+func (b *builder) linkHostedAccounts() {
+	known := map[string]kubelet{}
+	link := func(w *snapshot.Workload) vertex {
+		k, ok := known[w.Pod.NodeName]
+		if !ok {
+			k = b.kubeletOf(w.Pod.NodeName)
+			known[w.Pod.NodeName] = k
+		}
+		how := k.withoutToken
+		if b.snapshot.MountsToken(w) {
+			how = k.withToken
+		}
+		if how != nil && !w.Pod.Mirror {
+			b.linkThrough(k.at, b.token(w.Subject()), how, w)
+		}
+		return k.at
+	}
+	for _, w := range b.snapshot.Workloads {
+		if isScheduled(w) {
+			link(w)
+		}
+	}
+	for _, w := range b.pods.running {
+		if isScheduled(w) {
+			continue
+		}
+		node := link(w)
+		for _, secret := range b.mountedTokenSecrets(w) {
+			b.linkThrough(node, b.accountOf(secret), readsToken.about(secret.Ref().String()).assuming(assumeScheduled), w)
+		}
+	}
+}
+
+func isScheduled(w *snapshot.Workload) bool {
+	return w.Kind == snapshot.KindPod && w.Pod.NodeName != ""
+}
+
+// linkedTokenSecrets asks the authorizer only about nodes that could have one, as it is costly.
+func (b *builder) linkedTokenSecrets(node rbac.Subject) []holding {
+	if len(b.snapshot.TokenSecrets) == 0 || !slices.ContainsFunc(b.snapshot.PodsOn(node.Name), func(w *snapshot.Workload) bool {
+		return len(w.Pod.Claims) > 0 || len(b.mountedTokenSecrets(w)) > 0
+	}) {
+		return nil
+	}
+	var holdings []holding
+	for _, held := range b.authorizer.NodeHoldings(node.User()) {
+		p := held.Permission
+		if secret := (scope{namespace: p.Namespace, name: p.Name}); p.Verb == "get" && p.Resource == "secrets" && len(b.tokenSecrets(secret)) > 0 {
+			used := right{&match{ability: b.known.readSecret, permission: p}, held.Grants[0], p.Namespace}
+			holdings = append(holdings, holding{capability{b.known.readSecret, secret}, &move{uses: []right{used}}})
+		}
+	}
+	return holdings
+}
+
+func (b *builder) everyKubeletsHoldings() []holding {
+	var holdings []holding
+	someNode := rbac.Node("?").User()
+	for _, able := range b.known.held {
+		for _, request := range able.requests {
+			if grant, _ := b.authorizer.FirstGrant(someNode, request); grant.Authorizer == access.ByNode && b.leftToKubelets(able, request) {
+				used := right{match: &match{ability: able, permission: request.Permission()}, grant: grant}
+				holdings = append(holdings, holding{capability{ability: able}, &move{uses: []right{used}}})
+				break
+			}
+		}
+	}
+	return holdings
+}

@@ -1,0 +1,213 @@
+package reach
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"leastwise/internal/access"
+	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
+)
+
+var (
+	impersonates       = &move{route: RouteImpersonate, clause: "impersonate {to}"}
+	impersonatesMember = &move{route: RouteImpersonate, clause: "impersonate someone with {to} added"}
+	approvesClient     = &move{route: RouteCertificate, clause: "request and approve a client certificate for {to}"}
+	approvesKubelet    = &move{route: RouteNodeCertificate, clause: "request and approve a kubelet certificate for {to}"}
+	joinsAsNode        = &move{route: RouteNodeCertificate, clause: "request a kubelet certificate for {to}, which is approved automatically"}
+	dropsCredential    = &move{route: RouteAnonymous, clause: "send no credential and so be {to}", assumption: "the API server accepts anonymous requests"}
+	mapsCloudRole      = &move{route: RouteAWSAuth, clause: "map an AWS identity to {to} in ConfigMap kube-system/aws-auth",
+		assumption: "the cluster authenticates through aws-auth"}
+)
+
+const assumeActionsAllowed = "its impersonate-on rules allow the requests that follow"
+
+func (t *abilities) addImpersonation(version snapshot.Version) {
+	verb := []string{"impersonate"}
+	accounts := t.hold(ability{requests: requests(verb, "serviceaccounts"), impersonation: true, leads: impersonatingAccounts(impersonates)})
+	users := t.hold(ability{requests: requests(verb, "users"), impersonation: true, clusterWide: true, leads: impersonatingUsers(impersonates)})
+	groups := t.hold(ability{requests: requests(verb, "groups"), impersonation: true, clusterWide: true, names: namesRole})
+	t.together(groups, users, &ability{impersonation: true, leads: (*builder).impersonateUsersInGroups})
+	t.together(groups, accounts, &ability{impersonation: true, leads: func(b *builder, from vertex, within scope) {
+		b.linkGroups(from, within.role, byImpersonation, impersonatesMember, true)
+	}})
+	if version.HasConstrainedImpersonation() {
+		t.addConstrainedImpersonation()
+	}
+}
+
+// addConstrainedImpersonation errs towards a path: it asks only that some request worth making is
+// allowed while impersonating, not each one that follows.
+func (t *abilities) addConstrainedImpersonation() {
+	how := impersonates.assuming(assumeActionsAllowed)
+	as := func(mode, resource string, names naming) *ability {
+		return t.hold(ability{
+			requests: requests([]string{"impersonate:" + mode}, resource+".authentication.k8s.io"),
+			names:    names, impersonation: true, clusterWide: resource != "serviceaccounts",
+		})
+	}
+	acting := func(mode string) *ability {
+		on := "impersonate-on:" + mode + ":"
+		worthwhile := append(requests([]string{on + "create", on + "update", on + "patch"}, "*.*"), requests([]string{on + "get", on + "list"}, "secrets")...)
+		return t.hold(ability{requests: worthwhile, names: namesAnything, anywhere: true, impersonation: true})
+	}
+	t.together(as("serviceaccount", "serviceaccounts", namesObject), acting("serviceaccount"), &ability{impersonation: true, leads: impersonatingAccounts(how)})
+	t.together(as("arbitrary-node", "nodes", namesObject), acting("arbitrary-node"), &ability{impersonation: true, leads: func(b *builder, from vertex, within scope) {
+		b.linkKubelets(from, within.name, how)
+	}})
+	users := t.together(as("user-info", "users", namesObject), acting("user-info"), &ability{impersonation: true, clusterWide: true, leads: impersonatingUsers(how)})
+	t.together(as("user-info", "groups", namesRole), users, &ability{impersonation: true, leads: func(b *builder, from vertex, within scope) {
+		b.linkGroups(from, within.role, byImpersonation, impersonatesMember.assuming(assumeActionsAllowed), false)
+	}})
+}
+
+func (b *builder) impersonated(subject rbac.Subject) vertex {
+	return b.identity(subject, byImpersonation)
+}
+
+func impersonatingAccounts(how *move) func(*builder, vertex, scope) {
+	return func(b *builder, from vertex, within scope) { b.impersonateAccounts(from, within, how) }
+}
+
+// impersonateAccounts needs no account to exist, so any name gives a namespace's groups.
+func (b *builder) impersonateAccounts(from vertex, within scope, how *move) {
+	b.linkAccounts(from, within, how, "impersonated accounts", b.impersonated)
+	if within.namespace != "" {
+		if group := rbac.Group(rbac.GroupServiceAccounts + ":" + within.namespace); b.knows(group) {
+			b.link(from, b.impersonated(group), how)
+		} else if within.name != "" {
+			b.link(from, b.impersonated(rbac.Group(rbac.GroupServiceAccounts)), how)
+		}
+		return
+	}
+	for _, group := range b.subjectsOf(rbac.KindGroup, "") {
+		if group.Name == rbac.GroupServiceAccounts || strings.HasPrefix(group.Name, rbac.GroupServiceAccounts+":") {
+			b.link(from, b.impersonated(group), how)
+		}
+	}
+}
+
+func impersonatingUsers(how *move) func(*builder, vertex, scope) {
+	return func(b *builder, from vertex, within scope) { b.linkUsers(from, within.name, byImpersonation, how) }
+}
+
+// linkUsers links to the users of a name, or all. A node's name without its group is a plain user,
+// with the bindings that name it and no NodeRestriction.
+func (b *builder) linkUsers(from vertex, name string, held mode, how *move) {
+	for _, user := range b.subjectsOf(rbac.KindUser, "") {
+		if fits(name, user.Name) {
+			b.link(from, b.identity(user, held), how)
+		}
+	}
+	for _, node := range b.subjectsOf(rbac.KindNode, "") {
+		if len(b.authorizer.AttachedTo(node)) > 0 && fits(name, node.Username()) {
+			b.link(from, b.identity(rbac.Subject{Kind: rbac.KindUser, Name: node.Username()}, held), how)
+		}
+	}
+}
+
+func (b *builder) linkGroups(from vertex, name string, held mode, how *move, mastersToo bool) {
+	if name != "" {
+		if group := rbac.Group(name); mastersToo || group != masters {
+			b.link(from, b.identity(group, held), how)
+		}
+		return
+	}
+	// Of all groups that are cluster-admin, a witness should name the one that every cluster has.
+	if mastersToo {
+		b.link(from, b.identity(masters, held), how)
+	}
+	b.link(from, b.set(setKey{kind: "groups", name: strconv.Itoa(int(held))}, func(set vertex) {
+		for _, group := range b.subjectsOf(rbac.KindGroup, "") {
+			if group != masters {
+				b.link(set, b.identity(group, held), silent)
+			}
+		}
+	}), how)
+}
+
+func (b *builder) linkKubelets(from vertex, node string, how *move) {
+	if node == "" {
+		b.link(from, b.anyKubelet(), how)
+		return
+	}
+	b.link(from, b.identity(rbac.Node(node), asKubelet), how)
+}
+
+func (b *builder) impersonateUsersInGroups(from vertex, within scope) {
+	user := rbac.FromUsername(within.name)
+	if user.Kind == rbac.KindServiceAccount {
+		return // The server checks such a name against serviceaccounts, not users.
+	}
+	isNode := user.Kind == rbac.KindNode
+	if fits(within.role, rbac.GroupNodes) && (isNode || within.name == "") {
+		b.linkKubelets(from, user.Name, impersonates)
+	}
+	if !isNode || within.role != rbac.GroupNodes {
+		b.linkGroups(from, within.role, byImpersonation, impersonatesMember, true)
+	}
+}
+
+// linkAnonymous lets everyone use what was added for those who present no credential.
+func (b *builder) linkAnonymous() {
+	anonymous := rbac.FromUsername(rbac.UserAnonymous)
+	if slices.ContainsFunc(b.authorizer.Attachments(anonymous.User()), func(a access.Attachment) bool { return !a.Bound.Default }) {
+		for _, everyone := range b.holdersOf(rbac.Group(rbac.GroupAuthenticated)) {
+			b.link(everyone, b.identity(anonymous, withCredential), dropsCredential)
+		}
+	}
+}
+
+func (t *abilities) addCertificates() {
+	const requestsResource = "certificatesigningrequests.certificates.k8s.io"
+	signer := func(name string) *ability {
+		return t.hold(ability{requests: requests([]string{"approve"}, "signers.certificates.k8s.io"),
+			names: namesAnything, only: []string{name, "kubernetes.io/*"}, clusterWide: true})
+	}
+	toKubelets := func(how *move) *ability {
+		return &ability{anywhere: true, leads: func(b *builder, from vertex, _ scope) { b.linkKubelets(from, "", how) }}
+	}
+	asking := t.hold(ability{requests: requests(create, requestsResource), clusterWide: true})
+	askingAsAnyNode := t.hold(ability{requests: requests(create, requestsResource), clusterWide: true, notForKubelets: true})
+	// The reply to a write of the approval holds the certificate, so no read is needed.
+	approving := t.hold(ability{requests: requests(write, requestsResource+"/approval"), clusterWide: true})
+
+	clients := t.together(signer("kubernetes.io/kube-apiserver-client"), approving, &ability{})
+	t.pooled(clients, asking, &ability{anywhere: true, leads: (*builder).issueClientCertificates})
+	nodes := t.together(signer("kubernetes.io/kube-apiserver-client-kubelet"), approving, &ability{})
+	t.pooled(nodes, askingAsAnyNode, toKubelets(approvesKubelet))
+
+	joining := t.hold(ability{requests: requests(create, requestsResource+"/nodeclient"), names: namesSpoil, clusterWide: true})
+	collecting := t.hold(ability{requests: requests(read, requestsResource), clusterWide: true})
+	t.pooled(t.together(joining, askingAsAnyNode, &ability{}), collecting, toKubelets(joinsAsNode))
+
+	t.hold(ability{requests: requests(write, "configmaps"), names: namesAnything, only: []string{"aws-auth"}, leads: (*builder).mapCloudRoles})
+}
+
+// issueClientCertificates gives any name and any group but system:masters, which admission refuses.
+func (b *builder) issueClientCertificates(from vertex, _ scope) {
+	how := approvesClient
+	if b.snapshot.Cluster != nil && strings.Contains(b.snapshot.Cluster.Version, "-eks-") {
+		how = how.assuming("the signer issues client certificates, which that of EKS does not by default")
+	}
+	b.linkGroups(from, "", withCredential, how, false)
+	b.linkUsers(from, "", withCredential, how)
+	b.linkAccounts(from, scope{}, how, "account names", func(account rbac.Subject) vertex { return b.identity(account, withCredential) })
+	b.linkKubelets(from, "", how)
+}
+
+func (b *builder) mapCloudRoles(from vertex, within scope) {
+	if fits(within.namespace, kubeSystem) && configMap(b.snapshot, kubeSystem, "aws-auth") != nil {
+		b.link(from, b.identity(masters, withCredential), mapsCloudRole)
+	}
+}
+
+func configMap(s *snapshot.Snapshot, namespace, name string) *snapshot.ConfigMap {
+	for _, found := range snapshot.InNamespace(s.ConfigMaps, namespace) {
+		if found.Name == name {
+			return found
+		}
+	}
+	return nil
+}

@@ -1,0 +1,115 @@
+package html
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"leastwise/internal/diag"
+	"leastwise/internal/needs/check"
+	"leastwise/internal/rbac"
+	"leastwise/internal/report"
+	"leastwise/internal/risk"
+)
+
+// findings are an audit's, with what many of them repeat in tables of its own.
+type findings struct {
+	Problems    []problem           `json:"problems"`
+	Findings    []finding           `json:"findings"`
+	Advice      []advice            `json:"advice"`
+	Permissions [][]rbac.Permission `json:"permissions"`
+	Grants      []report.Grant      `json:"grants"`
+}
+
+// problem is a report.Problem whose findings are indexes. Findings are stored problem by problem.
+type problem struct {
+	Cause    string        `json:"cause"`
+	Severity risk.Severity `json:"severity"`
+	Status   risk.Status   `json:"status"`
+	Findings []int         `json:"findings"`
+}
+
+// finding is a report.Finding whose Advice, Permissions, Grants and Steps are indexes.
+type finding struct {
+	Subject     rbac.Subject `json:"subject"`
+	Fingerprint string       `json:"fingerprint"`
+	diag.Position
+	Details     []diag.Warning     `json:"details,omitempty"`
+	Advice      int                `json:"advice"`
+	Permissions int                `json:"permissions"`
+	Grants      []int              `json:"grants"`
+	Steps       []int              `json:"steps,omitempty"`
+	UsageAt     diag.Position      `json:"usageAt,omitzero"`
+	Unused      []rbac.Permission  `json:"unused,omitempty"`
+	Acceptance  *report.Acceptance `json:"acceptance,omitempty"`
+}
+
+// advice is a finding's words.
+type advice struct {
+	Rule        string        `json:"rule"`
+	Severity    risk.Severity `json:"severity"`
+	Title       string        `json:"title"`
+	Message     string        `json:"message"`
+	Why         string        `json:"why"`
+	Remedy      string        `json:"remedy"`
+	Usage       check.Status  `json:"usage,omitempty"`
+	UsageReason string        `json:"usageReason,omitempty"`
+}
+
+type findingsBuilder struct {
+	findings
+	paths       *witnesses
+	advice      map[advice]int
+	permissions map[string]int
+	grants      map[report.Grant]int
+}
+
+func newFindings(audit *report.Audit, paths *witnesses) findings {
+	b := &findingsBuilder{
+		findings: findings{[]problem{}, []finding{}, []advice{}, [][]rbac.Permission{}, []report.Grant{}},
+		paths:    paths, advice: map[advice]int{}, permissions: map[string]int{}, grants: map[report.Grant]int{},
+	}
+	for _, status := range []risk.Status{risk.Open, risk.InBaseline, risk.Accepted} {
+		for _, p := range audit.Problems(status) {
+			b.Problems = append(b.Problems, problem{p.Cause, p.Severity, status, report.Map(p.Findings, b.add)})
+		}
+	}
+	return b.findings
+}
+
+func (b *findingsBuilder) add(f *report.Finding) int {
+	words := advice{f.Rule, f.Severity, f.Title, f.Message, f.Why, f.Remedy, f.Usage, f.UsageReason}
+	added := finding{
+		Subject: f.Subject, Fingerprint: f.Fingerprint, Position: f.Position, Details: f.Details,
+		Advice:      intern(b.advice, &b.Advice, words, func() advice { return words }),
+		Permissions: intern(b.permissions, &b.Permissions, keyOf(f.Permissions), func() []rbac.Permission { return f.Permissions }),
+		Grants:      []int{}, UsageAt: f.UsageAt, Unused: f.Unused, Acceptance: f.Acceptance,
+	}
+	for _, grant := range f.Grants {
+		grant = asShown(grant)
+		if index := intern(b.grants, &b.Grants, grant, func() report.Grant { return grant }); !slices.Contains(added.Grants, index) {
+			added.Grants = append(added.Grants, index)
+		}
+	}
+	if f.Path != nil {
+		added.Steps = report.Map(f.Path.Steps, b.paths.step)
+	}
+	b.Findings = append(b.Findings, added)
+	return len(b.Findings) - 1
+}
+
+// asShown drops what the page does not say of a grant, so that more of them are the same.
+func asShown(grant report.Grant) report.Grant {
+	grant.Rule, grant.BindingAt, grant.Via = nil, diag.Position{}, rbac.Subject{}
+	return grant
+}
+
+// keyOf is the same for equal lists, and differs for others.
+func keyOf(permissions []rbac.Permission) string {
+	var key []byte
+	for _, p := range permissions {
+		for _, field := range [...]string{p.Verb, p.Group, p.Resource, p.Namespace, p.Name, p.URL} {
+			key = append(binary.AppendUvarint(key, uint64(len(field))), field...)
+		}
+	}
+	return string(key)
+}

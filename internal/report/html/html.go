@@ -1,0 +1,133 @@
+// Package html writes an audit as one HTML file that needs no network. The file holds the
+// report as data and a script that shows it; no text from the input is ever markup.
+package html
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"io"
+	"strings"
+
+	"leastwise/internal/access"
+	"leastwise/internal/diag"
+	"leastwise/internal/needs/check"
+	"leastwise/internal/reach"
+	"leastwise/internal/report"
+	"leastwise/internal/report/text"
+)
+
+//go:embed assets/*.js assets/report.css assets/page.html
+var assets embed.FS
+
+// scripts share one scope, and the last one starts the page.
+var scripts = []string{"dom.js", "words.js", "graph.js", "matrix.js", "verdict.js", "paths.js", "findings.js", "subjects.js", "main.js"}
+
+// compressAbove is the size in bytes past which the data is compressed. Below it, grep can read the file.
+const compressAbove = 1 << 20
+
+// Report is an audit with what it was made from.
+type Report struct {
+	Audit      *report.Audit
+	Authorizer *access.Authorizer
+	Graph      *reach.Graph
+	// Evidence is nil where there is none.
+	Evidence *check.Result
+	// Inputs name what was read, and Version is the program's.
+	Inputs  []string
+	Version string
+}
+
+// data is what the script reads. assets/types.js describes it from that side.
+type data struct {
+	// Audit lacks its findings.
+	Audit       report.Audit `json:"audit"`
+	Inputs      []string     `json:"inputs"`
+	KubeVersion string       `json:"kubeVersion"`
+	findings
+	witnesses
+	inventory
+}
+
+func (r Report) data() data {
+	paths := newWitnesses(r.Graph)
+	d := data{
+		Audit: *r.Audit, Inputs: r.Inputs, KubeVersion: r.Authorizer.Snapshot.Version.String(),
+		findings: newFindings(r.Audit, paths), inventory: newInventory(r.Authorizer, r.Evidence),
+	}
+	d.Audit.Findings, d.witnesses = nil, *paths
+	return d
+}
+
+// Write writes the file.
+func (r Report) Write(w io.Writer) error {
+	payload, err := encode(r.data())
+	if err != nil {
+		return err
+	}
+	plain, err := r.plainText()
+	if err != nil {
+		return err
+	}
+	page, err := template.New("page").Parse(asset("page.html"))
+	if err != nil {
+		return err
+	}
+	style, script := asset("report.css"), `"use strict";`+"\n"+asset(scripts...)
+	return page.Execute(w, map[string]any{
+		"Title": text.Printable(strings.Join(r.Inputs, ", ")), "Version": r.Version, "Plain": plain,
+		"Policy": fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; base-uri 'none'; form-action 'none'; "+
+			"require-trusted-types-for 'script'", hashSource(script), hashSource(style)),
+		"Style": template.CSS(style), "Script": template.JS(script), "Data": template.JS(payload),
+	})
+}
+
+// plainText is the terminal's view, for a mail client or a preview that runs no script.
+func (r Report) plainText() (string, error) {
+	page := text.Audit(r.Audit, false)
+	text.Gaps(page, r.Audit.Gaps, false)
+	var plain strings.Builder
+	err := text.Terminal{Width: text.DefaultWidth}.Write(&plain, page)
+	return plain.String(), err
+}
+
+// encode returns JSON that cannot end a script element: the data itself or, if that is large, a
+// string that holds it gzipped, in base64.
+func encode(d data) ([]byte, error) {
+	var plain bytes.Buffer
+	if err := json.NewEncoder(diag.InertJSON(&plain)).Encode(d); err != nil || plain.Len() <= compressAbove {
+		return plain.Bytes(), err
+	}
+	var packed bytes.Buffer
+	zipper := gzip.NewWriter(&packed)
+	if _, err := plain.WriteTo(zipper); err != nil {
+		return nil, err
+	}
+	if err := zipper.Close(); err != nil {
+		return nil, err
+	}
+	return json.Marshal(packed.Bytes())
+}
+
+// asset joins embedded files. A browser drops carriage returns before it checks a hash, so this does too.
+func asset(names ...string) string {
+	var text strings.Builder
+	for _, name := range names {
+		content, err := assets.ReadFile("assets/" + name)
+		if err != nil {
+			panic(err)
+		}
+		text.Write(bytes.ReplaceAll(content, []byte("\r"), nil))
+	}
+	return text.String()
+}
+
+func hashSource(content string) string {
+	sum := sha256.Sum256([]byte(content))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}

@@ -1,0 +1,71 @@
+package text
+
+import (
+	"strings"
+
+	"leastwise/internal/reach"
+	"leastwise/internal/report"
+)
+
+// appliers adds to the view of an account what the controllers that run as it do for others.
+func appliers(page *Page, found []report.Applier, all bool) {
+	for _, x := range found {
+		page.Heading("Acts for others, as ", strings.TrimSpace(x.Product+" "+x.Name))
+		page.Line(1, applierSummary(x))
+		appliedObjects(page, x.Objects, all)
+		switch {
+		case len(x.Lockdown) == 0:
+		case x.Open:
+			page.Line(1, Bad("Tenants are not locked down."), " Set:")
+		default:
+			page.Line(1, "A full tenant lockdown also sets:")
+		}
+		for _, setting := range x.Lockdown {
+			page.Item(2, Name(setting.Flag), ": ", setting.Effect)
+		}
+	}
+}
+
+func applierSummary(x report.Applier) Text {
+	where := Join("any namespace")
+	if x.Namespace != "" {
+		where = Name(x.Namespace)
+	}
+	objects := Join("each ", strings.Join(x.Kinds, " and "))
+	switch {
+	case x.Acts == reach.RunsPods:
+		return Join("It runs the pods of ", objects, " in ", where, ", as any account of the object's namespace.")
+	case x.Acts == reach.SyncsProjects:
+		return Join("It syncs ", objects, " within the bounds of its project.")
+	case x.DefaultAccount != "":
+		return Join("It applies ", objects, " in ", where, "; one that names no account, as its namespace's ", Name(x.DefaultAccount), ".")
+	default:
+		return Join("It applies ", objects, " in ", where, "; one that names no account, as itself.")
+	}
+}
+
+func appliedObjects(page *Page, objects []report.Applied, all bool) {
+	shown := 0
+	for _, admins := range []bool{true, false} {
+		for _, o := range objects {
+			if o.ClusterAdmin != admins || shown == rowsListed && !all {
+				continue
+			}
+			shown++
+			line := Join(o.Kind, " ", Name(o.Namespace+"/"+o.Name))
+			if o.Suspended {
+				line = Join(line, ", suspended,")
+			}
+			if !o.As.IsZero() {
+				line = Join(line, " as ", Name(o.As))
+			}
+			if o.ClusterAdmin {
+				line = Join(line, ", ", Bad("cluster-admin"))
+			}
+			page.Item(1, line, " ", Dim("("+o.Why+")"))
+		}
+	}
+	if shown < len(objects) {
+		page.Line(1, Dim("and "+Count(len(objects)-shown, "more object")+"; --all lists them"))
+	}
+}

@@ -1,0 +1,75 @@
+package text
+
+import (
+	"slices"
+	"strings"
+
+	"leastwise/internal/rbac"
+	"leastwise/internal/report"
+)
+
+// Can is the view of one decision. Unless all is set, it shows only the closest near misses.
+func Can(can *report.Can, all bool) *Page {
+	page := &Page{}
+	page.Line(0, "Can ", Name(can.Subject), " ", question(can.Request, false), "?")
+	page.Line(1, Dim("groups: "+strings.Join(can.Groups, ", ")))
+	page.Break()
+	if can.Allowed {
+		page.Line(0, Good("yes"))
+	} else {
+		page.Line(0, Bad("no"))
+	}
+	for _, grant := range can.Grants {
+		page.Item(1, Grant(grant), Via(grant, can.Subject))
+	}
+	if len(can.Limits) > 0 {
+		page.Heading("Admission still limits it")
+	}
+	for _, limit := range can.Limits {
+		page.Item(1, Warn(limit.Admission), ": ", limit.Message)
+	}
+	verdict(page, can.Server)
+	nearMisses(page, can, all)
+	for _, note := range can.Notes {
+		page.Break()
+		page.Line(0, Warn("Note:"), " ", note, ".")
+	}
+	if slices.Contains(can.Groups, rbac.GroupNodes) && can.Model.KubeVersion != "" {
+		page.Break()
+		page.Line(0, assumedModel(can.Model))
+	}
+	return page
+}
+
+func nearMisses(page *Page, can *report.Can, all bool) {
+	const closest = 6
+	if len(can.NearMisses) > 0 {
+		page.Heading("Near misses")
+	}
+	for i, miss := range can.NearMisses {
+		if i == closest && !all {
+			page.Line(1, Dim(Count(len(can.NearMisses)-i, "more near miss", "more near misses")+"; --all lists them"))
+			break
+		}
+		page.Item(1, miss.Message)
+		page.Line(2, Grant(miss.Grant), Via(miss.Grant, can.Subject))
+	}
+}
+
+// question reads as "delete deployments.apps named web in namespace shop".
+func question(request rbac.Permission, anyScope bool) Text {
+	text := Join(Strong(request.Verb), " ", Name(request.Target()))
+	if request.Name != "" {
+		text = Join(text, " named ", Name(request.PlainName()))
+	}
+	switch {
+	case request.URL != "":
+		return text
+	case anyScope:
+		return Join(text, " in any scope")
+	case request.Namespace == "":
+		return Join(text, " cluster-wide")
+	default:
+		return Join(text, " in namespace ", Name(request.Namespace))
+	}
+}

@@ -1,0 +1,282 @@
+package text
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"leastwise/internal/diag"
+	"leastwise/internal/needs"
+	"leastwise/internal/rbac"
+	"leastwise/internal/report"
+)
+
+// checkView writes one subject's part of a check.
+type checkView struct {
+	page *Page
+	all  bool
+}
+
+// Check is the view of grants set against needs, with what will fail first.
+func Check(c *report.Check, all bool) *Page {
+	v := checkView{&Page{}, all}
+	logWindows(v.page, c.Logs)
+	bySubject := func(judged []report.Judged) map[rbac.Subject][]report.Judged {
+		return bucketsOf(judged, func(j report.Judged) rbac.Subject { return j.Subject }).items
+	}
+	missing := bucketsOf(c.Missing, func(m report.Missing) rbac.Subject { return m.Subject }).items
+	markers := bucketsOf(c.Markers, func(m report.MarkerProblem) rbac.Subject { return m.Subject }).items
+	denied, missed := bucketsOf(c.Denied, recordOwner).items, bucketsOf(c.Missed, recordOwner).items
+	unused, unknown, tooWide := bySubject(c.Unused), bySubject(c.Unknown), bySubject(c.TooWide)
+	for _, checked := range c.Subjects {
+		s := checked.Subject
+		v.page.Heading(Name(s))
+		programLines(v.page, checked.Programs, true)
+		v.totals(checked, missing[s], unused[s], unknown[s])
+		v.missing(missing[s])
+		recordSection(v.page, Join("Denied in the log, but granted now"), nowGranted(denied[owner{subject: s}], missing[s]), all)
+		v.unused(unused[s])
+		v.tooWide(tooWide[s])
+		v.unknown(unknown[s])
+		recordSection(v.page, Warn(missedTitle), missed[owner{subject: s}], all)
+		v.markers(markers[s])
+	}
+	if len(c.Unused)+len(c.TooWide) > 0 {
+		v.page.Break()
+		v.page.Line(0, Name("leastwise fix"), " with the same arguments writes the narrower RBAC.")
+	}
+	return v.page
+}
+
+func (v checkView) totals(checked report.Checked, missing []report.Missing, unused, unknown []report.Judged) {
+	certain := 0
+	for _, m := range missing {
+		if m.When == "" {
+			certain++
+		}
+	}
+	line := Good("nothing missing")
+	if certain > 0 {
+		line = Bad(Join(certain, " missing"))
+	}
+	if conditional := len(missing) - certain; conditional > 0 {
+		line = Join(line, " for certain, ", conditional, " on a condition")
+	}
+	v.page.Line(1, line, "; its grants: ", checked.Needed, " needed, ", len(unused), " unused, ", len(unknown), " unknown")
+}
+
+// shown returns how many of a section's items to show.
+func (v checkView) shown(count, most int) int {
+	if v.all || count <= most+1 {
+		return count
+	}
+	return most
+}
+
+func (v checkView) more(depth, count int, noun string) {
+	if count > 0 {
+		v.page.Line(depth, Dim("and "+Count(count, "more "+noun)+"; --all lists them"))
+	}
+}
+
+// lack is what one entry among the missing is about; only its verbs vary.
+type lack struct{ object, where string }
+
+func lacks(missing []report.Missing) buckets[lack, report.Missing] {
+	return bucketsOf(missing, func(m report.Missing) lack { return lack{objectOf(m.Permission()), m.Permission().Where()} })
+}
+
+func (l lack) title(group []report.Missing) Text {
+	return Join(Strong(strings.ReplaceAll(verbList(group, report.Missing.Permission), " ", ", ")), " ", Name(l.object), " ", l.where)
+}
+
+func (v checkView) missing(missing []report.Missing) {
+	byWhen := bucketsOf(missing, func(m report.Missing) string { return m.When })
+	if certain := lacks(byWhen.items[""]); len(certain.keys) > 0 {
+		v.page.Heading(Bad("Missing: these requests will get a 403"))
+		shown := v.shown(len(certain.keys), 25)
+		for _, l := range certain.keys[:shown] {
+			v.page.Item(1, l.title(certain.items[l]))
+			v.why(certain.items[l])
+		}
+		v.more(1, len(certain.keys)-shown, "resource")
+	}
+	conditions := slices.DeleteFunc(byWhen.keys, func(when string) bool { return when == "" })
+	if len(conditions) > 0 {
+		v.page.Heading(Warn("Missing only on a condition"))
+	}
+	shown := v.shown(len(conditions), 8)
+	for _, when := range conditions[:shown] {
+		v.page.Line(1, "when ", when)
+		conditional := lacks(byWhen.items[when])
+		shown := v.shown(len(conditional.keys), 3)
+		for _, l := range conditional.keys[:shown] {
+			group := conditional.items[l]
+			v.page.Item(2, l.title(group), " ", briefEvidence(group[0].Evidence, v.all))
+		}
+		v.more(2, len(conditional.keys)-shown, "resource")
+	}
+	v.more(1, len(conditions)-shown, "condition")
+}
+
+func (v checkView) why(group []report.Missing) {
+	var evidence []needs.Evidence
+	var reasons []string
+	unlock, logged := "", "the log has "
+	for _, m := range group {
+		evidence, unlock = append(evidence, m.Evidence...), cmp.Or(unlock, m.Unlock)
+		if !slices.Contains(reasons, m.Reason) {
+			reasons = append(reasons, m.Reason)
+		}
+		if m.Denied {
+			logged = "denied in the log: "
+		}
+	}
+	evidence = needs.MergeEvidence(evidence)
+	sites := slices.DeleteFunc(slices.Clone(evidence), func(e needs.Evidence) bool { return e.Kind == needs.FromAuditLog })
+	shown := v.shown(len(sites), 3)
+	for _, site := range sites[:shown] {
+		v.page.Line(2, "at ", Name(site.Position), ": ", cmp.Or(site.Reason, "a call"))
+		if v.all && len(site.Path) > 1 {
+			v.page.Line(3, Dim(strings.Join(report.Map(site.Path, func(f needs.Frame) string { return f.Function }), " → ")))
+		}
+	}
+	v.more(2, len(sites)-shown, "call")
+	for _, e := range evidence[len(sites):] {
+		v.page.Line(2, logged, requestsOf(e))
+	}
+	v.page.Line(2, strings.Join(reasons, "; "))
+	if unlock != "" {
+		v.page.Line(2, Good("to make the grant fit: "), unlock)
+	}
+}
+
+func requestsOf(e needs.Evidence) Text {
+	text := Join(Count(e.Count, "request"))
+	if !e.Time.IsZero() {
+		text = Join(text, ", first at ", e.Time.Format(time.DateTime), " UTC")
+	}
+	if len(e.Names) > 0 {
+		text = Join(text, ", for ", Names(e.Names, 3))
+	}
+	return text
+}
+
+func nowGranted(denied []needs.Record, missing []report.Missing) []needs.Record {
+	return slices.DeleteFunc(slices.Clone(denied), func(r needs.Record) bool {
+		return slices.ContainsFunc(missing, func(m report.Missing) bool { return m.Permission() == r.Permission() })
+	})
+}
+
+func (v checkView) unused(unused []report.Judged) {
+	if len(unused) == 0 {
+		return
+	}
+	v.page.Heading(Warn("Unused: " + unused[0].Reason))
+	byBinding := bucketsOf(unused, func(j report.Judged) string { return j.Grants[0].BindingTitle() })
+	for _, binding := range byBinding.keys {
+		first := byBinding.items[binding][0]
+		v.page.Line(1, Binding(first.Grants[0]), Via(first.Grants[0], first.Subject), At(first.Grants[0].BindingAt))
+		v.verbTable(byBinding.items[binding], 40)
+	}
+}
+
+func (v checkView) unknown(unknown []report.Judged) {
+	type cause struct {
+		reason string
+		at     diag.Position
+	}
+	causes := bucketsOf(unknown, func(j report.Judged) cause { return cause{j.Reason, j.At} })
+	if len(unknown) > 0 {
+		v.page.Heading("Unknown, and so kept")
+	}
+	shown := v.shown(len(causes.keys), 6)
+	for _, c := range causes.keys[:shown] {
+		v.page.Line(1, c.reason, At(c.at))
+		v.verbTable(causes.items[c], 4)
+	}
+	v.more(1, len(causes.keys)-shown, "reason")
+}
+
+// verbTable gives a row to the resources of one API group and scope that have the same verbs.
+// Unless all is set, the subresources that a wildcard implies are left out.
+func (v checkView) verbTable(judged []report.Judged, most int) {
+	minor := func(j report.Judged) bool { return j.Implied && strings.Contains(j.Resource, "/") }
+	if major := slices.DeleteFunc(slices.Clone(judged), minor); !v.all && len(major) > 0 {
+		judged = major
+	}
+	objects := bucketsOf(judged, func(j report.Judged) rbac.Permission {
+		p := j.Permission()
+		p.Verb = ""
+		return p
+	})
+	type row struct{ verbs, group, namespace string }
+	rows := bucketsOf(objects.keys, func(p rbac.Permission) row {
+		return row{verbList(objects.items[p], report.Judged.Permission), p.Group, p.Namespace}
+	})
+	var table Table
+	shown := v.shown(len(rows.keys), most)
+	for _, r := range rows.keys[:shown] {
+		what := Names(report.Map(rows.items[r], objectOf), 0)
+		if r.namespace != "" {
+			what = Join(what, " in ", r.namespace)
+		}
+		verbs := r.verbs
+		if strings.HasSuffix(verbs, rbac.Wildcard) || verbs == strings.Join(rbac.StandardVerbs, " ") {
+			verbs = "every verb"
+		}
+		table.Rows = append(table.Rows, []Text{Join(verbs), what})
+	}
+	v.page.Table(2, table)
+	v.more(2, len(rows.keys)-shown, "row")
+}
+
+func (v checkView) tooWide(tooWide []report.Judged) {
+	type key struct{ object, where, limit string }
+	groups := bucketsOf(tooWide, func(j report.Judged) key { return key{objectOf(j.Permission()), j.Permission().Where(), limitOf(j)} })
+	if len(tooWide) > 0 {
+		v.page.Heading(Warn("Wider than needed"))
+	}
+	shown := v.shown(len(groups.keys), 12)
+	for _, k := range groups.keys[:shown] {
+		group := groups.items[k]
+		v.page.Item(1, verbList(group, report.Judged.Permission), " on ", Name(k.object), " ", k.where, ": ", k.limit, At(group[0].Grants[0].Position))
+	}
+	v.more(1, len(groups.keys)-shown, "grant")
+}
+
+// limitOf says how a grant could be narrowed.
+func limitOf(j report.Judged) string {
+	whole := j.Permission()
+	if !slices.ContainsFunc(j.Keep, func(p rbac.Permission) bool { p.Verb = whole.Verb; return p != whole }) {
+		return "keep only " + verbList(j.Keep, func(p rbac.Permission) rbac.Permission { return p })
+	}
+	if whole.HasWildcard() {
+		return "a wildcard where " + Count(len(j.Keep), "narrower permission") + " would do"
+	}
+	limits := report.Map(j.Keep, func(p rbac.Permission) string {
+		if p.Name == whole.Name {
+			return p.Where()
+		}
+		return strings.TrimSuffix("for "+p.PlainName()+" "+p.Where(), " "+whole.Where())
+	})
+	return "needed only " + needs.Few(limits, 4)
+}
+
+func (v checkView) markers(problems []report.MarkerProblem) {
+	if len(problems) == 0 {
+		return
+	}
+	v.page.Heading("Kubebuilder markers")
+	kinds := bucketsOf(problems, func(m report.MarkerProblem) string { return m.Kind })
+	for _, kind := range kinds.keys {
+		same := bucketsOf(kinds.items[kind], func(m report.MarkerProblem) string { return m.Message })
+		shown := v.shown(len(same.keys), 5)
+		for _, message := range same.keys[:shown] {
+			places := report.Map(same.items[message], func(m report.MarkerProblem) string { return m.Position.String() })
+			v.page.Item(1, message, " ", Dim("("+needs.Few(places, v.shown(len(places), 1))+")"))
+		}
+		v.more(1, len(same.keys)-shown, "problem")
+	}
+}

@@ -1,0 +1,85 @@
+package text
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"leastwise/internal/access"
+	"leastwise/internal/diag"
+	"leastwise/internal/rbac"
+	"leastwise/internal/report"
+)
+
+// Grant reads as "ClusterRoleBinding ops → ClusterRole edit (rbac.yaml:12)". For a grant through a
+// group, add Via.
+func Grant(g report.Grant) Text {
+	switch {
+	case g.Binding != "":
+	case g.Authorizer == access.ByNode:
+		return Join("the Node authorizer: ", g.Reason)
+	default:
+		return Join(g.Reason)
+	}
+	text := Binding(g)
+	if g.AggregatedFrom != "" {
+		text = Join(text, ", aggregated from ", Name(g.AggregatedFrom))
+	}
+	if g.Default && g.File == "" {
+		return Join(text, " ", Dim("(default)"))
+	}
+	return Join(text, At(g.Position))
+}
+
+// Binding reads as "RoleBinding shop/ops → ClusterRole edit".
+func Binding(g report.Grant) Text {
+	binding := g.Binding
+	if g.Namespace != "" {
+		binding = g.Namespace + "/" + binding
+	}
+	return Join(g.BindingKind, " ", Name(binding), " → ", g.RoleKind, " ", Name(g.Role))
+}
+
+// Via reads as ", through group:ops" for a grant that reaches the subject through a group.
+func Via(g report.Grant, subject rbac.Subject) Text {
+	if g.Via.IsZero() || g.Via == subject {
+		return nil
+	}
+	return Join(", through ", Name(g.Via))
+}
+
+// Gaps ends a view with what could not be seen. Unless all is set, it shows only the first few
+// of each kind.
+func Gaps(page *Page, gaps []diag.Gap, all bool) {
+	if len(gaps) == 0 {
+		return
+	}
+	if slices.ContainsFunc(gaps, func(gap diag.Gap) bool { return gap.Unreadable }) {
+		page.Heading(Warn("Gaps: some input could not be read, so this answer is partial"))
+	} else {
+		page.Heading("Gaps")
+	}
+	const perKind = 5
+	seen, hidden, remedy := map[string]int{}, 0, ""
+	for _, gap := range gaps {
+		if seen[gap.Kind]++; seen[gap.Kind] > perKind && !all {
+			hidden++
+			continue
+		}
+		page.Item(1, gap.Message, At(gap.Position))
+		if gap.Remedy != "" && gap.Remedy != remedy {
+			page.Line(2, Dim(gap.Remedy))
+		}
+		remedy = gap.Remedy
+	}
+	if hidden > 0 {
+		page.Line(1, Dim(Count(hidden, "more gap")+" of these kinds; --all lists them"))
+	}
+}
+
+// assumedModel says which authorizers and admission an answer about nodes rests on.
+func assumedModel(model report.Model) Text {
+	admission := map[bool]string{true: "on", false: "off"}[model.NodeRestriction]
+	return Dim(fmt.Sprintf("Assumes Kubernetes %s, authorizers %s (--authorization-mode) and NodeRestriction %s (--node-restriction).",
+		model.KubeVersion, strings.Join(model.Authorizers, ","), admission))
+}

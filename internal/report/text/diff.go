@@ -1,0 +1,96 @@
+package text
+
+import (
+	"maps"
+	"slices"
+
+	"leastwise/internal/rbac"
+	"leastwise/internal/report"
+)
+
+// Diff shows who gains and loses what. What a subject has through a group is shown once, under the group.
+func Diff(diff *report.Diff, all bool) *Page {
+	page := &Page{}
+	if len(diff.Gained)+len(diff.Lost) == 0 {
+		page.Line(0, Good("No difference:"), " the same permissions are held in ", side(diff.Old), " and ", side(diff.New), ".")
+		pathChanges(page, diff.PathChanges, all)
+		return page
+	}
+	members := map[rbac.Subject][]rbac.Subject{}
+	gained, lost := bySubject(diff.Gained, members), bySubject(diff.Lost, members)
+	subjects := slices.Concat(slices.Collect(maps.Keys(gained)), slices.Collect(maps.Keys(lost)))
+	slices.SortFunc(subjects, rbac.Subject.Compare)
+	subjects = slices.Compact(subjects)
+
+	page.Line(0, "From ", side(diff.Old), " to ", side(diff.New), ", ", Strong(tally(gained, "gains", "gain")), " and ", Strong(tally(lost, "loses", "lose")), ".")
+	pathChanges(page, diff.PathChanges, all)
+	const most = 25
+	for i, subject := range subjects {
+		if i == most && !all {
+			page.Break()
+			page.Line(0, Dim("and "+Count(len(subjects)-most, "more subject")+"; --all lists them, and --subject chooses"))
+			break
+		}
+		page.Heading(Name(subject))
+		if known := members[subject]; len(known) > 0 {
+			slices.SortFunc(known, rbac.Subject.Compare)
+			page.Line(1, "with its members ", Names(slices.Compact(known), 3))
+		}
+		changesByBinding(page, gained[subject], "gains, from ", Bad("+"), "had", all)
+		changesByBinding(page, lost[subject], "loses, from ", Good("-"), "keeps", all)
+	}
+	return page
+}
+
+func side(name string) Text {
+	switch name {
+	case "-":
+		return Join("standard input")
+	case "cluster:":
+		return Join("the cluster")
+	default:
+		return Name(name)
+	}
+}
+
+// bySubject sets apart, in members, the subjects whose change a group's own entry already shows.
+func bySubject(changes []report.Change, members map[rbac.Subject][]rbac.Subject) map[rbac.Subject][]report.Change {
+	type held struct {
+		subject    rbac.Subject
+		permission rbac.Permission
+	}
+	listed := map[held]bool{}
+	for _, change := range changes {
+		listed[held{change.Subject, change.Permission()}] = true
+	}
+	own := map[rbac.Subject][]report.Change{}
+	for _, change := range changes {
+		if !listed[held{change.Via, change.Permission()}] {
+			own[change.Subject] = append(own[change.Subject], change)
+		} else if change.Subject.Kind != rbac.KindGroup {
+			members[change.Via] = append(members[change.Via], change.Subject)
+		}
+	}
+	return own
+}
+
+func tally(changes map[rbac.Subject][]report.Change, singular, plural string) string {
+	total := 0
+	for _, own := range changes {
+		total += len(own)
+	}
+	if total == 0 {
+		return "nobody " + singular + " anything"
+	}
+	return Count(len(changes), "subject "+singular, "subjects "+plural) + " " + Count(total, "permission")
+}
+
+// changesByBinding lists changes under the binding that gives or gave them.
+func changesByBinding(page *Page, changes []report.Change, lead string, sign Text, common string, all bool) {
+	byBinding := bucketsOf(changes, func(change report.Change) string { return change.Grants[0].BindingTitle() })
+	for _, binding := range byBinding.keys {
+		own := byBinding.items[binding]
+		page.Line(1, lead, Grant(own[0].Grants[0]), Via(own[0].Grants[0], own[0].Subject))
+		changeTables(page, 2, sign, own, common, all)
+	}
+}

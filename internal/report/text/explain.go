@@ -1,0 +1,71 @@
+package text
+
+import (
+	"strings"
+
+	"leastwise/internal/report"
+	"leastwise/internal/risk"
+)
+
+// RuleList is the view of many rules, one a line.
+func RuleList(rules []report.RiskRule) *Page {
+	page := &Page{}
+	page.Table(0, Table{Header: []string{"RULE", "SEVERITY", "A SUBJECT OR OBJECT THAT"}, Rows: report.Map(rules, func(rule report.RiskRule) []Text {
+		return []Text{Name(rule.ID), severityText(rule.Severity), Join(rule.Title)}
+	})})
+	page.Break()
+	page.Line(0, Dim("leastwise explain RULE shows one; --all shows each in full."))
+	return page
+}
+
+// RulePages is the view of rules in full.
+func RulePages(rules []report.RiskRule) *Page {
+	page := &Page{}
+	for _, rule := range rules {
+		page.Heading(Name(rule.ID), ": ", rule.Title)
+		page.Break()
+		page.Line(0, Strong("Why it matters:"), " ", prose(rule.Why))
+		page.Break()
+		page.Line(0, Strong("Remedy:"), " ", prose(rule.Remedy))
+		page.Break()
+		if len(rule.Permissions) == 0 {
+			page.Line(0, Strong("Severity:"), " ", severityText(rule.Severity), ". ", rule.Ranking)
+			continue
+		}
+		page.Line(0, Strong("Fires for a binding that grants:"))
+		for _, permission := range rule.Permissions {
+			page.Item(1, permission)
+		}
+		page.Break()
+		page.Table(0, Table{Header: []string{"SCOPE", "SEVERITY", "WITH RESOURCENAMES"}, Rows: report.Map(rule.Ranks, func(rank risk.Rank) []Text {
+			return []Text{Join(rank.Scope), severityText(rank.Severity), severityText(rank.Named)}
+		})})
+	}
+	return page
+}
+
+// prose sets the `code` in a sentence of the rule table apart.
+func prose(sentence string) Text {
+	var text Text
+	for i, part := range strings.Split(sentence, "`") {
+		if i%2 == 1 {
+			text = Join(text, Name(part))
+		} else {
+			text = Join(text, part)
+		}
+	}
+	return text
+}
+
+func severityText(severity risk.Severity) Text {
+	switch {
+	case severity >= risk.High:
+		return Bad(severity)
+	case severity == risk.Medium:
+		return Warn(severity)
+	case severity == 0:
+		return Dim("-")
+	default:
+		return Join(severity)
+	}
+}

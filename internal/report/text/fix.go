@@ -1,0 +1,220 @@
+package text
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"leastwise/internal/access/compare"
+	"leastwise/internal/diag"
+	"leastwise/internal/rbac"
+	"leastwise/internal/report"
+	"leastwise/internal/snapshot"
+)
+
+// Fix shows what each subject loses and what stays, then the changes and how to apply them.
+func Fix(fix *report.Fix, all bool) *Page {
+	page := &Page{}
+	if len(fix.Changes) == 0 {
+		page.Line(0, Strong("Nothing to change."))
+	}
+	for _, subject := range fix.Subjects {
+		fixedSubject(page, fix, subject, all)
+	}
+	pathChanges(page, fix.PathChanges, all)
+	if len(fix.Changes) == 0 {
+		return page
+	}
+	page.Heading("Changes")
+	objectChanges(page, fix)
+	page.Break()
+	page.Line(0, Good("Proved"), " on the edited text, read back: nothing that is needed is lost, nothing is gained, and the ",
+		Count(fix.Bystanders, "other subject has", "other subjects have"), " the same access.")
+	if !fix.Written {
+		page.Break()
+		page.Code(0, "diff", strings.Join(report.Map(fix.Files, func(file report.ChangedFile) string { return file.Diff }), ""))
+	}
+	page.Heading("Next")
+	nextSteps(page, fix)
+	staleMarkers(page, fix.Markers, all)
+	deletions(page, fix)
+	return page
+}
+
+// FixBeside is what must still be said when the fixed manifests themselves are the output.
+func FixBeside(fix *report.Fix) *Page {
+	page := &Page{}
+	if len(fix.Changes) == 0 {
+		page.Line(0, "Nothing to change; run without -o to see why.")
+	}
+	deletions(page, fix)
+	return page
+}
+
+func fixedSubject(page *Page, fix *report.Fix, subject report.FixedSubject, all bool) {
+	page.Heading(Name(subject.Subject))
+	lost := slices.DeleteFunc(slices.Clone(fix.Lost), func(c report.Change) bool { return c.Subject != subject.Subject })
+	if len(lost) == 0 {
+		page.Line(1, "keeps its ", counted(subject.Before))
+	} else {
+		page.Line(1, "goes from ", counted(subject.Before), " to ", Strong(counted(subject.After)), ", and loses")
+		changeTables(page, 2, Good("-"), lost, "keeps", all)
+	}
+	if len(fix.Only) > 0 {
+		keptList(page, "Kept, because it is needed", "for ", subject.Needed, atMost(6, all))
+	} else {
+		keptList(page, "Kept, because the code stands in the way", "for ", subject.Needed, atMost(2, all))
+	}
+	keptList(page, "Kept, because it may be needed", "", subject.Reserved, atMost(4, all))
+	if len(subject.Left) > 0 {
+		page.Break()
+		page.Line(1, Warn("Not narrowed"))
+	}
+	for _, left := range subject.Left {
+		page.Item(2, Binding(left.Grant), At(left.Grant.Position), ": ", left.Message)
+		if left.Remedy != "" {
+			page.Line(3, Dim(left.Remedy))
+		}
+	}
+	if len(subject.Missing) > 0 {
+		page.Break()
+		page.Line(1, Warn("Needed but not granted"), ", and a fix never grants: ", permissionsInBrief(subject.Missing, atMost(3, all)))
+	}
+	if subject.Path != nil {
+		page.Break()
+		page.Line(1, Warn("Still reaches cluster-admin"), assumedMark(subject.Path.Assumed))
+		if all {
+			Steps(page, 2, subject.Path.Steps)
+			return
+		}
+		page.Line(2, subject.Path.Steps[0].Text)
+		page.Line(2, Dim("--all shows every step"))
+	}
+}
+
+func counted(count compare.Count) string {
+	return fmt.Sprintf("%s (%d cluster-wide)", Count(count.Permissions, "permission"), count.ClusterWide)
+}
+
+// keptList shows at most so many reasons, each after the lead, and all of them in full for 0.
+func keptList(page *Page, title, lead string, list []report.Kept, most int) {
+	for i, kept := range list {
+		if i == 0 {
+			page.Break()
+			page.Line(1, Strong(title))
+		}
+		if i == most && most > 0 {
+			page.Line(2, Dim("and "+Count(len(list)-most, "more reason")+"; --all lists them"))
+			return
+		}
+		page.Item(2, permissionsInBrief(kept.Permissions, atMost(3, most == 0)))
+		page.Line(3, lead, kept.Reason, At(kept.Position))
+		if kept.Unlock != "" {
+			page.Line(3, Good("To narrow it:"), " ", kept.Unlock)
+		}
+	}
+}
+
+func objectChanges(page *Page, fix *report.Fix) {
+	for _, change := range fix.Changes {
+		object := Join(change.Kind, " ", Name(snapshot.Ref{Namespace: change.Namespace, Name: change.Name}))
+		switch {
+		case change.Action == report.ActionDelete:
+			page.Item(1, "delete ", object, At(change.Position))
+		case change.Action == report.ActionAdd && len(change.Subjects) > 0:
+			page.Item(1, "add ", object, " for ", Names(change.Subjects, 0))
+		case change.Action == report.ActionAdd:
+			page.Item(1, "add ", object, " with ", Count(len(change.Rules[0].After), "rule"))
+		case len(change.Subjects) > 0:
+			page.Item(1, "take ", Names(change.Subjects, 0), " out of ", object, At(change.Position))
+		default:
+			page.Item(1, "change ", Count(len(change.Rules), "rule"), " of ", object, At(change.Position))
+			// The diff of a rendering does not show where to edit, so these lines do.
+			if slices.ContainsFunc(fix.Files, func(f report.ChangedFile) bool { return f.IsRendered() && f.File == change.File }) {
+				ruleChanges(page, change.Rules)
+			}
+		}
+	}
+}
+
+func ruleChanges(page *Page, changes []report.RuleChange) {
+	for _, change := range changes {
+		if len(change.After) == 0 {
+			page.Item(2, "remove ", ruleInBrief(*change.Before), At(change.Position))
+			continue
+		}
+		page.Item(2, "replace ", ruleInBrief(*change.Before), At(change.Position))
+		for _, rule := range change.After {
+			page.Line(3, "with ", ruleInBrief(rule))
+		}
+	}
+}
+
+func ruleInBrief(rule rbac.Rule) Text {
+	text := Join(strings.Join(rule.Verbs, ", "), " on ", Names(slices.Concat(rule.Resources, rule.NonResourceURLs), 0))
+	if len(rule.ResourceNames) > 0 {
+		text = Join(text, " named ", Names(rule.ResourceNames, 0))
+	}
+	return text
+}
+
+func nextSteps(page *Page, fix *report.Fix) {
+	files := map[string][]string{}
+	for _, file := range fix.Files {
+		if !slices.Contains(files[file.Origin], file.File) {
+			files[file.Origin] = append(files[file.Origin], file.File)
+		}
+	}
+	const component = "-o kustomize prints a component to lay over the install"
+	switch {
+	case fix.Written:
+		page.Item(1, "Wrote ", Names(files[report.OriginFile], 0), ". Review and apply as usual.")
+	case len(files[report.OriginHelm]) > 0:
+		page.Item(1, "Make these changes in ", Names(files[report.OriginHelm], 0), ": a template is never edited from its rendering. Or ", component, ".")
+	case len(files[report.OriginKustomize]) > 0:
+		page.Item(1, "Make these changes in ", Names(files[report.OriginKustomize], 0), ". Or ", component, ".")
+	case len(files[report.OriginCluster]) > 0:
+		page.Item(1, "-o yaml prints these roles and bindings, for kubectl apply. If a chart or a GitOps tool installs them, change them there too.")
+	case len(files[report.OriginStdin])+len(files[report.OriginCompressed]) > 0:
+		page.Item(1, "-o yaml prints the whole input, fixed, and ", component, ".")
+	default:
+		page.Item(1, "--write edits ", Names(files[report.OriginFile], 3), " in place, -o yaml prints the whole input, and ", component, ".")
+	}
+}
+
+func staleMarkers(page *Page, markers []report.StaleMarker, all bool) {
+	const most = 8
+	if len(markers) > 0 {
+		page.Item(1, "Change ", Count(len(markers), "marker"), " too, or controller-gen will write the rights back:")
+	}
+	for i, stale := range markers {
+		switch {
+		case i == most && !all:
+			page.Line(2, Dim("and "+Count(len(markers)-most, "more marker")+"; --all lists them"))
+			return
+		case len(stale.Replacement) == 0:
+			page.Line(2, "remove ", Name(stale.Position))
+		default:
+			page.Line(2, "replace ", Name(stale.Position), " with")
+			page.Code(3, "go", strings.Join(stale.Replacement, "\n"))
+		}
+	}
+}
+
+func deletions(page *Page, fix *report.Fix) {
+	if len(fix.Delete) == 0 {
+		return
+	}
+	page.Item(1, Warn("After applying, delete "+Count(len(fix.Delete), "object")), ", which kubectl apply leaves in force:")
+	commands := report.Map(fix.Delete, func(object report.Object) string {
+		words := []string{"kubectl", "delete", strings.ToLower(object.Kind), diag.ShellWord(object.Name)}
+		if strings.HasPrefix(object.Name, "-") {
+			words = []string{"kubectl", "delete", diag.ShellWord(strings.ToLower(object.Kind) + "/" + object.Name)}
+		}
+		if object.Namespace != "" {
+			words = append(words, "-n", diag.ShellWord(object.Namespace))
+		}
+		return strings.Join(words, " ")
+	})
+	page.Code(2, "sh", strings.Join(commands, "\n"))
+}

@@ -1,0 +1,187 @@
+package text
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"leastwise/internal/needs"
+	"leastwise/internal/rbac"
+	"leastwise/internal/report"
+)
+
+// owner is whose needs a section is about: a subject or, until it has one, a program.
+type owner struct {
+	subject rbac.Subject
+	program string
+}
+
+func ownerOf(subject rbac.Subject, program string) owner {
+	if subject.IsZero() {
+		return owner{program: program}
+	}
+	return owner{subject: subject}
+}
+
+func (o owner) String() string { return o.subject.String() + o.program }
+
+func recordOwner(r needs.Record) owner { return ownerOf(r.Subject, r.Program) }
+
+func ownersOf(found *report.Needs) []owner {
+	owners := report.Map(slices.Concat(found.Needs, found.Denied), recordOwner)
+	for _, program := range found.Programs {
+		owners = append(owners, ownerOf(program.Subject, program.Path))
+	}
+	slices.SortFunc(owners, func(a, b owner) int {
+		return cmp.Or(a.subject.Compare(b.subject), strings.Compare(a.program, b.program))
+	})
+	return slices.Compact(owners)
+}
+
+// Needs is the view of what subjects and programs need. Unless all is set, many subjects get a
+// line each, and discovery is left out.
+func Needs(found *report.Needs, all bool) *Page {
+	const mostInFull = 8
+	page := &Page{}
+	logWindows(page, found.Logs)
+	owners := ownersOf(found)
+	used, denied, missed := bucketsOf(found.Needs, recordOwner), bucketsOf(found.Denied, recordOwner), bucketsOf(found.Missed, recordOwner)
+	if len(owners) > mostInFull && !all {
+		ownerSummary(page, owners, used.items, denied.items)
+		return page
+	}
+	for _, o := range owners {
+		page.Heading("What ", Name(o), " needs")
+		programs := slices.DeleteFunc(slices.Clone(found.Programs), func(p needs.Program) bool { return ownerOf(p.Subject, p.Path) != o })
+		programLines(page, programs, o.program == "")
+		shown := slices.DeleteFunc(slices.Clone(used.items[o]), func(r needs.Record) bool { return !all && needs.IsPublic(r.Permission()) })
+		needTables(page, shown, all)
+		if hidden := len(used.items[o]) - len(shown); hidden > 0 {
+			page.Break()
+			page.Line(1, Dim("Also discovery and the like, which Kubernetes allows everyone; --all lists that."))
+		} else if len(shown) == 0 {
+			page.Line(1, "No allowed request was found.")
+		}
+		recordSection(page, Bad("Denied, and not counted as needs"), denied.items[o], all)
+		recordSection(page, Warn(missedTitle), missed.items[o], all)
+	}
+	return page
+}
+
+const missedTitle = "In the log, but not found in the source"
+
+func logWindows(page *Page, logs []needs.Log) {
+	for _, log := range logs {
+		if log.Requests > 0 {
+			page.Line(0, "Audit log (", log.Kind, "): ", Count(log.Requests, "request"), ", ", log.Window())
+		}
+	}
+}
+
+func ownerSummary(page *Page, owners []owner, used, denied map[owner][]needs.Record) {
+	const most = 40
+	owners = slices.Clone(owners)
+	slices.SortStableFunc(owners, func(a, b owner) int { return cmp.Compare(len(denied[b]), len(denied[a])) })
+	table := Table{Header: []string{"SUBJECT", "NEEDS", "DENIED"}}
+	for _, o := range owners[:min(len(owners), most)] {
+		table.Rows = append(table.Rows, []Text{Name(o), Join(len(used[o])), Join(len(denied[o]))})
+	}
+	page.Heading(Count(len(owners), "subject"))
+	page.Table(1, table)
+	if len(owners) > most {
+		page.Line(1, Dim("and "+Count(len(owners)-most, "more subject")))
+	}
+	page.Break()
+	page.Line(0, "--subject SUBJECT shows one subject's needs, and --all shows everyone's.")
+}
+
+func programLines(page *Page, programs []needs.Program, named bool) {
+	for _, program := range programs {
+		if named {
+			page.Line(1, "runs ", Name(program.Path))
+		}
+		switch {
+		case program.Applier && program.Impersonates:
+			page.Line(1, Warn("An applier"), ": it applies manifests of any kind, so a broad role is by design. It can impersonate: "+
+				"have it apply as each tenant's own service account, and it needs the broad role no longer.")
+		case program.Applier:
+			page.Line(1, Warn("An applier"), ": it applies manifests of any kind, so a broad role is by design. "+
+				"The remedy is impersonation: have it apply as each tenant's own service account.")
+		case program.Impersonates:
+			page.Line(1, "It impersonates others; what it does as them is among their needs, not its own.")
+		}
+	}
+}
+
+func recordSection(page *Page, title Text, records []needs.Record, all bool) {
+	if len(records) > 0 {
+		page.Heading(title)
+		needTables(page, records, all)
+	}
+}
+
+// needTables writes a table for each scope, and then those of the conditional needs.
+func needTables(page *Page, records []needs.Record, all bool) {
+	type section struct{ when, where string }
+	certain := rbac.NewSet(report.Map(withWhen(records, false), needs.Record.Permission)...)
+	conditional := slices.DeleteFunc(withWhen(records, true), func(r needs.Record) bool { return certain.Contains(r.Permission()) })
+	slices.SortStableFunc(conditional, func(a, b needs.Record) int { return strings.Compare(a.When, b.When) })
+	sections := bucketsOf(append(withWhen(records, false), conditional...), func(r needs.Record) section {
+		return section{r.When, cmp.Or(r.Permission().Where(), "URLs")}
+	})
+	for _, s := range sections.keys {
+		page.Break()
+		if s.when == "" {
+			page.Line(1, Strong(s.where))
+		} else {
+			page.Line(1, Strong(s.where), ", when ", s.when)
+		}
+		var table Table
+		rows := bucketsOf(sections.items[s], func(r needs.Record) string { return objectOf(r.Permission()) })
+		for _, object := range rows.keys {
+			var evidence []needs.Evidence
+			for _, r := range rows.items[object] {
+				evidence = append(evidence, r.Evidence...)
+			}
+			table.Rows = append(table.Rows, []Text{Name(object), Join(verbList(rows.items[object], needs.Record.Permission)), briefEvidence(evidence, all)})
+		}
+		page.Table(2, table)
+	}
+}
+
+func withWhen(records []needs.Record, conditional bool) []needs.Record {
+	return slices.DeleteFunc(slices.Clone(records), func(r needs.Record) bool { return (r.When != "") != conditional })
+}
+
+// objectOf reads as "secrets" or "secrets named tls".
+func objectOf(p rbac.Permission) string {
+	if p.Name == "" {
+		return p.Target()
+	}
+	return p.Target() + " named " + p.PlainName()
+}
+
+func verbList[T any](items []T, permission func(T) rbac.Permission) string {
+	verbs := report.Map(items, func(item T) string { return permission(item).Verb })
+	slices.SortFunc(verbs, rbac.CompareVerbs)
+	return strings.Join(slices.Compact(verbs), " ")
+}
+
+// briefEvidence fits a table's cell: the first call site, or every one, and the count of requests.
+func briefEvidence(evidence []needs.Evidence, all bool) Text {
+	var sites []string
+	requests := 0
+	for _, e := range evidence {
+		if requests += e.Count; e.File != "" && !slices.Contains(sites, e.Position.String()) {
+			sites = append(sites, e.Position.String())
+		}
+	}
+	parts := sites
+	if !all {
+		parts = sites[:min(len(sites), 1)]
+	}
+	if requests > 0 {
+		parts = append(parts, Count(requests, "request"))
+	}
+	return Dim(strings.Join(parts, ", "))
+}

@@ -1,0 +1,331 @@
+package text
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"leastwise/internal/access"
+	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
+	"leastwise/internal/report"
+)
+
+// What a view of paths holds unless everything is asked for.
+const (
+	waysInFull  = 6
+	rowsListed  = 12
+	namesListed = 6
+)
+
+// Paths is the view of who can become a target, or of where one subject can get.
+func Paths(paths *report.Paths, all bool) *Page {
+	page := &Page{}
+	if paths.From.IsZero() {
+		pathsOfAll(page, paths, all)
+	} else {
+		pathsOfOne(page, paths, all)
+	}
+	if paths.Node != nil || slices.ContainsFunc(paths.Paths, goesThroughNode) {
+		page.Break()
+		page.Line(0, assumedModel(paths.Model))
+	}
+	return page
+}
+
+func goesThroughNode(path report.Path) bool {
+	return slices.ContainsFunc(path.Steps, func(step report.Step) bool { return step.Route == reach.RouteKubeletToken })
+}
+
+// Steps numbers a path's steps, each with the permissions that it takes and their grants.
+func Steps(page *Page, depth int, steps []report.Step) {
+	for i, step := range steps {
+		page.Line(depth, Strong(fmt.Sprint(i+1, ".")), " ", step.Text)
+		for _, use := range step.Uses() {
+			page.Item(depth+1, useText(step, use))
+		}
+		if step.Assumption != "" {
+			page.Item(depth+1, Warn("assumes"), " that ", step.Assumption)
+		}
+	}
+}
+
+func useText(step report.Step, use report.Use) Text {
+	if step.Route == reach.RouteHeld {
+		return adminGrant(use.Grant)
+	}
+	text := Name(use.Permission)
+	if use.By != step.From {
+		text = Join(text, " as ", Name(use.By))
+	}
+	if use.Grant.Authorizer == reach.ByGain {
+		return Join(text, ": gained above")
+	}
+	return Join(text, ": ", Grant(use.Grant), Via(use.Grant, use.By))
+}
+
+// adminGrant points at the binding, which is the thing to change, where Grant would at the rule.
+func adminGrant(grant report.Grant) Text {
+	grant.Position = grant.BindingAt
+	return Grant(grant)
+}
+
+func atMost(most int, all bool) int {
+	if all {
+		return 0
+	}
+	return most
+}
+
+func pathsOfAll(page *Page, paths *report.Paths, all bool) {
+	var direct, indirect []report.Path
+	for _, path := range paths.Paths {
+		if path.Direct {
+			direct = append(direct, path)
+		} else {
+			indirect = append(indirect, path)
+		}
+	}
+	if len(paths.Paths) == 0 {
+		page.Line(0, Good("Nobody"), " is or can become ", Name(paths.To), ", apart from Kubernetes' own identities.")
+	} else {
+		page.Line(0, Strong(Count(len(direct), "subject is", "subjects are")), " ", Name(paths.To), ", and ",
+			Strong(fmt.Sprint(len(indirect), " more")), " can become it", assumedCount(indirect), ".")
+	}
+	directPaths(page, paths.To, direct, all)
+	if len(paths.ChokePoints) > 0 {
+		page.Heading("Choke points")
+	}
+	for _, point := range paths.ChokePoints {
+		page.Item(1, Grant(point.Grant))
+		page.Line(2, "without it, ", Count(len(point.Closes), "subject loses", "subjects lose"), " ", paths.To, ": ", subjectList(point.Closes, all))
+	}
+	if hidden := ways(page, indirect, all); hidden > 0 {
+		page.Break()
+		page.Line(0, Dim(Count(hidden, "more subject has a way", "more subjects have other ways")+"; --from SUBJECT shows one, and --all every one."))
+	}
+	if all {
+		directPaths(page, paths.To+" by Kubernetes' defaults", slices.DeleteFunc(slices.Clone(paths.BuiltIn), isIndirect), all)
+		ways(page, slices.DeleteFunc(slices.Clone(paths.BuiltIn), func(path report.Path) bool { return path.Direct }), all)
+	} else {
+		page.Break()
+		builtInNote(page, len(paths.BuiltIn))
+	}
+}
+
+func isIndirect(path report.Path) bool { return !path.Direct }
+
+func assumedCount(paths []report.Path) Text {
+	assumed := 0
+	for _, path := range paths {
+		if path.Assumed {
+			assumed++
+		}
+	}
+	if assumed == 0 {
+		return nil
+	}
+	return Join(" (", assumed, " only on an assumption)")
+}
+
+// directPaths lists those who are the target already, by what makes them so.
+func directPaths(page *Page, target string, direct []report.Path, all bool) {
+	if len(direct) > 0 {
+		page.Heading("Is ", target)
+	}
+	groups := groupPaths(direct, func(step report.Step) string { return step.Grant.BindingTitle() })
+	for i, group := range groups {
+		if i == rowsListed && !all {
+			page.Line(1, Dim("and others, by "+Count(len(groups)-i, "more binding")))
+			break
+		}
+		page.Item(1, Names(sources(group), atMost(namesListed, all)))
+		for _, step := range group[0].Steps {
+			page.Line(2, adminGrant(*step.Grant), Via(*step.Grant, group[0].From))
+		}
+	}
+}
+
+// groupPaths puts together the paths whose first steps have the same key.
+func groupPaths(paths []report.Path, key func(report.Step) string) [][]report.Path {
+	alike := bucketsOf(paths, func(path report.Path) string {
+		if len(path.Steps) == 0 {
+			return ""
+		}
+		return key(path.Steps[0])
+	})
+	return report.Map(alike.keys, func(k string) []report.Path { return alike.items[k] })
+}
+
+func sources(paths []report.Path) []rbac.Subject {
+	return report.Map(paths, func(path report.Path) rbac.Subject { return path.From })
+}
+
+// ways shows each way once, for all the subjects whose first step is alike: the certain and short
+// ways first. It returns how many subjects it left out.
+func ways(page *Page, paths []report.Path, all bool) (hidden int) {
+	groups := groupPaths(paths, func(step report.Step) string {
+		key := step.Route + "\x00" + step.To + "\x00" + step.Assumption
+		if all && step.Grant != nil {
+			key += "\x00" + step.Grant.BindingTitle()
+		}
+		return key
+	})
+	rank := func(group []report.Path) int {
+		if group[0].Assumed {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(groups, func(a, b []report.Path) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(len(a[0].Steps), len(b[0].Steps)), cmp.Compare(len(b), len(a)))
+	})
+	for i, group := range groups {
+		if i >= waysInFull && !all {
+			hidden += len(group)
+			continue
+		}
+		page.Heading(Name(group[0].From), assumedMark(group[0].Assumed))
+		Steps(page, 1, group[0].Steps)
+		if len(group) > 1 {
+			page.Line(1, "Likewise ", Names(sources(group[1:]), atMost(namesListed, all)), ".")
+		}
+	}
+	return hidden
+}
+
+func assumedMark(assumed bool) Text {
+	if !assumed {
+		return nil
+	}
+	return Join(" ", Warn("(on an assumption)"))
+}
+
+func pathsOfOne(page *Page, paths *report.Paths, all bool) {
+	who := Name(paths.From)
+	if paths.Node != nil {
+		who = Join("An intruder on ", who)
+	}
+	switch {
+	case len(paths.Paths) == 0:
+		page.Line(0, who, " has ", Good("no known way"), " to ", Name(paths.To), ".")
+	case paths.Paths[0].Direct:
+		page.Line(0, who, " ", Bad("is"), " ", Name(paths.To), ".")
+	default:
+		page.Line(0, who, " ", Bad("can become"), " ", Name(paths.To), assumedMark(paths.Paths[0].Assumed), ".")
+	}
+	for _, path := range paths.Paths {
+		page.Break()
+		Steps(page, 1, path.Steps)
+	}
+	if paths.Node != nil {
+		nodeTokens(page, paths, all)
+		nodeSecrets(page, paths.Node, all)
+	}
+	reaches(page, paths.Reaches, all)
+}
+
+func reaches(page *Page, reached []report.Reached, all bool) {
+	if len(reached) == 0 {
+		return
+	}
+	page.Heading("It can act as ", Count(len(reached), "identity", "identities"))
+	for _, assumed := range []bool{false, true} {
+		var subjects []rbac.Subject
+		for _, r := range reached {
+			if r.Assumed == assumed {
+				subjects = append(subjects, r.Subject)
+			}
+		}
+		if len(subjects) > 0 {
+			page.Item(1, Names(subjects, atMost(namesListed, all)), assumedMark(assumed))
+		}
+	}
+	page.Line(1, Dim("--to SUBJECT shows the way to one."))
+}
+
+func nodeTokens(page *Page, paths *report.Paths, all bool) {
+	page.Heading("Tokens on the node")
+	tokens := slices.Clone(paths.Node.Tokens)
+	if len(tokens) == 0 {
+		page.Line(1, "None that the input shows.")
+	}
+	distance := func(token report.HostedToken) uint {
+		if token.Path == nil {
+			return ^uint(0)
+		}
+		return uint(len(token.Path.Steps))
+	}
+	slices.SortStableFunc(tokens, func(a, b report.HostedToken) int { return cmp.Compare(distance(a), distance(b)) })
+	for i, token := range tokens {
+		if i == rowsListed && !all {
+			page.Line(1, Dim("and "+Count(len(tokens)-i, "more token")+"; --all lists them"))
+			break
+		}
+		line := Join(Name(token.Account), ", from ", token.Workload.Kind, " ", Name(token.Workload.Name))
+		if token.Assumed {
+			line = Join(line, " if scheduled here")
+		}
+		switch {
+		case token.Path == nil:
+		case token.Path.Direct:
+			line = Join(line, ": ", Bad("is "+paths.To))
+		default:
+			line = Join(line, ": ", Bad("leads to "+paths.To), assumedMark(token.Path.Assumed))
+		}
+		page.Item(1, line)
+	}
+}
+
+func nodeSecrets(page *Page, node *report.NodeContents, all bool) {
+	page.Heading("Secrets that the node can read")
+	if len(node.Secrets)+len(node.PossibleSecrets) == 0 {
+		page.Line(1, "None that the input shows.")
+	}
+	var linked []string
+	for _, held := range node.Secrets {
+		switch p := held.Permission(); {
+		case held.Grants[0].Authorizer == access.ByNode:
+			linked = append(linked, p.Namespace+"/"+p.Name)
+		case p.Name == "":
+			page.Item(1, Bad("every Secret "+p.Where()), ": ", Grant(held.Grants[0]))
+		default:
+			page.Item(1, Name(p.Name), " ", p.Where(), ": ", Grant(held.Grants[0]))
+		}
+	}
+	if len(linked) > 0 {
+		page.Item(1, "those of its pods: ", Names(linked, atMost(rowsListed, all)))
+	}
+	if len(node.PossibleSecrets) > 0 {
+		page.Item(1, "if their workloads are scheduled here: ", Names(node.PossibleSecrets, atMost(rowsListed, all)))
+	}
+}
+
+// indirectHolders adds to the view of who-can those who can get there.
+func indirectHolders(page *Page, holders []report.Holder, all bool) {
+	var paths []report.Path
+	builtIn := 0
+	for _, holder := range holders {
+		switch {
+		case holder.Steps == nil:
+		case holder.BuiltIn && !all:
+			builtIn++
+		default:
+			paths = append(paths, report.Path{From: holder.Subject, Assumed: holder.Assumed, Steps: holder.Steps})
+		}
+	}
+	page.Break()
+	page.Line(0, Strong(Count(len(paths), "more subject")), " can get there", assumedCount(paths), ".")
+	hidden := ways(page, paths, all)
+	page.Break()
+	if hidden > 0 {
+		page.Line(0, Dim(Count(hidden, "more subject has a way", "more subjects have other ways")+"; --all shows them."))
+	}
+	builtInNote(page, builtIn)
+}
+
+func builtInNote(page *Page, count int) {
+	if count > 0 {
+		page.Line(0, Dim(fmt.Sprint("Kubernetes' own identities that get there with their default rights: ", count, "; --all shows them.")))
+	}
+}

@@ -1,0 +1,151 @@
+package text
+
+import (
+	"slices"
+
+	"leastwise/internal/needs/check"
+	"leastwise/internal/rbac"
+	"leastwise/internal/report"
+	"leastwise/internal/risk"
+)
+
+// rulesShown is how many of a problem's rules the first screen spells out.
+const rulesShown = 3
+
+// alike is findings that differ only in their subject. The first speaks for them.
+type alike struct {
+	*report.Finding
+	subjects     []rbac.Subject
+	fingerprints []string
+	usages       map[check.Status]int
+}
+
+// groupAlike takes findings of one rule and rank as alike, keeping the unused ones apart. If
+// exactly is set, they must have the same message and evidence too.
+func groupAlike(findings []*report.Finding, exactly bool) []*alike {
+	type key struct {
+		rule, message, evidence string
+		severity                risk.Severity
+		unused                  bool
+	}
+	var groups []*alike
+	index := map[key]*alike{}
+	for _, f := range findings {
+		k := key{rule: f.Rule, severity: f.Severity, unused: f.Usage == check.Unused}
+		if exactly {
+			k.message, k.evidence = f.Message, f.UsageReason+risk.Describe(f.Enough)
+		}
+		if index[k] == nil {
+			index[k] = &alike{Finding: f, usages: map[check.Status]int{}}
+			groups = append(groups, index[k])
+		}
+		index[k].usages[f.Usage]++
+		index[k].subjects, index[k].fingerprints = append(index[k].subjects, f.Subject), append(index[k].fingerprints, f.Fingerprint)
+	}
+	return groups
+}
+
+// problemInFull shows what one cause gives to whom, and what to do about it.
+func problemInFull(page *Page, problem *report.Problem, all bool) {
+	first := problem.Findings[0]
+	title := causeText(problem.Cause)
+	if len(first.Grants) > 0 && first.Grants[0].BindingTitle() == problem.Cause && first.Grants[0].Role != first.Grants[0].Binding {
+		title = Binding(first.Grants[0])
+	}
+	page.Heading(severityText(problem.Severity), " ", title)
+	subjects := problem.Subjects()
+	if len(subjects) > 0 {
+		page.Line(1, Dim("for "), subjectList(subjects, all))
+	}
+	if first.File != "" {
+		page.Line(1, Dim("at "+first.Position.String()))
+	}
+	groups := groupAlike(problem.Findings, all)
+	if all {
+		for _, group := range groups {
+			findingInFull(page, group, len(subjects))
+		}
+		return
+	}
+	var rows [][]Text
+	var more []string
+	for i, group := range groups {
+		switch {
+		case i < rulesShown || len(groups) == rulesShown+1:
+			rows = append(rows, []Text{Name(group.Rule), findingText(group, len(subjects))})
+		case !slices.ContainsFunc(groups[:i], func(earlier *alike) bool { return earlier.Rule == group.Rule }):
+			more = append(more, group.Rule)
+		}
+	}
+	if len(more) > 0 {
+		rows = append(rows, []Text{Dim("also"), Names(more, 0)})
+	}
+	page.Table(1, Table{Rows: rows})
+	remedy := remedyText(first)
+	if i := slices.IndexFunc(problem.Findings, func(f *report.Finding) bool { return len(f.Enough) > 0 }); i > 0 && first.Usage != check.Unused {
+		remedy = Join(remedy, " ", remedyText(problem.Findings[i]))
+	}
+	page.Line(1, Strong("Fix:"), " ", remedy)
+}
+
+// findingText is the message with its usage, and with its subjects if they are not all of the problem's.
+func findingText(group *alike, subjects int) Text {
+	text := Join(group.Message)
+	if len(group.subjects) < subjects && !group.Subject.IsZero() {
+		who := Name(group.Subject)
+		if len(group.subjects) > 1 {
+			who = Dim(Join(len(group.subjects), " of them"))
+		}
+		text = Join(text, Dim(", for "), who)
+	}
+	switch {
+	case group.Usage == "":
+		return text
+	case group.Usage == check.Unused:
+		return Join(Good(group.Usage), ": ", text)
+	case len(group.usages) > 1:
+		return Join(Strong(check.Needed), " by ", group.usages[check.Needed], ", ", Strong(check.Unknown), " for ", group.usages[check.Unknown], ": ", text)
+	default:
+		return Join(Strong(group.Usage), ": ", text)
+	}
+}
+
+func remedyText(f *report.Finding) Text {
+	switch {
+	case f.Usage == check.Unused:
+		return Join("Remove what is unused; ", Name("leastwise fix"), " with the same evidence writes the change.")
+	case len(f.Enough) > 0:
+		return Join("Of ", Name(f.Rule), ", ", Name(f.Subject), " has to keep only ", risk.Describe(f.Enough), ".")
+	default:
+		return prose(f.Remedy)
+	}
+}
+
+func findingInFull(page *Page, group *alike, subjects int) {
+	page.Item(1, severityText(group.Severity), " ", Name(group.Rule), ": ", group.Title, " ", Dim(Join("[", Names(group.fingerprints, 3), "]")))
+	if len(group.subjects) < subjects && !group.Subject.IsZero() {
+		page.Line(2, Dim("for "), Names(group.subjects, 0))
+	}
+	switch {
+	case group.Path != nil:
+		Steps(page, 2, group.Path.Steps)
+	case len(group.Details) > 0:
+		for _, detail := range group.Details {
+			page.Line(2, detail.Message, At(detail.Position))
+		}
+	default:
+		page.Line(2, group.Message)
+		var shown []string
+		for _, grant := range group.Grants {
+			if text := Grant(grant); !slices.Contains(shown, text.String()) {
+				shown = append(shown, text.String())
+				page.Line(2, Dim("by "), text)
+			}
+		}
+	}
+	if group.Usage != "" {
+		page.Line(2, Strong(group.Usage), ": ", group.UsageReason, At(group.UsageAt))
+	}
+	page.Line(2, Strong("Why:"), " ", prose(group.Why))
+	page.Line(2, Strong("Fix:"), " ", remedyText(group.Finding))
+}

@@ -1,0 +1,152 @@
+package text
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"leastwise/internal/access"
+	"leastwise/internal/rbac"
+	"leastwise/internal/report"
+)
+
+// Show is the view of what a subject has. Unless all is set, what every identity has takes one line.
+func Show(show *report.Show, all bool) *Page {
+	page := &Page{}
+	title := Join("What ", Name(show.Subject), " has")
+	if show.Namespace != "" {
+		title = Join(title, " cluster-wide and in namespace ", Name(show.Namespace))
+	}
+	page.Line(0, title)
+	page.Line(1, Dim("groups: "+strings.Join(show.Groups, ", ")))
+	workloads(page, show, all)
+	for _, note := range show.Notes {
+		page.Break()
+		page.Line(0, note, ".")
+	}
+
+	held := show.Permissions
+	if !all && show.Subject.Kind != rbac.KindGroup {
+		held = slices.DeleteFunc(slices.Clone(held), everyoneHas)
+	}
+	sources := &legend{}
+	if slices.ContainsFunc(held, func(h report.Held) bool { return h.Standing != "" }) {
+		nodeSections(page, held, sources)
+	} else {
+		matrices(page, held, sources, func(scope string) { page.Heading(scope) })
+	}
+	sources.write(page, show.Subject)
+	appliers(page, show.Appliers, all)
+	if len(show.MissingRoles) > 0 {
+		page.Heading("Bound to roles that were not found")
+	}
+	for _, grant := range show.MissingRoles {
+		page.Item(1, Grant(grant), Via(grant, show.Subject))
+	}
+	page.Break()
+	switch common := len(show.Permissions) - len(held); {
+	case len(show.Permissions) == 0:
+		page.Line(0, "Nothing.")
+	case len(held) == 0:
+		page.Line(0, "Only what Kubernetes gives everyone: discovery and self-review. ", Dim("--all lists that."))
+	case common > 0:
+		page.Line(0, Dim("It also has what Kubernetes gives everyone: discovery and self-review. --all lists that."))
+	}
+	if slices.Contains(show.Groups, rbac.GroupNodes) && show.Model.KubeVersion != "" {
+		page.Line(0, assumedModel(show.Model))
+	}
+	return page
+}
+
+func everyoneHas(held report.Held) bool {
+	return len(held.Grants) > 0 && !slices.ContainsFunc(held.Grants, func(g report.Grant) bool {
+		return !g.Default || g.Via != rbac.Group(rbac.GroupAuthenticated) && g.Via != rbac.Group(rbac.GroupServiceAccounts)
+	})
+}
+
+func workloads(page *Page, show *report.Show, all bool) {
+	const most = 5
+	relation := "used by "
+	if show.Subject.Kind == rbac.KindNode {
+		relation = "runs "
+	}
+	for i, w := range show.Workloads {
+		if i == most && !all {
+			page.Line(1, Dim("and "+Count(len(show.Workloads)-i, "more workload")))
+			break
+		}
+		line := Join(relation, w.Kind, " ", Name(w.Namespace+"/"+w.Name), At(w.Position))
+		if !w.Token {
+			line = Join(line, ", which mounts no token")
+		}
+		page.Line(1, line)
+	}
+}
+
+func nodeSections(page *Page, held []report.Held, sources *legend) {
+	for _, section := range []struct{ standing, title string }{
+		{report.StandingAdded, "What RBAC adds, and stays effective"},
+		{report.StandingCancelled, "What RBAC adds, but admission cancels"},
+		{report.StandingNode, "What the Node authorizer gives"},
+	} {
+		part := slices.DeleteFunc(slices.Clone(held), func(h report.Held) bool {
+			byNode := section.standing == report.StandingNode && h.Grants[0].Authorizer == access.ByNode
+			return h.Standing != section.standing && !byNode
+		})
+		page.Heading(section.title)
+		if len(part) == 0 {
+			page.Line(1, "Nothing.")
+		}
+		matrices(page, part, sources, func(scope string) { page.Line(1, Strong(scope+":")) })
+		var limits []string
+		for _, h := range part {
+			for _, limit := range h.Limits {
+				if line := h.Permission().Target() + ": " + limit.Message; !slices.Contains(limits, line) {
+					limits = append(limits, line)
+				}
+			}
+		}
+		if len(limits) > 0 {
+			page.Line(1, Warn("Limited by NodeRestriction"))
+		}
+		for _, limit := range limits {
+			page.Item(2, limit)
+		}
+	}
+}
+
+// legend numbers the bindings that a matrix refers to.
+type legend struct {
+	grants  []report.Grant
+	numbers map[string]int
+}
+
+func (l *legend) number(grant report.Grant) int {
+	key := fmt.Sprint(grant.Authorizer, "\x00", grant.BindingTitle(), "\x00", grant.Via)
+	if l.numbers == nil {
+		l.numbers = map[string]int{}
+	}
+	if l.numbers[key] == 0 {
+		l.grants = append(l.grants, grant)
+		l.numbers[key] = len(l.grants)
+	}
+	return l.numbers[key]
+}
+
+func (l *legend) write(page *Page, subject rbac.Subject) {
+	var table Table
+	for i, grant := range l.grants {
+		source := Join(Binding(grant), At(grant.BindingAt), Via(grant, subject))
+		switch {
+		case grant.Authorizer == access.ByNode:
+			source = Join("the Node authorizer")
+		case grant.Binding == "":
+			source = Grant(grant)
+		}
+		table.Rows = append(table.Rows, []Text{Join("[", i+1, "]"), source})
+	}
+	if len(table.Rows) > 0 {
+		page.Heading("Granted by")
+		page.Table(1, table)
+	}
+}

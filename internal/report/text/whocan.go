@@ -1,0 +1,129 @@
+package text
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"leastwise/internal/access"
+	"leastwise/internal/rbac"
+	"leastwise/internal/report"
+)
+
+// WhoCan is the view of who may make a request, by binding. Unless all is set, Kubernetes' own
+// identities take one line and long lists are cut.
+func WhoCan(who *report.WhoCan, all bool) *Page {
+	page := &Page{}
+	page.Line(0, "Who can ", question(who.Request, who.AnyScope), "?")
+	var builtIn []rbac.Subject
+	var added []*granted
+	for _, g := range byGrant(who.Subjects) {
+		if g.grant.Default && !all && g.grant.Authorizer != access.ByNode && !g.reachesEveryone() {
+			builtIn = append(builtIn, g.subjects...)
+		} else {
+			added = append(added, g)
+		}
+	}
+	if len(added) == 0 {
+		page.Heading("Only Kubernetes' own identities")
+	}
+	grantedList(page, added, all, func(g *granted) string {
+		if g.grant.Namespace == "" {
+			return "Cluster-wide"
+		}
+		return "In namespace " + g.grant.Namespace
+	})
+	limited := slices.DeleteFunc(byGrant(who.Limited), func(g *granted) bool {
+		return g.grant.Default && !all && g.grant.Authorizer != access.ByNode
+	})
+	grantedList(page, limited, all, func(*granted) string { return "Only for certain names" })
+	if len(builtIn) > 0 {
+		slices.SortFunc(builtIn, rbac.Subject.Compare)
+		page.Heading("By Kubernetes' defaults ", Dim("(--all shows the grants)"))
+		page.Line(1, Names(slices.Compact(builtIn), 0))
+	}
+	if who.Indirect {
+		indirectHolders(page, who.Subjects, all)
+	}
+	return page
+}
+
+// granted is one binding, or one other authorizer, with those whom it allows.
+type granted struct {
+	grant    report.Grant
+	subjects []rbac.Subject
+	// members are the known members of the groups among subjects.
+	members []rbac.Subject
+	names   []string
+}
+
+func (g *granted) reachesEveryone() bool {
+	return slices.Contains(g.subjects, rbac.Group(rbac.GroupAuthenticated)) || slices.Contains(g.subjects, rbac.Group(rbac.GroupServiceAccounts))
+}
+
+func byGrant(holders []report.Holder) []*granted {
+	type key struct {
+		authorizer, namespace, binding string
+		isDefault                      bool
+	}
+	index := map[key]*granted{}
+	var list []*granted
+	appendOnce := func(subjects []rbac.Subject, subject rbac.Subject) []rbac.Subject {
+		if n := len(subjects); n > 0 && subjects[n-1] == subject {
+			return subjects
+		}
+		return append(subjects, subject)
+	}
+	for _, holder := range holders {
+		for _, grant := range holder.Grants {
+			k := key{grant.Authorizer, grant.Namespace, grant.Binding, grant.Default}
+			g := index[k]
+			if g == nil {
+				g = &granted{grant: grant}
+				index[k], list = g, append(list, g)
+			}
+			if grant.Via.IsZero() || grant.Via == holder.Subject {
+				g.subjects = appendOnce(g.subjects, holder.Subject)
+			} else {
+				g.members = appendOnce(g.members, holder.Subject)
+			}
+			if grant.Rule != nil {
+				g.names = append(g.names, grant.Rule.ResourceNames...)
+			}
+		}
+	}
+	slices.SortFunc(list, func(a, b *granted) int {
+		return cmp.Or(strings.Compare(a.grant.Namespace, b.grant.Namespace), strings.Compare(a.grant.Binding, b.grant.Binding))
+	})
+	return list
+}
+
+func grantedList(page *Page, list []*granted, all bool, section func(*granted) string) {
+	const mostGrants = 40
+	mostNames, heading := 8, ""
+	if all {
+		mostNames = 0
+	}
+	for i, g := range list {
+		if i == mostGrants && !all {
+			page.Break()
+			page.Line(0, Dim(Count(len(list)-i, "more binding")+"; --all lists them, and -n picks one namespace"))
+			break
+		}
+		if title := section(g); title != heading {
+			heading = title
+			page.Heading(title)
+		}
+		if g.grant.Authorizer == access.ByNode && len(g.subjects) > 1 && strings.Contains(g.grant.Reason, "this node") {
+			g.grant.Reason = "each node for what is its own, or is used by its pods"
+		}
+		page.Item(1, Names(g.subjects, mostNames))
+		page.Line(2, Grant(g.grant))
+		if slices.Sort(g.names); len(g.names) > 0 {
+			page.Line(2, "named ", Names(slices.Compact(g.names), mostNames))
+		}
+		if len(g.members) > 0 {
+			page.Line(2, "known members: ", Names(g.members, mostNames))
+		}
+	}
+}
