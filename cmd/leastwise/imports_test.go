@@ -11,7 +11,7 @@ import (
 // package may import packages of its own folder and of lower layers. Folders of one layer do not
 // import each other. The longest name that matches a package decides its folder.
 var layers = [][]string{
-	{"rbac"},
+	{"lists", "rbac"},
 	{"diag"},
 	{"textfile", "test"},
 	{"snapshot"},
@@ -19,8 +19,13 @@ var layers = [][]string{
 	{"live", "reach", "needs"},
 	{"risk", "fix"},
 	{"config", "report"},
+	{"answer"},
 	{"cli"},
 }
+
+// reportImports are all that the report and its formats may import. They name things and decide
+// nothing, so every format shows the same answer.
+var reportImports = []string{"lists", "rbac", "diag", "diag/words", "textfile", "needs", "needs/marker", "reach/route"}
 
 // confined names the only packages that may import each large library.
 var confined = map[string][]string{
@@ -62,6 +67,9 @@ func TestImportsPointToLowerLayers(t *testing.T) {
 			other, isOurs := strings.CutPrefix(imported, internal)
 			if otherFolder, otherLayer := placeOf(other); isOurs && otherFolder != folder && otherLayer >= layer {
 				t.Errorf("%s imports %s, which is not in a lower layer", pkg, other)
+			}
+			if isOurs && folder == "report" && !within(other, "report") && !slices.Contains(reportImports, other) {
+				t.Errorf("%s imports %s, but the report is data only", pkg, other)
 			}
 			for library, users := range confined {
 				mayUse := slices.ContainsFunc(users, func(user string) bool { return within(pkg, user) })

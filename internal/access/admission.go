@@ -16,8 +16,8 @@ const (
 // Limit is a restriction that the server applies after it has authorized a request.
 type Limit struct {
 	// Admission names the check.
-	Admission string `json:"admission"`
-	Message   string `json:"message"`
+	Admission string
+	Message   string
 }
 
 // nodeLimit is what NodeRestriction leaves a kubelet of some verbs on a resource.
@@ -85,8 +85,8 @@ func (a *Authorizer) Limits(user rbac.User, p rbac.Permission) []Limit {
 		limits = append(limits, limit)
 	}
 	if p.Verb == "create" && p.Group == "" && p.Resource == "pods" {
-		if level := a.PodSecurityLevel(p.Namespace); level != LevelPrivileged {
-			limits = append(limits, Limit{PodSecurity, "only pods that meet the " + level + " level, which namespace " + p.Namespace + " enforces"})
+		if level := a.PodSecurityLevel(p.Scope.Namespace()); level != LevelPrivileged {
+			limits = append(limits, Limit{PodSecurity, "only pods that meet the " + level + " level, which namespace " + p.Scope.Namespace() + " enforces"})
 		}
 	}
 	return limits
@@ -97,7 +97,7 @@ func (a *Authorizer) escalationLimit(user rbac.User, p rbac.Permission) (Limit, 
 		return Limit{}, false
 	}
 	holds := func(verb, resource string) bool {
-		return a.Allowed(user, rbac.Request{Verb: verb, Group: rbac.APIGroup, Resource: resource, Namespace: p.Namespace})
+		return a.Allowed(user, rbac.Request{Verb: verb, Group: rbac.APIGroup, Resource: resource, Namespace: p.Scope.Namespace()})
 	}
 	switch p.Resource {
 	case "roles", "clusterroles":

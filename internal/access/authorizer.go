@@ -10,14 +10,6 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// The authorizers that a Grant can come from.
-const (
-	ByRBAC = "RBAC"
-	ByNode = "Node"
-	// ByMasters allows the group system:masters everything, before any binding is consulted.
-	ByMasters = "system:masters"
-)
-
 // Options describe an API server that departs from Node,RBAC with NodeRestriction.
 type Options struct {
 	NoNodeAuthorizer  bool
@@ -43,10 +35,12 @@ type Grant struct {
 	Reason string
 }
 
-var mastersGrant = Grant{Authorizer: ByMasters, Reason: "members of system:masters are allowed everything"}
+var mastersGrant = Grant{Authorizer: rbac.ByMasters, Reason: "members of system:masters are allowed everything"}
 
 // IsDefault reports whether a cluster has this grant before anything is installed.
-func (g Grant) IsDefault() bool { return g.Authorizer != ByRBAC || g.Bound.Default && g.Rule.Default }
+func (g Grant) IsDefault() bool {
+	return g.Authorizer != rbac.ByRBAC || g.Bound.Default && g.Rule.Default
+}
 
 // Decision is the answer to a request.
 type Decision struct {
@@ -120,14 +114,14 @@ func (a *Authorizer) Authorize(user rbac.User, request rbac.Request) Decision {
 // resource has no namespace, and one for a single Namespace object has that namespace.
 // A deletecollection has no name.
 func (a *Authorizer) Realistic(request rbac.Request) rbac.Request {
-	if request.Verb == "deletecollection" {
+	if request.Naming() == rbac.NeverNamed {
 		request.Name = ""
 	}
 	switch permission := request.Permission(); {
 	case request.URL != "":
 		request.Namespace = ""
 	case request.Group == "" && permission.BaseResource() == "namespaces" && request.Name != "":
-		permission.Namespace = request.Name
+		permission.Scope = rbac.InNamespace(request.Name)
 		if request.Namespace = request.Name; a.Snapshot.Catalog.Inert(permission) {
 			request.Namespace = ""
 		}
@@ -141,7 +135,7 @@ func (a *Authorizer) eachGrant(user rbac.User, request rbac.Request, yield func(
 	if user.InGroup(rbac.GroupMasters) && !yield(mastersGrant) {
 		return
 	}
-	if reason, ok := a.nodeAllows(user, request); ok && !yield(Grant{Authorizer: ByNode, Reason: reason}) {
+	if reason, ok := a.nodeAllows(user, request); ok && !yield(Grant{Authorizer: rbac.ByNode, Reason: reason}) {
 		return
 	}
 	visit := func(subject rbac.Subject) bool {
@@ -193,9 +187,14 @@ func (t Attachment) rules() []snapshot.Rule {
 	return t.Role.Rules
 }
 
+// IsBuiltIn reports whether every cluster binds the subject to the role, with exactly these rules.
+func (t Attachment) IsBuiltIn() bool {
+	return t.Bound.Default && t.Role != nil && !slices.ContainsFunc(t.Role.Rules, func(rule snapshot.Rule) bool { return !rule.Default })
+}
+
 // Grant returns the grant of one of the role's rules.
 func (t Attachment) Grant(rule *snapshot.Rule) Grant {
-	return Grant{Authorizer: ByRBAC, Attachment: t, Rule: rule}
+	return Grant{Authorizer: rbac.ByRBAC, Attachment: t, Rule: rule}
 }
 
 // AttachedTo returns the bindings that name the subject itself, cluster-wide ones first.

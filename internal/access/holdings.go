@@ -8,13 +8,6 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// Everything returns what cluster-admin allows.
-func Everything() rbac.Set {
-	return rbac.NewSet(
-		rbac.Permission{Verb: rbac.Wildcard, Group: rbac.Wildcard, Resource: rbac.Wildcard},
-		rbac.Permission{Verb: rbac.Wildcard, URL: rbac.Wildcard})
-}
-
 // Holding is a permission that a user has, with the grants that give exactly that permission.
 type Holding struct {
 	Permission rbac.Permission
@@ -29,7 +22,7 @@ func (a *Authorizer) RoleSet(role *snapshot.Role) rbac.Set {
 	}
 	var permissions []rbac.Permission
 	for i := range role.Rules {
-		permissions = append(permissions, role.Rules[i].Permissions("")...)
+		permissions = append(permissions, role.Rules[i].Permissions(rbac.ClusterWide)...)
 	}
 	set := rbac.NewSet(permissions...)
 	a.roleSets.Store(role, set)
@@ -39,7 +32,7 @@ func (a *Authorizer) RoleSet(role *snapshot.Role) rbac.Set {
 // Effective returns what an RBAC grant's rule allows in its binding's scope, without what is
 // inert there, such as nodes in a namespace.
 func (a *Authorizer) Effective(grant Grant) []rbac.Permission {
-	return slices.DeleteFunc(grant.Rule.Permissions(grant.Binding.Namespace), a.Snapshot.Catalog.Inert)
+	return slices.DeleteFunc(grant.Rule.Permissions(grant.Binding.Scope()), a.Snapshot.Catalog.Inert)
 }
 
 // Grants returns every rule that RBAC applies to the user.
@@ -57,7 +50,7 @@ func (a *Authorizer) Grants(user rbac.User) []Grant {
 // has the Node authorizer's part.
 func (a *Authorizer) Permissions(user rbac.User) rbac.Set {
 	if user.InGroup(rbac.GroupMasters) {
-		return Everything()
+		return rbac.Everything()
 	}
 	var permissions []rbac.Permission
 	for _, grant := range a.Grants(user) {
@@ -71,7 +64,7 @@ func (a *Authorizer) Permissions(user rbac.User) rbac.Set {
 func (a *Authorizer) Holdings(user rbac.User) []Holding {
 	grants := map[rbac.Permission][]Grant{}
 	if user.InGroup(rbac.GroupMasters) {
-		for permission := range Everything().All() {
+		for permission := range rbac.Everything().All() {
 			grants[permission] = []Grant{mastersGrant}
 		}
 	}

@@ -54,7 +54,7 @@ func (a *Authorizer) missingRole(attachment Attachment) string {
 
 func (a *Authorizer) wrongScope(scope string, request rbac.Request) string {
 	scoped := request.Permission()
-	scoped.Namespace, scoped.Name = scope, ""
+	scoped.Scope, scoped.Name = rbac.InNamespace(scope), ""
 	switch {
 	case request.URL != "" || a.Snapshot.Catalog.Inert(scoped):
 		return fmt.Sprintf("%s is outside every namespace, so a RoleBinding cannot grant it", scoped.Target())
@@ -79,7 +79,7 @@ func oneFieldOff(rule *rbac.Rule, request rbac.Request) (kind, message string) {
 	}
 	base := request.Permission().BaseResource()
 	for _, resource := range allowsWith(rule.Resources, func(r *rbac.Request, value string) { r.Resource = value }) {
-		switch other, _, _ := strings.Cut(resource, "/"); {
+		switch other, _ := rbac.SplitResource(resource); {
 		case resource == base+"/*" || resource == "*/*":
 			return "spelling", fmt.Sprintf("the rule says %q, which is a literal name and no wildcard", resource)
 		case strings.EqualFold(resource, request.Resource) || strings.EqualFold(resource+"s", request.Resource):
@@ -132,9 +132,9 @@ func (a *Authorizer) Notes(user rbac.User, request rbac.Request, decision Decisi
 	nameless.Name = ""
 	if decision.Allowed && request.Name != "" && !a.Allowed(user, nameless) {
 		switch {
-		case request.Verb == "list" || request.Verb == "watch":
+		case request.Naming() == rbac.NamedBySelector:
 			notes = append(notes, "this holds only with the field selector metadata.name="+request.Name)
-		case request.Verb == "create" && !strings.Contains(request.Resource, "/"):
+		case request.Naming() == rbac.NamedByApply:
 			notes = append(notes, "a plain create carries no name and is refused; this holds only for an apply or update that creates the object")
 		}
 	}

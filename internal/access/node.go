@@ -34,7 +34,7 @@ type nodeRule struct {
 }
 
 var (
-	readVerbs  = []string{"get", "list", "watch"}
+	readVerbs  = rbac.ReadVerbs
 	writeVerbs = []string{"update", "patch"}
 	getVerb    = []string{"get"}
 	createVerb = []string{"create"}
@@ -163,8 +163,8 @@ func (a *Authorizer) holdingsOf(rule *nodeRule, node string) []Holding {
 	add := func(object snapshot.Ref, reason string) {
 		for _, verb := range rule.verbs {
 			holdings = append(holdings, Holding{
-				rbac.Permission{Verb: verb, Group: rule.group, Resource: rule.resource, Namespace: object.Namespace, Name: object.Name},
-				[]Grant{{Authorizer: ByNode, Reason: reason}},
+				rbac.Permission{Verb: verb, Group: rule.group, Resource: rule.resource, Scope: rbac.InNamespace(object.Namespace), Name: object.Name},
+				[]Grant{{Authorizer: rbac.ByNode, Reason: reason}},
 			})
 		}
 	}
@@ -196,7 +196,7 @@ func (a *Authorizer) nodeGrantsFor(node rbac.Subject, query Query) []Grant {
 		if query.OnlyNamed {
 			return nil
 		}
-		return []Grant{{Authorizer: ByNode, Reason: reason}}
+		return []Grant{{Authorizer: rbac.ByNode, Reason: reason}}
 	}
 	var grants []Grant
 	for i := range nodeRules {
@@ -207,7 +207,7 @@ func (a *Authorizer) nodeGrantsFor(node rbac.Subject, query Query) []Grant {
 		for _, holding := range a.holdingsOf(rule, node.Name) {
 			asked := query.Permission()
 			if query.AnyScope {
-				asked.Namespace = holding.Permission.Namespace
+				asked.Scope = holding.Permission.Scope
 			}
 			if query.OnlyNamed {
 				asked.Name = cmp.Or(holding.Permission.Name, rbac.Nameless)

@@ -145,7 +145,7 @@ func (a *Authorizer) boundGrantsFor(subject rbac.Subject, query Query) []Grant {
 
 func (q Query) matches(rule *rbac.Rule) bool {
 	if q.OnlyNamed {
-		return q.Verb != "deletecollection" && rule.AllowsSomeName(q.Request) && !rule.Allows(q.Request)
+		return q.Naming() != rbac.NeverNamed && rule.AllowsSomeName(q.Request) && !rule.Allows(q.Request)
 	}
 	return rule.Allows(q.Request)
 }

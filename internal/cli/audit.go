@@ -3,20 +3,17 @@ package cli
 import (
 	"context"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"leastwise/internal/answer"
 	"leastwise/internal/config"
 	"leastwise/internal/diag"
-	"leastwise/internal/rbac"
-	"leastwise/internal/reach"
-	"leastwise/internal/report"
+	"leastwise/internal/lists"
 	"leastwise/internal/report/html"
 	"leastwise/internal/report/text"
 	"leastwise/internal/risk"
-	"leastwise/internal/textfile"
 )
 
 const (
@@ -25,13 +22,12 @@ const (
 )
 
 type auditCommand struct {
-	input     inputFlags
-	output    outputFlags
-	evidence  evidenceFlags
-	operators operatorFlags
-	failOn    string
-	baseline  string
-	only      []string
+	input    inputFlags
+	output   outputFlags
+	evidence evidenceFlags
+	failOn   string
+	baseline string
+	only     []string
 }
 
 func newAudit(inv *invocation) *cobra.Command {
@@ -57,151 +53,72 @@ and your own invariants are read from ` + config.FileName + ".",
 	flags.StringVar(&c.failOn, "fail-on", "", "exit 1 for an open finding of this `SEVERITY` or worse (default: never; high with --baseline)")
 	flags.StringVar(&c.baseline, "baseline", "", "a `FILE` saved by audit -o json, whose findings are not new")
 	flags.StringSliceVar(&c.only, "only", nil, "keep only the findings of this `RULE`, or with this fingerprint (repeatable)")
-	complete(cmd, "fail-on", append(report.Map(risk.Severities(), risk.Severity.String), failNever)...)
-	complete(cmd, "only", report.Map(risk.Rules(), func(rule *risk.Rule) string { return rule.ID })...)
+	complete(cmd, "fail-on", append(lists.Map(diag.Severities(), diag.Severity.String), failNever)...)
+	complete(cmd, "only", lists.Map(risk.Rules(), func(rule *risk.Rule) string { return rule.ID })...)
 	c.output.register(cmd, formatSARIF, formatHTML, formatAcceptances)
 	c.evidence.register(cmd)
-	c.operators.register(cmd)
+	c.input.registerOperators(cmd)
 	c.input.register(cmd)
 	return cmd
 }
 
 func (c *auditCommand) run(ctx context.Context, inv *invocation) error {
-	summary, options, err := c.prepare(inv)
+	question, err := c.question(inv)
 	if err != nil {
 		return err
 	}
-	graphOptions, err := c.operators.options()
+	in, err := c.input.read(ctx, inv)
 	if err != nil {
 		return err
 	}
-	w, err := c.input.read(ctx, inv)
+	audited, err := answer.Audit(ctx, in, question)
 	if err != nil {
 		return err
 	}
-	var gaps []diag.Gap
-	var warnings []diag.Warning
-	if c.evidence.given() {
-		if options.Evidence, err = c.evidence.check(ctx, inv, w); err != nil {
-			return err
-		}
-		gaps, warnings = options.Evidence.Gaps, options.Evidence.Warnings
-	}
+	audit := audited.Report
 	if namespace := c.input.namespace(); namespace != "" {
-		warnings = append(warnings, diag.Warnf(diag.Position{},
+		audit.Warnings = append(audit.Warnings, diag.Warnf(diag.Position{},
 			"audit covers every namespace, so -n changes nothing; see --install-namespace and --subject %s", diag.ShellWord("sa:"+namespace+"/*")))
 	}
-	graphOptions.Subjects = risk.NamedSubjects(options.Invariants)
-	graph := reach.New(w.authorizer, graphOptions)
-	found, err := risk.Audit(ctx, w.authorizer, graph, options)
-	if err != nil {
-		return err
-	}
-	if found.Findings, err = c.chosen(w, found.Findings); err != nil {
-		return err
-	}
-	audit := report.NewAudit(w.authorizer, found, summary, gaps...)
-	audit.Warnings = append(audit.Warnings, warnings...)
 	return inv.emit(&c.output, result{
 		document: audit,
 		view:     func() *text.Page { return text.Audit(audit, c.output.all) },
 		writers: map[string]func(io.Writer) error{
-			formatSARIF: func(out io.Writer) error { return sarifWriter().Audit(out, audit) },
-			formatHTML: html.Report{
-				Audit: audit, Authorizer: w.authorizer, Graph: graph, Evidence: options.Evidence, Inputs: c.input.names(), Version: buildVersion(),
-			}.Write,
-			formatAcceptances: func(out io.Writer) error { return writeAcceptances(inv, out, audit, found.Findings) },
+			formatSARIF: func(out io.Writer) error { return sarifWriter().Audit(out, audit, answer.Rules()) },
+			formatHTML: func(out io.Writer) error {
+				return html.Report{
+					Audit: audit, Standings: audited.Standings(), Inventory: audited.Inventory(), Inputs: c.input.names(), Version: buildVersion(),
+				}.Write(out)
+			},
+			formatAcceptances: func(out io.Writer) error {
+				inv.tellGaps(audit.Gaps)
+				return config.WriteAcceptances(out, audited.ToAccept())
+			},
 		},
-		act:        audit.Summary.Failing > 0,
-		incomplete: audit.Summary.Failing == 0 && anyUnreadable(audit.Gaps),
 	})
 }
 
-// prepare reads the flags and the baseline, so that a mistake shows before any slow work.
-func (c *auditCommand) prepare(inv *invocation) (summary report.AuditSummary, options risk.Options, err error) {
-	summary = report.AuditSummary{Baseline: c.baseline, Only: slices.Concat(c.evidence.subjects, c.only)}
-	options = risk.Options{Now: time.Now(), Acceptances: inv.config.Acceptances, Invariants: inv.config.Invariants}
+// question reads the flags and the baseline, so that a mistake shows before any slow work.
+func (c *auditCommand) question(inv *invocation) (q answer.AuditQuestion, err error) {
+	q = answer.AuditQuestion{
+		Evidence: c.evidence.Evidence, Only: c.only, BaselineFile: c.baseline,
+		Options: risk.Options{Now: time.Now(), Acceptances: inv.config.Acceptances, Invariants: inv.config.Invariants},
+	}
 	switch {
 	case c.failOn == "" && c.baseline != "":
-		summary.FailOn = risk.High
+		q.FailOn = diag.High
 	case c.failOn != "" && c.failOn != failNever:
-		if summary.FailOn, err = risk.ParseSeverity(c.failOn); err != nil {
-			return summary, options, usageErrorf("--fail-on: %w, or %s", err, failNever)
+		if q.FailOn, err = diag.ParseSeverity(c.failOn); err != nil {
+			return q, diag.Usagef("--fail-on: %w, or %s", err, failNever)
 		}
 	}
 	if c.baseline != "" {
-		if options.Baseline, err = readBaseline(inv, c.baseline); err != nil {
-			return summary, options, err
+		if q.Options.Baseline, err = answer.ReadBaseline(c.baseline, inv.In); err != nil {
+			return q, err
 		}
 	}
-	if c.evidence.given() {
+	if c.evidence.Given() {
 		err = c.evidence.validate(&c.input)
 	}
-	return summary, options, err
-}
-
-func readBaseline(inv *invocation, path string) ([]risk.Earlier, error) {
-	text, err := readText(path, inv.In)
-	if err != nil {
-		return nil, err
-	}
-	return report.ReadBaseline(textfile.Name(path), text)
-}
-
-// chosen keeps the findings that --subject and --only ask for. Asking for something that does not
-// exist is an error, since an empty result would pass for clean.
-func (c *auditCommand) chosen(w *world, findings []*risk.Finding) ([]*risk.Finding, error) {
-	var only []string
-	for _, word := range c.only {
-		if rule, err := risk.Lookup(word); err == nil {
-			word = rule.ID
-		} else if !slices.ContainsFunc(findings, func(f *risk.Finding) bool { return f.Fingerprint() == word }) {
-			return nil, usageErrorf("--only: no finding has that fingerprint, and %w", err)
-		}
-		only = append(only, word)
-	}
-	concerned, err := c.concerned(w)
-	if err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(findings, func(f *risk.Finding) bool {
-		return len(concerned) > 0 && !concerned[f.Subject] ||
-			len(only) > 0 && !slices.Contains(only, f.Rule.ID) && !slices.Contains(only, f.Fingerprint())
-	}), nil
-}
-
-// concerned returns the subjects of --subject, which may be patterns, with the groups that they are in.
-func (c *auditCommand) concerned(w *world) (map[rbac.Subject]bool, error) {
-	asked, err := c.evidence.chosen(w)
-	if err != nil {
-		return nil, err
-	}
-	concerned := map[rbac.Subject]bool{}
-	for _, pattern := range asked {
-		matches := slices.DeleteFunc(slices.Clone(w.authorizer.Subjects()), func(s rbac.Subject) bool {
-			return !risk.SubjectPattern(pattern.String()).Matches(s)
-		})
-		if len(matches) == 0 {
-			err := usageErrorf("--subject %s is nobody in the input", pattern)
-			if near := diag.Closest(pattern.String(), slices.Values(report.Map(w.authorizer.Subjects(), rbac.Subject.String))); near != "" {
-				err = err.WithRemedy("did you mean %s?", near)
-			}
-			return nil, err
-		}
-		for _, subject := range matches {
-			concerned[subject] = true
-			for _, group := range subject.User().Groups {
-				concerned[rbac.Group(group)] = true
-			}
-		}
-	}
-	return concerned, nil
-}
-
-// writeAcceptances prints an acceptance for each open finding, or only for those that fail the gate.
-func writeAcceptances(inv *invocation, out io.Writer, audit *report.Audit, findings []*risk.Finding) error {
-	inv.tellGaps(audit.Gaps)
-	return config.WriteAcceptances(out, slices.DeleteFunc(slices.Clone(findings), func(f *risk.Finding) bool {
-		return f.Status != risk.Open || len(audit.Summary.Only) == 0 && f.Severity < audit.Summary.FailOn
-	}))
+	return q, err
 }

@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
 
-	"leastwise/internal/access"
-	"leastwise/internal/rbac"
-	"leastwise/internal/report"
+	"leastwise/internal/answer"
 	"leastwise/internal/report/text"
 )
 
@@ -70,54 +67,16 @@ func (c *canCommand) run(ctx context.Context, inv *invocation, args []string) er
 	if err := c.input.needsCluster("--verify"); c.verify && err != nil {
 		return err
 	}
-	w, err := c.input.readAbout(ctx, inv, args[0])
+	in, err := c.input.readAbout(ctx, inv, args[0])
 	if err != nil {
 		return err
 	}
-	var asked question
-	subject, user, err := asked.user(w, args[0], c.groups)
-	if err != nil {
-		return err
-	}
-	request, err := asked.request(w.snapshot.Catalog, args[1:])
-	if err != nil {
-		return err
-	}
-	if !c.allNamespaces {
-		request.Namespace = cmp.Or(c.input.namespace(), subject.Namespace, w.contextNamespace, "default")
-	}
-	request = asked.realistic(w.authorizer, request, c.input.namespace() != "")
-	can := report.NewCan(w.authorizer, subject, user, request)
-	if c.verify || c.input.connection.onlyAboutMe {
-		if err := w.confirm(ctx, can, user, request, args[0] == me); err != nil {
-			return err
-		}
-	}
-	can.Warnings = append(can.Warnings, asked.warnings...)
-	return inv.emit(&c.output, result{
-		document:   can,
-		view:       func() *text.Page { return text.Can(can, c.output.all) },
-		act:        !can.Allowed,
-		incomplete: !can.Allowed && can.Server == nil && hidesGrants(can.Gaps, request.Namespace, false, user.InGroup(rbac.GroupNodes)),
+	can, err := answer.Can(ctx, in, answer.CanQuestion{
+		Subject: args[0], Groups: c.groups, Request: args[1:], Namespace: c.input.namespace(), AllNamespaces: c.allNamespaces,
+		AskServer: c.verify || c.input.connection.onlyAboutMe,
 	})
-}
-
-// realistic returns the request as a real call would make it, and warns where that overrules the user.
-func (q *question) realistic(a *access.Authorizer, request rbac.Request, namespaceGiven bool) rbac.Request {
-	actual := a.Realistic(request)
-	if actual.Namespace != "" && actual.Name == "" && actual.Group == "" && actual.Permission().BaseResource() == "namespaces" {
-		// Only a request for that very Namespace is in a namespace.
-		if !namespaceGiven {
-			actual.Namespace = ""
-		}
-		actual.Name = actual.Namespace
-		return actual
+	if err != nil {
+		return err
 	}
-	if namespaceGiven && actual.Namespace != request.Namespace {
-		q.warnf("", "%s is not in a namespace, so -n %s does not count", request.Permission().Target(), request.Namespace)
-	}
-	if actual.Name != request.Name {
-		q.warnf("", "a %s request carries no name, so %q does not count", request.Verb, request.Name)
-	}
-	return actual
+	return inv.emit(&c.output, result{document: can, view: func() *text.Page { return text.Can(can, c.output.all) }})
 }

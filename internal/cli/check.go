@@ -6,10 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leastwise/internal/needs/check"
-	"leastwise/internal/needs/marker"
-	"leastwise/internal/rbac"
-	"leastwise/internal/report"
+	"leastwise/internal/answer"
 	"leastwise/internal/report/text"
 )
 
@@ -47,47 +44,19 @@ func (c *checkCommand) run(ctx context.Context, inv *invocation) error {
 	if err := c.evidence.validate(&c.input); err != nil {
 		return err
 	}
-	w, err := c.input.read(ctx, inv)
+	in, err := c.input.read(ctx, inv)
 	if err != nil {
 		return err
 	}
-	checked, err := c.evidence.check(ctx, inv, w)
+	document, err := answer.Check(ctx, in, c.evidence.Evidence)
 	if err != nil {
 		return err
-	}
-	problems, err := markerProblems(checked)
-	if err != nil {
-		return err
-	}
-	document := report.NewCheck(w.snapshot, checked, problems)
-	// More evidence could only add to what is missing, but a grant that was not seen could meet it.
-	incomplete := anyUnreadable(document.Gaps)
-	if document.Fails() {
-		incomplete = hidesGrants(w.snapshot.Gaps, "", true, false)
 	}
 	return inv.emit(&c.output, result{
 		document: document,
 		view:     func() *text.Page { return text.Check(document, c.output.all) },
 		writers: map[string]func(io.Writer) error{
-			formatSARIF: func(out io.Writer) error { return sarifWriter().Check(out, document, w.snapshot) },
+			formatSARIF: func(out io.Writer) error { return sarifWriter().Check(out, document) },
 		},
-		act:        document.Fails(),
-		incomplete: incomplete,
 	})
-}
-
-func markerProblems(checked *check.Result) (map[rbac.Subject][]check.MarkerProblem, error) {
-	problems := map[rbac.Subject][]check.MarkerProblem{}
-	for _, usage := range checked.Usages {
-		var markers []marker.Marker
-		for _, program := range usage.Programs {
-			found, err := marker.Read(program)
-			if err != nil {
-				return nil, err
-			}
-			markers = append(markers, found...)
-		}
-		problems[usage.Subject] = usage.MarkerProblems(markers)
-	}
-	return problems, nil
 }

@@ -8,11 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"leastwise/internal/access"
-	"leastwise/internal/access/compare"
+	"leastwise/internal/answer"
+	"leastwise/internal/diag"
 	"leastwise/internal/load"
-	"leastwise/internal/rbac"
-	"leastwise/internal/reach"
-	"leastwise/internal/report"
 	"leastwise/internal/report/text"
 	"leastwise/internal/textfile"
 )
@@ -21,11 +19,10 @@ import (
 const clusterPrefix = "cluster:"
 
 type diffCommand struct {
-	input     inputFlags
-	output    outputFlags
-	operators operatorFlags
-	subjects  []string
-	old, new  diffSide
+	input    inputFlags
+	output   outputFlags
+	subjects []string
+	old, new diffSide
 }
 
 // diffSide is one of the two inputs, with the chart flags that are its alone.
@@ -62,7 +59,7 @@ the live cluster, or "cluster:CONTEXT" for that of another kubeconfig context.`,
 		flags.StringArrayVar(&side.values, prefix+"-values", nil, "a values `FILE` for "+strings.ToUpper(prefix)+" alone (repeatable)")
 		flags.StringArrayVar(&side.set, prefix+"-set", nil, "a `KEY=VALUE` for "+strings.ToUpper(prefix)+" alone (repeatable)")
 	}
-	c.operators.register(cmd)
+	c.input.registerOperators(cmd)
 	c.output.register(cmd)
 	c.input.registerRendering(cmd)
 	return cmd
@@ -70,48 +67,18 @@ the live cluster, or "cluster:CONTEXT" for that of another kubeconfig context.`,
 
 func (c *diffCommand) run(ctx context.Context, inv *invocation) error {
 	if c.old.name == textfile.StdinPath && c.new.name == textfile.StdinPath {
-		return usageErrorf("standard input can be only one of the two sides")
+		return diag.Usagef("standard input can be only one of the two sides")
 	}
-	graphOptions, err := c.operators.options()
+	in, after, err := c.readSides(ctx, inv)
 	if err != nil {
 		return err
 	}
-	before, after, err := c.readSides(ctx, inv)
+	diff, err := answer.Diff(ctx, in, after, c.subjects)
 	if err != nil {
 		return err
 	}
-	var asked question
-	subjects, err := c.chosen(&asked, before, after)
-	if err != nil {
-		return err
-	}
-	changes, err := compare.Access(ctx, before, after, subjects...)
-	if err != nil {
-		return err
-	}
-	paths := report.NewPathChanges(reach.New(before, graphOptions), reach.New(after, graphOptions), subjects...)
-	diff := report.NewDiff(before.Snapshot, after.Snapshot, changes, paths)
-	diff.Old, diff.New, diff.Warnings = c.old.name, c.new.name, append(diff.Warnings, asked.warnings...)
-	return inv.emit(&c.output, result{
-		document:   diff,
-		view:       func() *text.Page { return text.Diff(diff, c.output.all) },
-		act:        !changes.IsEmpty(),
-		incomplete: changes.IsEmpty() && hidesGrants(diff.Gaps, "", true, false),
-	})
-}
-
-func (c *diffCommand) chosen(asked *question, before, after *access.Authorizer) ([]rbac.Subject, error) {
-	var subjects []rbac.Subject
-	for _, text := range c.subjects {
-		subject, err := rbac.ParseSubject(text)
-		if err != nil || !before.Knows(subject) {
-			if subject, err = asked.subject(after, text); err != nil {
-				return nil, err
-			}
-		}
-		subjects = append(subjects, subject)
-	}
-	return subjects, nil
+	diff.Old, diff.New = c.old.name, c.new.name
+	return inv.emit(&c.output, result{document: diff, view: func() *text.Page { return text.Diff(diff, c.output.all) }})
 }
 
 func (c *diffCommand) inputOf(side diffSide) *inputFlags {
@@ -126,26 +93,26 @@ func (c *diffCommand) inputOf(side diffSide) *inputFlags {
 }
 
 // readSides reads a cluster that both sides use only once, or its own changes would show.
-func (c *diffCommand) readSides(ctx context.Context, inv *invocation) (before, after *access.Authorizer, err error) {
+func (c *diffCommand) readSides(ctx context.Context, inv *invocation) (before *answer.Input, after *access.Authorizer, err error) {
 	first, second := c.inputOf(c.old), c.inputOf(c.new)
-	w, err := first.read(ctx, inv)
+	before, err = first.read(ctx, inv)
 	if err != nil {
 		return nil, nil, err
 	}
 	sameContext := first.connection.kubectl.Overrides.CurrentContext == second.connection.kubectl.Overrides.CurrentContext
-	if w.cluster == nil || !second.usesCluster() || !sameContext {
+	if before.Cluster == nil || !second.usesCluster() || !sameContext {
 		other, err := second.read(ctx, inv)
 		if err != nil {
 			return nil, nil, err
 		}
-		return w.authorizer, other.authorizer, nil
+		return before, other.Authorizer, nil
 	}
 	if !second.hasFiles() {
-		return w.authorizer, w.with(nil), nil
+		return before, before.With(nil), nil
 	}
-	files, err := load.Read(ctx, second.loadOptions(inv, w, nil))
+	files, err := load.Read(ctx, second.loadOptions(inv, before, nil))
 	if err != nil {
 		return nil, nil, err
 	}
-	return w.authorizer, w.with(files.Objects), nil
+	return before, before.With(files.Objects), nil
 }

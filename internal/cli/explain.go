@@ -3,7 +3,9 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"leastwise/internal/report"
+	"leastwise/internal/answer"
+	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/report/text"
 	"leastwise/internal/risk"
 )
@@ -30,22 +32,18 @@ func newExplain(inv *invocation) *cobra.Command {
 }
 
 func completeRules(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	return report.Map(risk.Rules(), func(rule *risk.Rule) string { return cobra.CompletionWithDesc(rule.ID, rule.Title) }),
+	return lists.Map(risk.Rules(), func(rule *risk.Rule) string { return cobra.CompletionWithDesc(rule.ID, rule.Title) }),
 		cobra.ShellCompDirectiveNoFileComp
 }
 
 func explain(inv *invocation, output *outputFlags, args []string) error {
-	rules, view := risk.Rules(), text.RuleList
-	if len(args) > 0 {
-		rule, err := risk.Lookup(args[0])
-		if err != nil {
-			return usageErrorf("%w", err).WithRemedy("%s explain lists the rules", inv.program)
-		}
-		rules = []*risk.Rule{rule}
+	explanation, err := answer.Explain(args...)
+	if err != nil {
+		return diag.Usagef("%w", err).WithRemedy("%s explain lists the rules", inv.program)
 	}
+	view := text.RuleList
 	if len(args) > 0 || output.all {
 		view = text.RulePages
 	}
-	explanation := report.NewExplanation(rules)
 	return inv.emit(output, result{document: explanation, view: func() *text.Page { return view(explanation.Rules) }})
 }

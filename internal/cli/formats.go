@@ -4,7 +4,7 @@ import (
 	"os"
 	"slices"
 
-	"leastwise/internal/report"
+	"leastwise/internal/lists"
 	"leastwise/internal/report/sarif"
 	"leastwise/internal/textfile"
 )
@@ -24,7 +24,7 @@ func sarifWriter() sarif.Writer {
 
 // names says what the input is, for a report that will be read far from its command line.
 func (f *inputFlags) names() []string {
-	names := report.Map(slices.Concat(f.files, f.kustomizations), textfile.Name)
+	names := lists.Map(slices.Concat(f.files, f.kustomizations), textfile.Name)
 	if f.usesCluster() {
 		names = append(names, "the live cluster")
 	}

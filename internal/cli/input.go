@@ -8,11 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leastwise/internal/access"
+	"leastwise/internal/answer"
+	"leastwise/internal/diag"
 	"leastwise/internal/load"
 	"leastwise/internal/load/helm"
 	"leastwise/internal/load/kustomize"
 	"leastwise/internal/load/limit"
+	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
 
@@ -28,6 +30,7 @@ type inputFlags struct {
 	authorizationMode     []string
 	nodeRestriction       bool
 	connection            connectionFlags
+	operators             []string
 
 	// keepStreams is set by a command that edits the input's text.
 	keepStreams bool
@@ -53,7 +56,7 @@ func (f *inputFlags) registerRendering(cmd *cobra.Command) {
 		"the `VERSION` whose default roles and behaviour apply to files (default "+snapshot.NewestVersion.String()+")")
 	flags.BoolVar(&f.allowRemote, "allow-remote", false, "let a kustomization fetch remote resources")
 	flags.DurationVar(&f.renderTimeout, "render-timeout", limit.RenderTime, "the `DURATION` that one chart or kustomization may take")
-	flags.StringSliceVar(&f.authorizationMode, "authorization-mode", []string{access.ByNode, access.ByRBAC}, "the API server's authorizers: `MODES` is Node,RBAC or RBAC")
+	flags.StringSliceVar(&f.authorizationMode, "authorization-mode", []string{rbac.ByNode, rbac.ByRBAC}, "the API server's authorizers: `MODES` is Node,RBAC or RBAC")
 	flags.BoolVar(&f.nodeRestriction, "node-restriction", true, "whether the NodeRestriction admission plugin is on")
 	f.connection.register(cmd)
 
@@ -72,88 +75,71 @@ func (f *inputFlags) usesCluster() bool { return f.live || !f.hasFiles() }
 // namespace is the value of -n.
 func (f *inputFlags) namespace() string { return f.connection.namespace() }
 
-// world is the input, ready for questions.
-type world struct {
-	// files is what -f and -k named, and nil without them. cluster is nil without a live cluster.
-	files   *load.Input
-	cluster *snapshot.Objects
-	// contextNamespace is the kubeconfig context's, if a cluster was read.
-	contextNamespace string
-	live             *liveCluster
-
-	options      snapshot.Options
-	authzOptions access.Options
-	snapshot     *snapshot.Snapshot
-	authorizer   *access.Authorizer
-}
-
 // read loads the files, the cluster, or the one over the other.
-func (f *inputFlags) read(ctx context.Context, inv *invocation) (*world, error) {
-	w, err := f.newWorld()
+func (f *inputFlags) read(ctx context.Context, inv *invocation) (*answer.Input, error) {
+	in, err := f.settings(inv)
 	if err != nil {
 		return nil, err
 	}
 	progress, stop := inv.progress()
 	defer stop()
 	if f.usesCluster() {
-		if err := f.connection.readCluster(ctx, inv, w, progress); err != nil {
+		if err := f.connection.readCluster(ctx, inv, in, progress); err != nil {
 			return nil, err
 		}
 	}
-	var fromFiles *snapshot.Objects
 	if f.hasFiles() {
-		if w.files, err = load.Read(ctx, f.loadOptions(inv, w, progress)); err != nil {
+		if in.Files, err = load.Read(ctx, f.loadOptions(inv, in, progress)); err != nil {
 			return nil, err
 		}
-		fromFiles = w.files.Objects
 	}
-	w.authorizer = w.with(fromFiles)
-	w.snapshot = w.authorizer.Snapshot
-	return w, nil
+	in.Index()
+	return in, nil
 }
 
-// with returns an authorizer for this world with other objects, which may be nil, as its files.
-func (w *world) with(files *snapshot.Objects) *access.Authorizer {
-	objects := &snapshot.Objects{}
-	for _, layer := range []*snapshot.Objects{w.cluster, files} {
-		if layer != nil {
-			objects.Append(layer)
-		}
-	}
-	return access.New(snapshot.New(objects, w.options), w.authzOptions)
+// readAbout is read for a question about one subject. For me, that takes no rights.
+func (f *inputFlags) readAbout(ctx context.Context, inv *invocation, who string) (*answer.Input, error) {
+	f.connection.onlyAboutMe = who == answer.Me && !f.hasFiles()
+	return f.read(ctx, inv)
 }
 
-func (f *inputFlags) newWorld() (*world, error) {
-	w := &world{options: snapshot.Options{InstallNamespace: f.installNamespace}}
+// settings returns an input with nothing read into it yet.
+func (f *inputFlags) settings(inv *invocation) (*answer.Input, error) {
+	in := &answer.Input{
+		Options: snapshot.Options{InstallNamespace: f.installNamespace},
+		Process: answer.Process{Stdin: inv.In, Env: inv.env, Progress: inv.progress},
+	}
 	if f.kubeVersion != "" {
 		version, err := snapshot.ParseVersion(f.kubeVersion)
 		if err != nil {
-			return nil, usageErrorf("--kube-version: %w", err)
+			return nil, diag.Usagef("--kube-version: %w", err)
 		}
-		w.options.Version = version
+		in.Options.Version = version
 	}
 	modes := slices.Sorted(slices.Values(f.authorizationMode))
 	switch strings.ToLower(strings.Join(modes, ",")) {
 	case "node,rbac":
 	case "rbac":
-		w.authzOptions.NoNodeAuthorizer = true
+		in.Server.NoNodeAuthorizer = true
 	default:
-		return nil, usageErrorf("--authorization-mode %s cannot be modelled", strings.Join(f.authorizationMode, ",")).
+		return nil, diag.Usagef("--authorization-mode %s cannot be modelled", strings.Join(f.authorizationMode, ",")).
 			WithRemedy("give Node,RBAC or RBAC; %q shows what other authorizers add", "leastwise verify")
 	}
-	w.authzOptions.NoNodeRestriction = !f.nodeRestriction
-	return w, nil
+	in.Server.NoNodeRestriction = !f.nodeRestriction
+	var err error
+	in.Operators, err = readOperators(f.operators)
+	return in, err
 }
 
-func (f *inputFlags) loadOptions(inv *invocation, w *world, progress func(string)) load.Options {
+func (f *inputFlags) loadOptions(inv *invocation, in *answer.Input, progress func(string)) load.Options {
 	options := load.Options{
 		Paths: f.files, Kustomizations: f.kustomizations, Stdin: inv.In,
 		Values: f.values, Set: f.set, Release: f.release, Namespace: f.installNamespace, KubeVersion: f.kubeVersion,
 		Helm: helm.Render, Kustomize: kustomize.Render, RenderTimeout: f.renderTimeout,
 		AllowRemote: f.allowRemote, KeepStreams: f.keepStreams, Progress: progress,
 	}
-	if options.KubeVersion == "" && w.cluster != nil {
-		options.KubeVersion = w.cluster.Cluster.Version
+	if options.KubeVersion == "" && in.Cluster != nil {
+		options.KubeVersion = in.Cluster.Cluster.Version
 	}
 	return options
 }

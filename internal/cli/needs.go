@@ -4,15 +4,11 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"leastwise/internal/diag"
-	"leastwise/internal/needs"
-	"leastwise/internal/report"
+	"leastwise/internal/answer"
 	"leastwise/internal/report/text"
-	"leastwise/internal/snapshot"
 )
 
 type needsCommand struct {
@@ -49,11 +45,11 @@ func (c *needsCommand) run(ctx context.Context, inv *invocation) error {
 	if err := c.evidence.validate(&c.input); err != nil {
 		return err
 	}
-	find := c.alone
-	if c.input.hasFiles() || c.input.live {
-		find = c.asInstalled
+	in, err := c.read(ctx, inv)
+	if err != nil {
+		return err
 	}
-	found, err := find(ctx, inv)
+	found, err := answer.Needs(ctx, in, c.evidence.Evidence)
 	if err != nil {
 		return err
 	}
@@ -65,50 +61,13 @@ func (c *needsCommand) run(ctx context.Context, inv *invocation) error {
 			"yaml":    func(w io.Writer) error { return text.WriteRoles(w, found, home) },
 			"markers": func(w io.Writer) error { return text.WriteMarkers(w, found) },
 		},
-		incomplete: anyUnreadable(found.Gaps),
 	})
 }
 
-// alone reports the evidence as it stands.
-func (c *needsCommand) alone(ctx context.Context, inv *invocation) (*report.Needs, error) {
-	w, err := c.input.newWorld()
-	if err != nil {
-		return nil, err
+// read opens no cluster unless it is asked to, unlike the other commands.
+func (c *needsCommand) read(ctx context.Context, inv *invocation) (*answer.Input, error) {
+	if c.input.hasFiles() || c.input.live {
+		return c.input.read(ctx, inv)
 	}
-	subjects, err := c.evidence.chosen(w)
-	if err != nil {
-		return nil, err
-	}
-	profile, err := c.evidence.read(ctx, inv, snapshot.DefaultCatalog(w.options.Version))
-	if err != nil {
-		return nil, err
-	}
-	if profile, err = profile.Choose(subjects); err != nil {
-		return nil, err
-	}
-	found := report.NewNeeds(nil, profile, profile.Missed())
-	if len(profile.Logs) > 0 && slices.ContainsFunc(profile.Programs, func(p needs.Program) bool { return p.Subject.IsZero() }) {
-		found.Warnings = append(found.Warnings, diag.Warnf(diag.Position{},
-			"the source is not compared with the log, because its account is unknown; give --source SUBJECT=DIR, or the manifests with -f"))
-	}
-	return found, nil
-}
-
-// asInstalled reports the evidence as it applies to the input's workloads.
-func (c *needsCommand) asInstalled(ctx context.Context, inv *invocation) (*report.Needs, error) {
-	w, err := c.input.read(ctx, inv)
-	if err != nil {
-		return nil, err
-	}
-	checked, err := c.evidence.check(ctx, inv, w)
-	if err != nil {
-		return nil, err
-	}
-	var missed []needs.Need
-	for _, usage := range checked.Usages {
-		missed = append(missed, usage.Missed()...)
-	}
-	found := report.NewNeeds(w.snapshot, checked.Profile, missed)
-	found.Warnings = append(found.Warnings, checked.Warnings...)
-	return found, nil
+	return c.input.settings(inv)
 }

@@ -11,30 +11,25 @@ import (
 	"leastwise/internal/textfile"
 )
 
-// operatorFlags name further tables of controllers that act for others.
-type operatorFlags struct {
-	files []string
+// registerOperators adds the flag for a command that looks at controllers that act for others.
+func (f *inputFlags) registerOperators(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.operators, "operators", nil, "a `FILE` of further controllers that act for others (repeatable)")
 }
 
-func (f *operatorFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.files, "operators", nil, "a `FILE` of further controllers that act for others (repeatable)")
-}
-
-// options reads the tables.
-func (f *operatorFlags) options() (reach.Options, error) {
-	var options reach.Options
-	for _, file := range f.files {
+func readOperators(files []string) ([]reach.Operator, error) {
+	var all []reach.Operator
+	for _, file := range files {
 		text, err := readTable(file)
 		if err != nil {
-			return options, err
+			return nil, err
 		}
 		operators, err := reach.ParseOperators(file, text)
 		if err != nil {
-			return options, err
+			return nil, err
 		}
-		options.Operators = append(options.Operators, operators...)
+		all = append(all, operators...)
 	}
-	return options, nil
+	return all, nil
 }
 
 // readTable reads a file however it was saved. Standard input is left to -f.

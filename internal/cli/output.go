@@ -64,21 +64,13 @@ type result struct {
 	view func() *text.Page
 	// writers hold the command's extra formats, each of which shows the gaps in its own way.
 	writers map[string]func(io.Writer) error
-	// act is set for "no, or something to act on", and incomplete where unreadable input could have
-	// changed a "no" or a "clean". When both are set the status is 3, so set incomplete only then.
-	act, incomplete bool
 }
 
 // emit prints a result, with its warnings on standard error, and sets the exit status.
 func (inv *invocation) emit(flags *outputFlags, r result) error {
 	header := r.document.Head()
 	inv.warn(header.Warnings, flags.all)
-	switch {
-	case r.incomplete && !flags.allowGaps:
-		inv.status = exitIncomplete
-	case r.act:
-		inv.status = exitAct
-	}
+	inv.setStatus(header.Outcome, flags.allowGaps)
 	page := func() *text.Page {
 		page := r.view()
 		text.Gaps(page, header.Gaps, flags.all)
@@ -103,6 +95,15 @@ func (inv *invocation) emit(flags *outputFlags, r result) error {
 	return nil
 }
 
+func (inv *invocation) setStatus(outcome report.Outcome, allowGaps bool) {
+	switch {
+	case outcome.Incomplete && !allowGaps:
+		inv.status = exitIncomplete
+	case outcome.Act:
+		inv.status = exitAct
+	}
+}
+
 func (inv *invocation) warn(warnings []diag.Warning, all bool) {
 	const most = 20
 	for i, warning := range warnings {
@@ -119,11 +120,6 @@ func (inv *invocation) tellGaps(gaps []diag.Gap) {
 	for _, gap := range gaps {
 		inv.tell("gap: " + diag.Warning{Message: gap.Message, Position: gap.Position}.String())
 	}
-}
-
-// anyUnreadable reports whether some input could not be read.
-func anyUnreadable(gaps []diag.Gap) bool {
-	return slices.ContainsFunc(gaps, func(gap diag.Gap) bool { return gap.Unreadable })
 }
 
 func asTerminal(stream any) (*os.File, bool) {

@@ -3,22 +3,20 @@ package cli
 import (
 	"context"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"leastwise/internal/rbac"
+	"leastwise/internal/answer"
+	"leastwise/internal/diag"
 	"leastwise/internal/reach"
-	"leastwise/internal/report"
 	"leastwise/internal/report/text"
 )
 
 type pathsCommand struct {
-	input     inputFlags
-	output    outputFlags
-	operators operatorFlags
-	from, to  string
-	groups    []string
+	input    inputFlags
+	output   outputFlags
+	from, to string
+	groups   []string
 }
 
 func newPaths(inv *invocation) *cobra.Command {
@@ -43,7 +41,7 @@ It only describes paths, and never takes one.`,
 	completeWith(cmd, "from", completeArguments(inv, &c.input, argumentSubject))
 	completeWith(cmd, "to", completeArguments(inv, &c.input, argumentSubject))
 	registerGroups(cmd, &c.groups)
-	c.operators.register(cmd)
+	c.input.registerOperators(cmd)
 	c.output.register(cmd, formatDOT, formatMermaid)
 	c.input.register(cmd)
 	return cmd
@@ -51,29 +49,19 @@ It only describes paths, and never takes one.`,
 
 func (c *pathsCommand) run(ctx context.Context, inv *invocation) error {
 	if c.from == "" && len(c.groups) > 0 {
-		return usageErrorf("--group adds to the subject of --from, and there is none")
+		return diag.Usagef("--group adds to the subject of --from, and there is none")
 	}
-	options, err := c.operators.options()
+	in, err := c.input.read(ctx, inv)
 	if err != nil {
 		return err
 	}
-	w, err := c.input.read(ctx, inv)
+	paths, err := answer.Paths(in, answer.PathsQuestion{From: c.from, To: c.to, Groups: c.groups})
 	if err != nil {
 		return err
 	}
-	var asked question
-	from, to, err := c.ends(w, &asked, &options)
-	if err != nil {
-		return err
+	if c.input.namespace() != "" {
+		paths.Warnings = append(paths.Warnings, diag.Warning{Message: "paths cross namespaces, so -n changes nothing; see --install-namespace"})
 	}
-	graph := reach.New(w.authorizer, options)
-	var paths *report.Paths
-	if from.IsZero() {
-		paths = report.NewPaths(w.authorizer, graph, to)
-	} else {
-		paths = report.NewPathsFrom(w.authorizer, graph, from, to)
-	}
-	paths.Warnings = append(paths.Warnings, asked.warnings...)
 	return inv.emit(&c.output, result{
 		document: paths,
 		view:     func() *text.Page { return text.Paths(paths, c.output.all) },
@@ -81,26 +69,5 @@ func (c *pathsCommand) run(ctx context.Context, inv *invocation) error {
 			formatDOT:     func(out io.Writer) error { return text.NewDrawing(paths, c.output.all).WriteDOT(out) },
 			formatMermaid: func(out io.Writer) error { return text.NewDrawing(paths, c.output.all).WriteMermaid(out) },
 		},
-		incomplete: anyUnreadable(paths.Gaps) && (from.IsZero() || len(paths.Paths) == 0),
 	})
-}
-
-// ends reads --from and --to, and makes sure that the graph will have both.
-func (c *pathsCommand) ends(w *world, asked *question, options *reach.Options) (from rbac.Subject, to reach.Target, err error) {
-	options.Subjects = map[rbac.Subject][]string{}
-	if c.input.namespace() != "" {
-		asked.warnf("", "paths cross namespaces, so -n changes nothing; see --install-namespace")
-	}
-	if c.to != reach.ClusterAdmin.String() {
-		if to.Subject, err = asked.subject(w.authorizer, c.to); err != nil {
-			return from, to, usageErrorf("--to takes cluster-admin or a subject: %w", err)
-		}
-		options.Subjects[to.Subject] = nil
-	}
-	if c.from == "" {
-		return from, to, nil
-	}
-	from, user, err := asked.user(w, c.from, c.groups)
-	options.Subjects[from] = slices.DeleteFunc(slices.Clone(user.Groups), from.User().InGroup)
-	return from, to, err
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/risk"
 	"leastwise/internal/test/testenv"
 )
@@ -22,7 +25,9 @@ var update = flag.Bool("update", false, "rewrite docs/reference")
 
 // TestReferences holds the pages in docs/reference to the code that they are generated from.
 func TestReferences(t *testing.T) {
-	for name, generate := range map[string]func(*testing.T) string{"commands.md": commandReference, "rules.md": ruleReference, "json.md": jsonReference} {
+	for name, generate := range map[string]func(*testing.T) string{
+		"commands.md": commandReference, "rules.md": ruleReference, "json.md": jsonReference, "gaps.md": gapReference,
+	} {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join(testenv.Root(t), "docs", "reference", name)
 			want := "<!-- Generated from the code. To refresh it: " + updateReferences + " -->\n\n" + strings.TrimSpace(generate(t)) + "\n"
@@ -114,4 +119,26 @@ func ruleReference(t *testing.T) string {
 		fmt.Fprintf(&page, "\n## %s\n\n%s.\n%s", rule.ID, prose.Replace(rule.Title), strings.ReplaceAll(text, " \n", "\n"))
 	}
 	return page.String()
+}
+
+const gapIntroduction = `# Gaps
+
+A gap is something that Leastwise could not read or analyse. Every output format shows the gaps, and in
+JSON each gap has one of these kinds. Leastwise never calls a permission unused or safe if a gap might affect it.
+
+"Exit 3" marks input that could not be read. If such a gap could change an answer of "clean" or "no",
+the exit status is 3. ` + "`--allow-gaps`" + ` turns that off. Other gaps never change the exit status.
+`
+
+func gapReference(*testing.T) string {
+	page := gapIntroduction
+	areas := lists.GroupBy(diag.GapKinds, func(row diag.GapDescription) diag.Area { return row.Area })
+	for _, area := range areas.Keys {
+		page += fmt.Sprintf("\n## %s\n\n| Kind | Meaning | What to do | Exit 3 |\n|---|---|---|---|\n", area)
+		for _, row := range areas.Items[area] {
+			remedy, exits := cmp.Or(row.Remedy, "nothing; the permissions are kept"), map[bool]string{true: "yes", false: "no"}[row.Unreadable]
+			page += fmt.Sprintf("| `%s` | %s | %s | %s |\n", row.Kind, prose.Replace(row.Meaning), prose.Replace(remedy), exits)
+		}
+	}
+	return page
 }

@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"leastwise/internal/diag"
+
 	"github.com/spf13/cobra"
 )
 
@@ -52,7 +54,7 @@ Exit status: 0 yes or clean; 1 no, or something to act on; 2 the command could n
 	root.SetErr(inv.Err)
 	root.SetVersionTemplate("leastwise {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return usageErrorf("%w", err).WithRemedy("see %s --help", cmd.CommandPath())
+		return diag.Usagef("%w", err).WithRemedy("see %s --help", cmd.CommandPath())
 	})
 	root.AddGroup(
 		&cobra.Group{ID: groupHas, Title: "What identities have and can reach:"},
@@ -102,18 +104,6 @@ func argumentsBetween(least, most int) cobra.PositionalArgs {
 		case len(args) >= least:
 			return nil
 		}
-		return usageErrorf("%s", problem).WithRemedy("usage: %s", cmd.UseLine())
-	}
-}
-
-// complete gives a flag a fixed list of completions.
-func complete(cmd *cobra.Command, flag string, values ...string) {
-	completeWith(cmd, flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
-}
-
-func completeWith(cmd *cobra.Command, flag string, completion cobra.CompletionFunc) {
-	// Registering fails only for a flag that does not exist, which any test of the command would show.
-	if err := cmd.RegisterFlagCompletionFunc(flag, completion); err != nil {
-		panic(err)
+		return diag.Usagef("%s", problem).WithRemedy("usage: %s", cmd.UseLine())
 	}
 }

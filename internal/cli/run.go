@@ -96,8 +96,3 @@ func (inv *invocation) getenv(name string) string {
 	}
 	return ""
 }
-
-// usageErrorf is an error in the command line.
-func usageErrorf(format string, args ...any) *diag.Error {
-	return diag.Errorf(diag.Position{}, format, args...)
-}

@@ -5,17 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leastwise/internal/rbac"
-	"leastwise/internal/reach"
-	"leastwise/internal/report"
+	"leastwise/internal/answer"
 	"leastwise/internal/report/text"
 )
 
 type showCommand struct {
-	input     inputFlags
-	output    outputFlags
-	operators operatorFlags
-	groups    []string
+	input  inputFlags
+	output outputFlags
+	groups []string
 }
 
 func newShow(inv *invocation) *cobra.Command {
@@ -37,7 +34,7 @@ On a live cluster the subject may be me, which takes no rights.`,
 		RunE:              func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), inv, args[0]) },
 	}
 	registerGroups(cmd, &c.groups)
-	c.operators.register(cmd)
+	c.input.registerOperators(cmd)
 	c.output.register(cmd)
 	c.input.register(cmd)
 	return cmd
@@ -48,33 +45,13 @@ func registerGroups(cmd *cobra.Command, groups *[]string) {
 }
 
 func (c *showCommand) run(ctx context.Context, inv *invocation, who string) error {
-	options, err := c.operators.options()
+	in, err := c.input.readAbout(ctx, inv, who)
 	if err != nil {
 		return err
 	}
-	w, err := c.input.readAbout(ctx, inv, who)
+	show, err := answer.Show(ctx, in, answer.ShowQuestion{Subject: who, Groups: c.groups, Namespace: c.input.namespace()})
 	if err != nil {
 		return err
 	}
-	var asked question
-	subject, user, err := asked.user(w, who, c.groups)
-	if err != nil {
-		return err
-	}
-	show := report.NewShow(w.authorizer, subject, user)
-	if who == me {
-		if show, err = w.showMe(ctx, subject, user, c.input.namespace()); err != nil {
-			return err
-		}
-	}
-	if namespace := c.input.namespace(); namespace != "" {
-		show.KeepNamespace(namespace)
-	}
-	show.AddAppliers(w.snapshot, reach.FindAppliers(w.authorizer, options.Operators))
-	show.Warnings = append(show.Warnings, asked.warnings...)
-	return inv.emit(&c.output, result{
-		document:   show,
-		view:       func() *text.Page { return text.Show(show, c.output.all) },
-		incomplete: hidesGrants(show.Gaps, "", true, user.InGroup(rbac.GroupNodes)),
-	})
+	return inv.emit(&c.output, result{document: show, view: func() *text.Page { return text.Show(show, c.output.all) }})
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/report"
 	"leastwise/internal/snapshot/snapfile"
 )
 
@@ -38,24 +39,16 @@ It exits 3 when something could not be listed; the file is still whole, and reco
 }
 
 func (c *snapshotCommand) run(ctx context.Context, inv *invocation) error {
-	w, err := c.input.read(ctx, inv)
+	in, err := c.input.read(ctx, inv)
 	if err != nil {
 		return err
 	}
-	var gaps []diag.Gap
-	if w.cluster != nil {
-		gaps = append(gaps, w.cluster.Gaps...)
-	}
-	if w.files != nil {
-		gaps = append(gaps, w.files.Objects.Gaps...)
-	}
-	inv.warn(w.snapshot.Warnings, true)
+	gaps := in.ReadingGaps()
+	inv.warn(in.Snapshot.Warnings, true)
 	inv.tellGaps(diag.SortGaps(gaps))
-	if err := snapfile.Write(inv.Out, w.snapshot, gaps); err != nil {
+	if err := snapfile.Write(inv.Out, in.Snapshot, gaps); err != nil {
 		return fmt.Errorf("writing the snapshot: %w", err)
 	}
-	if anyUnreadable(gaps) && !c.allowGaps {
-		inv.status = exitIncomplete
-	}
+	inv.setStatus(report.Outcome{Incomplete: diag.AnyUnreadable(gaps)}, c.allowGaps)
 	return nil
 }

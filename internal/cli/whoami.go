@@ -5,9 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leastwise/internal/diag"
-	"leastwise/internal/live/identity"
-	"leastwise/internal/report"
+	"leastwise/internal/answer"
 	"leastwise/internal/report/text"
 )
 
@@ -44,46 +42,9 @@ func (c *whoAmICommand) run(ctx context.Context, inv *invocation) error {
 	if err != nil {
 		return err
 	}
-	id := connection.Predict()
-	if !c.offline {
-		if id, err = connection.Observe(ctx); err != nil {
-			return err
-		}
+	who, err := answer.WhoAmI(ctx, connection, c.offline, inv.program)
+	if err != nil {
+		return err
 	}
-	who := &report.WhoAmI{
-		Header: report.NewHeader(nil, identityGaps(id)...), Server: connection.Server, Context: connection.Context,
-		Subject: id.Subject, Username: id.Subject.Username(), Groups: id.Groups, Method: id.Method,
-		Credential: describeCredential(id.Credential), ImpersonatedBy: id.ImpersonatedBy, Notes: id.Notes,
-		Ignored: report.Map(id.Ignored, func(ignored identity.Ignored) report.IgnoredCredential {
-			if ignored.Command != "" {
-				ignored.Command = inv.program + " " + ignored.Command
-			}
-			return report.IgnoredCredential{Credential: describeCredential(ignored.Credential), Reason: ignored.Reason, Command: ignored.Command}
-		}),
-	}
-	return inv.emit(&c.output, result{document: who, view: func() *text.Page { return text.WhoAmI(who) }, act: len(id.IgnoredFlags()) > 0})
-}
-
-func describeCredential(credential identity.Credential) report.Credential {
-	return report.Credential{
-		Kind: string(credential.Kind), Source: credential.Source, ByFlag: credential.ByFlag,
-		Description: credential.String(), Subject: credential.Subject, Expires: credential.Expires,
-	}
-}
-
-func identityGaps(id *identity.Identity) []diag.Gap {
-	gap := diag.Gap{Kind: "predicted-identity", Remedy: "leave out --offline to ask the server"}
-	switch {
-	case id.Method != identity.Predicted && id.GroupsKnown:
-		return nil
-	case id.Method != identity.Predicted:
-		gap = diag.Gap{Kind: "unknown-groups", Message: "this server does not tell a client its groups, so there may be more"}
-	case id.Subject.IsZero() && id.Credential.Kind == identity.None:
-		gap.Message, gap.Remedy = "no credential is valid, so the server will answer 401 Unauthorized", "sign in again or renew the credential"
-	case id.Subject.IsZero():
-		gap.Message = "only the server knows whom this kind of credential stands for"
-	default:
-		gap.Message = "this is a prediction: it assumes that the server trusts each credential that has not expired"
-	}
-	return []diag.Gap{gap}
+	return inv.emit(&c.output, result{document: who, view: func() *text.Page { return text.WhoAmI(who) }})
 }

@@ -5,16 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leastwise/internal/access"
-	"leastwise/internal/reach"
-	"leastwise/internal/report"
+	"leastwise/internal/answer"
 	"leastwise/internal/report/text"
 )
 
 type whoCanCommand struct {
 	input         inputFlags
 	output        outputFlags
-	operators     operatorFlags
 	allNamespaces bool
 	indirect      bool
 }
@@ -35,7 +32,7 @@ and with neither it lists the grants of every scope.`,
 		RunE:              func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), inv, args) },
 	}
 	cmd.Flags().BoolVar(&c.indirect, "indirect", false, "add those who can get there by becoming someone else or gaining a role")
-	c.operators.register(cmd)
+	c.input.registerOperators(cmd)
 	c.output.register(cmd)
 	c.input.register(cmd)
 	registerAllNamespaces(cmd, &c.allNamespaces)
@@ -43,32 +40,13 @@ and with neither it lists the grants of every scope.`,
 }
 
 func (c *whoCanCommand) run(ctx context.Context, inv *invocation, args []string) error {
-	options, err := c.operators.options()
+	in, err := c.input.read(ctx, inv)
 	if err != nil {
 		return err
 	}
-	w, err := c.input.read(ctx, inv)
+	who, err := answer.WhoCan(in, answer.WhoCanQuestion{Request: args, Namespace: c.input.namespace(), AllNamespaces: c.allNamespaces, Indirect: c.indirect})
 	if err != nil {
 		return err
 	}
-	var asked question
-	request, err := asked.request(w.snapshot.Catalog, args)
-	if err != nil {
-		return err
-	}
-	request.Namespace = c.input.namespace()
-	query := access.Query{
-		Request:  asked.realistic(w.authorizer, request, request.Namespace != ""),
-		AnyScope: request.Namespace == "" && !c.allNamespaces,
-	}
-	who := report.NewWhoCan(w.authorizer, query)
-	if c.indirect {
-		who.AddIndirect(w.authorizer, reach.New(w.authorizer, options), query)
-	}
-	who.Warnings = append(who.Warnings, asked.warnings...)
-	return inv.emit(&c.output, result{
-		document:   who,
-		view:       func() *text.Page { return text.WhoCan(who, c.output.all) },
-		incomplete: hidesGrants(who.Gaps, query.Namespace, query.AnyScope, false) || c.indirect && anyUnreadable(who.Gaps),
-	})
+	return inv.emit(&c.output, result{document: who, view: func() *text.Page { return text.WhoCan(who, c.output.all) }})
 }

@@ -64,7 +64,7 @@ func (r *reader) grantRule(node *yaml.Node) []rbac.Permission {
 	if !r.spendProduct(node, rule.Verbs, rule.APIGroups, rule.Resources, rule.ResourceNames, rule.NonResourceURLs) {
 		return nil
 	}
-	return rule.Permissions(namespace)
+	return rule.Permissions(rbac.InNamespace(namespace))
 }
 
 // spendProduct is spend for every combination of the lists' values.
@@ -149,13 +149,13 @@ func writtenGrants(permissions []rbac.Permission) []writtenGrant {
 	var grants []writtenGrant
 	var namespaces []string
 	for _, p := range permissions {
-		if !slices.Contains(namespaces, p.Namespace) {
-			namespaces = append(namespaces, p.Namespace)
+		if !slices.Contains(namespaces, p.Scope.Namespace()) {
+			namespaces = append(namespaces, p.Scope.Namespace())
 		}
 	}
 	all := rbac.NewSet(permissions...)
 	for _, namespace := range namespaces {
-		for _, rule := range all.Filter(func(p rbac.Permission) bool { return p.Namespace == namespace }).Rules() {
+		for _, rule := range all.Filter(func(p rbac.Permission) bool { return p.Scope == rbac.InNamespace(namespace) }).Rules() {
 			grants = append(grants, writtenGrant{rule.Verbs, rule.APIGroups, rule.Resources, rule.ResourceNames, rule.NonResourceURLs, namespace})
 		}
 	}

@@ -153,5 +153,5 @@ func (r *reader) failOn(node *yaml.Node) string {
 	if r.text(node) == "never" {
 		return "never"
 	}
-	return parsed(r, node, risk.ParseSeverity).String()
+	return parsed(r, node, diag.ParseSeverity).String()
 }

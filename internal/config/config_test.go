@@ -64,10 +64,10 @@ func TestVersion1(t *testing.T) {
 		AuditLogs: paths("logs"), Needs: paths("needs.json"), Models: paths("models.yaml"), Operators: paths("operators.yaml"), FailOn: "medium",
 		Acceptances: []risk.Acceptance{{
 			Rule: rule(t, "secret-read"), Cause: "RoleBinding shop/agent", Subjects: agents, Reason: "It serves this certificate.",
-			Grant:   rbac.NewSet(rbac.Permission{Verb: "get", Resource: "secrets", Name: "tls", Namespace: "shop"}, rbac.Permission{Verb: "get", URL: "/metrics"}),
+			Grant:   rbac.NewSet(rbac.Permission{Verb: "get", Resource: "secrets", Name: "tls", Scope: rbac.InNamespace("shop")}, rbac.Permission{Verb: "get", URL: "/metrics"}),
 			Expires: time.Date(2031, 1, 31, 0, 0, 0, 0, time.UTC), Position: at(20)}},
 		Invariants: []risk.Invariant{
-			{Name: "payment keys", Severity: risk.Critical, Only: agents, Position: at(29), Can: &risk.Access{
+			{Name: "payment keys", Severity: diag.Critical, Only: agents, Position: at(29), Can: &risk.Access{
 				Verbs: []string{"get", "list"}, Resources: []string{"secrets"}, Namespaces: []string{"shop"}, Names: []string{"payment-keys"}}},
 			{Name: "contractors", Never: []risk.SubjectPattern{"group:contractors"}, Position: at(33)}},
 	}
@@ -179,7 +179,7 @@ func TestWrittenAcceptancesReadBackExactly(t *testing.T) {
 	optional := rapid.OneOf(rapid.Just(""), word)
 	permission := rapid.Custom(func(t *rapid.T) rbac.Permission {
 		return rbac.Permission{Verb: word.Draw(t, "verb"), Group: optional.Draw(t, "group"), Resource: word.Draw(t, "resource"),
-			Namespace: optional.Draw(t, "namespace"), Name: rapid.OneOf(optional, rapid.Just(rbac.Nameless)).Draw(t, "name")}
+			Scope: rbac.InNamespace(optional.Draw(t, "namespace")), Name: rapid.OneOf(optional, rapid.Just(rbac.Nameless)).Draw(t, "name")}
 	})
 	secretRead := rule(t, "secret-read")
 	rapid.Check(t, func(t *rapid.T) {

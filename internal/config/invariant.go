@@ -30,7 +30,7 @@ func (r *reader) invariant(node *yaml.Node) risk.Invariant {
 	var hasOnly, hasReach bool
 	r.fields(node, "an invariant", fields{
 		"name":     func(n *yaml.Node) { v.Name = r.word(n) },
-		"severity": func(n *yaml.Node) { v.Severity = parsed(r, n, risk.ParseSeverity) },
+		"severity": func(n *yaml.Node) { v.Severity = parsed(r, n, diag.ParseSeverity) },
 		"only":     func(n *yaml.Node) { v.Only, hasOnly = each(r, n, r.subjectPattern), true },
 		"never":    func(n *yaml.Node) { v.Never = each(r, n, r.subjectPattern) },
 		"can":      func(n *yaml.Node) { v.Can = r.access(n) },
@@ -71,7 +71,7 @@ func (r *reader) literal(node *yaml.Node) string {
 
 // parseVerb lets custom verbs through, but not a slip for a standard one, which would hold for ever.
 func parseVerb(verb string) (string, error) {
-	if verb == rbac.Wildcard || slices.Contains(slices.Concat(rbac.StandardVerbs, risk.SpecialVerbs, risk.URLVerbs), verb) {
+	if verb == rbac.Wildcard || slices.Contains(slices.Concat(rbac.StandardVerbs, rbac.SpecialVerbs, rbac.URLVerbs), verb) {
 		return verb, nil
 	}
 	meant := map[string]string{"read": "get, list, watch", "write": "create, update, patch, delete", "": "get"}[strings.ToLower(verb)]

@@ -4,11 +4,8 @@ package diag
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
-
-	"leastwise/internal/rbac"
 )
 
 // Position is a place in a file. Objects from a live cluster and Kubernetes' defaults have none.
@@ -28,48 +25,6 @@ func (p Position) String() string {
 // Compare orders positions by file and line.
 func (p Position) Compare(other Position) int {
 	return cmp.Or(strings.Compare(p.File, other.File), cmp.Compare(p.Line, other.Line))
-}
-
-// Gap is something that could not be seen. It keeps every permission that it could concern:
-// none of them may be called unused or safe.
-type Gap struct {
-	// Kind is a stable identifier, such as "forbidden-list".
-	Kind    string `json:"kind"`
-	Message string `json:"message"`
-	Remedy  string `json:"remedy,omitempty"`
-	Position
-	// Unreadable marks input that could not be read, which turns "no" and "clean" into exit
-	// status 3. An analysis's own limits leave it false.
-	Unreadable bool `json:"unreadable,omitempty"`
-	// Resource and Namespace name the objects that could not be listed, where that is the gap.
-	Resource  string `json:"resource,omitempty"`
-	Namespace string `json:"namespace,omitempty"`
-	// Subject and Program say whose needs the gap concerns. With neither, it concerns everyone's.
-	Subject rbac.Subject `json:"subject,omitzero"`
-	Program string       `json:"program,omitempty"`
-	// Concerns are the permissions that may be needed because of this gap.
-	Concerns []rbac.Permission `json:"concerns,omitempty"`
-	// Except are permissions under a wildcard in Concerns that the gap is known not to concern.
-	Except []rbac.Permission `json:"except,omitempty"`
-}
-
-// SortGaps orders gaps stably, unreadable input first, and drops repeats. The result is never nil.
-func SortGaps(gaps []Gap) []Gap {
-	compare := func(a, b Gap) int {
-		if a.Unreadable != b.Unreadable {
-			if a.Unreadable {
-				return -1
-			}
-			return 1
-		}
-		return cmp.Or(strings.Compare(a.Kind, b.Kind), a.Subject.Compare(b.Subject), strings.Compare(a.Program, b.Program),
-			a.Compare(b.Position), strings.Compare(a.Resource, b.Resource), strings.Compare(a.Namespace, b.Namespace),
-			strings.Compare(a.Message, b.Message), slices.CompareFunc(a.Concerns, b.Concerns, rbac.Permission.Compare),
-			slices.CompareFunc(a.Except, b.Except, rbac.Permission.Compare))
-	}
-	sorted := append([]Gap{}, gaps...)
-	slices.SortStableFunc(sorted, compare)
-	return slices.CompactFunc(sorted, func(a, b Gap) bool { return compare(a, b) == 0 })
 }
 
 // Warning is something odd in the input or the question that was understood all the same.
@@ -113,3 +68,6 @@ func located(at Position, message string) string {
 	}
 	return at.String() + ": " + message
 }
+
+// Usagef returns an error in the command line, which has no place.
+func Usagef(format string, args ...any) *Error { return Errorf(Position{}, format, args...) }

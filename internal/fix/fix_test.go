@@ -55,7 +55,11 @@ func permissions(line string) []rbac.Permission {
 		p.Resource, p.Group, _ = strings.Cut(words[1], ".")
 	}
 	for rest := words[2:]; len(rest) > 0; rest = rest[2:] {
-		*map[string]*string{"in": &p.Namespace, "named": &p.Name}[rest[0]] = rest[1]
+		if rest[0] == "in" {
+			p.Scope = rbac.InNamespace(rest[1])
+		} else {
+			p.Name = rest[1]
+		}
 	}
 	var all []rbac.Permission
 	for verb := range strings.SplitSeq(words[0], ",") {

@@ -82,7 +82,7 @@ func isSurplus(result *fix.Result, goal narrow.Goal, request rbac.Request) bool 
 	}
 	for p := range goal.Keep.All() {
 		if p.Resource == "nodes" {
-			p.Namespace = "" // That is all that a need for nodes in a namespace can mean.
+			p.Scope = rbac.ClusterWide // That is all that a need for nodes in a namespace can mean.
 		}
 		if slices.ContainsFunc(variants, p.Covers) {
 			return false
@@ -126,7 +126,7 @@ func arbitraryGoals(a *access.Authorizer, salt uint8) []narrow.Goal {
 			hash := fnv.New32()
 			_, _ = fmt.Fprint(hash, salt, p)
 			if hash.Sum32()%2 == 0 && p.URL == "" {
-				p.Namespace = subject.Namespace
+				p.Scope = rbac.InNamespace(subject.Namespace)
 			}
 			if hash.Sum32()%3 == 0 {
 				keep = append(keep, p)

@@ -126,7 +126,7 @@ func (g generator) goals() []narrow.Goal {
 		for range g.IntN(16) {
 			p := rbac.Permission{Verb: g.words(verbs, "*")[0], Group: g.words(groups, "*")[0], Resource: g.words(resources, "*")[0]}
 			if g.oneIn(2) {
-				p.Namespace = pick(g, namespaces)
+				p.Scope = rbac.InNamespace(pick(g, namespaces))
 			}
 			if g.oneIn(6) && p.Verb != "create" {
 				p.Name = pick(g, names)

@@ -96,16 +96,13 @@ func (d *decoder) document(v tree.Value, inherited objectType) error {
 
 // checkList notices a List that lacks some of its items.
 func (d *decoder) checkList(list listHeader) {
-	gap := diag.Gap{Kind: "partial-list", Position: d.stream.position(list.line), Unreadable: true}
+	at := d.stream.position(list.line)
 	switch {
 	case list.continues:
-		gap.Message, gap.Remedy = "this List is only one page of a longer one", "list again without a limit"
+		d.Gaps = append(d.Gaps, diag.GapPartialList.New(at, "this List is only one page of a longer one").WithRemedy("list again without a limit"))
 	case list.apiVersion == "v1" && list.kind == "":
-		gap.Message, gap.Remedy = "this List has no kind, which kubectl writes last, so it may have been cut short", "write it again"
-	default:
-		return
+		d.Gaps = append(d.Gaps, diag.GapPartialList.New(at, "this List has no kind, which kubectl writes last, so it may have been cut short"))
 	}
-	d.Gaps = append(d.Gaps, gap)
 }
 
 func (d *decoder) object(v tree.Value, inherited objectType) {
@@ -166,11 +163,7 @@ func (d *decoder) checkJoined(v tree.Value) {
 		case first.Kind() == tree.Null:
 			first = key
 		default:
-			d.Gaps = append(d.Gaps, diag.Gap{
-				Kind: "joined-documents", Position: d.at(key), Unreadable: true,
-				Message: "a second apiVersion in one document hides the object before it",
-				Remedy:  `put a line of "---" between the objects`,
-			})
+			d.Gaps = append(d.Gaps, diag.GapJoinedDocuments.New(d.at(key), "a second apiVersion in one document hides the object before it"))
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"leastwise/internal/diag"
 	"leastwise/internal/load/tree"
+	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 	"leastwise/internal/snapshot/snapfile"
 )
@@ -23,11 +24,7 @@ func (d *decoder) snapshotHeader(o object) {
 // wrapper notes an object that an installer turns into RBAC. In a cluster, that has happened.
 func (d *decoder) wrapper(o object) {
 	if !o.stored() {
-		d.Gaps = append(d.Gaps, diag.Gap{
-			Kind: "wrapped-objects", Position: d.at(o.Value),
-			Message: "the roles and workloads that " + o.kind + " " + o.name() + " would install were not read",
-			Remedy:  "give them as plain manifests, or read a cluster where it is installed",
-		})
+		d.Gaps = append(d.Gaps, diag.GapWrappedObjects.New(d.at(o.Value), "the roles and workloads that %s %s would install were not read", o.kind, o.name()))
 	}
 }
 
@@ -101,7 +98,7 @@ func (d *decoder) nodeObject(o object) {
 
 // The verbs that the API server serves for a custom resource and for its subresources.
 var (
-	customVerbs            = []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}
+	customVerbs            = slices.Sorted(slices.Values(rbac.StandardVerbs))
 	customSubresourceVerbs = []string{"get", "patch", "update"}
 )
 

@@ -35,11 +35,8 @@ func (d *decoder) rbacKind(o object) string {
 	}
 	meant := diag.Closest(o.kind, slices.Values(rbacKinds))
 	if meant == "" {
-		d.Gaps = append(d.Gaps, diag.Gap{
-			Kind: "unknown-rbac-kind", Position: d.at(o.Value), Unreadable: true,
-			Message: "an RBAC object with a missing or unknown kind was not read",
-			Remedy:  "write one of " + strings.Join(rbacKinds, ", "),
-		})
+		d.Gaps = append(d.Gaps, diag.GapUnknownRBACKind.New(d.at(o.Value), "an RBAC object with a missing or unknown kind was not read").
+			WithRemedy("write one of "+strings.Join(rbacKinds, ", ")))
 		return ""
 	}
 	d.warnf(o.Get("kind"), "%s has kind %q, which the API server refuses; it is read as %s", o.name(), o.kind, meant)
@@ -58,10 +55,7 @@ func (d *decoder) rbac(o object, kind string) {
 	d.checkRBAC(o, isRole)
 	switch {
 	case o.name() == "":
-		d.Gaps = append(d.Gaps, diag.Gap{
-			Kind: "nameless-object", Position: d.at(o.Value), Unreadable: true,
-			Message: "a " + kind + " with no name was not read", Remedy: "give it a metadata.name",
-		})
+		d.Gaps = append(d.Gaps, diag.GapNamelessObject.New(d.at(o.Value), "a %s with no name was not read", kind))
 	case isRole:
 		d.role(o)
 	default:

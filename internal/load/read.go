@@ -182,9 +182,7 @@ func (r *reader) asGap(err error) error {
 	if r.skipped == nil {
 		r.skipped = err
 	}
-	r.Gaps = append(r.Gaps, diag.Gap{
-		Kind: "not-rendered", Position: failure.Position, Message: failure.Cause.Error(), Remedy: failure.Remedy, Unreadable: true,
-	})
+	r.Gaps = append(r.Gaps, diag.GapNotRendered.New(failure.Position, "%s", failure.Cause).WithRemedy(failure.Remedy))
 	return nil
 }
 

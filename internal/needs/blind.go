@@ -3,11 +3,11 @@ package needs
 import (
 	_ "embed"
 	"slices"
-	"strings"
 	"sync"
 
 	"sigs.k8s.io/yaml"
 
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 )
 
@@ -47,7 +47,7 @@ func (b BlindSpot) Concerns() []rbac.Permission {
 	if b.Follows != "" {
 		return nil
 	}
-	return inScope(b.Keeps, "")
+	return inScope(b.Keeps, rbac.ClusterWide)
 }
 
 // HidesFromLog returns the part of granted that may be in use although a log shows only seen.
@@ -72,7 +72,7 @@ func (b BlindSpot) HidesFromSource(granted []rbac.Permission, seen rbac.Set) rba
 }
 
 func (b BlindSpot) traced(seen rbac.Set) rbac.Set {
-	return seen.Intersect(rbac.NewSet(inScope(b.Trace, "")...))
+	return seen.Intersect(rbac.NewSet(inScope(b.Trace, rbac.ClusterWide)...))
 }
 
 func (b BlindSpot) hides(granted, seen rbac.Set) rbac.Set {
@@ -86,13 +86,13 @@ func (b BlindSpot) hides(granted, seen rbac.Set) rbac.Set {
 }
 
 func (b BlindSpot) following(request rbac.Permission, granted rbac.Set) []rbac.Permission {
-	if len(b.Unless) > 0 && granted.ContainsAll(rbac.NewSet(inScope(b.Unless, request.Namespace)...)) {
+	if len(b.Unless) > 0 && granted.ContainsAll(rbac.NewSet(inScope(b.Unless, request.Scope)...)) {
 		return nil
 	}
 	if b.Follows == "scope" {
-		return inScope(b.Keeps, request.Namespace)
+		return inScope(b.Keeps, request.Scope)
 	}
-	if strings.Contains(request.Resource, "/") != (b.Follows == "subresource") {
+	if (request.Subresource() != "") != (b.Follows == "subresource") {
 		return nil
 	}
 	var same []rbac.Permission
@@ -108,7 +108,7 @@ func (b BlindSpot) following(request rbac.Permission, granted rbac.Set) []rbac.P
 // its subresource or its special verb.
 func (b BlindSpot) spelledOut(granted []rbac.Permission) []rbac.Permission {
 	concerns := b.Concerns()
-	return having(granted, func(grant rbac.Permission) bool {
+	return lists.Filter(granted, func(grant rbac.Permission) bool {
 		return slices.ContainsFunc(concerns, func(concern rbac.Permission) bool {
 			switch {
 			case concern.URL != "":
@@ -122,10 +122,10 @@ func (b BlindSpot) spelledOut(granted []rbac.Permission) []rbac.Permission {
 	})
 }
 
-func inScope(rules []rbac.Rule, namespace string) []rbac.Permission {
+func inScope(rules []rbac.Rule, scope rbac.Scope) []rbac.Permission {
 	var permissions []rbac.Permission
 	for i := range rules {
-		permissions = append(permissions, rules[i].Permissions(namespace)...)
+		permissions = append(permissions, rules[i].Permissions(scope)...)
 	}
 	return permissions
 }

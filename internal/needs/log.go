@@ -3,7 +3,6 @@ package needs
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"leastwise/internal/diag"
@@ -44,18 +43,8 @@ type LoggedSubject struct {
 	Groups  []string     `json:"groups,omitempty"`
 }
 
-// The kinds of gap in logs. All begin with "log-".
-const (
-	GapLogCorrupt    = "log-corrupt-record"
-	GapLogCut        = "log-cut-short"
-	GapLogForeign    = "log-foreign-record"
-	GapLogUnanswered = "log-unanswered-request"
-	// GapLogLimit follows from a Log, so it is worked out for each report and never merged.
-	GapLogLimit = "log-limit"
-)
-
 // IsLogGap reports whether the gap is in a log rather than in a program's source.
-func IsLogGap(gap diag.Gap) bool { return strings.HasPrefix(gap.Kind, "log-") }
+func IsLogGap(gap diag.Gap) bool { return gap.Kind.Description().Area == diag.AreaLog }
 
 // Window says in words when the log's requests were made.
 func (l Log) Window() string {
@@ -80,20 +69,17 @@ func roughly(d time.Duration) string {
 	}
 }
 
-// Limits returns what p's logs cannot show, as gaps.
+// Limits returns what p's logs cannot show, as gaps. They are worked out for each report, and never merged.
 func (p Profile) Limits() []diag.Gap {
 	if len(p.Logs) == 0 {
 		return nil
 	}
-	gaps := []diag.Gap{{
-		Kind: GapLogLimit,
-		Message: "a log shows only what happened in its window and what the audit policy records; it has no event for " +
-			"bind, escalate, approve, sign, use, owner-reference checks or calls to a kubelet",
-		Remedy: "cover a start-up, an upgrade and a failure, or add --source",
-	}}
+	gaps := []diag.Gap{diag.GapLogLimit.New(diag.Position{},
+		"a log shows only what happened in its time window and what the audit policy records; it has no event for "+
+			"bind, escalate, approve, sign, use, owner-reference checks or calls to a kubelet")}
 	for _, spot := range BlindSpots() {
 		if spot.ofSomeLogs() && slices.ContainsFunc(p.Logs, spot.AffectsLog) {
-			gaps = append(gaps, diag.Gap{Kind: GapLogLimit, Message: spot.Reason, Concerns: spot.Concerns()})
+			gaps = append(gaps, diag.GapLogLimit.New(diag.Position{}, "%s", spot.Reason).Concerning(spot.Concerns()...))
 		}
 	}
 	return gaps

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 )
 
@@ -20,10 +21,10 @@ func (p Profile) Missed() []Need {
 			foreseen[n.Subject] = append(foreseen[n.Subject], n.Permission)
 		}
 	}
-	for _, gap := range having(p.Gaps, func(gap diag.Gap) bool { return gap.Program != "" }) {
+	for _, gap := range lists.Filter(p.Gaps, func(gap diag.Gap) bool { return gap.Program != "" }) {
 		foreseen[gap.Subject] = append(foreseen[gap.Subject], gap.Concerns...)
 	}
-	return MergeNeeds(having(slices.Concat(p.Needs, p.Denied), func(n Need) bool {
+	return MergeNeeds(lists.Filter(slices.Concat(p.Needs, p.Denied), func(n Need) bool {
 		permissions, analysed := foreseen[n.Subject]
 		return analysed && n.Program == "" && !IsPublic(n.Permission) &&
 			slices.ContainsFunc(n.Requests(), func(request rbac.Permission) bool { return !foresees(permissions, request) })
@@ -32,8 +33,8 @@ func (p Profile) Missed() []Need {
 
 func foresees(permissions []rbac.Permission, request rbac.Permission) bool {
 	return slices.ContainsFunc(permissions, func(p rbac.Permission) bool {
-		if p.Namespace == rbac.RunTimeNamespace && request.Namespace != "" {
-			p.Namespace = request.Namespace
+		if p.Scope == rbac.RunTimeNamespace && request.Scope != rbac.ClusterWide {
+			p.Scope = request.Scope
 		}
 		return p.Covers(request)
 	})

@@ -12,7 +12,7 @@ import (
 
 // Need is one permission that something uses or may use.
 type Need struct {
-	// Permission's Namespace is rbac.RunTimeNamespace where only the running program knows it.
+	// Permission's Scope is rbac.RunTimeNamespace where only the running program knows it.
 	Permission rbac.Permission
 	// Subject is zero until a program has been matched to the account that it runs as.
 	Subject rbac.Subject
@@ -143,3 +143,13 @@ func Permissions(needs []Need) rbac.Set {
 	}
 	return rbac.NewSet(permissions...)
 }
+
+// Status says whether a granted permission is in use.
+type Status string
+
+// The statuses. Only an Unused permission may be taken away.
+const (
+	Needed  Status = "needed"
+	Unused  Status = "unused"
+	Unknown Status = "unknown"
+)

@@ -40,7 +40,7 @@ func profiles() *rapid.Generator[Profile] {
 				Subjects: []LoggedSubject{{operator, []string{word("x", "y").Draw(t, "group")}}}}},
 		}
 		for range rapid.IntRange(0, 6).Draw(t, "needs") {
-			permission := rbac.Permission{Verb: word("get", "list").Draw(t, "verb"), Resource: "pods", Namespace: word("", "?").Draw(t, "namespace")}
+			permission := rbac.Permission{Verb: word("get", "list").Draw(t, "verb"), Resource: "pods", Scope: rbac.InNamespace(word("", "?").Draw(t, "namespace"))}
 			site := Evidence{Kind: FromSource, Position: diag.Position{File: word("a.go", "b.go").Draw(t, "file"), Line: 1},
 				Path: []Frame{{Function: word("f", "g").Draw(t, "function")}}}
 			names := sortedUnion(rapid.SliceOfN(rapid.StringMatching(`[a-l]`), 0, 6).Draw(t, "names"), nil)
@@ -145,9 +145,9 @@ func TestMissed(t *testing.T) {
 		Programs: []Program{{Path: "app", Subject: operator}},
 		Gaps:     []diag.Gap{{Subject: operator, Program: "app", Concerns: []rbac.Permission{{Verb: "patch", Group: "*", Resource: "*"}}}},
 		Needs: []Need{
-			{Subject: operator, Program: "app", Permission: rbac.Permission{Verb: "get", Resource: "secrets", Namespace: rbac.RunTimeNamespace, Name: "tls"}},
-			logged(rbac.Permission{Verb: "get", Resource: "secrets", Namespace: "a"}, "tls"),
-			logged(rbac.Permission{Verb: "get", Resource: "secrets", Namespace: "b"}, "other", "tls"),
+			{Subject: operator, Program: "app", Permission: rbac.Permission{Verb: "get", Resource: "secrets", Scope: rbac.RunTimeNamespace, Name: "tls"}},
+			logged(rbac.Permission{Verb: "get", Resource: "secrets", Scope: rbac.InNamespace("a")}, "tls"),
+			logged(rbac.Permission{Verb: "get", Resource: "secrets", Scope: rbac.InNamespace("b")}, "other", "tls"),
 			logged(rbac.Permission{Verb: "patch", Resource: "pods"}),
 			logged(rbac.Permission{Verb: "get", URL: "/apis/apps"}),
 			{Subject: rbac.ServiceAccount("shop", "unanalysed"), Permission: rbac.Permission{Verb: "list", Resource: "pods"}},

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 )
 
@@ -86,7 +87,7 @@ func Decode(name string, data []byte) (Profile, error) {
 		return Profile{}, jsonError(at, data, err)
 	}
 	p := Profile{Programs: document.Programs, Logs: document.Logs,
-		Gaps: having(document.Gaps, func(gap diag.Gap) bool { return gap.Kind != GapLogLimit })}
+		Gaps: lists.Filter(document.Gaps, func(gap diag.Gap) bool { return gap.Kind != diag.GapLogLimit })}
 	var needsErr, deniedErr error
 	p.Needs, needsErr = p.adopt("needs", document.Needs)
 	p.Denied, deniedErr = p.adopt("denied", document.Denied)

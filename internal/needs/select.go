@@ -2,11 +2,11 @@ package needs
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 )
 
@@ -34,9 +34,9 @@ func (p Profile) Assign(program Program, subject rbac.Subject) Profile {
 // FromLogs returns the part of p that no program accounts for.
 func (p Profile) FromLogs() Profile {
 	return Profile{
-		Needs:  having(p.Needs, func(n Need) bool { return n.Program == "" }),
+		Needs:  lists.Filter(p.Needs, func(n Need) bool { return n.Program == "" }),
 		Denied: p.Denied,
-		Gaps:   having(p.Gaps, IsLogGap),
+		Gaps:   lists.Filter(p.Gaps, IsLogGap),
 		Logs:   p.Logs,
 	}
 }
@@ -66,13 +66,13 @@ func (p Profile) Only(subjects ...rbac.Subject) Profile {
 		chosen[subject] = true
 	}
 	part := Profile{
-		Needs:    having(p.Needs, func(n Need) bool { return chosen[n.Subject] }),
-		Denied:   having(p.Denied, func(n Need) bool { return chosen[n.Subject] }),
-		Gaps:     having(p.Gaps, func(gap diag.Gap) bool { return chosen[gap.Subject] }),
-		Programs: having(p.Programs, func(program Program) bool { return chosen[program.Subject] }),
+		Needs:    lists.Filter(p.Needs, func(n Need) bool { return chosen[n.Subject] }),
+		Denied:   lists.Filter(p.Denied, func(n Need) bool { return chosen[n.Subject] }),
+		Gaps:     lists.Filter(p.Gaps, func(gap diag.Gap) bool { return chosen[gap.Subject] }),
+		Programs: lists.Filter(p.Programs, func(program Program) bool { return chosen[program.Subject] }),
 	}
 	for _, log := range p.Logs {
-		if log.Subjects = having(log.Subjects, func(s LoggedSubject) bool { return chosen[s.Subject] }); len(log.Subjects) > 0 {
+		if log.Subjects = lists.Filter(log.Subjects, func(s LoggedSubject) bool { return chosen[s.Subject] }); len(log.Subjects) > 0 {
 			part.Logs = append(part.Logs, log)
 		}
 	}
@@ -97,16 +97,6 @@ func (p Profile) BySubject(subjects []rbac.Subject) []Profile {
 	return parts
 }
 
-func having[T any](items []T, wanted func(T) bool) []T {
-	var kept []T
-	for _, item := range items {
-		if wanted(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
 // Choose returns the part of p about the subjects, or all of it for none, where no manifests can
 // say who runs what. If only one subject is in question, the programs without one are taken as its.
 func (p Profile) Choose(subjects []rbac.Subject) (Profile, error) {
@@ -114,7 +104,7 @@ func (p Profile) Choose(subjects []rbac.Subject) (Profile, error) {
 	if len(subjects) == 0 {
 		inQuestion = p.Subjects()
 	}
-	unassigned := having(p.Programs, func(program Program) bool { return program.Subject.IsZero() })
+	unassigned := lists.Filter(p.Programs, func(program Program) bool { return program.Subject.IsZero() })
 	// A log's only subject cannot be the one for each of several programs.
 	if len(inQuestion) == 1 && (len(subjects) == 1 || len(p.Programs) == 1) && len(unassigned) > 0 {
 		parts := []Profile{p.FromLogs()}
@@ -156,13 +146,5 @@ func suggestSubject(wanted rbac.Subject, known []rbac.Subject) string {
 	if len(names) == 0 {
 		return "give its source with --source " + wanted.String() + "=DIR"
 	}
-	return "the evidence is about " + Few(names, 6)
-}
-
-// Few lists at most limit of the words, and counts the rest.
-func Few(words []string, limit int) string {
-	if len(words) <= limit {
-		return strings.Join(words, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(words[:limit], ", "), len(words)-limit)
+	return "the evidence is about " + words.Few(names, 6)
 }

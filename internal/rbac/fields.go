@@ -28,13 +28,9 @@ func (p Permission) Fields() PermissionFields {
 	if p.URL != "" {
 		return PermissionFields{Verb: p.Verb, URL: p.URL}
 	}
-	fields := PermissionFields{Verb: p.Verb, Group: new(p.Group), Resource: p.Resource, Scope: ScopeNamespace}
-	switch p.Namespace {
-	case "":
+	fields := PermissionFields{Verb: p.Verb, Group: new(p.Group), Resource: p.Resource, Scope: ScopeNamespace, Namespace: p.Scope.Namespace()}
+	if p.Scope == ClusterWide {
 		fields.Scope = ScopeCluster
-	case RunTimeNamespace:
-	default:
-		fields.Namespace = p.Namespace
 	}
 	if p.Name != "" {
 		fields.Name = new(p.PlainName())
@@ -47,12 +43,12 @@ func (f PermissionFields) Permission() Permission {
 	if f.URL != "" {
 		return Permission{Verb: f.Verb, URL: f.URL}
 	}
-	p := Permission{Verb: f.Verb, Resource: f.Resource, Namespace: f.Namespace}
+	p := Permission{Verb: f.Verb, Resource: f.Resource, Scope: InNamespace(f.Namespace)}
 	if f.Group != nil {
 		p.Group = *f.Group
 	}
 	if f.Scope == ScopeNamespace && f.Namespace == "" {
-		p.Namespace = RunTimeNamespace
+		p.Scope = RunTimeNamespace
 	}
 	if f.Name != nil {
 		if p.Name = *f.Name; p.Name == "" {

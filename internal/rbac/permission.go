@@ -1,27 +1,31 @@
 package rbac
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 )
 
-const (
-	// RunTimeNamespace as a Permission's Namespace is one namespace that only the running program knows.
-	RunTimeNamespace = "?"
-	// Nameless as a Permission's Name is resourceNames [""]: only requests that carry no name.
-	Nameless = "\x00"
-)
+// Nameless as a Permission's Name is resourceNames [""]: only requests that carry no name.
+const Nameless = "\x00"
 
 // Permission is one verb on one resource or URL in one scope. Wildcards stay symbolic.
 type Permission struct {
-	Verb      string
-	Group     string
-	Resource  string // with "/subresource"
-	Namespace string // "" is cluster-wide
-	Name      string // "" is every name
-	URL       string // set instead of the four above
+	Verb     string
+	Group    string
+	Resource string // with "/subresource"
+	Scope    Scope
+	Name     string // "" is every name
+	URL      string // set instead of the four above
 }
+
+var (
+	// AllResources is every verb on every resource, cluster-wide.
+	AllResources = Permission{Verb: Wildcard, Group: Wildcard, Resource: Wildcard}
+	// AllURLs is every verb on every non-resource URL.
+	AllURLs = Permission{Verb: Wildcard, URL: Wildcard}
+)
+
+// Everything returns what cluster-admin allows.
+func Everything() Set { return NewSet(AllResources, AllURLs) }
 
 // Covers reports whether p allows every request that other does.
 func (p Permission) Covers(other Permission) bool {
@@ -32,10 +36,10 @@ func (p Permission) Covers(other Permission) bool {
 		return p.URL != "" && other.URL != "" && urlCovers(p.URL, other.URL)
 	}
 	return resourceCovers(p.Resource, other.Resource) && wordCovers(p.Group, other.Group) &&
-		limitCovers(p.Namespace, other.Namespace) && limitCovers(p.Name, other.Name)
+		p.Scope.Covers(other.Scope) && nameCovers(p.Name, other.Name)
 }
 
-func limitCovers(limit, other string) bool { return limit == "" || limit == other }
+func nameCovers(limit, other string) bool { return limit == "" || limit == other }
 
 // Intersect returns the requests that both allow, if there are any.
 func (p Permission) Intersect(other Permission) (Permission, bool) {
@@ -48,14 +52,17 @@ func (p Permission) Intersect(other Permission) (Permission, bool) {
 		return a
 	}
 	both := Permission{
-		Verb:      narrower(p.Verb, other.Verb, wordCovers),
-		Group:     narrower(p.Group, other.Group, wordCovers),
-		Resource:  narrower(p.Resource, other.Resource, resourceCovers),
-		Namespace: narrower(p.Namespace, other.Namespace, limitCovers),
-		Name:      narrower(p.Name, other.Name, limitCovers),
-		URL:       narrower(p.URL, other.URL, urlCovers),
+		Verb:     narrower(p.Verb, other.Verb, wordCovers),
+		Group:    narrower(p.Group, other.Group, wordCovers),
+		Resource: narrower(p.Resource, other.Resource, resourceCovers),
+		Scope:    p.Scope,
+		Name:     narrower(p.Name, other.Name, nameCovers),
+		URL:      narrower(p.URL, other.URL, urlCovers),
 	}
-	return both, overlap
+	if p.Scope.Covers(other.Scope) {
+		both.Scope = other.Scope
+	}
+	return both, overlap && other.Scope.Covers(both.Scope)
 }
 
 // Overlaps reports whether some request is allowed by both.
@@ -71,13 +78,38 @@ func (p Permission) HasWildcard() bool {
 
 // BaseResource is the resource without its subresource.
 func (p Permission) BaseResource() string {
-	base, _, _ := strings.Cut(p.Resource, "/")
+	base, _ := SplitResource(p.Resource)
 	return base
 }
 
+// Subresource is the part of the resource after "/", or "".
+func (p Permission) Subresource() string {
+	_, subresource := SplitResource(p.Resource)
+	return subresource
+}
+
+// SplitResource takes "pods/exec" apart.
+func SplitResource(resource string) (base, subresource string) {
+	base, subresource, _ = strings.Cut(resource, "/")
+	return base, subresource
+}
+
+// WithVerb returns the same permission for another verb.
+func (p Permission) WithVerb(verb string) Permission {
+	p.Verb = verb
+	return p
+}
+
+// In returns the same permission in another scope.
+func (p Permission) In(scope Scope) Permission {
+	p.Scope = scope
+	return p
+}
+
 // Request returns the request that asks for p. A wildcard in it is matched only by a wildcard.
+// A scope with no name becomes a cluster-wide request, which only a grant that covers it allows.
 func (p Permission) Request() Request {
-	return Request{Verb: p.Verb, Group: p.Group, Resource: p.Resource, Namespace: p.Namespace, Name: p.PlainName(), URL: p.URL}
+	return Request{Verb: p.Verb, Group: p.Group, Resource: p.Resource, Namespace: p.Scope.Namespace(), Name: p.PlainName(), URL: p.URL}
 }
 
 // PlainName is Name as it stands in resourceNames.
@@ -90,23 +122,18 @@ func (p Permission) PlainName() string {
 
 // Compare orders permissions by scope, group, resource, name and verb, with URLs last.
 func (p Permission) Compare(other Permission) int {
-	for _, pair := range [...][2]string{
-		{p.URL, other.URL}, {p.Namespace, other.Namespace}, {p.Group, other.Group}, {p.Resource, other.Resource}, {p.Name, other.Name},
-	} {
+	if p.URL != other.URL {
+		return strings.Compare(p.URL, other.URL)
+	}
+	if p.Scope != other.Scope {
+		return p.Scope.Compare(other.Scope)
+	}
+	for _, pair := range [...][2]string{{p.Group, other.Group}, {p.Resource, other.Resource}, {p.Name, other.Name}} {
 		if pair[0] != pair[1] {
 			return strings.Compare(pair[0], pair[1])
 		}
 	}
 	return CompareVerbs(p.Verb, other.Verb)
-}
-
-// StandardVerbs are the verbs of ordinary resource requests, in the order that people read them.
-var StandardVerbs = []string{"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"}
-
-// CompareVerbs puts the standard verbs first, in their order, and the rest by name.
-func CompareVerbs(a, b string) int {
-	rank := func(verb string) uint { return uint(slices.Index(StandardVerbs, verb)) }
-	return cmp.Or(cmp.Compare(rank(a), rank(b)), strings.Compare(a, b))
 }
 
 // Target is the URL, or the resource as resource[.group][/subresource].
@@ -118,18 +145,19 @@ func (p Permission) Target() string {
 	return base + "." + p.Group + p.Resource[len(base):]
 }
 
+// ParseTarget reads resource[.group][/subresource], and is the inverse of Target for a resource.
+func ParseTarget(target string) (group, resource string) {
+	qualified, _ := SplitResource(target)
+	base, group, _ := strings.Cut(qualified, ".")
+	return group, base + target[len(qualified):]
+}
+
 // Where says the scope in words, or "" for a URL.
 func (p Permission) Where() string {
-	switch {
-	case p.URL != "":
+	if p.URL != "" {
 		return ""
-	case p.Namespace == "":
-		return "cluster-wide"
-	case p.Namespace == RunTimeNamespace:
-		return "in one namespace known at run time"
-	default:
-		return "in " + p.Namespace
 	}
+	return p.Scope.String()
 }
 
 // String reads as "get secrets named tls in shop".

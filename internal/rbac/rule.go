@@ -29,7 +29,7 @@ func (r Request) Permission() Permission {
 	if r.URL != "" {
 		return Permission{Verb: r.Verb, URL: r.URL}
 	}
-	return Permission{Verb: r.Verb, Group: r.Group, Resource: r.Resource, Namespace: r.Namespace, Name: r.Name}
+	return Permission{Verb: r.Verb, Group: r.Group, Resource: r.Resource, Scope: InNamespace(r.Namespace), Name: r.Name}
 }
 
 // Rule is a PolicyRule.
@@ -56,9 +56,9 @@ func (r *Rule) AllowsSomeName(request Request) bool {
 		anyCovers(r.APIGroups, request.Group, wordCovers)
 }
 
-// Permissions returns what the rule grants when bound in a namespace, or cluster-wide for "".
-// URLs are granted only cluster-wide.
-func (r *Rule) Permissions(namespace string) []Permission {
+// Permissions returns what the rule grants when it is bound in a scope. URLs
+// are granted only cluster-wide.
+func (r *Rule) Permissions(scope Scope) []Permission {
 	names := r.ResourceNames
 	if len(names) == 0 {
 		names = []string{""}
@@ -71,13 +71,13 @@ func (r *Rule) Permissions(namespace string) []Permission {
 					name = Nameless
 				}
 				for _, verb := range r.Verbs {
-					permissions = append(permissions, Permission{Verb: verb, Group: group, Resource: resource, Namespace: namespace, Name: name})
+					permissions = append(permissions, Permission{Verb: verb, Group: group, Resource: resource, Scope: scope, Name: name})
 				}
 			}
 		}
 	}
 	for _, url := range r.NonResourceURLs {
-		if namespace != "" || url == "" {
+		if scope != ClusterWide || url == "" {
 			continue
 		}
 		for _, verb := range r.Verbs {
@@ -126,7 +126,7 @@ func resourceCovers(pattern, resource string) bool {
 	if !ok {
 		return false
 	}
-	_, subresource, _ := strings.Cut(resource, "/")
+	_, subresource := SplitResource(resource)
 	return subresource != "" && subresource == wanted
 }
 

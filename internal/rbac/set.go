@@ -51,13 +51,13 @@ func (s Set) covers(p Permission, strictly bool) bool {
 		return runCovers(Permission{URL: "\x00"})
 	}
 	resources := []string{p.Resource, Wildcard}
-	if _, subresource, ok := strings.Cut(p.Resource, "/"); ok {
+	if subresource := p.Subresource(); subresource != "" {
 		resources = append(resources, "*/"+subresource)
 	}
-	for _, namespace := range slices.Compact([]string{p.Namespace, ""}) {
+	for _, scope := range slices.Compact([]Scope{p.Scope, ClusterWide}) {
 		for _, group := range [...]string{p.Group, Wildcard} {
 			for _, resource := range resources {
-				if runCovers(Permission{Namespace: namespace, Group: group, Resource: resource}) {
+				if runCovers(Permission{Scope: scope, Group: group, Resource: resource}) {
 					return true
 				}
 			}
@@ -70,8 +70,8 @@ func compareRuns(a, b Permission) int {
 	switch {
 	case a.URL != b.URL:
 		return strings.Compare(a.URL, b.URL)
-	case a.Namespace != b.Namespace:
-		return strings.Compare(a.Namespace, b.Namespace)
+	case a.Scope != b.Scope:
+		return a.Scope.Compare(b.Scope)
 	case a.Group != b.Group:
 		return strings.Compare(a.Group, b.Group)
 	default:
@@ -137,4 +137,18 @@ func (s Set) Filter(keep func(Permission) bool) Set {
 		}
 	}
 	return Set{kept}
+}
+
+// NamesFor returns the objects for which s allows p, which names none.
+func (s Set) NamesFor(p Permission) []string {
+	var names []string
+	for granted := range s.All() {
+		name := granted.PlainName()
+		granted.Name = ""
+		if p.Name == "" && name != "" && granted.Covers(p) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -48,7 +48,7 @@ func randomSet(random *rand.Rand, requests []rbac.Request) (rbac.Set, []bool) {
 				rule.ResourceNames = some("x", "")
 			}
 		}
-		permissions = append(permissions, rule.Permissions(namespace)...)
+		permissions = append(permissions, rule.Permissions(rbac.InNamespace(namespace))...)
 		for i, request := range requests {
 			allowed[i] = allowed[i] || rule.Allows(request) && (namespace == "" || namespace == request.Namespace)
 		}
@@ -93,10 +93,10 @@ func TestRulesGrantExactlyTheSet(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 500 {
 		set, _ := randomSet(random, nil)
-		set = set.Filter(func(p rbac.Permission) bool { return p.Namespace == "" })
+		set = set.Filter(func(p rbac.Permission) bool { return p.Scope == rbac.ClusterWide })
 		var written []rbac.Permission
 		for _, rule := range set.Rules() {
-			written = append(written, rule.Permissions("")...)
+			written = append(written, rule.Permissions(rbac.ClusterWide)...)
 		}
 		if !rbac.NewSet(written...).Equal(set) {
 			t.Fatalf("%v was written as %+v", set.Slice(), set.Rules())
@@ -106,7 +106,7 @@ func TestRulesGrantExactlyTheSet(t *testing.T) {
 
 func TestRulesAreMerged(t *testing.T) {
 	rule := rbac.Rule{APIGroups: []string{""}, Resources: []string{"pods", "secrets"}, Verbs: []string{"get", "list", "delete"}}
-	if got := rbac.NewSet(rule.Permissions("")...).Rules(); len(got) != 1 || !got[0].Equal(&rule) {
+	if got := rbac.NewSet(rule.Permissions(rbac.ClusterWide)...).Rules(); len(got) != 1 || !got[0].Equal(&rule) {
 		t.Errorf("got %+v, want %+v", got, rule)
 	}
 }
@@ -116,8 +116,8 @@ func TestPermissionJSON(t *testing.T) {
 		`{"verb":"get","url":"/metrics"}`:                                               {Verb: "get", URL: "/metrics"},
 		`{"verb":"get","group":"","resource":"pods","scope":"cluster"}`:                 {Verb: "get", Resource: "pods"},
 		`{"verb":"get","group":"","resource":"pods","scope":"cluster","name":""}`:       {Verb: "get", Resource: "pods", Name: rbac.Nameless},
-		`{"verb":"get","group":"","resource":"pods","scope":"namespace"}`:               {Verb: "get", Resource: "pods", Namespace: rbac.RunTimeNamespace},
-		`{"verb":"v","group":"g","resource":"r/s","scope":"namespace","namespace":"n"}`: {Verb: "v", Group: "g", Resource: "r/s", Namespace: "n"},
+		`{"verb":"get","group":"","resource":"pods","scope":"namespace"}`:               {Verb: "get", Resource: "pods", Scope: rbac.RunTimeNamespace},
+		`{"verb":"v","group":"g","resource":"r/s","scope":"namespace","namespace":"n"}`: {Verb: "v", Group: "g", Resource: "r/s", Scope: rbac.InNamespace("n")},
 	} {
 		var back rbac.Permission
 		if got, _ := json.Marshal(permission); string(got) != want {
@@ -135,8 +135,8 @@ func TestPermissionJSON(t *testing.T) {
 }
 
 func ExampleSet_Difference() {
-	granted := rbac.NewSet(rbac.Permission{Verb: "list", Resource: "secrets"}, rbac.Permission{Verb: "get", Resource: "pods", Namespace: "shop"})
-	needed := rbac.NewSet(rbac.Permission{Verb: "list", Resource: "secrets", Namespace: "shop"}, rbac.Permission{Verb: "*", Resource: "pods"})
+	granted := rbac.NewSet(rbac.Permission{Verb: "list", Resource: "secrets"}, rbac.Permission{Verb: "get", Resource: "pods", Scope: rbac.InNamespace("shop")})
+	needed := rbac.NewSet(rbac.Permission{Verb: "list", Resource: "secrets", Scope: rbac.InNamespace("shop")}, rbac.Permission{Verb: "*", Resource: "pods"})
 	fmt.Println(granted.Difference(needed).Slice())
 	// Output: [list secrets cluster-wide]
 }

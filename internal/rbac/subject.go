@@ -109,6 +109,12 @@ func isBuiltInGroup(name string) bool {
 // IsZero reports whether s is nobody.
 func (s Subject) IsZero() bool { return s == Subject{} }
 
+// IsEveryone reports whether s is a group that nobody is put into: all users who have signed in,
+// all who have not, or all service accounts.
+func (s Subject) IsEveryone() bool {
+	return s == Group(GroupAuthenticated) || s == Group(GroupUnauthenticated) || s == Group(GroupServiceAccounts)
+}
+
 // IsKubelet reports whether s is a node, or the group of all nodes.
 func (s Subject) IsKubelet() bool { return s.Kind == KindNode || s == Group(GroupNodes) }
 

@@ -84,17 +84,16 @@ type abilities struct {
 var (
 	create = []string{"create"}
 	write  = []string{"patch", "update"}
-	read   = []string{"get", "list", "watch"}
+	read   = rbac.ReadVerbs
 )
 
 // requests crosses verbs with resources, each written as resource[.group][/subresource].
 func requests(verbs []string, resources ...string) []rbac.Request {
 	var all []rbac.Request
 	for _, text := range resources {
-		qualified, _, _ := strings.Cut(text, "/")
-		resource, group, _ := strings.Cut(qualified, ".")
+		group, resource := rbac.ParseTarget(text)
 		for _, verb := range verbs {
-			all = append(all, rbac.Request{Verb: verb, Group: group, Resource: resource + text[len(qualified):]})
+			all = append(all, rbac.Request{Verb: verb, Group: group, Resource: resource})
 		}
 	}
 	return all

@@ -5,21 +5,22 @@ import (
 	"strings"
 
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
 )
 
 const kubeSystem = "kube-system"
 
 var (
-	mintsToken      = &move{route: RouteMintToken, clause: "request a token for {to}"}
+	mintsToken      = &move{route: route.MintToken, clause: "request a token for {to}"}
 	createsAccount  = &move{clause: "create the missing account"}
 	createsHome     = &move{clause: "create the missing namespace"}
-	readsToken      = &move{route: RouteReadTokenSecret, clause: "read the token of {to} from Secret {object}"}
-	deletesToken    = &move{route: RouteReadTokenSecret, clause: "delete Secret {object}, which has a finalizer, and read the token of {to} in the reply"}
-	forgesToken     = &move{route: RouteWriteTokenSecret, clause: "create a token Secret for {to} and read it once it is filled in"}
-	replacesSecret  = &move{route: RouteWriteTokenSecret, clause: "replace Secret {object} with a token Secret for {to} and read it once it is filled in"}
-	retargetsToken  = &move{route: RouteWriteTokenSecret, clause: "point token Secret {object} at {to} and read it once it is filled in again"}
-	writesBootstrap = &move{route: RouteBootstrapToken, clause: "create a bootstrap token that authenticates as {to}",
+	readsToken      = &move{route: route.ReadTokenSecret, clause: "read the token of {to} from Secret {object}"}
+	deletesToken    = &move{route: route.ReadTokenSecret, clause: "delete Secret {object}, which has a finalizer, and read the token of {to} in the reply"}
+	forgesToken     = &move{route: route.WriteTokenSecret, clause: "create a token Secret for {to} and read it once it is filled in"}
+	replacesSecret  = &move{route: route.WriteTokenSecret, clause: "replace Secret {object} with a token Secret for {to} and read it once it is filled in"}
+	retargetsToken  = &move{route: route.WriteTokenSecret, clause: "point token Secret {object} at {to} and read it once it is filled in again"}
+	writesBootstrap = &move{route: route.BootstrapToken, clause: "create a bootstrap token that authenticates as {to}",
 		assumption: "the API server accepts bootstrap tokens"}
 )
 

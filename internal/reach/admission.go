@@ -2,18 +2,18 @@ package reach
 
 import (
 	"slices"
-	"strings"
 
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
 )
 
 const admissionGroup = "admissionregistration.k8s.io"
 
 var (
-	writesWebhook = &move{route: RouteMutatingAdmission, clause: "have a mutating webhook rewrite a new pod to run its code as {to}",
+	writesWebhook = &move{route: route.MutatingAdmission, clause: "have a mutating webhook rewrite a new pod to run its code as {to}",
 		assumption: "a pod is created there afterwards, and the API server can reach the webhook"}
-	writesPolicy = &move{route: RouteMutatingAdmission, clause: "have a mutating policy rewrite a new pod to run its code as {to}",
+	writesPolicy = &move{route: route.MutatingAdmission, clause: "have a mutating policy rewrite a new pod to run its code as {to}",
 		assumption: "a pod is created there afterwards"}
 )
 
@@ -74,7 +74,7 @@ func (a admission) assumption(p rbac.Permission, counts func(*admissionRule) boo
 }
 
 func (r *admissionRule) sees(p rbac.Permission) bool {
-	base, subresource, _ := strings.Cut(p.Resource, "/")
+	base, subresource := rbac.SplitResource(p.Resource)
 	var operation string
 	switch {
 	case subresource == "exec" || subresource == "attach" || subresource == "proxy":
@@ -91,7 +91,7 @@ func (r *admissionRule) sees(p rbac.Permission) bool {
 		return slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, value) })
 	}
 	return lists(r.operations, operation) && lists(r.groups, p.Group) && slices.ContainsFunc(r.resources, func(pattern string) bool {
-		wantedBase, wantedSubresource, _ := strings.Cut(pattern, "/")
+		wantedBase, wantedSubresource := rbac.SplitResource(pattern)
 		return matches(wantedBase, base) && matches(wantedSubresource, subresource)
 	})
 }

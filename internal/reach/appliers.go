@@ -7,6 +7,7 @@ import (
 
 	"leastwise/internal/access"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
 )
 
@@ -77,7 +78,7 @@ func findAppliers(a *access.Authorizer, pods *podIndex, extra []Operator) []Appl
 
 func newApplier(a *access.Authorizer, operator *Operator, w *snapshot.Workload, flags commandLine) Applier {
 	isAdmin := func(subject rbac.Subject) bool {
-		return !subject.IsZero() && a.Allowed(subject.User(), allOfEverything.Request())
+		return !subject.IsZero() && a.Allowed(subject.User(), rbac.AllResources.Request())
 	}
 	x := Applier{
 		Operator: operator, Workload: w, Subject: w.Subject(), flags: flags,
@@ -86,9 +87,9 @@ func newApplier(a *access.Authorizer, operator *Operator, w *snapshot.Workload, 
 		ClusterAdmin:   isAdmin(w.Subject()),
 		Lockdown:       slices.DeleteFunc(slices.Clone(operator.Lockdown), flags.has),
 	}
-	x.Open = operator.Acts == Applies && x.DefaultAccount == "" && x.Namespace != w.Namespace
+	x.Open = operator.Acts == route.Applies && x.DefaultAccount == "" && x.Namespace != w.Namespace
 	applied := x.applied
-	if operator.Acts == SyncsProjects {
+	if operator.Acts == route.SyncsProjects {
 		applied = readArgoCD(a.Snapshot, &x).applied
 	}
 	for _, object := range within(a.Snapshot.Customs, x.Namespace, snapshot.InNamespace) {
@@ -119,7 +120,7 @@ func watchedNamespace(names OperatorFlags, flags commandLine, own string) string
 }
 
 func (k ObjectKind) describes(object *snapshot.Custom) bool {
-	_, group, _ := strings.Cut(k.Resource, ".")
+	group, _ := rbac.ParseTarget(k.Resource)
 	return object.Kind == k.Kind && object.Group == group
 }
 
@@ -140,8 +141,8 @@ func (x *Applier) applied(object *snapshot.Custom) (Applied, bool) {
 
 var (
 	createsObject  = &move{clause: "create {object}"}
-	appliedAsSelf  = &move{route: RouteApplier, clause: "have {object} apply it as {to}, since it names no account"}
-	appliedAsNamed = &move{route: RouteApplier, clause: "have {object} apply it as {to}, the account that it names"}
+	appliedAsSelf  = &move{route: route.Applier, clause: "have {object} apply it as {to}, since it names no account"}
+	appliedAsNamed = &move{route: route.Applier, clause: "have {object} apply it as {to}, the account that it names"}
 	hasIt          = &move{clause: "have {object}", runsOn: true}
 	changesObject  = &move{clause: "change {object}"}
 )
@@ -149,7 +150,7 @@ var (
 func (t *abilities) addApplier(x *Applier) {
 	writing := &ability{}
 	switch x.Operator.Acts {
-	case Applies:
+	case route.Applies:
 		var sources *ability
 		if x.flags.switched(x.Operator.Flags.LocalSources) {
 			sources = t.hold(ability{requests: requests(slices.Concat(create, write), x.Operator.Sources...), names: namesAnything})
@@ -162,9 +163,9 @@ func (t *abilities) addApplier(x *Applier) {
 				b.apply(from, x, within, "the namespace has a source for it to patch")
 			}
 		}
-	case RunsPods:
+	case route.RunsPods:
 		writing.leads = func(b *builder, from vertex, within scope) { b.runPodsThrough(from, x, within) }
-	case SyncsProjects:
+	case route.SyncsProjects:
 		t.addArgoCD(x, writing)
 	}
 	for _, kind := range x.Operator.Objects {
@@ -222,7 +223,7 @@ func (b *builder) whereAllowed(x *Applier, request rbac.Request, covered scope, 
 			visit(both, grant.Binding)
 		}
 		for _, name := range grant.Rule.ResourceNames {
-			if !postsToCollection(request) && fits(both.name, name) {
+			if request.Naming() != rbac.NamedByApply && fits(both.name, name) {
 				visit(scope{namespace: both.namespace, name: name}, grant.Binding)
 			}
 		}
@@ -249,7 +250,7 @@ func (b *builder) apply(from vertex, x *Applier, covered scope, assumption strin
 
 func (b *builder) runPodsThrough(from vertex, x *Applier, covered scope) {
 	how, restriction := hasIt.about(x.Operator.Name), x.Operator.RestrictedBy
-	if settings := configMap(b.snapshot, x.Workload.Namespace, restriction.ConfigMap); settings != nil && settings.Data[restriction.Key] != "" {
+	if settings := b.snapshot.ConfigMap(x.Workload.Namespace, restriction.ConfigMap); settings != nil && settings.Data[restriction.Key] != "" {
 		how.assumption = restriction.Key + " in " + settings.Title() + " admits the object"
 	}
 	b.whereAllowed(x, createPod, covered, func(within scope, by *snapshot.Binding) {

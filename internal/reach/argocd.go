@@ -9,6 +9,7 @@ import (
 	globs "github.com/gobwas/glob"
 
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
 )
 
@@ -21,8 +22,8 @@ const (
 var (
 	projectKind = ObjectKind{Resource: "appprojects.argoproj.io", Kind: "AppProject", Editable: true}
 
-	syncedAs     = &move{route: RouteApplier, clause: "have Argo CD sync it under {object} as {to}"}
-	syncedWithin = &move{route: RouteApplier, clause: "have Argo CD sync it under {object}, and so hold {to}"}
+	syncedAs     = &move{route: route.Applier, clause: "have Argo CD sync it under {object} as {to}"}
+	syncedWithin = &move{route: route.Applier, clause: "have Argo CD sync it under {object}, and so hold {to}"}
 )
 
 // argoCD is the configuration of one installation of Argo CD.
@@ -38,7 +39,7 @@ type argoCD struct {
 func readArgoCD(s *snapshot.Snapshot, x *Applier) *argoCD {
 	argo := &argoCD{Applier: x, home: x.Workload.Namespace}
 	setting := func(name, key string) string {
-		if found := configMap(s, argo.home, name); found != nil {
+		if found := s.ConfigMap(argo.home, name); found != nil {
 			return found.Data[key]
 		}
 		return ""
@@ -221,8 +222,8 @@ func (b *builder) syncInto(from vertex, argo *argoCD, project *snapshot.Custom, 
 	}
 	into := scope{namespace: namespace}
 	if permits(project, "namespace", rbac.APIGroup, snapshot.KindRoleBinding) {
-		b.whereAllowed(argo.Applier, allOfEverything.Request(), into, func(_ scope, by *snapshot.Binding) {
-			b.link(from, b.gained(anyRule, namespace), syncedWithin.about(project.Title()).assuming(assumption).relyingOn(by))
+		b.whereAllowed(argo.Applier, rbac.AllResources.Request(), into, func(_ scope, by *snapshot.Binding) {
+			b.link(from, b.gained(anyRule, rbac.InNamespace(namespace)), syncedWithin.about(project.Title()).assuming(assumption).relyingOn(by))
 		})
 	}
 	if permits(project, "namespace", "", snapshot.KindPod) || permits(project, "namespace", "apps", "Deployment") || permits(project, "namespace", "batch", "Job") {

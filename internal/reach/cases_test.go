@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"leastwise/internal/access"
+	"leastwise/internal/rbac"
 	"leastwise/internal/reach"
+	"leastwise/internal/reach/route"
 )
 
 // pair is two worlds that differ in one condition of a route. In one the actor reaches
@@ -64,11 +66,11 @@ func checkWitness(t *testing.T, a *access.Authorizer, path reach.Path) {
 			switch {
 			case !gained[use.By.String()]:
 				t.Errorf("%s acts before it is gained in\n%s", use.By, sentences(path.Steps))
-			case use.Grant.Authorizer == reach.ByGain:
+			case use.Grant.Authorizer == route.ByGain:
 				if !gained[use.Grant.Reason] {
 					t.Errorf("%s is used before it is gained in\n%s", use.Grant.Reason, sentences(path.Steps))
 				}
-			case use.Grant.Authorizer == access.ByNode && (step.Assumption != "" || use.By.Kind != "node"), use.Permission.HasWildcard() && step.Route != reach.RouteHeld:
+			case use.Grant.Authorizer == rbac.ByNode && (step.Assumption != "" || use.By.Kind != "node"), use.Permission.HasWildcard() && step.Route != route.Held:
 			case !a.Allowed(use.By.User(), use.Permission.Request()):
 				t.Errorf("%s may not %s", use.By, use.Permission)
 			}

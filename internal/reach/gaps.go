@@ -1,8 +1,6 @@
 package reach
 
 import (
-	"fmt"
-
 	"leastwise/internal/diag"
 )
 
@@ -17,11 +15,8 @@ func (g *Graph) Gaps(to Target) []diag.Gap {
 	for account, stop := range g.absent {
 		attachments := g.authorizer.AttachedTo(account)
 		if len(attachments) > 0 && found.solved(g.sourceOf(account)) && found.wouldOpen(stop) {
-			gaps = append(gaps, diag.Gap{
-				Kind: "undefined-account", Position: attachments[0].Bound.Position,
-				Message: fmt.Sprintf("%s is bound but not defined, so it is taken not to exist; if it does, more subjects reach %s", account, to),
-				Remedy:  "add its ServiceAccount to the input, or use --live",
-			})
+			gaps = append(gaps, diag.GapUndefinedAccount.New(attachments[0].Bound.Position,
+				"%s is bound but not defined, so Leastwise assumes that it does not exist; if it does, more subjects reach %s", account, to))
 		}
 	}
 	return diag.SortGaps(gaps)

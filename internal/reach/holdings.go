@@ -59,9 +59,9 @@ func (b *builder) matchesOf(role *snapshot.Role, kubelet bool) []match {
 // allows takes the resource "*" in a request to mean any resource at all.
 func allows(rule *rbac.Rule, request rbac.Request) bool {
 	if request.Resource == rbac.Wildcard {
-		return slices.ContainsFunc(rule.Permissions(""), request.Permission().Overlaps)
+		return slices.ContainsFunc(rule.Permissions(rbac.ClusterWide), request.Permission().Overlaps)
 	}
-	return rule.AllowsSomeName(request) && (request.Verb != "deletecollection" || rule.Allows(request))
+	return rule.AllowsSomeName(request) && (request.Naming() != rbac.NeverNamed || rule.Allows(request))
 }
 
 func (b *builder) leftToKubelets(able *ability, request rbac.Request) bool {
@@ -70,8 +70,7 @@ func (b *builder) leftToKubelets(able *ability, request rbac.Request) bool {
 
 func namedMatches(able *ability, rule *snapshot.Rule, request rbac.Request) []match {
 	// The name "" allows the requests that carry none: a POST, or a list.
-	nameless := postsToCollection(request) || slices.Contains([]string{"list", "watch", "deletecollection"}, request.Verb) ||
-		able.names == namesSpoil
+	nameless := request.Naming() != rbac.AlwaysNamed || able.names == namesSpoil
 	if len(rule.ResourceNames) == 0 || nameless && rule.Allows(request) {
 		return []match{{able, rule, request.Permission()}}
 	}
@@ -84,19 +83,12 @@ func namedMatches(able *ability, rule *snapshot.Rule, request rbac.Request) []ma
 	return found
 }
 
-func postsToCollection(request rbac.Request) bool {
-	return request.Verb == "create" && request.Permission().BaseResource() == request.Resource
-}
-
-// everyNamespace is where a role is bound when RoleBindings can be made in all of them.
-const everyNamespace = "*"
-
 // holder is a role in one place, as its grants describe it.
 type holder struct {
-	role      *snapshot.Role
-	namespace string
-	kubelet   bool
-	grant     func(*snapshot.Rule) access.Grant
+	role    *snapshot.Role
+	boundIn rbac.Scope
+	kubelet bool
+	grant   func(*snapshot.Rule) access.Grant
 	// allowing returns the holder's grants for another request.
 	allowing func(rbac.Request) []access.Grant
 }
@@ -106,16 +98,13 @@ func (b *builder) holdingsOf(h holder) []holding {
 	holdings := make([]holding, 0, len(matches))
 	for i := range matches {
 		m := &matches[i]
-		within, ok := b.scopeOf(m, h.namespace)
+		within, ok := b.scopeOf(m, h.boundIn)
 		if !ok || !b.matters(m.ability, within) {
 			continue
 		}
-		used := right{m, h.grant(m.rule), h.namespace}
-		if h.namespace == everyNamespace {
-			used.namespace = ""
-		}
+		used := right{m, h.grant(m.rule), h.boundIn.Namespace()}
 		how := &move{uses: []right{used}, assumption: b.admission.byPolicy(m.permission)}
-		if m.permission.Name == "" || !postsToCollection(m.permission.Request()) {
+		if m.permission.Name == "" || m.permission.Naming() != rbac.NamedByApply {
 			holdings = append(holdings, holding{capability{m.ability, within}, how})
 			continue
 		}
@@ -146,14 +135,11 @@ func createsByName(creates right, h holder) []right {
 	return found
 }
 
-func (b *builder) scopeOf(m *match, namespace string) (scope, bool) {
-	if namespace != "" && m.ability.clusterWide {
+func (b *builder) scopeOf(m *match, boundIn rbac.Scope) (scope, bool) {
+	if boundIn != rbac.ClusterWide && m.ability.clusterWide {
 		return scope{}, false
 	}
-	within, name := scope{namespace: namespace}, m.permission.Name
-	if namespace == everyNamespace {
-		within.namespace = ""
-	}
+	within, name := scope{namespace: boundIn.Namespace()}, m.permission.Name
 	switch m.ability.names {
 	case namesObject:
 		within.name = name

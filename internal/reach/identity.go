@@ -5,6 +5,7 @@ import (
 
 	"leastwise/internal/access"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
 )
 
@@ -33,14 +34,13 @@ var (
 	masters  = rbac.Group(rbac.GroupMasters)
 	kubelets = rbac.Group(rbac.GroupNodes)
 
-	// allOfEverything is the permission that makes a role cluster-admin's equal.
-	allOfEverything = rbac.Permission{Verb: rbac.Wildcard, Group: rbac.Wildcard, Resource: rbac.Wildcard}
-	adminMatch      = &match{ability: &ability{requests: []rbac.Request{allOfEverything.Request()}}, permission: allOfEverything}
+	// rbac.AllResources is the permission that makes a role cluster-admin's equal.
+	adminMatch = &match{ability: &ability{requests: []rbac.Request{rbac.AllResources.Request()}}, permission: rbac.AllResources}
 )
 
 func adminRule(role *snapshot.Role) *snapshot.Rule {
 	for i := range role.Rules {
-		if rule := &role.Rules[i]; len(rule.ResourceNames) == 0 && rule.Allows(allOfEverything.Request()) {
+		if rule := &role.Rules[i]; len(rule.ResourceNames) == 0 && rule.Allows(rbac.AllResources.Request()) {
 			return rule
 		}
 	}
@@ -100,7 +100,7 @@ func (b *builder) equip(v vertex, user rbac.User, how mode, attachments []access
 	subject := b.vertices[v].subject
 	own := b.boundHoldings(v, user, how, attachments)
 	if subject == masters {
-		grant, _ := b.authorizer.FirstGrant(user, allOfEverything.Request())
+		grant, _ := b.authorizer.FirstGrant(user, rbac.AllResources.Request())
 		b.link(v, adminVertex, isAdmin(grant))
 	}
 	if how == asKubelet {
@@ -147,13 +147,13 @@ func (b *builder) boundHoldings(v vertex, user rbac.User, how mode, attachments 
 			continue
 		}
 		holdings = append(holdings, b.holdingsOf(holder{
-			attachment.Role, attachment.Binding.Namespace, how == asKubelet, attachment.Grant, allowing})...)
+			attachment.Role, attachment.Binding.Scope(), how == asKubelet, attachment.Grant, allowing})...)
 	}
 	return holdings
 }
 
 func isAdmin(grant access.Grant) *move {
-	return &move{route: RouteHeld, uses: []right{{match: adminMatch, grant: grant}}}
+	return &move{route: route.Held, uses: []right{{match: adminMatch, grant: grant}}}
 }
 
 // subjectsOf returns the known subjects of a kind, and for accounts those of a namespace or all.

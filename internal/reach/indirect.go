@@ -6,6 +6,7 @@ import (
 
 	"leastwise/internal/access"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
 )
 
@@ -15,7 +16,7 @@ type Way struct {
 	Steps []Step
 }
 
-var mountsObject = &move{route: RouteMount, clause: "run a pod that mounts the object"}
+var mountsObject = &move{route: route.Mount, clause: "run a pod that mounts the object"}
 
 // Indirect returns the subjects that are not among the query's holders but can become one, gain
 // the right, or for Secrets and ConfigMaps mount the object. It is sorted by subject.
@@ -42,23 +43,26 @@ func (g *Graph) Indirect(query access.Query, holders []access.Holder) []Way {
 }
 
 func (g *Graph) gainsAllowing(query access.Query) []goal {
-	inScope := func(namespace string) bool {
+	inScope := func(boundIn rbac.Scope) bool {
 		request := query.Request
 		if query.AnyScope {
-			request.Namespace = namespace
+			request.Namespace = boundIn.Namespace()
+			if boundIn == rbac.EveryNamespace {
+				request.Namespace = "default" // as good as any other
+			}
 		}
 		request = g.authorizer.Realistic(request)
-		return namespace == "" || request.Namespace != "" && (namespace == everyNamespace || namespace == request.Namespace)
+		return boundIn == rbac.ClusterWide || request.Namespace != "" && (boundIn == rbac.EveryNamespace || boundIn.Namespace() == request.Namespace)
 	}
 	var goals []goal
 	for gained, v := range g.gains {
-		if inScope(gained.namespace) && slices.ContainsFunc(gained.role.Rules, func(rule snapshot.Rule) bool { return rule.Allows(query.Request) }) {
+		if inScope(gained.boundIn) && slices.ContainsFunc(gained.role.Rules, func(rule snapshot.Rule) bool { return rule.Allows(query.Request) }) {
 			goals = append(goals, goal{v, silent})
 		}
 	}
 	if query.Verb == "get" && query.Group == "" && (query.Resource == "secrets" || query.Resource == "configmaps") {
 		for namespace, v := range g.podRunners {
-			if inScope(namespace) {
+			if inScope(rbac.InNamespace(namespace)) {
 				goals = append(goals, goal{v, mountsObject})
 			}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"leastwise/internal/access"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
 )
 
@@ -65,10 +66,10 @@ func (g *Graph) advance(d draft, how *move, pod *snapshot.Workload) draft {
 	actor := g.vertices[d.actor].subject
 	for _, r := range how.uses {
 		permission := r.permission
-		permission.Namespace = r.namespace
+		permission.Scope = rbac.InNamespace(r.namespace)
 		d.uses = append(d.uses, Use{actor, permission, r.grant})
 	}
-	if how.route == RouteKubeletToken {
+	if how.route == route.KubeletToken {
 		d.uses = append(d.uses, kubeletUse(actor, pod))
 	}
 	return d
@@ -77,8 +78,8 @@ func (g *Graph) advance(d draft, how *move, pod *snapshot.Workload) draft {
 func kubeletUse(node rbac.Subject, pod *snapshot.Workload) Use {
 	return Use{
 		By:         node,
-		Permission: rbac.Permission{Verb: "create", Resource: "serviceaccounts/token", Namespace: pod.Namespace, Name: pod.Subject().Name},
-		Grant:      access.Grant{Authorizer: access.ByNode, Reason: describePod(pod) + " on this node runs as it"},
+		Permission: rbac.Permission{Verb: "create", Resource: "serviceaccounts/token", Scope: rbac.InNamespace(pod.Namespace), Name: pod.Subject().Name},
+		Grant:      access.Grant{Authorizer: rbac.ByNode, Reason: describePod(pod) + " on this node runs as it"},
 	}
 }
 
@@ -107,7 +108,7 @@ func (g *Graph) finish(d draft, to, toInWords string) Step {
 		}
 	}
 	step.Assumption = strings.Join(assumptions, ", and ")
-	if d.route == RouteHeld {
+	if d.route == route.Held {
 		step.Text = g.inWords(d.actor) + " is cluster-admin" + asMember(step.From, step.Uses[0].Grant) + "."
 	} else {
 		step.Text = g.inWords(d.actor) + helpers(step) + " can " + g.clauses(d, toInWords) + "."

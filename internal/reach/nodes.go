@@ -3,19 +3,19 @@ package reach
 import (
 	"slices"
 
-	"leastwise/internal/access"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
 )
 
 var (
-	mountsHost = &move{route: RouteHostVolume, clause: "create a hostPath volume and run a pod with it that takes over {to}",
+	mountsHost = &move{route: route.HostVolume, clause: "create a hostPath volume and run a pod with it that takes over {to}",
 		assumption: "the pod may be placed on that node"}
-	hostsPod      = &move{route: RouteKubeletToken, clause: "request a token for {to}, because it hosts {pod}"}
-	readsDisk     = &move{route: RouteEnterPod, clause: "read the files of {pod}, which it hosts"}
-	proxies       = &move{route: RouteNodeProxy, clause: "have a kubelet run a command in {pod}"}
+	hostsPod      = &move{route: route.KubeletToken, clause: "request a token for {to}, because it hosts {pod}"}
+	readsDisk     = &move{route: route.EnterPod, clause: "read the files of {pod}, which it hosts"}
+	proxies       = &move{route: route.NodeProxy, clause: "have a kubelet run a command in {pod}"}
 	proxiesByGet  = proxies.assuming("the kubelet's port can be reached directly")
-	ownsAuthority = &move{route: RouteControlPlane, clause: "read the cluster's signing keys, as it is a control plane node, and become {to}",
+	ownsAuthority = &move{route: route.ControlPlane, clause: "read the cluster's signing keys, as it is a control plane node, and become {to}",
 		assumption: "the keys are on that node's disk, as kubeadm leaves them"}
 )
 
@@ -188,8 +188,8 @@ func (b *builder) linkedTokenSecrets(node rbac.Subject) []holding {
 	var holdings []holding
 	for _, held := range b.authorizer.NodeHoldings(node.User()) {
 		p := held.Permission
-		if secret := (scope{namespace: p.Namespace, name: p.Name}); p.Verb == "get" && p.Resource == "secrets" && len(b.tokenSecrets(secret)) > 0 {
-			used := right{&match{ability: b.known.readSecret, permission: p}, held.Grants[0], p.Namespace}
+		if secret := (scope{namespace: p.Scope.Namespace(), name: p.Name}); p.Verb == "get" && p.Resource == "secrets" && len(b.tokenSecrets(secret)) > 0 {
+			used := right{&match{ability: b.known.readSecret, permission: p}, held.Grants[0], p.Scope.Namespace()}
 			holdings = append(holdings, holding{capability{b.known.readSecret, secret}, &move{uses: []right{used}}})
 		}
 	}
@@ -201,7 +201,7 @@ func (b *builder) everyKubeletsHoldings() []holding {
 	someNode := rbac.Node("?").User()
 	for _, able := range b.known.held {
 		for _, request := range able.requests {
-			if grant, _ := b.authorizer.FirstGrant(someNode, request); grant.Authorizer == access.ByNode && b.leftToKubelets(able, request) {
+			if grant, _ := b.authorizer.FirstGrant(someNode, request); grant.Authorizer == rbac.ByNode && b.leftToKubelets(able, request) {
 				used := right{match: &match{ability: able, permission: request.Permission()}, grant: grant}
 				holdings = append(holdings, holding{capability{ability: able}, &move{uses: []right{used}}})
 				break

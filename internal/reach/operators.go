@@ -15,17 +15,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
-)
-
-// What an Operator does with its objects.
-const (
-	// Applies means that it applies manifests, as itself or as an account that the object names.
-	Applies = "applies"
-	// RunsPods means that it runs the object's pod in the object's namespace.
-	RunsPods = "runs-pods"
-	// SyncsProjects means that it applies manifests within the bounds of Argo CD's projects.
-	SyncsProjects = "syncs-projects"
 )
 
 // Operator is a controller that acts for whoever can write its objects.
@@ -173,8 +164,8 @@ func (o *Operator) problem() string {
 		return "has no name"
 	case len(r.Images)+len(r.Names)+len(r.Labels) == 0 || slices.Contains(r.Images, ""):
 		return "needs images, names or labels under recognise"
-	case !slices.Contains([]string{Applies, RunsPods, SyncsProjects}, o.Acts):
-		return "needs acts: " + Applies + ", " + RunsPods + " or " + SyncsProjects
+	case !slices.Contains([]string{route.Applies, route.RunsPods, route.SyncsProjects}, o.Acts):
+		return "needs acts: " + route.Applies + ", " + route.RunsPods + " or " + route.SyncsProjects
 	case len(o.Objects) == 0 || slices.ContainsFunc(o.Objects, func(k ObjectKind) bool { return k.Kind == "" || !strings.Contains(k.Resource, ".") }):
 		return "needs objects, each with a kind and a resource written as resource.group"
 	case !isSwitch(o.Flags.OwnNamespace) || !isSwitch(o.Flags.LocalSources):

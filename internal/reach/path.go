@@ -47,9 +47,6 @@ type Use struct {
 	Grant access.Grant
 }
 
-// ByGain is the authorizer of a grant that does not exist until an earlier step makes it.
-const ByGain = "gained"
-
 // Step is one move along a path.
 type Step struct {
 	From rbac.Subject

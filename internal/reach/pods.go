@@ -6,22 +6,23 @@ import (
 	"strings"
 
 	"leastwise/internal/access"
+	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
 )
 
 var (
-	runsPod        = &move{route: RouteRunPod, clause: "run a pod as {to}"}
-	runsPrivileged = &move{route: RoutePrivilegedPod, clause: "run a privileged pod in {object} that takes over {to}",
+	runsPod        = &move{route: route.RunPod, clause: "run a pod as {to}"}
+	runsPrivileged = &move{route: route.PrivilegedPod, clause: "run a privileged pod in {object} that takes over {to}",
 		assumption: "the pod may be placed on that node"}
 	changesTemplate = &move{clause: "change the pod template of {object}"}
 	liftsLevel      = &move{clause: "lift the Pod Security level of {object}"}
 
-	execs         = &move{route: RouteEnterPod, clause: "run a command in {pod}"}
-	attaches      = &move{route: RouteEnterPod, clause: "attach to {pod}", assumption: "its process takes commands on standard input"}
-	changesImage  = &move{route: RouteEnterPod, clause: "change the image of {pod}"}
-	addsContainer = &move{route: RouteEnterPod, clause: "add a container to {pod}"}
+	execs         = &move{route: route.EnterPod, clause: "run a command in {pod}"}
+	attaches      = &move{route: route.EnterPod, clause: "attach to {pod}", assumption: "its process takes commands on standard input"}
+	changesImage  = &move{route: route.EnterPod, clause: "change the image of {pod}"}
+	addsContainer = &move{route: route.EnterPod, clause: "add a container to {pod}"}
 	addsReader    = &move{clause: "add a container to {pod} with a Secret in its environment"}
-	addsRoot      = &move{route: RoutePrivilegedPod, clause: "add a privileged container to {pod} that takes over {to}"}
+	addsRoot      = &move{route: route.PrivilegedPod, clause: "add a privileged container to {pod} that takes over {to}"}
 
 	findsToken  = &move{clause: "read the token of {to}"}
 	findsSecret = &move{clause: "read the token of {to} from Secret {object}"}

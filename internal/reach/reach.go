@@ -7,6 +7,7 @@ import (
 
 	"leastwise/internal/access"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
 )
 
@@ -64,7 +65,7 @@ func (g *Graph) NodeContents(name string) NodeContents {
 	node := rbac.Node(name)
 	for _, holder := range [...]rbac.Subject{node, kubelets} {
 		for _, id := range g.out.of(g.identities[identityKey{holder, asKubelet}]) {
-			if e := &g.edges[id]; e.route == RouteKubeletToken && g.vertices[e.to].kind == identity {
+			if e := &g.edges[id]; e.route == route.KubeletToken && g.vertices[e.to].kind == identity {
 				contents.Tokens = append(contents.Tokens, HostedToken{e.pod.Subject(), e.pod, e.assumption != ""})
 			}
 		}
@@ -76,7 +77,7 @@ func (g *Graph) NodeContents(name string) NodeContents {
 		p := held.Permission
 		reads := slices.ContainsFunc(requests(read, "secrets"), func(r rbac.Request) bool { return p.Overlaps(r.Permission()) })
 		if reads && !slices.ContainsFunc(contents.Secrets, func(h access.Holding) bool {
-			return h.Permission.Namespace == p.Namespace && h.Permission.Name == p.Name
+			return h.Permission.Scope == p.Scope && h.Permission.Name == p.Name
 		}) {
 			contents.Secrets = append(contents.Secrets, held)
 		}

@@ -6,23 +6,24 @@ import (
 
 	"leastwise/internal/access"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
 )
 
 var (
-	binds          = &move{route: RouteBind, clause: "bind {object} to itself and so hold {to}"}
-	joinsBinding   = &move{route: RouteBind, clause: "add itself to {object} and so hold {to}"}
-	widensOwnRole  = &move{route: RouteEscalate, clause: "write any rule into {object}, which is bound to {partner}, and so hold {to}"}
-	widensAnyRole  = &move{route: RouteEscalate, clause: "write any rule into a ClusterRole that it is bound to, and so hold {to}"}
-	feedsAggregate = &move{route: RouteEscalate, clause: "write a role that aggregates into {object}, which is bound to {partner}, and so hold {to}"}
-	bindsOwnWork   = &move{route: RouteEscalate, clause: "write any rule into a {object}, bind that to itself and so hold {to}"}
-	joinsAndWidens = &move{route: RouteEscalate, clause: "add itself to {object}, write any rule into its role and so hold {to}"}
+	binds          = &move{route: route.Bind, clause: "bind {object} to itself and so hold {to}"}
+	joinsBinding   = &move{route: route.Bind, clause: "add itself to {object} and so hold {to}"}
+	widensOwnRole  = &move{route: route.Escalate, clause: "write any rule into {object}, which is bound to {partner}, and so hold {to}"}
+	widensAnyRole  = &move{route: route.Escalate, clause: "write any rule into a ClusterRole that it is bound to, and so hold {to}"}
+	feedsAggregate = &move{route: route.Escalate, clause: "write a role that aggregates into {object}, which is bound to {partner}, and so hold {to}"}
+	bindsOwnWork   = &move{route: route.Escalate, clause: "write any rule into a {object}, bind that to itself and so hold {to}"}
+	joinsAndWidens = &move{route: route.Escalate, clause: "add itself to {object}, write any rule into its role and so hold {to}"}
 )
 
-// gain is a role that a step has bound in a namespace, in everyNamespace, or cluster-wide for "".
+// gain is a role that a step has bound.
 type gain struct {
-	role      *snapshot.Role
-	namespace string
+	role    *snapshot.Role
+	boundIn rbac.Scope
 }
 
 // anyRule is the role that escalate can write.
@@ -34,33 +35,26 @@ func (g gain) String() string {
 	if g.role != anyRule {
 		what = g.role.Title()
 	}
-	switch g.namespace {
-	case "":
-		return what + " cluster-wide"
-	case everyNamespace:
-		return what + " in every namespace"
-	default:
-		return what + " in " + g.namespace
-	}
+	return what + " " + g.boundIn.String()
 }
 
 // gained returns the vertex of a role that has been bound. It can be bound to any identity, so
 // each of its abilities is shareable.
-func (b *builder) gained(role *snapshot.Role, namespace string) vertex {
+func (b *builder) gained(role *snapshot.Role, boundIn rbac.Scope) vertex {
 	if b.adminRoles[role] != nil {
 		role = anyRule
 	}
-	key := gain{role, namespace}
-	if key == (gain{anyRule, ""}) {
+	key := gain{role, boundIn}
+	if key == (gain{anyRule, rbac.ClusterWide}) {
 		return adminVertex
 	}
 	if v, ok := b.gains[key]; ok {
 		return v
 	}
-	grant := access.Grant{Authorizer: ByGain, Reason: key.String()}
+	grant := access.Grant{Authorizer: route.ByGain, Reason: key.String()}
 	v := b.addVertex(vertexInfo{kind: rights, label: grant.Reason})
 	b.gains[key] = v
-	holdings := b.holdingsOf(holder{role: role, namespace: namespace,
+	holdings := b.holdingsOf(holder{role: role, boundIn: boundIn,
 		grant: func(*snapshot.Rule) access.Grant { return grant },
 		allowing: func(request rbac.Request) []access.Grant {
 			if b.authorizer.RoleSet(role).Contains(request.Permission()) {
@@ -138,7 +132,7 @@ func (w roleWriting) widenBound(b *builder, from vertex, covered scope, existing
 		how = how.about(binding.RoleTitle()).relyingOn(binding)
 		for _, bound := range binding.Subjects {
 			for _, holder := range b.holdersOf(bound.Subject) {
-				b.join(from, holder, b.gained(anyRule, binding.Namespace), how)
+				b.join(from, holder, b.gained(anyRule, binding.Scope()), how)
 			}
 		}
 	}
@@ -167,20 +161,20 @@ func (t *abilities) addBinding(x binder, roleResource string, createBinding, wri
 	attach := t.together(bind, createBinding, &ability{leads: x.bindRoles})
 	t.together(bind, writeBinding, &ability{leads: func(b *builder, from vertex, within scope) {
 		for _, binding := range x.bindings(b, within) {
-			b.link(from, b.gained(b.snapshot.RoleOf(binding), binding.Namespace), joinsBinding.about(binding.Title()).relyingOn(binding))
+			b.link(from, b.gained(b.snapshot.RoleOf(binding), binding.Scope()), joinsBinding.about(binding.Title()).relyingOn(binding))
 		}
 	}})
 
 	// Whoever can rewrite a role needs no bind: anyone may bind it while it is empty.
 	attachRewritten := t.pooled(x.rewrite, createBinding, &ability{leads: func(b *builder, from vertex, within scope) {
-		x.eachRole(b, within, func(_ *snapshot.Role, place string) bool {
+		x.eachRole(b, within, func(_ *snapshot.Role, place rbac.Scope) bool {
 			b.link(from, b.gained(anyRule, place), bindsOwnWork.about(x.kind))
 			return x.kind == snapshot.KindRole
 		})
 	}})
 	t.pooled(x.rewrite, writeBinding, &ability{leads: func(b *builder, from vertex, within scope) {
 		for _, binding := range x.bindings(b, within) {
-			b.link(from, b.gained(anyRule, binding.Namespace), joinsAndWidens.about(binding.Title()).relyingOn(binding))
+			b.link(from, b.gained(anyRule, binding.Scope()), joinsAndWidens.about(binding.Title()).relyingOn(binding))
 		}
 	}})
 	attachAuthored := &ability{leads: func(b *builder, from vertex, within scope) {
@@ -200,21 +194,26 @@ func (x binder) roleRef(namespace, name string) snapshot.Ref {
 }
 
 // place is where a new binding in the scope takes effect.
-func (x binder) place(within scope) string {
-	if x.clusterWide {
-		return ""
+func (x binder) place(within scope) rbac.Scope {
+	switch {
+	case x.clusterWide:
+		return rbac.ClusterWide
+	case within.namespace == "":
+		return rbac.EveryNamespace
+	default:
+		return rbac.InNamespace(within.namespace)
 	}
-	return cmp.Or(within.namespace, everyNamespace)
 }
 
 // eachRole visits the roles that a scope covers, with where each could be bound, while visit returns true.
-func (x binder) eachRole(b *builder, covered scope, visit func(role *snapshot.Role, place string) bool) {
+func (x binder) eachRole(b *builder, covered scope, visit func(role *snapshot.Role, place rbac.Scope) bool) {
 	roles := snapshot.InNamespace(b.snapshot.Roles, "")
 	if x.kind == snapshot.KindRole {
 		roles = within(b.snapshot.Roles, covered.namespace, snapshot.InNamespace)
 	}
 	for _, role := range roles {
-		if role.Kind == x.kind && fits(covered.role, role.Name) && !visit(role, cmp.Or(role.Namespace, x.place(covered))) {
+		place := cmp.Or(rbac.InNamespace(role.Namespace), x.place(covered))
+		if role.Kind == x.kind && fits(covered.role, role.Name) && !visit(role, place) {
 			return
 		}
 	}
@@ -225,7 +224,7 @@ func (x binder) bindRoles(b *builder, from vertex, within scope) {
 	if best := (snapshot.Ref{Name: clusterAdminName}); x.kind == snapshot.KindClusterRole && within.role == "" && b.adminRoles[b.snapshot.Role(best)] != nil {
 		within.role = best.Name
 	}
-	x.eachRole(b, within, func(role *snapshot.Role, place string) bool {
+	x.eachRole(b, within, func(role *snapshot.Role, place rbac.Scope) bool {
 		b.link(from, b.gained(role, place), binds.about(role.Title()))
 		return true
 	})

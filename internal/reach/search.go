@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
 )
 
@@ -92,7 +93,7 @@ func (g *Graph) solutionFor(to Target) *solution {
 	return once()
 }
 
-var actsAsAnyone = &move{route: RouteAsAdmin, clause: "impersonate {to}, being cluster-admin"}
+var actsAsAnyone = &move{route: route.AsAdmin, clause: "impersonate {to}, being cluster-admin"}
 
 func (g *Graph) goalsOf(to Target) []goal {
 	if to == ClusterAdmin {
@@ -184,7 +185,7 @@ func (s *solution) standing(source vertex) (Standing, bool) {
 	}
 	subject := s.vertices[source].subject
 	edges, end := s.witness(source)
-	moves := slices.ContainsFunc(edges, func(id edgeID) bool { return s.edges[id].route != "" && s.edges[id].route != RouteHeld })
+	moves := slices.ContainsFunc(edges, func(id edgeID) bool { return s.edges[id].route != "" && s.edges[id].route != route.Held })
 	return Standing{
 		Subject: subject,
 		Direct:  !moves && s.goals[end].route == "",

@@ -7,17 +7,18 @@ import (
 
 	"leastwise/internal/access"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
 )
 
 var (
-	impersonates       = &move{route: RouteImpersonate, clause: "impersonate {to}"}
-	impersonatesMember = &move{route: RouteImpersonate, clause: "impersonate someone with {to} added"}
-	approvesClient     = &move{route: RouteCertificate, clause: "request and approve a client certificate for {to}"}
-	approvesKubelet    = &move{route: RouteNodeCertificate, clause: "request and approve a kubelet certificate for {to}"}
-	joinsAsNode        = &move{route: RouteNodeCertificate, clause: "request a kubelet certificate for {to}, which is approved automatically"}
-	dropsCredential    = &move{route: RouteAnonymous, clause: "send no credential and so be {to}", assumption: "the API server accepts anonymous requests"}
-	mapsCloudRole      = &move{route: RouteAWSAuth, clause: "map an AWS identity to {to} in ConfigMap kube-system/aws-auth",
+	impersonates       = &move{route: route.Impersonate, clause: "impersonate {to}"}
+	impersonatesMember = &move{route: route.Impersonate, clause: "impersonate someone with {to} added"}
+	approvesClient     = &move{route: route.Certificate, clause: "request and approve a client certificate for {to}"}
+	approvesKubelet    = &move{route: route.NodeCertificate, clause: "request and approve a kubelet certificate for {to}"}
+	joinsAsNode        = &move{route: route.NodeCertificate, clause: "request a kubelet certificate for {to}, which is approved automatically"}
+	dropsCredential    = &move{route: route.Anonymous, clause: "send no credential and so be {to}", assumption: "the API server accepts anonymous requests"}
+	mapsCloudRole      = &move{route: route.AWSAuth, clause: "map an AWS identity to {to} in ConfigMap kube-system/aws-auth",
 		assumption: "the cluster authenticates through aws-auth"}
 )
 
@@ -198,16 +199,7 @@ func (b *builder) issueClientCertificates(from vertex, _ scope) {
 }
 
 func (b *builder) mapCloudRoles(from vertex, within scope) {
-	if fits(within.namespace, kubeSystem) && configMap(b.snapshot, kubeSystem, "aws-auth") != nil {
+	if fits(within.namespace, kubeSystem) && b.snapshot.ConfigMap(kubeSystem, "aws-auth") != nil {
 		b.link(from, b.identity(masters, withCredential), mapsCloudRole)
 	}
-}
-
-func configMap(s *snapshot.Snapshot, namespace, name string) *snapshot.ConfigMap {
-	for _, found := range snapshot.InNamespace(s.ConfigMaps, namespace) {
-		if found.Name == name {
-			return found
-		}
-	}
-	return nil
 }

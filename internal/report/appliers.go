@@ -3,8 +3,6 @@ package report
 import (
 	"leastwise/internal/diag"
 	"leastwise/internal/rbac"
-	"leastwise/internal/reach"
-	"leastwise/internal/snapshot"
 )
 
 // Applier is a controller that acts for whoever can write its objects.
@@ -42,22 +40,4 @@ type Applied struct {
 	Why          string       `json:"why"`
 	ClusterAdmin bool         `json:"clusterAdmin"`
 	Suspended    bool         `json:"suspended,omitempty"`
-}
-
-// AddAppliers adds the controllers that run as the subject shown.
-func (show *Show) AddAppliers(s *snapshot.Snapshot, appliers []reach.Applier) {
-	for _, x := range appliers {
-		if x.Subject != show.Subject {
-			continue
-		}
-		show.Appliers = append(show.Appliers, Applier{
-			Name: x.Operator.Name, Product: x.Operator.Product, Acts: x.Operator.Acts,
-			Kinds:    Map(x.Operator.Objects, func(kind reach.ObjectKind) string { return kind.Kind }),
-			Workload: NewWorkload(s, x.Workload), Namespace: x.Namespace, DefaultAccount: x.DefaultAccount, Open: x.Open,
-			Lockdown: Map(x.Lockdown, func(setting reach.Setting) Setting { return Setting(setting) }),
-			Objects: Map(x.Objects, func(o reach.Applied) Applied {
-				return Applied{o.Object.Kind, o.Object.Namespace, o.Object.Name, o.Object.Position, o.As, o.Why, o.ClusterAdmin, o.Suspended}
-			}),
-		})
-	}
 }

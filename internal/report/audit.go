@@ -3,14 +3,11 @@ package report
 import (
 	"cmp"
 	"slices"
-	"time"
 
-	"leastwise/internal/access"
 	"leastwise/internal/diag"
-	"leastwise/internal/needs/check"
+	"leastwise/internal/lists"
+	"leastwise/internal/needs"
 	"leastwise/internal/rbac"
-	"leastwise/internal/risk"
-	"leastwise/internal/snapshot"
 )
 
 // Audit is the result of audit.
@@ -43,7 +40,7 @@ type AuditSummary struct {
 	Baseline string `json:"baseline,omitempty"`
 	Resolved int    `json:"resolved"`
 	// Failing counts the open findings at or above FailOn, which is absent if nothing fails the audit.
-	FailOn  risk.Severity `json:"failOn,omitempty"`
+	FailOn  diag.Severity `json:"failOn,omitempty"`
 	Failing int           `json:"failing"`
 	// Only lists the subjects, rules and fingerprints that the findings were limited to.
 	Only []string `json:"only,omitempty"`
@@ -60,13 +57,13 @@ type Aspirant struct {
 type Finding struct {
 	// Rule is a stable ID, which leastwise explain takes.
 	Rule     string        `json:"rule"`
-	Severity risk.Severity `json:"severity"`
+	Severity diag.Severity `json:"severity"`
 	// Subject is "" where the finding concerns nobody in particular.
 	Subject rbac.Subject `json:"subject"`
 	// Cause is the object to change, most often a binding: "RoleBinding shop/ci".
 	Cause string `json:"cause"`
 	// Status is open, accepted or baseline. With a baseline, an open finding is a new one.
-	Status risk.Status `json:"status"`
+	Status diag.Status `json:"status"`
 	// Fingerprint comes from the rule, subject, cause and permissions, and from no file or line.
 	Fingerprint string `json:"fingerprint"`
 	// Position is the line to change, where known.
@@ -87,7 +84,7 @@ type Finding struct {
 	Path *Path `json:"path,omitempty"`
 	// Usage is needed, unused or unknown, and absent without evidence. Unused lists the permissions
 	// that are unused, which a needed finding may have too.
-	Usage       check.Status      `json:"usage,omitempty"`
+	Usage       needs.Status      `json:"usage,omitempty"`
 	UsageReason string            `json:"usageReason,omitempty"`
 	UsageAt     diag.Position     `json:"usageAt,omitzero"`
 	Unused      []rbac.Permission `json:"unused,omitempty"`
@@ -113,83 +110,17 @@ type Lapse struct {
 	diag.Position
 }
 
-// NewAudit converts an audit. The summary brings what the command line chose, and is counted here.
-func NewAudit(a *access.Authorizer, result *risk.Result, summary AuditSummary, gaps ...diag.Gap) *Audit {
-	audit := &Audit{
-		Header: NewHeader(a.Snapshot, slices.Concat(gaps, result.Gaps)...), Model: NewModel(a),
-		ClusterAdmins: []rbac.Subject{}, CanBecomeAdmin: []Aspirant{}, ChokePoints: Map(result.ChokePoints, NewChokePoint),
-		Findings: Map(result.Findings, newFinding),
-		Lapses:   Map(result.Lapses, func(l risk.Lapse) Lapse { return Lapse{l.Kind, l.Message, l.Acceptance.Position} }),
-	}
-	audit.Warnings = append(audit.Warnings, result.Warnings...)
-	for _, standing := range result.Standings {
-		if standing.Direct {
-			audit.ClusterAdmins = append(audit.ClusterAdmins, standing.Subject)
-		} else {
-			audit.CanBecomeAdmin = append(audit.CanBecomeAdmin, Aspirant{standing.Subject, standing.Assumed})
-		}
-	}
-	for _, binding := range a.Snapshot.Bindings {
-		if slices.ContainsFunc(binding.Subjects, func(bound snapshot.BoundSubject) bool { return !bound.Default }) {
-			summary.Bindings++
-		}
-	}
-	summary.Resolved = result.Resolved
-	summary.count(audit.Findings)
-	audit.Summary = summary
-	return audit
-}
-
-func (s *AuditSummary) count(findings []Finding) {
-	s.Open = map[string]int{}
-	for _, severity := range risk.Severities() {
-		s.Open[severity.String()] = 0
-	}
-	for i := range findings {
-		switch f := &findings[i]; f.Status {
-		case risk.Accepted:
-			s.Accepted++
-		case risk.InBaseline:
-			s.InBaseline++
-		case risk.Open:
-			if s.Open[f.Severity.String()]++; s.FailOn != 0 && f.Severity >= s.FailOn {
-				s.Failing++
-			}
-		}
-	}
-}
-
-func newFinding(f *risk.Finding) Finding {
-	finding := Finding{
-		Rule: f.Rule.ID, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Status: f.Status, Fingerprint: f.Fingerprint(),
-		Position: f.Position, Title: f.Rule.Title, Message: f.Message, Details: f.Details, Why: f.Rule.Why, Remedy: cmp.Or(f.Remedy, f.Rule.Remedy),
-		Permissions: NonNil(f.Permissions), Grants: NewGrants(f.Grants),
-		Includes: Map(f.Includes, func(rule *risk.Rule) string { return rule.ID }),
-		Usage:    f.Usage, UsageReason: f.UsageReason, UsageAt: f.UsageAt, Unused: f.Unused, Enough: f.Enough,
-	}
-	if f.Path != nil {
-		finding.Path = new(NewPath(*f.Path))
-	}
-	if accepted := f.Acceptance; accepted != nil {
-		finding.Acceptance = &Acceptance{Reason: accepted.Reason, Position: accepted.Position}
-		if !accepted.Expires.IsZero() {
-			finding.Acceptance.Expires = accepted.Expires.Format(time.DateOnly)
-		}
-	}
-	return finding
-}
-
 // Problem is the findings that share a cause, which one change settles.
 type Problem struct {
 	Cause string
 	// Severity is the worst among Findings, which keep the audit's order.
-	Severity risk.Severity
+	Severity diag.Severity
 	Findings []*Finding
 }
 
 // Problems groups the findings of one status by cause, in the order of each cause's first finding.
 // Among those that open alike, choke points come first, and then the causes of most findings.
-func (a *Audit) Problems(status risk.Status) []*Problem {
+func (a *Audit) Problems(status diag.Status) []*Problem {
 	var problems []*Problem
 	byCause := map[string]*Problem{}
 	for i := range a.Findings {
@@ -222,12 +153,12 @@ func (a *Audit) Problems(status risk.Status) []*Problem {
 }
 
 func (f *Finding) ranksWith(other *Finding) bool {
-	return f.Rule == other.Rule && f.Severity == other.Severity && (f.Usage == check.Unused) == (other.Usage == check.Unused)
+	return f.Rule == other.Rule && f.Severity == other.Severity && (f.Usage == needs.Unused) == (other.Usage == needs.Unused)
 }
 
 // Subjects returns those whom the problem concerns, sorted.
 func (p *Problem) Subjects() []rbac.Subject {
-	subjects := Map(p.Findings, func(f *Finding) rbac.Subject { return f.Subject })
+	subjects := lists.Map(p.Findings, func(f *Finding) rbac.Subject { return f.Subject })
 	slices.SortFunc(subjects, rbac.Subject.Compare)
 	return slices.DeleteFunc(slices.Compact(subjects), rbac.Subject.IsZero)
 }

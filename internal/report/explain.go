@@ -1,6 +1,6 @@
 package report
 
-import "leastwise/internal/risk"
+import "leastwise/internal/diag"
 
 // Explanation is the result of explain.
 type Explanation struct {
@@ -14,18 +14,19 @@ type RiskRule struct {
 	Title string `json:"title"`
 	// Severity is the worst in Ranks where there are any. Otherwise it is the usual one, and
 	// Ranking says when a finding departs from it.
-	Severity risk.Severity `json:"severity"`
+	Severity diag.Severity `json:"severity"`
 	Ranking  string        `json:"ranking,omitempty"`
-	Ranks    []risk.Rank   `json:"ranks"`
+	Ranks    []Rank        `json:"ranks"`
 	// Permissions are those that make it fire, in words.
 	Permissions []string `json:"permissions"`
 	Why         string   `json:"why"`
 	Remedy      string   `json:"remedy"`
 }
 
-// NewExplanation converts rules in order.
-func NewExplanation(rules []*risk.Rule) *Explanation {
-	return &Explanation{NewHeader(nil), Map(rules, func(r *risk.Rule) RiskRule {
-		return RiskRule{r.ID, r.Title, r.Severity, r.Ranking, r.Ranks(), Map(r.Permissions, risk.Pattern.String), r.Why, r.Remedy}
-	})}
+// Rank is a rule's severity in one scope.
+type Rank struct {
+	Scope string `json:"scope"`
+	// Severity is for a grant of every name, and Named for one with resourceNames. Zero is no finding.
+	Severity diag.Severity `json:"severity,omitempty"`
+	Named    diag.Severity `json:"named,omitempty"`
 }

@@ -1,12 +1,7 @@
 package report
 
 import (
-	"slices"
-
-	"leastwise/internal/access"
 	"leastwise/internal/rbac"
-	"leastwise/internal/risk"
-	"leastwise/internal/snapshot"
 )
 
 // Model is the server that an answer assumes.
@@ -15,23 +10,6 @@ type Model struct {
 	Authorizers []string `json:"authorizers"`
 	// NodeRestriction says whether that admission plugin is taken to be on.
 	NodeRestriction bool `json:"nodeRestriction"`
-}
-
-// NewModel describes an authorizer.
-func NewModel(a *access.Authorizer) Model {
-	model := Model{a.Snapshot.Version.String(), []string{access.ByNode, access.ByRBAC}, !a.Options.NoNodeRestriction}
-	if a.Options.NoNodeAuthorizer {
-		model.Authorizers = []string{access.ByRBAC}
-	}
-	return model
-}
-
-// headerAbout adds a gap for each of the user's bindings whose role the files lack.
-func headerAbout(a *access.Authorizer, user rbac.User) Header {
-	attachments := a.Attachments(user)
-	return NewHeader(a.Snapshot, risk.UnknownRoles(a.Snapshot, func(binding *snapshot.Binding) bool {
-		return slices.ContainsFunc(attachments, func(t access.Attachment) bool { return t.Binding == binding })
-	})...)
 }
 
 // Can is the result of "can".
@@ -45,7 +23,7 @@ type Can struct {
 	Allowed bool            `json:"allowed"`
 	Grants  []Grant         `json:"grants"`
 	// Limits are what admission still restricts.
-	Limits []access.Limit `json:"limits"`
+	Limits []Limit `json:"limits"`
 	// NearMisses are the grants that come closest, after a no.
 	NearMisses []NearMiss `json:"nearMisses"`
 	// Notes say where a real request differs from the question.
@@ -54,27 +32,18 @@ type Can struct {
 	Server *Verdict `json:"server,omitempty"`
 }
 
+// Limit is something that admission still restricts.
+type Limit struct {
+	// Admission names the check.
+	Admission string `json:"admission"`
+	Message   string `json:"message"`
+}
+
 // NearMiss is a grant that almost allows a request.
 type NearMiss struct {
 	Kind    string `json:"kind"`
 	Message string `json:"message"`
 	Grant   Grant  `json:"grant"`
-}
-
-// NewCan decides a request.
-func NewCan(a *access.Authorizer, subject rbac.Subject, user rbac.User, request rbac.Request) *Can {
-	decision := a.Authorize(user, request)
-	can := &Can{
-		Header: headerAbout(a, user), Model: NewModel(a), Subject: subject, Groups: user.Groups, Request: request.Permission(),
-		Allowed: decision.Allowed, Grants: NewGrants(decision.Grants), Limits: NonNil(decision.Limits),
-		NearMisses: []NearMiss{}, Notes: NonNil(a.Notes(user, request, decision)),
-	}
-	if !can.Allowed {
-		can.NearMisses = Map(a.NearMisses(user, request), func(miss access.NearMiss) NearMiss {
-			return NearMiss{miss.Kind, miss.Message, NewGrant(miss.Grant)}
-		})
-	}
-	return can
 }
 
 // WhoCan is the result of "who-can".
@@ -104,35 +73,6 @@ type Holder struct {
 	BuiltIn bool   `json:"builtIn,omitempty"`
 }
 
-// NewWhoCan lists who may make a request.
-func NewWhoCan(a *access.Authorizer, query access.Query) *WhoCan {
-	convert := func(h access.Holder) Holder {
-		holder := Holder{Subject: h.Subject, Grants: NewGrants(h.Grants)}
-		if len(h.Via) > 0 {
-			holder.Via = h.Via[0]
-		}
-		return holder
-	}
-	gaps := risk.UnknownRoles(a.Snapshot, func(binding *snapshot.Binding) bool { return mayGrant(a, binding, query) })
-	who := &WhoCan{
-		Header: NewHeader(a.Snapshot, gaps...), Model: NewModel(a), Request: query.Permission(), AnyScope: query.AnyScope,
-		Subjects: Map(a.WhoCan(query), convert), Limited: []Holder{},
-	}
-	if query.Name == "" && query.URL == "" {
-		query.OnlyNamed = true
-		who.Limited = Map(a.WhoCan(query), convert)
-	}
-	return who
-}
-
-// mayGrant reports whether the binding's scope takes in the request, whatever its role holds.
-func mayGrant(a *access.Authorizer, binding *snapshot.Binding, query access.Query) bool {
-	if query.AnyScope {
-		query.Namespace = binding.Namespace
-	}
-	return binding.Namespace == "" || query.URL == "" && binding.Namespace == a.Realistic(query.Request).Namespace
-}
-
 // Show is the result of "show".
 type Show struct {
 	Header
@@ -160,7 +100,7 @@ type Held struct {
 	// cancels that addition.
 	Standing string `json:"standing,omitempty"`
 	// Limits are what NodeRestriction leaves a node of it.
-	Limits []access.Limit `json:"limits,omitempty"`
+	Limits []Limit `json:"limits,omitempty"`
 }
 
 // The values of Held.Standing.
@@ -169,49 +109,3 @@ const (
 	StandingAdded     = "added-by-rbac"
 	StandingCancelled = "cancelled-by-admission"
 )
-
-// NewShow lists what a subject has.
-func NewShow(a *access.Authorizer, subject rbac.Subject, user rbac.User) *Show {
-	show := &Show{
-		Header: headerAbout(a, user), Model: NewModel(a), Subject: subject, Groups: user.Groups,
-		Workloads: NewWorkloads(a.Snapshot, a.Snapshot.TopWorkloadsAs(subject)), MissingRoles: []Grant{},
-	}
-	node, isNode := user.NodeName()
-	if isNode {
-		show.Workloads = NewWorkloads(a.Snapshot, a.Snapshot.PodsOn(node))
-	}
-	show.Permissions = Map(a.Holdings(user), func(holding access.Holding) Held {
-		held := Held{PermissionFields: holding.Permission.Fields(), Grants: NewGrants(holding.Grants)}
-		if isNode {
-			held.Standing = standing(a, user, holding)
-			held.Limits = slices.DeleteFunc(a.Limits(user, holding.Permission), func(l access.Limit) bool { return l.Admission != access.NodeRestriction })
-		}
-		return held
-	})
-	for _, attachment := range a.Attachments(user) {
-		if attachment.Role == nil {
-			show.MissingRoles = append(show.MissingRoles, NewGrant(attachment.Grant(nil)))
-		}
-	}
-	return show
-}
-
-// KeepNamespace drops the permissions that hold only in other namespaces.
-func (show *Show) KeepNamespace(namespace string) {
-	show.Namespace = namespace
-	show.Permissions = slices.DeleteFunc(show.Permissions, func(h Held) bool { return h.Namespace != "" && h.Namespace != namespace })
-}
-
-func standing(a *access.Authorizer, user rbac.User, holding access.Holding) string {
-	from := func(authorizer string) func(access.Grant) bool {
-		return func(g access.Grant) bool { return g.Authorizer == authorizer }
-	}
-	switch {
-	case slices.ContainsFunc(holding.Grants, from(access.ByRBAC)) && a.CancelledForNodes(holding.Permission):
-		return StandingCancelled
-	case slices.ContainsFunc(a.Authorize(user, holding.Permission.Request()).Grants, from(access.ByNode)):
-		return StandingNode
-	default:
-		return StandingAdded
-	}
-}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"leastwise/internal/access"
+	"leastwise/internal/diag"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -27,7 +28,7 @@ func audienceRule(subject rbac.Subject) string {
 }
 
 // judgeAudience reports a grant because of who gets it. Worst is the severity of what it allows.
-func (a *auditor) judgeAudience(attachment access.Attachment, worst Severity) *Finding {
+func (a *auditor) judgeAudience(attachment access.Attachment, worst diag.Severity) *Finding {
 	subject := attachment.Bound.Subject
 	id := audienceRule(subject)
 	if id == "" || id == nodeWidened && a.authorizer.Options.NoNodeAuthorizer {
@@ -59,19 +60,19 @@ func (a *auditor) judgeAudience(attachment access.Attachment, worst Severity) *F
 	return finding
 }
 
-func rankAudience(rule *Rule, subject rbac.Subject, worst Severity, onlyPublishes bool) Severity {
+func rankAudience(rule *Rule, subject rbac.Subject, worst diag.Severity, onlyPublishes bool) diag.Severity {
 	onlyPublishes = onlyPublishes && worst == 0
 	switch {
 	case rule.ID == nodeWidened:
-		return max(worst, Low)
-	case rule.ID == defaultAccount && worst < Medium, rule.ID == anonymousAccess && onlyPublishes:
-		return Low
+		return max(worst, diag.Low)
+	case rule.ID == defaultAccount && worst < diag.Medium, rule.ID == anonymousAccess && onlyPublishes:
+		return diag.Low
 	case onlyPublishes:
-		return Info
+		return diag.Info
 	case rule.ID == allServiceAccounts && homeOf(subject) != "":
-		return Low
-	case rule.ID != defaultAccount && worst >= Medium:
-		return High
+		return diag.Low
+	case rule.ID != defaultAccount && worst >= diag.Medium:
+		return diag.High
 	default:
 		return rule.Severity
 	}

@@ -75,7 +75,7 @@ func Audit(ctx context.Context, authorizer *access.Authorizer, graph *reach.Grap
 		findings = append(findings, a.judgeInvariant(&options.Invariants[i])...)
 	}
 	for _, f := range findings {
-		f.Status = Open
+		f.Status = diag.Open
 	}
 	if options.Evidence != nil {
 		a.markUsage(findings, options.Evidence)
@@ -108,18 +108,13 @@ func (a *auditor) judgeBindings(ctx context.Context) ([]*Finding, error) {
 		}
 		for _, attachment := range a.authorizer.AttachedTo(subject) {
 			findings = appendFound(findings, a.judgeMissingSubject(attachment))
-			if attachment.Role == nil || isDefault(attachment) || subject == rbac.Group(rbac.GroupMasters) {
+			if attachment.Role == nil || attachment.IsBuiltIn() || subject == rbac.Group(rbac.GroupMasters) {
 				continue
 			}
 			findings = append(findings, a.judgeAttachment(attachment)...)
 		}
 	}
 	return findings, nil
-}
-
-// isDefault reports whether Kubernetes itself gives the subject all that the binding does.
-func isDefault(attachment access.Attachment) bool {
-	return attachment.Bound.Default && !slices.ContainsFunc(attachment.Role.Rules, func(rule snapshot.Rule) bool { return !rule.Default })
 }
 
 func (a *auditor) judgeRoles() []*Finding {

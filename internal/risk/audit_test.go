@@ -11,6 +11,7 @@ import (
 
 	"leastwise/internal/access"
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
 	"leastwise/internal/needs"
 	"leastwise/internal/needs/check"
 	"leastwise/internal/rbac"
@@ -25,7 +26,7 @@ func TestDefaultsAreNoFindings(t *testing.T) {
 		result := auditWith(t, access.New(snapshot.New(&snapshot.Objects{}, snapshot.Options{Version: version}), access.Options{}),
 			risk.Options{Invariants: exampleInvariants})
 		if len(result.Findings)+len(result.Standings)+len(result.ChokePoints) > 0 {
-			t.Errorf("%s: findings %q, standings %v, choke points %v", version, summary(result, risk.Open), result.Standings, result.ChokePoints)
+			t.Errorf("%s: findings %q, standings %v, choke points %v", version, summary(result, diag.Open), result.Standings, result.ChokePoints)
 		}
 	}
 }
@@ -41,7 +42,7 @@ func TestAWideHolderIsOneFinding(t *testing.T) {
 		role("unbound", "", "* secrets,pods/exec,nodes"):    "",
 		grant(actor, "", "create "+csrs, "list pods,nodes"): "",
 	} {
-		if got := summary(audit(t, manifests, risk.Options{}), risk.Open); got != want {
+		if got := summary(audit(t, manifests, risk.Options{}), diag.Open); got != want {
 			t.Errorf("got %q, want %q, for\n%s", got, want, manifests)
 		}
 	}
@@ -52,7 +53,7 @@ func TestWithoutNodeRestrictionANodesWritesCount(t *testing.T) {
 	result := auditWith(t, access.New(s, access.Options{NoNodeRestriction: true}), risk.Options{})
 	for _, id := range []string{"token-create", "workload-write", "node-write"} {
 		if len(ofRule(result, id)) != 1 {
-			t.Errorf("no %s among %s", id, summary(result, risk.Open))
+			t.Errorf("no %s among %s", id, summary(result, diag.Open))
 		}
 	}
 }
@@ -70,8 +71,8 @@ func TestVersionsChangeWhatIsDangerous(t *testing.T) {
 func TestOnlyAClusterProvesAbsence(t *testing.T) {
 	manifests := binding("b", "app", "Role", "gone", "sa:other/gone")
 	files := audit(t, manifests, risk.Options{})
-	if len(files.Gaps) != 1 || files.Gaps[0].Kind != risk.GapUnknownRole || summary(files, risk.Open) != "low missing-role; info missing-subject" {
-		t.Errorf("from files: %s, gaps %v", summary(files, risk.Open), files.Gaps)
+	if len(files.Gaps) != 1 || files.Gaps[0].Kind != diag.GapUnknownRole || summary(files, diag.Open) != "low missing-role; info missing-subject" {
+		t.Errorf("from files: %s, gaps %v", summary(files, diag.Open), files.Gaps)
 	}
 
 	objects := objectsOf(t, manifests)
@@ -79,12 +80,12 @@ func TestOnlyAClusterProvesAbsence(t *testing.T) {
 	inCluster := func() *risk.Result {
 		return auditWith(t, access.New(snapshot.New(objects, snapshot.Options{}), access.Options{}), risk.Options{})
 	}
-	if result := inCluster(); len(result.Gaps) > 0 || summary(result, risk.Open) != "low missing-role; low missing-subject" ||
+	if result := inCluster(); len(result.Gaps) > 0 || summary(result, diag.Open) != "low missing-role; low missing-subject" ||
 		!strings.Contains(result.Findings[0].Message, "does not exist") {
-		t.Errorf("from a cluster: %s, gaps %v", summary(result, risk.Open), result.Gaps)
+		t.Errorf("from a cluster: %s, gaps %v", summary(result, diag.Open), result.Gaps)
 	}
 	objects.Gaps = []diag.Gap{{Resource: "roles"}, {Resource: "serviceaccounts", Namespace: "other"}}
-	if got := summary(inCluster(), risk.Open); got != "" {
+	if got := summary(inCluster(), diag.Open); got != "" {
 		t.Errorf("where the lists were forbidden: %s", got)
 	}
 }
@@ -143,28 +144,28 @@ func TestEvidenceMarksFindingsAndPutsUnusedFirst(t *testing.T) {
 	const program = "example.com/actor"
 	evidence, err := check.Run(a, needs.Profile{
 		Programs: []needs.Program{{Path: program, Subject: subjectOf(actor)}},
-		Needs:    []needs.Need{{Subject: subjectOf(actor), Program: program, Permission: rbac.Permission{Verb: "get", Resource: "secrets", Namespace: "app"}}},
+		Needs:    []needs.Need{{Subject: subjectOf(actor), Program: program, Permission: rbac.Permission{Verb: "get", Resource: "secrets", Scope: rbac.InNamespace("app")}}},
 		Gaps:     []diag.Gap{{Kind: "dynamic", Program: program, Concerns: []rbac.Permission{{Verb: "get", Resource: "nodes/proxy"}}}},
 	}, check.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	result := auditWith(t, a, risk.Options{Evidence: evidence})
-	for id, want := range map[string]check.Status{"secret-read": check.Needed, "secret-write": check.Unused, "pod-write": check.Unused,
-		"node-proxy": check.Unknown, "cluster-admin": check.Unknown, "path-to-cluster-admin": check.Unused} {
+	for id, want := range map[string]needs.Status{"secret-read": needs.Needed, "secret-write": needs.Unused, "pod-write": needs.Unused,
+		"node-proxy": needs.Unknown, "cluster-admin": needs.Unknown, "path-to-cluster-admin": needs.Unused} {
 		if got := ofRule(result, id)[0].Usage; got != want {
 			t.Errorf("%s is %q, want %q", id, got, want)
 		}
 	}
-	if got := risk.Describe(ofRule(result, "secret-read")[0].Unused); got != "patch secrets cluster-wide" {
+	if got := words.Permissions(ofRule(result, "secret-read")[0].Unused); got != "patch secrets cluster-wide" {
 		t.Errorf("the unused part of secret-read is %q", got)
 	}
-	if got := risk.Describe(ofRule(result, "secret-read")[0].Enough); got != "get secrets in app" {
+	if got := words.Permissions(ofRule(result, "secret-read")[0].Enough); got != "get secrets in app" {
 		t.Errorf("the part of secret-read to keep is %q", got)
 	}
-	isUnused := func(f *risk.Finding) bool { return f.Usage == check.Unused }
+	isUnused := func(f *risk.Finding) bool { return f.Usage == needs.Unused }
 	if rest := result.Findings[slices.IndexFunc(result.Findings, func(f *risk.Finding) bool { return !isUnused(f) }):]; slices.ContainsFunc(rest, isUnused) {
-		t.Errorf("an unused finding comes after another: %s", summary(result, risk.Open))
+		t.Errorf("an unused finding comes after another: %s", summary(result, diag.Open))
 	}
 }
 
@@ -217,7 +218,7 @@ func TestDescribe(t *testing.T) {
 		"every verb on every core resource; get */scale cluster-wide; get /metrics": {"* *", "get *.*/scale", "get /metrics"},
 	} {
 		a := authorizerOf(t, role("r", "", rules...))
-		if got := risk.Describe(a.RoleSet(a.Snapshot.Role(snapshot.Ref{Name: "r"})).Slice()); got != want {
+		if got := words.Permissions(a.RoleSet(a.Snapshot.Role(snapshot.Ref{Name: "r"})).Slice()); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -5,12 +5,10 @@ import (
 	"slices"
 
 	"leastwise/internal/access"
+	"leastwise/internal/diag"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
-
-// everything is the request that only a cluster-admin is allowed.
-var everything = rbac.Request{Verb: rbac.Wildcard, Group: rbac.Wildcard, Resource: rbac.Wildcard}
 
 // judgeAttachment returns the findings about what one binding gives one subject.
 func (a *auditor) judgeAttachment(attachment access.Attachment) []*Finding {
@@ -24,7 +22,7 @@ func (a *auditor) judgeAttachment(attachment access.Attachment) []*Finding {
 	if leadsOut(lead) {
 		a.raiseThoseLeadingOut(findings)
 	}
-	var worst Severity
+	var worst diag.Severity
 	for _, finding := range findings {
 		worst = max(worst, finding.Severity)
 	}
@@ -44,8 +42,8 @@ func (a *auditor) clusterAdmin(attachment access.Attachment) (*Finding, bool) {
 		return nil, false
 	}
 	for i := range attachment.Role.Rules {
-		if grant := attachment.Grant(&attachment.Role.Rules[i]); grant.Rule.Allows(everything) && !grant.IsDefault() {
-			d := draft{rule: ruleFor(ClusterAdmin), severity: Critical, own: []holding{{everything.Permission(), grant}}}
+		if grant := attachment.Grant(&attachment.Role.Rules[i]); grant.Rule.Allows(rbac.AllResources.Request()) && !grant.IsDefault() {
+			d := draft{rule: ruleFor(ClusterAdmin), severity: diag.Critical, own: []holding{{rbac.AllResources, grant}}}
 			return d.finding(attachment), true
 		}
 	}
@@ -79,7 +77,7 @@ func (a *auditor) draftWildcardResources(attachment access.Attachment, hits []hi
 			continue
 		}
 		held.permission = h.written
-		held.permission.Namespace = attachment.Binding.Namespace
+		held.permission.Scope = attachment.Binding.Scope()
 		d.severity, d.own, d.includes = max(d.severity, severity), appendOnce(d.own, held), appendOnce(d.includes, h.rule)
 	}
 	return d
@@ -100,19 +98,19 @@ func (a *auditor) draftRule(attachment access.Attachment, hits []hit, wide draft
 }
 
 // weigh ranks a hit in the binding's scope. A combination is only as wide as its narrowest part.
-func (a *auditor) weigh(attachment access.Attachment, h hit) (severity Severity, held holding, combined []holding) {
+func (a *auditor) weigh(attachment access.Attachment, h hit) (severity diag.Severity, held holding, combined []holding) {
 	subject, namespace := attachment.Bound.Subject, attachment.Binding.Namespace
 	held = holding{h.dangerous, attachment.Grant(h.source)}
-	held.permission.Namespace = namespace
+	held.permission.Scope = rbac.InNamespace(namespace)
 	if !a.reachesObject(h, namespace) || held.grant.IsDefault() || !a.takesEffect(subject, held.permission) {
 		return 0, held, nil
 	}
 	severity = a.rank(subject, h, namespace)
 	for i := range h.pattern.With {
 		with := &h.pattern.With[i]
-		var best Severity
+		var best diag.Severity
 		for _, companion := range a.companions(subject, held.permission, with) {
-			scope := cmp.Or(namespace, companion.permission.Namespace)
+			scope := cmp.Or(namespace, companion.permission.Scope.Namespace())
 			if with.AnyScope {
 				scope = namespace
 			}
@@ -128,7 +126,7 @@ func (a *auditor) reachesObject(h hit, namespace string) bool {
 	if namespace != "" && h.pattern.Namespace != "" && namespace != h.pattern.Namespace {
 		return false
 	}
-	return !h.pattern.IfPresent || h.written.Name != "" || a.configMap(h.dangerous.Namespace, h.dangerous.Name) != nil
+	return !h.pattern.IfPresent || h.written.Name != "" || a.snapshot.ConfigMap(h.dangerous.Scope.Namespace(), h.dangerous.Name) != nil
 }
 
 // draftOtherWildcards gathers the wildcards that take in no dangerous resource.
@@ -155,8 +153,8 @@ func isParticularURL(p rbac.Permission) bool {
 }
 
 func mayHaveWildcard(rule *snapshot.Rule) bool {
-	for _, words := range [...][]string{rule.Verbs, rule.APIGroups, rule.Resources, rule.NonResourceURLs} {
-		for _, word := range words {
+	for _, values := range [...][]string{rule.Verbs, rule.APIGroups, rule.Resources, rule.NonResourceURLs} {
+		for _, word := range values {
 			if word != "" && (word[0] == '*' || word == "/*") {
 				return true
 			}

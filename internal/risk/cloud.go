@@ -27,23 +27,14 @@ func (a *auditor) judgeCloud() []*Finding {
 		finding := &Finding{Rule: rule, Severity: rule.Severity, Subject: identity.Account.Subject(), Cause: identity.Account.Title(),
 			Position: identity.Account.Position, Message: message}
 		if identity.Account.Name == snapshot.DefaultAccount {
-			finding.Severity = Medium
+			finding.Severity = diag.Medium
 		}
 		findings = append(findings, finding)
 	}
-	if awsAuth := a.configMap(systemNamespace, "aws-auth"); awsAuth != nil {
+	if awsAuth := a.snapshot.ConfigMap(systemNamespace, "aws-auth"); awsAuth != nil {
 		findings = append(findings, a.judgeAWSAuth(awsAuth)...)
 	}
 	return findings
-}
-
-func (a *auditor) configMap(namespace, name string) *snapshot.ConfigMap {
-	for _, configMap := range snapshot.InNamespace(a.snapshot.ConfigMaps, namespace) {
-		if configMap.Name == name {
-			return configMap
-		}
-	}
-	return nil
 }
 
 // awsMapping is an entry of aws-auth's mapRoles or mapUsers.
@@ -61,14 +52,14 @@ func (a *auditor) judgeAWSAuth(awsAuth *snapshot.ConfigMap) []*Finding {
 	for _, key := range snapshot.ConfigMapKeys[awsAuth.Name] {
 		var mappings []awsMapping
 		if err := yaml.Unmarshal([]byte(awsAuth.Data[key]), &mappings); err != nil {
-			a.gaps = append(a.gaps, diag.Gap{Kind: "aws-auth", Position: awsAuth.Position,
-				Message: fmt.Sprintf("%s of %s is not a YAML list of mappings, so whom it admits is unknown", key, awsAuth.Title())})
+			a.gaps = append(a.gaps, diag.GapAWSAuth.New(awsAuth.Position,
+				"%s of %s is not a YAML list of mappings, so it is unknown who can sign in", key, awsAuth.Title()))
 			continue
 		}
 		for _, mapping := range mappings {
 			subject := rbac.Subject{Kind: rbac.KindUser, Name: cmp.Or(mapping.Role, mapping.User)}
 			user := rbac.User{Name: cmp.Or(mapping.Username, subject.Name), Groups: append(mapping.Groups, rbac.GroupAuthenticated)}
-			grants := a.authorizer.Authorize(user, everything).Grants
+			grants := a.authorizer.Authorize(user, rbac.AllResources.Request()).Grants
 			if len(grants) == 0 || subject.Name == "" || slices.ContainsFunc(findings, func(f *Finding) bool { return f.Subject == subject }) {
 				continue
 			}

@@ -12,14 +12,6 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// SpecialVerbs are those that Kubernetes checks on its own resources besides the standard ones.
-// Verbs with a colon, as in constrained impersonation, are let through too.
-var SpecialVerbs = []string{"approve", "attest", "bind", "escalate", "impersonate", "proxy", "sign", "use",
-	"request-serviceaccounts-token-audience", "unsafe-delete-ignore-read-errors"}
-
-// URLVerbs are the verbs of requests for a URL.
-var URLVerbs = []string{"get", "head", "post", "put", "patch", "delete", "options"}
-
 // judgeDeadRules reports the parts of a role that no request can match. It errs on the silent
 // side: a group or a custom resource that the input does not define may exist all the same.
 func (a *auditor) judgeDeadRules(role *snapshot.Role, bindings []*snapshot.Binding) *Finding {
@@ -39,7 +31,7 @@ func (a *auditor) judgeDeadRules(role *snapshot.Role, bindings []*snapshot.Bindi
 		for _, fault := range faults {
 			finding.Details = append(finding.Details, diag.Warning{Message: fault, Position: written.Position})
 		}
-		finding.Permissions = append(finding.Permissions, written.Permissions(role.Namespace)...)
+		finding.Permissions = append(finding.Permissions, written.Permissions(rbac.InNamespace(role.Namespace))...)
 		if len(bindings) > 0 {
 			finding.Grants = append(finding.Grants, access.Attachment{Binding: bindings[0], Role: role}.Grant(written))
 		}
@@ -59,7 +51,7 @@ func (a *auditor) judgeDeadRules(role *snapshot.Role, bindings []*snapshot.Bindi
 func (a *auditor) faultsOf(role *snapshot.Role, rule *snapshot.Rule, confined bool) []string {
 	if len(role.Aggregation) > 0 {
 		// A cluster writes the aggregated rules here; each is judged in the role that it came from.
-		if a.authorizer.RoleSet(role).ContainsAll(rbac.NewSet(rule.Permissions("")...)) {
+		if a.authorizer.RoleSet(role).ContainsAll(rbac.NewSet(rule.Permissions(rbac.ClusterWide)...)) {
 			return nil
 		}
 		return []string{"the aggregationRule overwrites the rules that are written in this role"}
@@ -93,11 +85,11 @@ func (a *auditor) verbFaults(rule *snapshot.Rule) []string {
 		lower := strings.ToLower(verb)
 		switch {
 		case len(rule.NonResourceURLs) > 0:
-			if !slices.ContainsFunc(rule.Verbs, func(v string) bool { return v == rbac.Wildcard || slices.Contains(URLVerbs, v) }) {
+			if !slices.ContainsFunc(rule.Verbs, func(v string) bool { return v == rbac.Wildcard || slices.Contains(rbac.URLVerbs, v) }) {
 				faults = append(faults, fmt.Sprintf("a URL takes an HTTP method in lower case, such as get, not %q", verb))
 			}
-		case verb == rbac.Wildcard, slices.Contains(rbac.StandardVerbs, verb), slices.Contains(SpecialVerbs, verb), strings.Contains(verb, ":"):
-		case slices.Contains(rbac.StandardVerbs, lower), slices.Contains(SpecialVerbs, lower):
+		case verb == rbac.Wildcard, slices.Contains(rbac.StandardVerbs, verb), slices.Contains(rbac.SpecialVerbs, verb), strings.Contains(verb, ":"):
+		case slices.Contains(rbac.StandardVerbs, lower), slices.Contains(rbac.SpecialVerbs, lower):
 			faults = append(faults, fmt.Sprintf("verbs are lower case: %q should be %q", verb, lower))
 		case !slices.ContainsFunc(rule.APIGroups, func(group string) bool { return !a.snapshot.Catalog.IsBuiltInGroup(group) }):
 			faults = append(faults, fmt.Sprintf("Kubernetes has no verb %q%s", verb, suggest(diag.Closest(verb, slices.Values(rbac.StandardVerbs)))))
@@ -124,17 +116,17 @@ func (a *auditor) nameFaults(role *snapshot.Role, rule *snapshot.Rule) []string 
 			faults = append(faults, fmt.Sprintf("resourceNames have no wildcards, so %q is a literal name", name))
 		}
 	}
-	if slices.Contains(rule.Verbs, "deletecollection") {
+	if slices.ContainsFunc(rule.Verbs, func(verb string) bool { return rbac.NamingOf(verb, false) == rbac.NeverNamed }) {
 		faults = append(faults, "deletecollection carries no name, so it never matches resourceNames")
 	}
-	if slices.ContainsFunc(rule.Permissions(""), func(p rbac.Permission) bool { return a.createsOnlyByPost(role, p) }) {
+	if slices.ContainsFunc(rule.Permissions(rbac.ClusterWide), func(p rbac.Permission) bool { return a.createsOnlyByPost(role, p) }) {
 		faults = append(faults, "create carries a name only in an apply or a PUT, which this role does not allow, so it never matches resourceNames")
 	}
 	return faults
 }
 
 func (a *auditor) createsOnlyByPost(role *snapshot.Role, p rbac.Permission) bool {
-	if p.Verb != "create" || p.BaseResource() != p.Resource || !a.snapshot.Catalog.IsBuiltInGroup(p.Group) {
+	if p.Naming() != rbac.NamedByApply || !a.snapshot.Catalog.IsBuiltInGroup(p.Group) {
 		return false
 	}
 	return !slices.ContainsFunc([]string{"update", "patch"}, func(verb string) bool {
@@ -146,7 +138,7 @@ func (a *auditor) createsOnlyByPost(role *snapshot.Role, p rbac.Permission) bool
 func (a *auditor) inertInNamespace(rule *snapshot.Rule, resource string) bool {
 	for _, group := range rule.APIGroups {
 		for _, verb := range rule.Verbs {
-			if !a.snapshot.Catalog.Inert(rbac.Permission{Verb: verb, Group: group, Resource: resource, Namespace: rbac.RunTimeNamespace}) {
+			if !a.snapshot.Catalog.Inert(rbac.Permission{Verb: verb, Group: group, Resource: resource, Scope: rbac.RunTimeNamespace}) {
 				_, known := a.snapshot.Catalog.Lookup(group, resource)
 				if known || group == rbac.Wildcard || !a.snapshot.Catalog.IsBuiltInGroup(group) {
 					return false
@@ -160,7 +152,7 @@ func (a *auditor) inertInNamespace(rule *snapshot.Rule, resource string) bool {
 // resourceFault says why the resource exists in none of the groups, or returns "". One group is
 // enough, since a rule often lists several groups for several resources.
 func (a *auditor) resourceFault(groups []string, resource string) string {
-	base, subresource, _ := strings.Cut(resource, "/")
+	base, subresource := rbac.SplitResource(resource)
 	switch lower := strings.ToLower(resource); {
 	case strings.Contains(subresource, rbac.Wildcard), base != rbac.Wildcard && strings.Contains(base, rbac.Wildcard):
 		return fmt.Sprintf(`%q is a literal name: the only wildcards are "*" and "*/subresource"`, resource)
@@ -185,7 +177,7 @@ func (a *auditor) resourceFault(groups []string, resource string) string {
 
 func (a *auditor) groupFault(group, resource string) string {
 	catalog := a.snapshot.Catalog
-	base, _, _ := strings.Cut(resource, "/")
+	base, _ := rbac.SplitResource(resource)
 	if _, known := catalog.Lookup(group, resource); known || group == rbac.Wildcard || base == "userextras" {
 		return ""
 	}

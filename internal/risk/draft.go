@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"leastwise/internal/access"
+	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
 	"leastwise/internal/rbac"
 )
 
@@ -14,7 +16,7 @@ const builtInRemedy = "The role is built in. If the subject is not meant to have
 // draft gathers the evidence of one finding about a binding.
 type draft struct {
 	rule     *Rule
-	severity Severity
+	severity diag.Severity
 	// own come from the binding, and combined from wherever the subject has them.
 	own, combined []holding
 	includes      []*Rule
@@ -31,7 +33,7 @@ func permissionsOf(holdings []holding) []rbac.Permission {
 	for i := range holdings {
 		p := holdings[i].permission
 		permissions[i] = p
-		plain = plain && p.Name == "" && p.Namespace == permissions[0].Namespace && !p.HasWildcard()
+		plain = plain && p.Name == "" && p.Scope == permissions[0].Scope && !p.HasWildcard()
 	}
 	if !plain {
 		return rbac.NewSet(permissions...).Slice()
@@ -47,16 +49,16 @@ func (d draft) finding(attachment access.Attachment) *Finding {
 	}
 	finding := aboutBinding(d.rule, attachment)
 	finding.Severity, finding.Includes, finding.Permissions = d.severity, d.includes, permissionsOf(d.own)
-	finding.Message = Describe(finding.Permissions)
+	finding.Message = words.Permissions(finding.Permissions)
 	if helping := slices.DeleteFunc(permissionsOf(d.combined), d.covers); len(helping) > 0 {
-		finding.Message += ", with " + Describe(helping)
+		finding.Message += ", with " + words.Permissions(helping)
 	}
 	if len(d.includes) > 0 {
 		var ids []string
 		for _, rule := range d.includes {
 			ids = append(ids, rule.ID)
 		}
-		finding.Message += ", which includes " + someOf(ids, 5)
+		finding.Message += ", which includes " + words.Few(ids, 5)
 	}
 	finding.Grants = finding.Grants[:0]
 	for _, holdings := range [...][]holding{d.own, d.combined} {

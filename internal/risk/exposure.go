@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"leastwise/internal/access"
+	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -22,7 +24,7 @@ func powers(findings []*Finding) []power {
 	var all []power
 	index := map[access.Attachment]int{}
 	for _, f := range findings {
-		if f.Severity < High || f.Subject.Kind != rbac.KindServiceAccount || len(f.Grants) == 0 || f.Grants[0].Bound == nil ||
+		if f.Severity < diag.High || f.Subject.Kind != rbac.KindServiceAccount || len(f.Grants) == 0 || f.Grants[0].Bound == nil ||
 			f.Grants[0].Bound.Subject != f.Subject {
 			continue
 		}
@@ -43,12 +45,12 @@ func (a *auditor) judgeExposure(findings []*Finding) []*Finding {
 	for _, p := range powerful {
 		if daemonSets := a.daemonSetsAs(p.Bound.Subject); len(daemonSets) > 0 {
 			finding := aboutBinding(ruleFor(daemonSetToken), p.Attachment)
-			finding.Message = fmt.Sprintf("DaemonSet %s puts this token on each node that it runs on", someOf(daemonSets, 3))
+			finding.Message = fmt.Sprintf("DaemonSet %s puts this token on each node that it runs on", words.Few(daemonSets, 3))
 			exposed = append(exposed, finding)
 		}
 		if secrets := a.tokenSecretsOf(p.Bound.Subject); len(secrets) > 0 {
 			finding := aboutBinding(ruleFor(staticToken), p.Attachment)
-			finding.Message = fmt.Sprintf("Secret %s holds a token that never expires", someOf(secrets, 3))
+			finding.Message = fmt.Sprintf("Secret %s holds a token that never expires", words.Few(secrets, 3))
 			exposed = append(exposed, finding)
 		}
 	}
@@ -157,7 +159,7 @@ func (a *auditor) judgeAggregation() []*Finding {
 			rule, permissions := ruleFor(widensBuiltInRole), rbac.NewSet(added[source.From]...).Slice()
 			reported[source.From] = true
 			findings = append(findings, &Finding{Rule: rule, Severity: rule.Severity, Cause: source.From.Title(), Position: source.Position,
-				Permissions: permissions, Message: "adds to " + name + ": " + strings.ReplaceAll(Describe(permissions), " cluster-wide", "")})
+				Permissions: permissions, Message: "adds to " + name + ": " + strings.ReplaceAll(words.Permissions(permissions), " cluster-wide", "")})
 		}
 	}
 	return findings

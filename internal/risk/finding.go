@@ -8,27 +8,16 @@ import (
 
 	"leastwise/internal/access"
 	"leastwise/internal/diag"
-	"leastwise/internal/needs/check"
+	"leastwise/internal/needs"
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach"
 	"leastwise/internal/snapshot"
 )
 
-// Status says whether a finding still asks for action.
-type Status string
-
-// The statuses. Only an Open finding fails the gate.
-const (
-	Open     Status = "open"
-	Accepted Status = "accepted"
-	// InBaseline is a finding that the baseline had already, with a grant at least as large.
-	InBaseline Status = "baseline"
-)
-
 // Finding is one rule firing for one subject and one cause.
 type Finding struct {
 	Rule     *Rule
-	Severity Severity
+	Severity diag.Severity
 	// Subject is as the binding names it, and zero where the finding concerns nobody in particular.
 	Subject rbac.Subject
 	// Cause is the title of the object to change, most often a binding: "RoleBinding shop/ci".
@@ -53,14 +42,14 @@ type Finding struct {
 
 	// Usage is set where there is evidence about the subject, and is Unused only if all of
 	// Permissions are. Unused lists those that are, whatever Usage is.
-	Usage       check.Status
+	Usage       needs.Status
 	UsageReason string
 	UsageAt     diag.Position
 	Unused      []rbac.Permission
 	// Enough is the part of Permissions to keep, where that is less than all and more than none.
 	Enough []rbac.Permission
 
-	Status Status
+	Status diag.Status
 	// Acceptance is the one that makes it Accepted.
 	Acceptance *Acceptance
 }
@@ -84,7 +73,7 @@ func (f *Finding) Fingerprint() string {
 	}
 	add(f.Rule.ID, f.Subject.String(), f.Cause)
 	for _, p := range f.Permissions {
-		add(p.Verb, p.Group, p.Resource, p.Namespace, p.Name, p.URL)
+		add(p.Verb, p.Group, p.Resource, p.Scope.Namespace(), p.Name, p.URL)
 	}
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:8])
@@ -94,11 +83,11 @@ func (f *Finding) Fingerprint() string {
 func compareFindings(a, b *Finding) int {
 	rank := func(f *Finding) int {
 		rank := int(f.Severity)
-		if f.Usage == check.Unused {
-			rank += int(Critical)
+		if f.Usage == needs.Unused {
+			rank += int(diag.Critical)
 		}
-		if f.Status == Open {
-			rank += 2 * int(Critical)
+		if f.Status == diag.Open {
+			rank += 2 * int(diag.Critical)
 		}
 		return rank
 	}

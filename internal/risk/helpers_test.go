@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"leastwise/internal/access"
+	"leastwise/internal/diag"
 	"leastwise/internal/load"
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach"
@@ -144,7 +145,7 @@ func ofRule(result *risk.Result, id string) []*risk.Finding {
 }
 
 // summary reads as "high secret-read; low wildcard", for the findings of a status.
-func summary(result *risk.Result, status risk.Status) string {
+func summary(result *risk.Result, status diag.Status) string {
 	var lines []string
 	for _, f := range result.Findings {
 		if f.Status == status {

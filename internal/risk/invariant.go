@@ -17,7 +17,7 @@ import (
 type Invariant struct {
 	Name string
 	// Severity overrides the rule's, if set.
-	Severity Severity
+	Severity diag.Severity
 	// Never lists those who must not. If it is empty, all but Only must not.
 	Only, Never []SubjectPattern
 	// Can is the access, of which any part counts. If it is nil, the invariant is about Reach.
@@ -123,7 +123,7 @@ func (a *auditor) resolve(v *Invariant) []rbac.Permission {
 	for _, text := range v.Can.Resources {
 		if strings.HasPrefix(text, "/") {
 			rule := rbac.Rule{Verbs: v.Can.Verbs, NonResourceURLs: []string{text}}
-			permissions = append(permissions, rule.Permissions("")...)
+			permissions = append(permissions, rule.Permissions(rbac.ClusterWide)...)
 			continue
 		}
 		resolved := a.snapshot.Catalog.Resolve(text)
@@ -137,7 +137,7 @@ func (a *auditor) resolve(v *Invariant) []rbac.Permission {
 			namespaces = []string{""}
 		}
 		for _, namespace := range namespaces {
-			permissions = append(permissions, rule.Permissions(namespace)...)
+			permissions = append(permissions, rule.Permissions(rbac.InNamespace(namespace))...)
 		}
 	}
 	return permissions
@@ -180,7 +180,7 @@ func (a *auditor) judgeReach(v *Invariant) []*Finding {
 		finding := &Finding{Rule: rule, Severity: cmp.Or(v.Severity, rule.Severity), Subject: subject, Cause: v.title(), Position: v.Position}
 		if path, _ := a.graph.Path(subject, v.Reach); standing.Direct {
 			finding.Message = "it has the rights of " + v.Reach.String() + " already"
-			finding.Grants = a.authorizer.Authorize(subject.User(), everything).Grants
+			finding.Grants = a.authorizer.Authorize(subject.User(), rbac.AllResources.Request()).Grants
 		} else {
 			finding.addPath(path)
 			// The user's word on how bad a breach is holds whatever the path assumes.

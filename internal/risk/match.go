@@ -83,7 +83,7 @@ func (m *matcher) hitsIn(role *snapshot.Role) []hit {
 		if !m.mayHit(source) {
 			continue
 		}
-		for _, written := range source.Permissions("") {
+		for _, written := range source.Permissions(rbac.ClusterWide) {
 			for _, p := range m.probesFor(written.Resource) {
 				if dangerous, ok := written.Intersect(p.permission); ok && usable(dangerous) {
 					named := len(p.pattern.Names) == 0 && isNamed(dangerous)
@@ -105,10 +105,10 @@ func usable(p rbac.Permission) bool {
 	if p.Name == "" {
 		return true
 	}
-	switch {
-	case p.Verb == "list", p.Verb == "watch":
+	switch naming := p.Naming(); {
+	case naming == rbac.NamedBySelector:
 		return true
-	case p.Verb == "deletecollection", p.Verb == "create" && p.BaseResource() == p.Resource:
+	case naming.NeedsAnyName():
 		return p.Name == rbac.Nameless
 	default:
 		return p.Name != rbac.Nameless
@@ -123,7 +123,7 @@ type holding struct {
 
 // companions returns what the subject holds of a pattern that the permission is dangerous with.
 func (a *auditor) companions(subject rbac.Subject, permission rbac.Permission, with *Pattern) []holding {
-	scope := permission.Namespace
+	scope := permission.Scope.Namespace()
 	if permission.BaseResource() == "namespaces" && isNamed(permission) {
 		scope = permission.Name
 	}
@@ -141,10 +141,10 @@ func (a *auditor) companions(subject rbac.Subject, permission rbac.Permission, w
 				if !grant.Rule.AllowsSomeName(wanted.Request()) {
 					continue
 				}
-				if wanted.Namespace = scope; wanted.Resource == permission.Resource {
+				if wanted.Scope = rbac.InNamespace(scope); wanted.Resource == permission.Resource {
 					wanted.Name = permission.Name
 				}
-				for _, written := range grant.Rule.Permissions(grant.Binding.Namespace) {
+				for _, written := range grant.Rule.Permissions(grant.Binding.Scope()) {
 					if both, ok := written.Intersect(wanted); ok && usable(both) && (with.AnyName || !isNamed(written)) && a.takesEffect(subject, both) {
 						held = append(held, holding{both, grant})
 					}

@@ -1,7 +1,6 @@
 package risk
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,9 +9,6 @@ import (
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
-
-// GapUnknownRole is the kind of gap for a binding whose role is not among the files.
-const GapUnknownRole = "unknown-role"
 
 // UnknownRoles returns a gap for each binding whose role the files lack, since it may grant
 // anything. If counts is not nil, it picks the bindings that matter to the question.
@@ -23,9 +19,8 @@ func UnknownRoles(s *snapshot.Snapshot, counts func(*snapshot.Binding) bool) []d
 	var gaps []diag.Gap
 	for _, binding := range s.Bindings {
 		if lacksRole(s, binding) && (counts == nil || counts(binding)) {
-			gaps = append(gaps, diag.Gap{Kind: GapUnknownRole, Position: binding.Position,
-				Message: fmt.Sprintf("what %s grants is unknown, since %s is not in the input", binding.Title(), binding.RoleTitle()),
-				Remedy:  "add the file that defines it, or use --live"})
+			gaps = append(gaps, diag.GapUnknownRole.New(binding.Position,
+				"what %s grants is unknown, because %s is not in the input", binding.Title(), binding.RoleTitle()))
 		}
 	}
 	return gaps
@@ -109,7 +104,7 @@ func (a *auditor) judgeMissingSubject(attachment access.Attachment) *Finding {
 	case a.snapshot.Cluster != nil:
 		finding.Message = subject.String() + " does not exist"
 	case near.Name == "" && len(neighbours) == 0:
-		finding.Severity, finding.Message = Info, subject.String()+" is not in the input; another install may define it"
+		finding.Severity, finding.Message = diag.Info, subject.String()+" is not in the input; another install may define it"
 	default:
 		finding.Message = subject.String() + " is not in the input, and may not be in the cluster"
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"leastwise/internal/diag"
 	"leastwise/internal/rbac"
 )
 
@@ -11,7 +12,7 @@ const systemNamespace = "kube-system"
 
 // rank returns the severity of a hit when it is granted to the subject in a namespace, or
 // cluster-wide for "".
-func (a *auditor) rank(subject rbac.Subject, h hit, namespace string) Severity {
+func (a *auditor) rank(subject rbac.Subject, h hit, namespace string) diag.Severity {
 	scale := h.rule.Scopes
 	if h.named {
 		scale = h.rule.Named

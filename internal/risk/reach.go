@@ -6,8 +6,11 @@ import (
 	"slices"
 
 	"leastwise/internal/access"
+	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach"
+	"leastwise/internal/reach/route"
 )
 
 const applierRemedy = "Make the controller apply these objects as an account that holds only what their authors may do, or take this write away."
@@ -55,11 +58,11 @@ func (a *auditor) pathStartedBy(attachment access.Attachment, whole reach.Lead) 
 
 // pathRemedy is that of the finding about the step's decisive permission, if there is one.
 func pathRemedy(step reach.Step, others []*Finding) string {
-	if step.Route == reach.RouteApplier {
+	if step.Route == route.Applier {
 		return applierRemedy
 	}
 	for _, f := range others {
-		if f.Severity >= Medium && slices.ContainsFunc(f.Permissions, step.Uses[0].Permission.Overlaps) {
+		if f.Severity >= diag.Medium && slices.ContainsFunc(f.Permissions, step.Uses[0].Permission.Overlaps) {
 			return cmp.Or(f.Remedy, f.Rule.Remedy)
 		}
 	}
@@ -70,12 +73,12 @@ func pathRemedy(step reach.Step, others []*Finding) string {
 func (f *Finding) addPath(path reach.Path) {
 	f.Path, f.Message = &path, describePath(path)
 	if path.Assumed() {
-		f.Severity = max(f.Severity-1, Info)
+		f.Severity = max(f.Severity-1, diag.Info)
 	}
 	var own, others []access.Grant
 	for _, use := range path.Steps[0].Uses {
 		switch grant := use.Grant; {
-		case grant.Authorizer == reach.ByGain, slices.Contains(own, grant), slices.Contains(others, grant):
+		case grant.Authorizer == route.ByGain, slices.Contains(own, grant), slices.Contains(others, grant):
 		case len(f.Grants) > 0 && grant.Binding == f.Grants[0].Binding:
 			own = append(own, grant)
 		default:
@@ -93,7 +96,7 @@ func (f *Finding) addPath(path reach.Path) {
 func describePath(path reach.Path) string {
 	text := path.Steps[0].Text
 	if uses := path.Steps[0].Uses; len(uses) > 0 {
-		text = Describe([]rbac.Permission{uses[0].Permission})
+		text = words.Permissions([]rbac.Permission{uses[0].Permission})
 	}
 	last := ""
 	for _, step := range path.Steps {
@@ -117,12 +120,12 @@ func leadsOut(lead reach.Lead) bool { return lead.Beyond && !lead.BeyondAssumed 
 // raiseThoseLeadingOut ranks power in the subject's own namespace high where it certainly gives a
 // node or another namespace's identity, unless the binding has a finding of that rank anyway.
 func (a *auditor) raiseThoseLeadingOut(findings []*Finding) {
-	if slices.ContainsFunc(findings, func(f *Finding) bool { return f.Severity >= High }) {
+	if slices.ContainsFunc(findings, func(f *Finding) bool { return f.Severity >= diag.High }) {
 		return
 	}
 	for _, f := range findings {
-		if f.Severity == Medium && leadsOut(a.graph.Lead(f.Subject, f.Grants[0].Grant(nil), f.Permissions...)) {
-			f.Severity = High
+		if f.Severity == diag.Medium && leadsOut(a.graph.Lead(f.Subject, f.Grants[0].Grant(nil), f.Permissions...)) {
+			f.Severity = diag.High
 			f.Message += ", which leads to a node or to another namespace's identity"
 		}
 	}
@@ -148,7 +151,7 @@ func (a *auditor) appliedAsAdmin(applier reach.Applier, applied reach.Applied) *
 	rule := ruleFor(appliedAsClusterAdmin)
 	finding := &Finding{Rule: rule, Severity: rule.Severity, Subject: applied.As, Cause: applied.Object.Title(), Position: applied.Object.Position,
 		Message: fmt.Sprintf("%s applies it as %s, which is cluster-admin (%s)", applier.Operator.Name, applied.As, applied.Why),
-		Grants:  a.authorizer.Authorize(applied.As.User(), everything).Grants}
+		Grants:  a.authorizer.Authorize(applied.As.User(), rbac.AllResources.Request()).Grants}
 	if applied.Suspended {
 		finding.Message += "; it is suspended for now"
 	}
@@ -161,13 +164,13 @@ func (a *auditor) judgeLockdown(applier reach.Applier) *Finding {
 		return nil
 	}
 	rule := ruleFor(tenantLockdown)
-	finding := &Finding{Rule: rule, Severity: Medium, Subject: applier.Subject, Cause: applier.Workload.Title(), Position: applier.Workload.Position,
+	finding := &Finding{Rule: rule, Severity: diag.Medium, Subject: applier.Subject, Cause: applier.Workload.Title(), Position: applier.Workload.Position,
 		Message: "an object in another namespace that names no account is applied with this controller's own rights"}
 	switch {
 	case partly:
-		finding.Severity, finding.Message = Low, "it applies objects as their own namespace's accounts, but the lockdown is not complete"
+		finding.Severity, finding.Message = diag.Low, "it applies objects as their own namespace's accounts, but the lockdown is not complete"
 	case applier.ClusterAdmin:
-		finding.Severity, finding.Grants = rule.Severity, a.authorizer.Authorize(applier.Subject.User(), everything).Grants
+		finding.Severity, finding.Grants = rule.Severity, a.authorizer.Authorize(applier.Subject.User(), rbac.AllResources.Request()).Grants
 		finding.Message = "an object in another namespace that names no account is applied as cluster-admin"
 	}
 	var flags []string
@@ -178,7 +181,7 @@ func (a *auditor) judgeLockdown(applier reach.Applier) *Finding {
 		finding.Remedy = fmt.Sprintf("Set %s, so that %s.", flags[0], applier.Lockdown[0].Effect)
 	}
 	if len(flags) > 1 {
-		finding.Remedy += " Set " + joinWords(flags[1:], "and") + " too."
+		finding.Remedy += " Set " + words.Join(flags[1:], "and") + " too."
 	}
 	return finding
 }

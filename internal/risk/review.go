@@ -3,10 +3,10 @@ package risk
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
 	"leastwise/internal/rbac"
 )
 
@@ -15,17 +15,7 @@ type SubjectPattern string
 
 // Matches reports whether the subject fits the pattern.
 func (p SubjectPattern) Matches(subject rbac.Subject) bool {
-	parts := strings.Split(string(p), rbac.Wildcard)
-	rest, ok := strings.CutPrefix(subject.String(), parts[0])
-	if len(parts) == 1 {
-		return ok && rest == ""
-	}
-	for _, part := range parts[1 : len(parts)-1] {
-		var found bool
-		_, rest, found = strings.Cut(rest, part)
-		ok = ok && found
-	}
-	return ok && strings.HasSuffix(rest, parts[len(parts)-1])
+	return rbac.NewGlob(string(p)).Matches(subject.String())
 }
 
 func anyMatches(patterns []SubjectPattern, subject rbac.Subject) bool {
@@ -83,8 +73,8 @@ func accept(findings []*Finding, acceptances []Acceptance, now time.Time) []Laps
 			named = true
 			if extra := rbac.NewSet(f.Permissions...).Difference(c.Grant); !extra.IsEmpty() {
 				beyond = append(beyond, extra.Slice()...)
-			} else if !c.expired(now) && f.Status == Open {
-				f.Status, f.Acceptance = Accepted, c
+			} else if !c.expired(now) && f.Status == diag.Open {
+				f.Status, f.Acceptance = diag.Accepted, c
 			}
 		}
 		title := fmt.Sprintf("the acceptance of %s for %s", c.Rule.ID, c.Cause)
@@ -94,7 +84,7 @@ func accept(findings []*Finding, acceptances []Acceptance, now time.Time) []Laps
 		case c.expired(now):
 			lapses = append(lapses, Lapse{c, "expired", title + " expired on " + c.Expires.Format(time.DateOnly)})
 		case len(beyond) > 0:
-			lapses = append(lapses, Lapse{c, "outgrown", title + " does not cover " + Describe(rbac.NewSet(beyond...).Slice())})
+			lapses = append(lapses, Lapse{c, "outgrown", title + " does not cover " + words.Permissions(rbac.NewSet(beyond...).Slice())})
 		}
 	}
 	return lapses
@@ -103,7 +93,7 @@ func accept(findings []*Finding, acceptances []Acceptance, now time.Time) []Laps
 // Earlier is a finding of a baseline.
 type Earlier struct {
 	Rule        string
-	Severity    Severity
+	Severity    diag.Severity
 	Subject     rbac.Subject
 	Cause       string
 	Permissions []rbac.Permission
@@ -135,7 +125,7 @@ func compareWithBaseline(findings []*Finding, baseline []Earlier) (resolved int)
 			resolved++
 		}
 	}
-	reached := map[rbac.Subject]Severity{}
+	reached := map[rbac.Subject]diag.Severity{}
 	for _, old := range baseline {
 		if old.Rule == ClusterAdmin || old.Rule == PathToClusterAdmin {
 			reached[old.Subject] = max(reached[old.Subject], old.Severity)
@@ -145,8 +135,8 @@ func compareWithBaseline(findings []*Finding, baseline []Earlier) (resolved int)
 		// Closing a subject's shortest path shows its next one, which is not news.
 		known := f.Rule.ID == PathToClusterAdmin && reached[f.Subject] >= f.Severity ||
 			isNoWorse(f, slices.Concat(stayed[place{f.Subject, f.Cause}], moved[f.Subject]))
-		if known && f.Status == Open {
-			f.Status = InBaseline
+		if known && f.Status == diag.Open {
+			f.Status = diag.InBaseline
 		}
 	}
 	return resolved

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"leastwise/internal/diag"
 	"leastwise/internal/rbac"
 	"leastwise/internal/risk"
 )
@@ -55,8 +56,8 @@ func TestBaseline(t *testing.T) {
 				baseline = append(baseline, risk.Earlier{Rule: f.Rule.ID, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Permissions: f.Permissions})
 			}
 			result := audit(t, c.after, risk.Options{Baseline: baseline})
-			if got := summary(result, risk.Open); got != c.wantNew || len(result.Findings) == 0 {
-				t.Errorf("new: %q, want %q; in the baseline: %q", got, c.wantNew, summary(result, risk.InBaseline))
+			if got := summary(result, diag.Open); got != c.wantNew || len(result.Findings) == 0 {
+				t.Errorf("new: %q, want %q; in the baseline: %q", got, c.wantNew, summary(result, diag.InBaseline))
 			}
 		})
 	}
@@ -73,15 +74,15 @@ func TestAcceptance(t *testing.T) {
 	for _, c := range []struct {
 		name, manifests string
 		now             time.Time
-		want            risk.Status
+		want            diag.Status
 		wantLapse       string
 	}{
-		{"exactly", reader("", "get,list secrets"), lastDay.Add(23 * time.Hour), risk.Accepted, ""},
-		{"less", reader("", "get secrets"), lastDay, risk.Accepted, ""},
-		{"more", reader("", "get,list,watch secrets"), lastDay, risk.Open, "outgrown"},
-		{"a day late", reader("", "get secrets"), lastDay.Add(24 * time.Hour), risk.Open, "expired"},
-		{"another binding", namedGrant("other", actor, "", "get secrets"), lastDay, risk.Open, "unused"},
-		{"another subject", namedGrant("reader", "user:dana", "", "get secrets"), lastDay, risk.Open, "unused"},
+		{"exactly", reader("", "get,list secrets"), lastDay.Add(23 * time.Hour), diag.Accepted, ""},
+		{"less", reader("", "get secrets"), lastDay, diag.Accepted, ""},
+		{"more", reader("", "get,list,watch secrets"), lastDay, diag.Open, "outgrown"},
+		{"a day late", reader("", "get secrets"), lastDay.Add(24 * time.Hour), diag.Open, "expired"},
+		{"another binding", namedGrant("other", actor, "", "get secrets"), lastDay, diag.Open, "unused"},
+		{"another subject", namedGrant("reader", "user:dana", "", "get secrets"), lastDay, diag.Open, "unused"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			result := audit(t, c.manifests, risk.Options{Acceptances: []risk.Acceptance{acceptance}, Now: c.now})

@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -26,7 +27,7 @@ type Rule struct {
 	ID    string `yaml:"id"`
 	Title string `yaml:"title"`
 	// Severity is the usual one, or the worst in Scopes and Named for a rule with Permissions.
-	Severity Severity `yaml:"severity"`
+	Severity diag.Severity `yaml:"severity"`
 	// Ranking says when a finding departs from Severity, for a rule without Permissions.
 	Ranking string `yaml:"ranking"`
 	// Permissions are those that make the rule fire. A rule with none is about something else.
@@ -131,10 +132,10 @@ func ruleFor(id string) *Rule {
 
 // Rank is a rule's severity in one scope.
 type Rank struct {
-	Scope string `json:"scope"`
+	Scope string
 	// Severity is for a grant of every name, and Named for one with resourceNames. Zero is no finding.
-	Severity Severity `json:"severity,omitempty"`
-	Named    Severity `json:"named,omitempty"`
+	Severity diag.Severity
+	Named    diag.Severity
 }
 
 // Ranks returns the scopes in which a rule with Permissions fires, the widest first.
@@ -149,9 +150,9 @@ func (r *Rule) Ranks() []Rank {
 
 // String reads as "get or list on secrets, together with create on pods".
 func (p Pattern) String() string {
-	text := joinWords(p.Verbs, "or") + " on " + joinWords(p.Resources, "or")
+	text := words.Join(p.Verbs, "or") + " on " + words.Join(p.Resources, "or")
 	if len(p.Names) > 0 {
-		text += " named " + joinWords(p.Names, "or")
+		text += " named " + words.Join(p.Names, "or")
 	}
 	if p.Namespace != "" {
 		text += " in " + p.Namespace
@@ -183,10 +184,22 @@ func (p Pattern) appliesTo(version snapshot.Version) bool {
 func (p Pattern) permissions() []rbac.Permission {
 	var permissions []rbac.Permission
 	for _, target := range p.Resources {
-		qualified, _, _ := strings.Cut(target, "/")
-		resource, group, _ := strings.Cut(qualified, ".")
-		rule := rbac.Rule{Verbs: p.Verbs, APIGroups: []string{group}, Resources: []string{resource + target[len(qualified):]}, ResourceNames: p.Names}
-		permissions = append(permissions, rule.Permissions(p.Namespace)...)
+		group, resource := rbac.ParseTarget(target)
+		rule := rbac.Rule{Verbs: p.Verbs, APIGroups: []string{group}, Resources: []string{resource}, ResourceNames: p.Names}
+		permissions = append(permissions, rule.Permissions(rbac.InNamespace(p.Namespace))...)
 	}
 	return permissions
 }
+
+// Scale is a severity for each scope that a grant can have.
+type Scale struct {
+	Cluster diag.Severity `yaml:"cluster"`
+	// System is for kube-system.
+	System diag.Severity `yaml:"system"`
+	// Other is for a namespace that is not the subject's own.
+	Other diag.Severity `yaml:"other"`
+	// Own is for an account's own namespace, and for any that a user or a group is bound in.
+	Own diag.Severity `yaml:"own"`
+}
+
+func (s Scale) worst() diag.Severity { return max(s.Cluster, s.System, s.Other, s.Own) }

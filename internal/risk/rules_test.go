@@ -6,12 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	"leastwise/internal/diag"
 	"leastwise/internal/risk"
 	"leastwise/internal/snapshot"
 )
 
 const (
-	silent = risk.Severity(0)
+	silent = diag.Severity(0)
 
 	rbacGroup = ".rbac.authorization.k8s.io"
 	admission = ".admissionregistration.k8s.io"
@@ -21,7 +22,7 @@ const (
 
 // ruleCase is an input, and the worst severity that a rule gives it.
 type ruleCase struct {
-	want      risk.Severity
+	want      diag.Severity
 	when      string
 	manifests string
 }
@@ -53,263 +54,263 @@ var tokenSecret = object("v1", "Secret", "name: token, namespace: app, annotatio
 // ruleCases has the rules' invariants from exampleInvariants.
 var ruleCases = map[string][]ruleCase{
 	"cluster-admin": {
-		{risk.Critical, "the built-in role", builtIn("cluster-admin", actor, "")},
-		{risk.Critical, "a role of its own", grant(actor, "", "* *.*")},
-		{risk.Critical, "a name that starts with system:", builtIn("cluster-admin", "user:system:backdoor", "")},
-		{risk.Critical, "a subject added to the default binding", binding("cluster-admin", "", "ClusterRole", "cluster-admin", "group:system:masters", actor)},
+		{diag.Critical, "the built-in role", builtIn("cluster-admin", actor, "")},
+		{diag.Critical, "a role of its own", grant(actor, "", "* *.*")},
+		{diag.Critical, "a name that starts with system:", builtIn("cluster-admin", "user:system:backdoor", "")},
+		{diag.Critical, "a subject added to the default binding", binding("cluster-admin", "", "ClusterRole", "cluster-admin", "group:system:masters", actor)},
 		{silent, "bound in a namespace", builtIn("cluster-admin", actor, "app")},
 		{silent, "limited by name", grant(actor, "", "* *.* mine")},
 		{silent, "system:masters has it anyway", builtIn("cluster-admin", "group:system:masters", "")},
 		{silent, "unbound", role("all", "", "* *.*")},
 	},
 	"path-to-cluster-admin": {
-		{risk.Critical, "an admin's token", adminInOps + grant(actor, "ops", "create serviceaccounts/token")},
-		{risk.Critical, "pods in kube-system", grant(actor, "kube-system", "create pods")},
+		{diag.Critical, "an admin's token", adminInOps + grant(actor, "ops", "create serviceaccounts/token")},
+		{diag.Critical, "pods in kube-system", grant(actor, "kube-system", "create pods")},
 		{silent, "another account's token", adminInOps + account("sa:ops/other") + grant(actor, "ops", "create serviceaccounts/token other")},
 		{silent, "Secrets that hold no token", adminInOps + grant(actor, "", "get,list secrets")},
 		{silent, "cluster-admin already", builtIn("cluster-admin", actor, "") + grant(actor, "", "create pods")},
 	},
 	"applied-as-cluster-admin": {
-		{risk.High, "no account named", kustomizeController() + kustomization("")},
+		{diag.High, "no account named", kustomizeController() + kustomization("")},
 		{silent, "an account named", kustomizeController() + kustomization("serviceAccountName: actor")},
 		{silent, "a default account", kustomizeController("--default-service-account=default") + kustomization("")},
 	},
 	"tenant-lockdown": {
-		{risk.High, "no flags", kustomizeController()},
-		{risk.Low, "half done", kustomizeController("--default-service-account=default")},
+		{diag.High, "no flags", kustomizeController()},
+		{diag.Low, "half done", kustomizeController("--default-service-account=default")},
 		{silent, "locked down", kustomizeController("--default-service-account=default", "--no-cross-namespace-refs=true", "--no-remote-bases")},
 		{silent, "only its own namespace", kustomizeController("--watch-all-namespaces=false")},
 	},
 	"forbidden-access": {
-		{risk.High, "a cluster-wide grant", grant(actor, "", "list secrets")},
-		{risk.High, "one name", grant(actor, "vault", "get secrets key")},
+		{diag.High, "a cluster-wide grant", grant(actor, "", "list secrets")},
+		{diag.High, "one name", grant(actor, "vault", "get secrets key")},
 		{silent, "an allowed subject", grant("sa:vault/server", "vault", "get secrets")},
 		{silent, "another namespace", grant(actor, "app", "get secrets")},
 	},
 	"forbidden-path": {
-		{risk.Critical, "a path", adminInOps + grant("group:contractors", "ops", "create pods")},
-		{risk.Critical, "no path is needed", builtIn("cluster-admin", "group:contractors", "")},
+		{diag.Critical, "a path", adminInOps + grant("group:contractors", "ops", "create pods")},
+		{diag.Critical, "no path is needed", builtIn("cluster-admin", "group:contractors", "")},
 		{silent, "someone else", adminInOps + grant("group:staff", "ops", "create pods")},
 	},
 	"wildcard-resources": {
-		{risk.High, "reading everything", grant(actor, "", "get *.*")},
-		{risk.High, "a group with workloads", grant(actor, "", "patch *.apps")},
-		{risk.Medium, "everything in its own namespace", builtIn("cluster-admin", actor, "app")},
+		{diag.High, "reading everything", grant(actor, "", "get *.*")},
+		{diag.High, "a group with workloads", grant(actor, "", "patch *.apps")},
+		{diag.Medium, "everything in its own namespace", builtIn("cluster-admin", actor, "app")},
 		{silent, "reading a harmless group", grant(actor, "", "get,list *.apps")},
 	},
 	"escalate-roles": {
-		{risk.High, "with a write", grant(actor, "", "escalate,update clusterroles"+rbacGroup)},
-		{risk.Medium, "the write only in its namespace", grant(actor, "", "escalate roles"+rbacGroup) + grant(actor, "app", "patch roles"+rbacGroup)},
+		{diag.High, "with a write", grant(actor, "", "escalate,update clusterroles"+rbacGroup)},
+		{diag.Medium, "the write only in its namespace", grant(actor, "", "escalate roles"+rbacGroup) + grant(actor, "app", "patch roles"+rbacGroup)},
 		{silent, "alone", grant(actor, "", "escalate clusterroles"+rbacGroup)},
 		{silent, "different names", grant(actor, "", "escalate clusterroles"+rbacGroup+" a", "update clusterroles"+rbacGroup+" b")},
 		{silent, "named, with only a POST", grant(actor, "", "escalate clusterroles"+rbacGroup+" a", "create clusterroles"+rbacGroup)},
 	},
 	"bind-roles": {
-		{risk.High, "from two bindings", grant(actor, "", "bind clusterroles"+rbacGroup) + grant(actor, "", "create clusterrolebindings"+rbacGroup)},
-		{risk.Medium, "in its namespace", grant(actor, "app", "bind clusterroles"+rbacGroup, "create rolebindings"+rbacGroup)},
+		{diag.High, "from two bindings", grant(actor, "", "bind clusterroles"+rbacGroup) + grant(actor, "", "create clusterrolebindings"+rbacGroup)},
+		{diag.Medium, "in its namespace", grant(actor, "app", "bind clusterroles"+rbacGroup, "create rolebindings"+rbacGroup)},
 		{silent, "alone", grant(actor, "", "bind clusterroles"+rbacGroup)},
 		{silent, "scopes that do not meet", grant(actor, "app", "bind clusterroles"+rbacGroup) + grant(actor, "", "create clusterrolebindings"+rbacGroup)},
 	},
 	"impersonate": {
-		{risk.High, "users", grant(actor, "", "impersonate users")},
-		{risk.Medium, "its namespace's accounts", builtIn("edit", actor, "app")},
+		{diag.High, "users", grant(actor, "", "impersonate users")},
+		{diag.Medium, "its namespace's accounts", builtIn("edit", actor, "app")},
 		{silent, "groups alone", grant(actor, "", "impersonate groups")},
 		{silent, "users, by a RoleBinding", grant(actor, "app", "impersonate users")},
 	},
 	"token-create": {
-		{risk.High, "another namespace", grant(actor, "ops", "create serviceaccounts/token")},
-		{risk.Medium, "a neighbour, by name", account("sa:app/helper") + grant(actor, "", "create serviceaccounts/token helper")},
+		{diag.High, "another namespace", grant(actor, "ops", "create serviceaccounts/token")},
+		{diag.Medium, "a neighbour, by name", account("sa:app/helper") + grant(actor, "", "create serviceaccounts/token helper")},
 		{silent, "its own token", grant(actor, "app", "create serviceaccounts/token actor")},
 		{silent, "a kubelet", grant("group:system:nodes", "", "create serviceaccounts/token")},
 	},
 	"client-certificate": {
-		{risk.High, "all three", grant(actor, "", "create "+csrs, "update "+csrs+"/approval", "approve "+signers+" kubernetes.io/*")},
+		{diag.High, "all three", grant(actor, "", "create "+csrs, "update "+csrs+"/approval", "approve "+signers+" kubernetes.io/*")},
 		{silent, "its own signer", grant(actor, "", "create "+csrs, "update "+csrs+"/approval", "approve "+signers+" example.com/mine")},
 		{silent, "approval alone", grant(actor, "", "update "+csrs+"/approval", "approve "+signers)},
 	},
 	"node-certificate": {
-		{risk.High, "nodeclient", grant(actor, "", "create,get "+csrs, "create "+csrs+"/nodeclient")},
+		{diag.High, "nodeclient", grant(actor, "", "create,get "+csrs, "create "+csrs+"/nodeclient")},
 		{silent, "only renewal", grant(actor, "", "create,get "+csrs, "create "+csrs+"/selfnodeclient")},
 	},
 	"workload-write": {
-		{risk.High, "cluster-wide", grant(actor, "", "patch deployments.apps")},
-		{risk.High, "its own namespace is kube-system", grant("sa:kube-system/x", "kube-system", "create jobs.batch")},
-		{risk.Medium, "its own namespace", grant(actor, "app", "create pods")},
-		{risk.Medium, "a team's namespace", grant("group:team", "app", "create pods")},
+		{diag.High, "cluster-wide", grant(actor, "", "patch deployments.apps")},
+		{diag.High, "its own namespace is kube-system", grant("sa:kube-system/x", "kube-system", "create jobs.batch")},
+		{diag.Medium, "its own namespace", grant(actor, "app", "create pods")},
+		{diag.Medium, "a team's namespace", grant("group:team", "app", "create pods")},
 		{silent, "a named create", grant(actor, "", "create pods one")},
 		{silent, "only scaling", grant(actor, "", "update deployments.apps/scale")},
 		{silent, "the wrong group", grant(actor, "", "create deployments")},
 	},
 	"pod-exec": {
-		{risk.High, "get is enough", grant(actor, "", "get pods/exec")},
-		{risk.High, "a pod that leads to its node", grant(actor, "app", "create pods/exec") + object("v1", "Pod", "name: p, namespace: app",
+		{diag.High, "get is enough", grant(actor, "", "get pods/exec")},
+		{diag.High, "a pod that leads to its node", grant(actor, "app", "create pods/exec") + object("v1", "Pod", "name: p, namespace: app",
 			"spec: {nodeName: n1, containers: [{name: c, image: c, securityContext: {privileged: true}}]}")},
-		{risk.Medium, "its own namespace", grant(actor, "app", "create pods/exec")},
+		{diag.Medium, "its own namespace", grant(actor, "app", "create pods/exec")},
 		{silent, "pods/* is a literal", grant(actor, "", "* pods/*")},
 	},
 	"pod-write": {
-		{risk.High, "cluster-wide", grant(actor, "", "patch pods")},
+		{diag.High, "cluster-wide", grant(actor, "", "patch pods")},
 		{silent, "status", grant(actor, "", "patch pods/status")},
 	},
 	"node-proxy": {
-		{risk.High, "even get", grant(actor, "", "get nodes/proxy")},
+		{diag.High, "even get", grant(actor, "", "get nodes/proxy")},
 		{silent, "metrics", grant(actor, "", "get nodes/metrics")},
 		{silent, "by a RoleBinding", grant(actor, "app", "get nodes/proxy")},
 	},
 	"secret-read": {
-		{risk.High, "list", grant(actor, "", "list secrets")},
-		{risk.High, "patch", grant(actor, "kube-system", "patch secrets")},
-		{risk.High, "only nameless requests", grant(actor, "", `list secrets ""`)},
-		{risk.High, "any group", grant(actor, "", "get secrets.*")},
-		{risk.High, "nodes", builtIn("system:node", "group:system:nodes", "")},
-		{risk.High, "a widened default role", role("system:discovery", "", "get secrets")},
-		{risk.Medium, "its own namespace", grant(actor, "app", "get secrets")},
-		{risk.Info, "one of its own", grant(actor, "app", "get secrets tls")},
-		{risk.Info, "one of its own in kube-system", grant("sa:kube-system/x", "kube-system", "get secrets tls")},
+		{diag.High, "list", grant(actor, "", "list secrets")},
+		{diag.High, "patch", grant(actor, "kube-system", "patch secrets")},
+		{diag.High, "only nameless requests", grant(actor, "", `list secrets ""`)},
+		{diag.High, "any group", grant(actor, "", "get secrets.*")},
+		{diag.High, "nodes", builtIn("system:node", "group:system:nodes", "")},
+		{diag.High, "a widened default role", role("system:discovery", "", "get secrets")},
+		{diag.Medium, "its own namespace", grant(actor, "app", "get secrets")},
+		{diag.Info, "one of its own", grant(actor, "app", "get secrets tls")},
+		{diag.Info, "one of its own in kube-system", grant("sa:kube-system/x", "kube-system", "get secrets tls")},
 		{silent, "view", builtIn("view", actor, "")},
 		{silent, "another group's", grant(actor, "", "get secrets.example.com")},
 		{silent, "a nameless get", grant(actor, "", `get secrets ""`)},
 	},
 	"token-secret": {
-		{risk.High, "another namespace", grant(actor, "ops", "create secrets") + grant(actor, "", "list secrets")},
+		{diag.High, "another namespace", grant(actor, "ops", "create secrets") + grant(actor, "", "list secrets")},
 		{silent, "different namespaces", grant(actor, "ops", "create secrets") + grant(actor, "app", "list secrets")},
 	},
 	"secret-write": {
-		{risk.High, "bootstrap tokens", grant(actor, "kube-system", "create secrets")},
+		{diag.High, "bootstrap tokens", grant(actor, "kube-system", "create secrets")},
 		{silent, "reading", grant(actor, "", "get secrets")},
 	},
 	"mutating-admission": {
-		{risk.High, "one is enough", grant(actor, "", "update mutatingwebhookconfigurations"+admission+" mine")},
+		{diag.High, "one is enough", grant(actor, "", "update mutatingwebhookconfigurations"+admission+" mine")},
 		{silent, "by a RoleBinding", grant(actor, "app", "update mutatingwebhookconfigurations"+admission)},
 	},
 	"validating-admission": {
-		{risk.High, "deleting policies", grant(actor, "", "delete validatingadmissionpolicybindings"+admission)},
-		{risk.Medium, "its own", grant(actor, "", "update validatingwebhookconfigurations"+admission+" mine")},
+		{diag.High, "deleting policies", grant(actor, "", "delete validatingadmissionpolicybindings"+admission)},
+		{diag.Medium, "its own", grant(actor, "", "update validatingwebhookconfigurations"+admission+" mine")},
 		{silent, "reading", grant(actor, "", "list validatingwebhookconfigurations"+admission)},
 	},
 	"apiservice-write": {
-		{risk.High, "any", grant(actor, "", "patch apiservices.apiregistration.k8s.io")},
+		{diag.High, "any", grant(actor, "", "patch apiservices.apiregistration.k8s.io")},
 		{silent, "reading", grant(actor, "", "get apiservices.apiregistration.k8s.io")},
 	},
 	"node-write": {
-		{risk.High, "status", grant(actor, "", "patch nodes/status")},
+		{diag.High, "status", grant(actor, "", "patch nodes/status")},
 		{silent, "a kubelet", grant("node:n1", "", "patch nodes")},
 	},
 	"host-volume": {
-		{risk.High, "all three", grant(actor, "", "create persistentvolumes") + grant(actor, "app", "create persistentvolumeclaims,pods")},
+		{diag.High, "all three", grant(actor, "", "create persistentvolumes") + grant(actor, "app", "create persistentvolumeclaims,pods")},
 		{silent, "a provisioner", grant(actor, "", "create persistentvolumes,persistentvolumeclaims")},
 	},
 	"pod-security-bypass": {
-		{risk.High, "another namespace", grant(actor, "ops", "patch namespaces", "create pods")},
+		{diag.High, "another namespace", grant(actor, "ops", "patch namespaces", "create pods")},
 		{silent, "different namespaces", grant(actor, "", "patch namespaces ops") + grant(actor, "app", "create pods")},
 	},
 	"namespace-write": {
-		{risk.Medium, "cluster-wide", grant(actor, "", "update namespaces/status")},
-		{risk.Low, "its own, by a RoleBinding", grant(actor, "app", "patch namespaces")},
+		{diag.Medium, "cluster-wide", grant(actor, "", "update namespaces/status")},
+		{diag.Low, "its own, by a RoleBinding", grant(actor, "app", "patch namespaces")},
 		{silent, "another, by a RoleBinding", grant(actor, "app", "patch namespaces ops")},
 	},
 	"crd-write": {
-		{risk.Medium, "any", grant(actor, "", "delete customresourcedefinitions.apiextensions.k8s.io")},
+		{diag.Medium, "any", grant(actor, "", "delete customresourcedefinitions.apiextensions.k8s.io")},
 		{silent, "reading", grant(actor, "", "watch customresourcedefinitions.apiextensions.k8s.io")},
 	},
 	"traffic-redirect": {
-		{risk.Medium, "cluster-wide", grant(actor, "", "update endpoints")},
+		{diag.Medium, "cluster-wide", grant(actor, "", "update endpoints")},
 		{silent, "its own namespace", grant(actor, "app", "update services")},
 	},
 	"aws-auth-write": {
-		{risk.High, "by name", grant(actor, "kube-system", "patch configmaps aws-auth")},
-		{risk.High, "it is in the input", awsAuth("viewers") + grant(actor, "", "update configmaps")},
+		{diag.High, "by name", grant(actor, "kube-system", "patch configmaps aws-auth")},
+		{diag.High, "it is in the input", awsAuth("viewers") + grant(actor, "", "update configmaps")},
 		{silent, "no sign of EKS", grant(actor, "", "update configmaps")},
 	},
 	"configmap-write": {
-		{risk.Medium, "DNS", grant(actor, "kube-system", "patch configmaps coredns")},
+		{diag.Medium, "DNS", grant(actor, "kube-system", "patch configmaps coredns")},
 		{silent, "a lock", grant(actor, "kube-system", "update configmaps my-lock")},
 		{silent, "its own namespace", grant(actor, "app", "update configmaps")},
 	},
 	"pod-network": {
-		{risk.Medium, "cluster-wide", grant(actor, "", "create pods/portforward")},
+		{diag.Medium, "cluster-wide", grant(actor, "", "create pods/portforward")},
 		{silent, "one Service", grant(actor, "", "get services/proxy metrics")},
 	},
 	"rbac-write": {
-		{risk.Low, "without bind", grant(actor, "", "create clusterrolebindings"+rbacGroup)},
+		{diag.Low, "without bind", grant(actor, "", "create clusterrolebindings"+rbacGroup)},
 		{silent, "reading", grant(actor, "", "list clusterrolebindings"+rbacGroup)},
 	},
 	"anonymous-access": {
-		{risk.High, "the group", builtIn("view", "group:system:unauthenticated", "")},
-		{risk.Low, "one ConfigMap", grant("user:system:anonymous", "kube-public", "get configmaps cluster-info")},
+		{diag.High, "the group", builtIn("view", "group:system:unauthenticated", "")},
+		{diag.Low, "one ConfigMap", grant("user:system:anonymous", "kube-public", "get configmaps cluster-info")},
 		{silent, "what it has anyway", grant("group:system:unauthenticated", "", "get /healthz")},
 	},
 	"all-authenticated": {
-		{risk.Medium, "view", builtIn("view", "group:system:authenticated", "app")},
-		{risk.High, "Secrets", grant("group:system:authenticated", "app", "get secrets")},
-		{risk.Info, "one ConfigMap", grant("group:system:authenticated", "app", "get configmaps info")},
+		{diag.Medium, "view", builtIn("view", "group:system:authenticated", "app")},
+		{diag.High, "Secrets", grant("group:system:authenticated", "app", "get secrets")},
+		{diag.Info, "one ConfigMap", grant("group:system:authenticated", "app", "get configmaps info")},
 		{silent, "a named group", builtIn("view", "group:staff", "")},
 	},
 	"all-service-accounts": {
-		{risk.Medium, "all", builtIn("view", "group:system:serviceaccounts", "")},
-		{risk.Low, "one namespace's", builtIn("view", "group:system:serviceaccounts:app", "app")},
+		{diag.Medium, "all", builtIn("view", "group:system:serviceaccounts", "")},
+		{diag.Low, "one namespace's", builtIn("view", "group:system:serviceaccounts:app", "app")},
 		{silent, "one account", builtIn("view", actor, "")},
 	},
 	"default-account": {
-		{risk.Medium, "something dangerous", grant("sa:app/default", "app", "list secrets")},
-		{risk.Low, "something harmless", grant("sa:app/default", "app", "list pods")},
+		{diag.Medium, "something dangerous", grant("sa:app/default", "app", "list secrets")},
+		{diag.Low, "something harmless", grant("sa:app/default", "app", "list pods")},
 		{silent, "an account of its own", grant(actor, "app", "list pods")},
 	},
 	"node-widened": {
-		{risk.High, "system:node", builtIn("system:node", "group:system:nodes", "")},
-		{risk.Low, "a harmless read", grant("node:n1", "", "list endpointslices.discovery.k8s.io")},
+		{diag.High, "system:node", builtIn("system:node", "group:system:nodes", "")},
+		{diag.Low, "a harmless read", grant("node:n1", "", "list endpointslices.discovery.k8s.io")},
 		{silent, "cancelled, or held anyway", grant("group:system:nodes", "", "create,delete pods", "patch nodes/status", "create events", "list services")},
 		{silent, "certificate renewal", builtIn("system:certificates.k8s.io:certificatesigningrequests:selfnodeclient", "group:system:nodes", "")},
 	},
 	"daemonset-token": {
-		{risk.High, "powerful", grant(actor, "", "list secrets") + workload("DaemonSet", "agent", "")},
+		{diag.High, "powerful", grant(actor, "", "list secrets") + workload("DaemonSet", "agent", "")},
 		{silent, "no token", grant(actor, "", "list secrets") + workload("DaemonSet", "agent", "automountServiceAccountToken: false")},
 		{silent, "harmless", grant(actor, "", "list pods") + workload("DaemonSet", "agent", "")},
 	},
 	"aws-auth-admin": {
-		{risk.Critical, "system:masters", awsAuth("system:masters")},
-		{risk.Critical, "a bound group", awsAuth("ops") + builtIn("cluster-admin", "group:ops", "")},
+		{diag.Critical, "system:masters", awsAuth("system:masters")},
+		{diag.Critical, "a bound group", awsAuth("ops") + builtIn("cluster-admin", "group:ops", "")},
 		{silent, "nodes", awsAuth("system:nodes")},
 	},
 	"cloud-identity": {
-		{risk.Low, "a role", object("v1", "ServiceAccount", `name: s3, namespace: app, annotations: {eks.amazonaws.com/role-arn: "arn:aws:iam::1:role/s3"}`, "")},
+		{diag.Low, "a role", object("v1", "ServiceAccount", `name: s3, namespace: app, annotations: {eks.amazonaws.com/role-arn: "arn:aws:iam::1:role/s3"}`, "")},
 		{silent, "another annotation", object("v1", "ServiceAccount", "name: s3, namespace: app, annotations: {example.com/role: s3}", "")},
 	},
 	"shared-role": {
-		{risk.Low, "two workloads", grant(actor, "", "list secrets") + workload("Deployment", "a", "") + workload("Deployment", "b", "")},
+		{diag.Low, "two workloads", grant(actor, "", "list secrets") + workload("Deployment", "a", "") + workload("Deployment", "b", "")},
 		{silent, "one workload", grant(actor, "", "list secrets") + workload("Deployment", "a", "")},
 		{silent, "harmless", grant(actor, "", "list pods") + workload("Deployment", "a", "") + workload("Deployment", "b", "")},
 	},
 	"static-token": {
-		{risk.Low, "powerful", grant(actor, "", "list secrets") + tokenSecret},
+		{diag.Low, "powerful", grant(actor, "", "list secrets") + tokenSecret},
 		{silent, "harmless", grant(actor, "", "list pods") + tokenSecret},
 	},
 	"widens-built-in-role": {
-		{risk.Low, "Secrets into view", aggregatedInto("view", "get secrets")},
+		{diag.Low, "Secrets into view", aggregatedInto("view", "get secrets")},
 		{silent, "what edit has anyway", aggregatedInto("edit", "get secrets")},
 	},
 	"wildcard": {
-		{risk.Low, "verbs", grant(actor, "app", "* configmaps")},
-		{risk.Low, "a custom group", grant(actor, "", "get *.example.com")},
+		{diag.Low, "verbs", grant(actor, "app", "* configmaps")},
+		{diag.Low, "a custom group", grant(actor, "", "get *.example.com")},
 		{silent, "a URL prefix", grant(actor, "", "get /metrics/*")},
 	},
 	"missing-role": {
-		{risk.Low, "the wrong kind", binding("b", "app", "Role", "view", actor)},
+		{diag.Low, "the wrong kind", binding("b", "app", "Role", "view", actor)},
 		{silent, "a built-in role", builtIn("view", actor, "app")},
 	},
 	"missing-subject": {
-		{risk.Low, "a slip", builtIn("view", "sa:app/acter", "app")},
-		{risk.Info, "another install's", builtIn("view", "sa:monitoring/prometheus", "app")},
+		{diag.Low, "a slip", builtIn("view", "sa:app/acter", "app")},
+		{diag.Info, "another install's", builtIn("view", "sa:monitoring/prometheus", "app")},
 		{silent, "a default account", builtIn("view", "sa:other/default", "app")},
 		{silent, "a user", builtIn("view", "user:dana", "app")},
 	},
 	"dead-binding": {
-		{risk.Low, "by a RoleBinding", builtIn("system:auth-delegator", actor, "app")},
+		{diag.Low, "by a RoleBinding", builtIn("system:auth-delegator", actor, "app")},
 		{silent, "by a ClusterRoleBinding", builtIn("system:auth-delegator", actor, "")},
 		{silent, "some of it is namespaced", builtIn("view", actor, "app")},
 	},
 	"dead-rule": {
-		{risk.Low, "pods/*", role("r", "app", "get pods/*")},
+		{diag.Low, "pods/*", role("r", "app", "get pods/*")},
 		{silent, "a sound role", role("r", "app", "get pods/log")},
 	},
 }
@@ -330,7 +331,7 @@ func TestRules(t *testing.T) {
 					got = max(got, f.Severity)
 				}
 				if got != c.want {
-					t.Errorf("got %q, want %q; the findings are: %s", got, c.want, summary(result, risk.Open))
+					t.Errorf("got %q, want %q; the findings are: %s", got, c.want, summary(result, diag.Open))
 				}
 			})
 		}

@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"leastwise/internal/needs"
 	"leastwise/internal/needs/check"
 	"leastwise/internal/rbac"
 )
@@ -13,7 +14,7 @@ func (a *auditor) markUsage(findings []*Finding, evidence *check.Result) {
 		}
 		switch usage := evidence.For(f.Subject); {
 		case usage == nil:
-			f.Usage, f.UsageReason = check.Unknown, "there is no evidence about this subject"
+			f.Usage, f.UsageReason = needs.Unknown, "there is no evidence about this subject"
 		case f.Rule.ID == PathToClusterAdmin:
 			a.markPath(f, usage)
 		default:
@@ -25,17 +26,17 @@ func (a *auditor) markUsage(findings []*Finding, evidence *check.Result) {
 // markPermissions lets one needed permission make the finding needed, or else one unknown one
 // make it unknown.
 func markPermissions(f *Finding, usage *check.Usage) {
-	weight := map[check.Status]int{check.Unused: 1, check.Unknown: 2, check.Needed: 3}
+	weight := map[needs.Status]int{needs.Unused: 1, needs.Unknown: 2, needs.Needed: 3}
 	for _, p := range f.Permissions {
 		verdict := usage.Verdict(p)
-		if verdict.Status == check.Unused {
+		if verdict.Status == needs.Unused {
 			f.Unused = append(f.Unused, p)
 		}
 		if weight[verdict.Status] > weight[f.Usage] {
 			f.Usage, f.UsageReason, f.UsageAt = verdict.Status, verdict.Reason, verdict.Position
 		}
 	}
-	if granted := rbac.NewSet(f.Permissions...); f.Usage != check.Unused && !usage.Keep.ContainsAll(granted) {
+	if granted := rbac.NewSet(f.Permissions...); f.Usage != needs.Unused && !usage.Keep.ContainsAll(granted) {
 		f.Enough = usage.Keep.Intersect(granted).Slice()
 	}
 }
@@ -53,10 +54,10 @@ func (a *auditor) markPath(f *Finding, usage *check.Usage) {
 	}
 	switch {
 	case leadsThere(usage.Used):
-		f.Usage, f.UsageReason = check.Needed, "permissions that are needed lead there"
+		f.Usage, f.UsageReason = needs.Needed, "permissions that are needed lead there"
 	case leadsThere(usage.Keep):
-		f.Usage, f.UsageReason = check.Unknown, "permissions that may be needed lead there"
+		f.Usage, f.UsageReason = needs.Unknown, "permissions that may be needed lead there"
 	default:
-		f.Usage, f.UsageReason = check.Unused, "only unused permissions lead there"
+		f.Usage, f.UsageReason = needs.Unused, "only unused permissions lead there"
 	}
 }

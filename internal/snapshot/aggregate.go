@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"fmt"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -45,8 +44,8 @@ func (s *Snapshot) aggregate() {
 		}
 		role.Rules = rules
 		if slices.Contains(sources, role) && len(role.Written) > 0 {
-			s.Gaps = append(s.Gaps, diag.Gap{Kind: "aggregation-cycle", Position: role.Position, Message: fmt.Sprintf(
-				"%s is in an aggregation cycle, where timing decides which rules last; all of them are assumed to", role.Title())})
+			s.Gaps = append(s.Gaps, diag.GapAggregationCycle.New(role.Position,
+				"%s is in an aggregation cycle, where timing decides which rules stay; Leastwise counts all of them", role.Title()))
 		}
 	}
 }

@@ -39,7 +39,7 @@ func (s *Snapshot) addDefaultRoles(builtIn *defaults) {
 			rule := &role.Rules[i]
 			rule.From = role
 			rule.Default = role.Implied || role.BuiltIn && s.inSomeRecording(func(d *defaults) bool {
-				return d.grants[role.Ref()].ContainsAll(rbac.NewSet(rule.Permissions("")...))
+				return d.grants[role.Ref()].ContainsAll(rbac.NewSet(rule.Permissions(rbac.ClusterWide)...))
 			})
 		}
 		role.Written = role.Rules
@@ -63,7 +63,7 @@ func (s *Snapshot) inSomeRecording(holds func(*defaults) bool) bool {
 func (s *Snapshot) noteRestoredRules(role *Role, standard rbac.Set) {
 	var written []rbac.Permission
 	for _, rule := range role.Rules {
-		written = append(written, rule.Permissions("")...)
+		written = append(written, rule.Permissions(rbac.ClusterWide)...)
 	}
 	held := rbac.NewSet(written...)
 	matchesARecording := s.inSomeRecording(func(d *defaults) bool {
@@ -79,13 +79,8 @@ func (s *Snapshot) noteRestored(changed *Meta, example fmt.Stringer) {
 	if changed.Annotations[AnnotationAutoUpdate] == "false" {
 		return
 	}
-	s.Gaps = append(s.Gaps, diag.Gap{
-		Kind:     "default-restored",
-		Position: changed.Position,
-		Message: fmt.Sprintf("%s is taken as written, but the API server's next start restores the defaults that it lacks, such as %s",
-			changed.Title(), example),
-		Remedy: fmt.Sprintf("annotate it %s: \"false\" to keep the change", AnnotationAutoUpdate),
-	})
+	s.Gaps = append(s.Gaps, diag.GapDefaultRestored.New(changed.Position,
+		"%s counts as written, but when the API server next starts it restores the missing defaults, such as %s", changed.Title(), example))
 }
 
 // addDefaultBindings is addDefaultRoles for bindings.

@@ -101,7 +101,7 @@ func (c *Catalog) IsBuiltInGroup(group string) bool { return c.groups[group] }
 // ClusterScoped reports whether the resource, or the subresource's parent, is known to have no
 // namespace. For the group "*" that must hold in every group that has such a resource.
 func (c *Catalog) ClusterScoped(group, resource string) bool {
-	base, _, _ := strings.Cut(resource, "/")
+	base, _ := rbac.SplitResource(resource)
 	if group != rbac.Wildcard {
 		found, ok := c.Lookup(group, base)
 		return ok && !found.Namespaced
@@ -114,13 +114,13 @@ func (c *Catalog) ClusterScoped(group, resource string) bool {
 // to a namespace. A request for one Namespace object is the exception: it carries that namespace.
 // So does the bind check for a RoleBinding to a ClusterRole.
 func (c *Catalog) Inert(p rbac.Permission) bool {
-	if p.Namespace == "" || p.URL != "" || !c.ClusterScoped(p.Group, p.Resource) {
+	if p.Scope == rbac.ClusterWide || p.URL != "" || !c.ClusterScoped(p.Group, p.Resource) {
 		return false
 	}
 	switch {
 	case p.BaseResource() == "namespaces" && (p.Group == "" || p.Group == rbac.Wildcard):
 		onOneObject := slices.Contains([]string{rbac.Wildcard, "get", "update", "patch", "delete"}, p.Verb)
-		return !onOneObject || p.Name != "" && p.Name != p.Namespace
+		return !onOneObject || p.Name != "" && rbac.InNamespace(p.Name) != p.Scope
 	case p.Resource == "clusterroles":
 		return p.Verb != "bind" && p.Verb != rbac.Wildcard
 	default:
@@ -143,16 +143,15 @@ type Resolved struct {
 // Resolve reads resource[.version][.group][/subresource], by plural, singular, short name or Kind.
 // Like kubectl, it prefers the core group, and then Kubernetes' own.
 func (c *Catalog) Resolve(text string) Resolved {
-	qualified, subresource, hasSubresource := strings.Cut(text, "/")
-	name, group, hasGroup := strings.Cut(qualified, ".")
+	group, resource := rbac.ParseTarget(text)
+	name, _ := rbac.SplitResource(resource)
+	// subresource keeps its slash. "pods." names the core group.
+	subresource, hasGroup := resource[len(name):], resource != text
 	if version, rest, _ := strings.Cut(group, "."); isAPIVersion(version) && !c.HasGroup(group) {
 		group = rest
 	}
 	if group == "core" {
 		group = ""
-	}
-	if hasSubresource {
-		subresource = "/" + subresource
 	}
 	if name == rbac.Wildcard {
 		if !hasGroup {
@@ -174,7 +173,7 @@ func (c *Catalog) Resolve(text string) Resolved {
 			resolved.Others = append(resolved.Others, other.Target()+subresource)
 		}
 	}
-	if hasSubresource && subresource != "/finalizers" {
+	if subresource != "" && subresource != "/finalizers" {
 		if _, resolved.Known = c.Lookup(resolved.Group, resolved.Resource); !resolved.Known {
 			resolved.Suggestion = c.nearSubresource(matches[0], subresource[1:])
 		}

@@ -62,16 +62,16 @@ func FuzzResolve(f *testing.F) {
 func TestInert(t *testing.T) {
 	catalog := snapshot.DefaultCatalog(0)
 	for permission, want := range map[rbac.Permission]bool{
-		{Verb: "get", Resource: "nodes"}:                                                             false,
-		{Verb: "get", Resource: "nodes/proxy", Namespace: "a"}:                                       true,
-		{Verb: "get", Group: "*", Resource: "nodes", Namespace: "a"}:                                 true,
-		{Verb: "impersonate", Resource: "users", Namespace: "a"}:                                     true,
-		{Verb: "patch", Resource: "namespaces", Namespace: "a"}:                                      false,
-		{Verb: "patch", Resource: "namespaces", Namespace: "a", Name: "b"}:                           true,
-		{Verb: "list", Resource: "namespaces", Namespace: "a"}:                                       true,
-		{Verb: "bind", Group: "rbac.authorization.k8s.io", Resource: "clusterroles", Namespace: "a"}: false,
-		{Verb: "get", Group: "rbac.authorization.k8s.io", Resource: "clusterroles", Namespace: "a"}:  true,
-		{Verb: "get", Group: "example.com", Resource: "widgets", Namespace: "a"}:                     false,
+		{Verb: "get", Resource: "nodes"}:                                                                           false,
+		{Verb: "get", Resource: "nodes/proxy", Scope: rbac.InNamespace("a")}:                                       true,
+		{Verb: "get", Group: "*", Resource: "nodes", Scope: rbac.InNamespace("a")}:                                 true,
+		{Verb: "impersonate", Resource: "users", Scope: rbac.InNamespace("a")}:                                     true,
+		{Verb: "patch", Resource: "namespaces", Scope: rbac.InNamespace("a")}:                                      false,
+		{Verb: "patch", Resource: "namespaces", Scope: rbac.InNamespace("a"), Name: "b"}:                           true,
+		{Verb: "list", Resource: "namespaces", Scope: rbac.InNamespace("a")}:                                       true,
+		{Verb: "bind", Group: "rbac.authorization.k8s.io", Resource: "clusterroles", Scope: rbac.InNamespace("a")}: false,
+		{Verb: "get", Group: "rbac.authorization.k8s.io", Resource: "clusterroles", Scope: rbac.InNamespace("a")}:  true,
+		{Verb: "get", Group: "example.com", Resource: "widgets", Scope: rbac.InNamespace("a")}:                     false,
 	} {
 		if got := catalog.Inert(permission); got != want {
 			t.Errorf("%s: got %v, want %v", permission, got, want)

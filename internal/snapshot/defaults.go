@@ -72,7 +72,7 @@ func readDefaults(version Version) *defaults {
 	for _, role := range d.Roles {
 		var permissions []rbac.Permission
 		for _, rule := range role.Rules {
-			permissions = append(permissions, rule.Permissions("")...)
+			permissions = append(permissions, rule.Permissions(rbac.ClusterWide)...)
 		}
 		d.grants[Ref{role.Namespace, role.Name}] = rbac.NewSet(permissions...)
 	}

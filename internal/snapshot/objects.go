@@ -122,6 +122,9 @@ func (b *Binding) RoleKey() Ref {
 	return Ref{Name: b.RoleRef.Name}
 }
 
+// Scope is where the binding grants its role.
+func (b *Binding) Scope() rbac.Scope { return rbac.InNamespace(b.Namespace) }
+
 // RoleTitle reads as "ClusterRole edit", whether or not that role exists.
 func (b *Binding) RoleTitle() string { return b.RoleRef.Kind + " " + b.RoleKey().String() }
 

@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -70,11 +69,8 @@ func chooseVersion(cluster *Cluster, asked Version) Version {
 
 func (s *Snapshot) noteUnrecordedVersion() {
 	if recorded := s.Version.recorded(); recorded != s.Version {
-		s.Gaps = append(s.Gaps, diag.Gap{
-			Kind: "unrecorded-version",
-			Message: fmt.Sprintf("Kubernetes %s has no recording, so the default roles and resources of %s stand in, with the known changes in behaviour",
-				s.Version, recorded),
-		})
+		s.Gaps = append(s.Gaps, diag.GapUnrecordedVersion.New(diag.Position{},
+			"Leastwise has no record of Kubernetes %s, and uses the default roles and resources of %s with the known changes", s.Version, recorded))
 	}
 }
 
@@ -149,4 +145,14 @@ func compareObjects[T object](a, b T) int {
 		return order
 	}
 	return strings.Compare(x.Kind, y.Kind)
+}
+
+// ConfigMap returns one of the few ConfigMaps that are kept, or nil.
+func (s *Snapshot) ConfigMap(namespace, name string) *ConfigMap {
+	for _, found := range InNamespace(s.ConfigMaps, namespace) {
+		if found.Name == name {
+			return found
+		}
+	}
+	return nil
 }

@@ -125,3 +125,17 @@ func WideEncoding(start []byte) encoding.Encoding {
 		return nil
 	}
 }
+
+// ReadAll reads a whole file, however it was saved.
+func ReadAll(path string, stdin io.Reader) ([]byte, error) {
+	file, err := Open(path, stdin)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(file)
+	if err != nil {
+		return nil, ReadError(path, err)
+	}
+	return text, nil
+}

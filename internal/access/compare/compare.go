@@ -101,7 +101,7 @@ func changes(subject rbac.Subject, with, without *access.Authorizer, held, other
 
 func nodeAuthorizerAllows(a *access.Authorizer, user rbac.User, permission rbac.Permission) bool {
 	grant, allowed := a.FirstGrant(user, permission.Request())
-	return allowed && grant.Authorizer == access.ByNode
+	return allowed && grant.Authorizer == rbac.ByNode
 }
 
 func via(subject rbac.Subject, grants []access.Grant) []rbac.Subject {

@@ -10,8 +10,8 @@ import (
 // Count says how many pairs of a verb and a resource or URL a subject may use anywhere, and how
 // many of them cluster-wide. It leaves out those that Kubernetes gives all of its kind.
 type Count struct {
-	Permissions int `json:"permissions"`
-	ClusterWide int `json:"clusterWide"`
+	Permissions int
+	ClusterWide int
 }
 
 // Counts measures a subject's access on both sides with one yardstick: a wildcard counts as each
@@ -37,7 +37,7 @@ func Counts(before, after *access.Authorizer, subject rbac.Subject) (had, has Co
 	}
 	public := defaultsOfGroups(before, subject)
 	count := func(held rbac.Set) (c Count) {
-		wide := held.Filter(func(p rbac.Permission) bool { return p.Namespace == "" })
+		wide := held.Filter(func(p rbac.Permission) bool { return p.Scope == rbac.ClusterWide })
 		for pair := range pairs {
 			switch {
 			case public.Contains(pair):

@@ -34,7 +34,7 @@ func (p *planner) add(u *use, namespace string, rules []rbac.Rule) {
 			rule.NonResourceURLs = nil
 		}
 		repeated := slices.ContainsFunc(role.Rules, func(other snapshot.Rule) bool { return other.Equal(&rule) })
-		if !repeated && len(rule.Permissions(namespace)) > 0 {
+		if !repeated && len(rule.Permissions(rbac.InNamespace(namespace))) > 0 {
 			role.Rules = append(role.Rules, snapshot.Rule{Rule: rule})
 		}
 	}

@@ -3,7 +3,6 @@ package narrow
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"leastwise/internal/rbac"
 )
@@ -17,12 +16,11 @@ func (d *division) practical(keep rbac.Set) rbac.Set {
 	held := d.authorizer.Permissions(d.subject.User())
 	var all []rbac.Permission
 	for p := range keep.All() {
-		// These requests carry no name when they are authorized.
-		if p.Verb == "deletecollection" || p.Verb == "create" && !strings.Contains(p.Resource, "/") {
+		if p.Naming().NeedsAnyName() {
 			p.Name = ""
 		}
-		if p.Namespace == rbac.RunTimeNamespace || d.snapshot.Catalog.Inert(p) {
-			p.Namespace = ""
+		if p.Scope == rbac.RunTimeNamespace || d.snapshot.Catalog.Inert(p) {
+			p.Scope = rbac.ClusterWide
 		}
 		all = append(all, p)
 	}
@@ -41,11 +39,11 @@ func (d *division) immovable(keep, held rbac.Set) []rbac.Permission {
 	namespaces := map[rbac.Permission][]string{}
 	var order []rbac.Permission
 	for p := range keep.All() {
-		if wide, _ := inScope(p, ""); p.Namespace != "" && held.Contains(wide) {
+		if wide, _ := inScope(p, ""); p.Scope != rbac.ClusterWide && held.Contains(wide) {
 			if namespaces[wide] == nil {
 				order = append(order, wide)
 			}
-			namespaces[wide] = append(namespaces[wide], p.Namespace)
+			namespaces[wide] = append(namespaces[wide], p.Scope.Namespace())
 		}
 	}
 	var stay []rbac.Permission

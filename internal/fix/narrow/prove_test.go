@@ -35,7 +35,7 @@ func authorizerFor(t *testing.T, text string) *access.Authorizer {
 }
 
 func TestProofRefusesEachKindOfBadFix(t *testing.T) {
-	goals := []narrow.Goal{{Subject: rbac.FromUsername("app"), Keep: rbac.NewSet(rbac.Permission{Verb: "get", Resource: "pods", Namespace: "shop"})}}
+	goals := []narrow.Goal{{Subject: rbac.FromUsername("app"), Keep: rbac.NewSet(rbac.Permission{Verb: "get", Resource: "pods", Scope: rbac.InNamespace("shop")})}}
 	only := narrow.Selection{{Resource: "pods"}, {Resource: "secrets"}}
 	for _, c := range []struct{ old, new, want string }{
 		{"pods, secrets, nodes", "pods, nodes", ""},

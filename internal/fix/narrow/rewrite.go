@@ -10,7 +10,7 @@ import (
 // rewrite returns rules that grant exactly kept, which is part of what the rule grants. They keep
 // the rule's order of verbs and resources, and the one that has most in common with it is first.
 func rewrite(rule rbac.Rule, kept []rbac.Permission) []rbac.Rule {
-	if rbac.NewSet(kept...).Equal(rbac.NewSet(rule.Permissions("")...)) {
+	if rbac.NewSet(kept...).Equal(rbac.NewSet(rule.Permissions(rbac.ClusterWide)...)) {
 		return []rbac.Rule{rule}
 	}
 	// An API group that is spelt out beside "*" stays, since it says which resource is meant.

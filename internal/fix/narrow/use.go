@@ -141,7 +141,7 @@ func (d *division) reportUnselectable(binding *snapshot.Binding, role *snapshot.
 func (d *division) granted(binding *snapshot.Binding, rules []snapshot.Rule) rbac.Set {
 	var permissions []rbac.Permission
 	for i := range rules {
-		permissions = append(permissions, rules[i].Permissions(binding.Namespace)...)
+		permissions = append(permissions, rules[i].Permissions(binding.Scope())...)
 	}
 	return rbac.NewSet(slices.DeleteFunc(permissions, d.snapshot.Catalog.Inert)...)
 }
@@ -164,7 +164,7 @@ func (d *division) keepAsWritten(u *use) {
 	var kept []rbac.Permission
 	private := d.isPrivate(u.role)
 	for i := range u.role.Rules {
-		for _, p := range u.role.Rules[i].Permissions("") {
+		for _, p := range u.role.Rules[i].Permissions(rbac.ClusterWide) {
 			scoped, applies := inScope(p, u.binding.Namespace)
 			inert := d.snapshot.Catalog.Inert(scoped)
 			// In "every API group" there may be a namespaced resource of that name that the catalogue lacks.
@@ -185,7 +185,7 @@ func (d *division) keepAsWritten(u *use) {
 func (d *division) keepParts(u *use, moving bool) {
 	for i := range u.role.Rules {
 		parts := d.granted(u.binding, u.role.Rules[i:i+1]).Intersect(d.keep).Filter(func(p rbac.Permission) bool {
-			return (p.Namespace != u.binding.Namespace) == moving && !d.covered.Contains(p) && !d.snapshot.Catalog.Inert(p)
+			return (p.Scope != u.binding.Scope()) == moving && !d.covered.Contains(p) && !d.snapshot.Catalog.Inert(p)
 		})
 		if parts.IsEmpty() {
 			continue
@@ -206,7 +206,7 @@ func byNamespace(permissions rbac.Set) map[string][]rbac.Permission {
 	sorted := map[string][]rbac.Permission{}
 	for p := range permissions.All() {
 		unscoped, _ := inScope(p, "")
-		sorted[p.Namespace] = append(sorted[p.Namespace], unscoped)
+		sorted[p.Scope.Namespace()] = append(sorted[p.Scope.Namespace()], unscoped)
 	}
 	return sorted
 }
@@ -216,6 +216,6 @@ func inScope(p rbac.Permission, namespace string) (rbac.Permission, bool) {
 	if p.URL != "" {
 		return p, namespace == ""
 	}
-	p.Namespace = namespace
+	p.Scope = rbac.InNamespace(namespace)
 	return p, true
 }

@@ -48,7 +48,7 @@ var powerful = []rbac.Request{
 	{Verb: "delete", Resource: "nodes"},
 	{Verb: "delete", Resource: "namespaces"},
 	{Verb: "escalate", Group: rbac.APIGroup, Resource: "clusterroles"},
-	{Verb: rbac.Wildcard, Group: rbac.Wildcard, Resource: rbac.Wildcard},
+	rbac.AllResources.Request(),
 }
 
 // Plan says whom to ask about, and how much.
@@ -177,7 +177,7 @@ func (s *sampler) take(count int) []rbac.Request {
 			add(allowed)
 			add(s.nearMiss(allowed))
 		}
-		add(s.within(rbac.Permission{Verb: rbac.Wildcard, Group: rbac.Wildcard, Resource: rbac.Wildcard, Namespace: s.namespace()}))
+		add(s.within(rbac.AllResources.In(rbac.InNamespace(s.namespace()))))
 	}
 	return requests
 }

@@ -71,7 +71,7 @@ func attributes(request rbac.Request) (*authorizationv1.ResourceAttributes, *aut
 		return nil, &authorizationv1.NonResourceAttributes{Verb: request.Verb, Path: request.URL}
 	}
 	resource := &authorizationv1.ResourceAttributes{Verb: request.Verb, Group: request.Group, Namespace: request.Namespace, Name: request.Name}
-	resource.Resource, resource.Subresource, _ = strings.Cut(request.Resource, "/")
+	resource.Resource, resource.Subresource = rbac.SplitResource(request.Resource)
 	if request.OnNode != "" {
 		resource.FieldSelector = &authorizationv1.FieldSelectorAttributes{RawSelector: "spec.nodeName=" + request.OnNode}
 	}
@@ -138,7 +138,7 @@ const ByOther = "other"
 // Grant returns as much as a yes tells of why. It has no rule.
 func (a Answer) Grant() access.Grant {
 	if binding, ok := a.Binding(); ok {
-		return access.Grant{Authorizer: access.ByRBAC, Attachment: access.Attachment{Binding: binding, Bound: &binding.Subjects[0]}}
+		return access.Grant{Authorizer: rbac.ByRBAC, Attachment: access.Attachment{Binding: binding, Bound: &binding.Subjects[0]}}
 	}
 	if a.Reason == "" {
 		return access.Grant{Authorizer: ByOther, Reason: "an authorizer other than RBAC, which gives no reason"}

@@ -114,7 +114,7 @@ func authorizersIn(status authorizationv1.SubjectRulesReviewStatus) Authorizers 
 func permissionsOf(rules []rbac.Rule, namespace string) []rbac.Permission {
 	var permissions []rbac.Permission
 	for _, rule := range rules {
-		permissions = append(permissions, rule.Permissions(namespace)...)
+		permissions = append(permissions, rule.Permissions(rbac.InNamespace(namespace))...)
 	}
 	slices.SortFunc(permissions, rbac.Permission.Compare)
 	return slices.Compact(permissions)
@@ -126,7 +126,7 @@ func policyOf(user rbac.User, held []rbac.Permission, answers []Answer) *snapsho
 	for i, permission := range held {
 		binding, named := answers[i].Binding()
 		if !named {
-			binding = unnamedBinding(user, permission.Namespace)
+			binding = unnamedBinding(user, permission.Scope.Namespace())
 		}
 		bindings[binding.Ref()] = binding
 		key := binding.RoleKey()

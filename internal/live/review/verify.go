@@ -84,10 +84,8 @@ func (m Mismatch) mayComeFromGap(gaps []diag.Gap) bool {
 		switch gap.Resource {
 		case "clusterroles", "clusterrolebindings", "roles", "rolebindings":
 			return byRBAC || !m.Server.Allowed
-		case "pods", "persistentvolumes", "volumeattachments", "resourceslices":
-			return isNode && m.Server.Allowed && m.Server.Reason == ""
 		default:
-			return false
+			return access.NodeAuthorizerReads(gap.Resource) && isNode && m.Server.Allowed && m.Server.Reason == ""
 		}
 	})
 }

@@ -106,11 +106,7 @@ func (r *reader) readVersion(ctx context.Context, objects *snapshot.Objects) err
 	body, err := r.get(ctx, r.client.Discovery().RESTClient().Get().AbsPath("/version"))
 	if apierrors.IsForbidden(err) {
 		objects.Cluster = &snapshot.Cluster{}
-		objects.Gaps = append(objects.Gaps, diag.Gap{
-			Kind:    "unknown-version",
-			Message: "the server does not tell these credentials its version",
-			Remedy:  "give it with --kube-version",
-		})
+		objects.Gaps = append(objects.Gaps, diag.GapUnknownVersion.New(diag.Position{}, "the server does not tell these credentials its version"))
 		return nil
 	}
 	if err != nil {

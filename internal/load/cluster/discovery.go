@@ -38,11 +38,8 @@ func (r *reader) discover(ctx context.Context, objects *snapshot.Objects) (serve
 		return err
 	})
 	if isAnswer(err) {
-		objects.Gaps = append(objects.Gaps, diag.Gap{
-			Kind: "failed-discovery", Unreadable: true,
-			Message: fmt.Sprintf("the server's list of APIs could not be read, so custom resources are unknown: %v", err),
-			Remedy:  "use credentials that the server authenticates; `leastwise whoami` shows whose these are",
-		})
+		objects.Gaps = append(objects.Gaps, diag.GapFailedDiscovery.New(diag.Position{},
+			"the server's list of APIs could not be read, so custom resources are unknown: %v", err))
 		return served{}, nil
 	}
 	if err != nil {
@@ -61,11 +58,9 @@ func (r *reader) discover(ctx context.Context, objects *snapshot.Objects) (serve
 	})
 	for api := range failed {
 		found.broken[api.Group] = max(found.broken[api.Group], api.Version)
-		objects.Gaps = append(objects.Gaps, diag.Gap{
-			Kind:    "broken-api",
-			Message: fmt.Sprintf("the API %s does not answer, so its resources are not in the catalogue; rules that name them still count", api),
-			Remedy:  fmt.Sprintf("see `kubectl get apiservice %s.%s`", api.Version, api.Group),
-		})
+		objects.Gaps = append(objects.Gaps, diag.GapBrokenAPI.New(diag.Position{},
+			"the API %s does not answer, so its resources are unknown; rules that name them still count", api).
+			WithRemedy(fmt.Sprintf("see `kubectl get apiservice %s.%s`", api.Version, api.Group)))
 	}
 	return found, nil
 }

@@ -135,18 +135,19 @@ func (r *reader) ownRules(ctx context.Context, namespace string) (rules []rbac.R
 	return rules, !review.Status.Incomplete, nil
 }
 
+func (l *listing) gap(kind diag.GapKind, message string) diag.Gap {
+	gap := kind.New(diag.Position{}, "%s", message)
+	gap.Resource, gap.Unreadable = l.source.resource, !l.source.optional
+	return gap
+}
+
 func (l *listing) gaps() []diag.Gap {
-	gap := diag.Gap{
-		Kind: "forbidden-list", Resource: l.source.resource, Unreadable: !l.source.optional,
-		Message: "may not list " + l.source.String(), Remedy: "bind the role in deploy/leastwise.yaml to these credentials",
-	}
+	gap := l.gap(diag.GapForbiddenList, "may not list "+l.source.String())
 	switch {
 	case l.failure == nil, l.everyNamespace && len(l.unread) == 0:
 		return nil
 	case !apierrors.IsForbidden(l.failure):
-		gap.Kind, gap.Message = "failed-list", fmt.Sprintf("listing %s failed: %v", l.source, l.failure)
-		gap.Remedy = "try again when the server is healthy"
-		return []diag.Gap{gap}
+		return []diag.Gap{l.gap(diag.GapFailedList, fmt.Sprintf("listing %s failed: %v", l.source, l.failure))}
 	}
 	consequence := ""
 	if l.source.secretType != "" {

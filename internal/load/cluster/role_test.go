@@ -32,7 +32,7 @@ func TestTheShippedRolesGrantExactlyWhatIsListed(t *testing.T) {
 		}
 		var granted rbac.Set
 		for _, rule := range objects.Roles[0].Rules {
-			granted = granted.Union(rbac.NewSet(rule.Permissions("")...))
+			granted = granted.Union(rbac.NewSet(rule.Permissions(rbac.ClusterWide)...))
 		}
 		if want := rbac.NewSet(permissions...); !granted.Equal(want) {
 			t.Errorf("deploy/%s lacks %v, and need not have %v", file, want.Difference(granted).Slice(), granted.Difference(want).Slice())

@@ -77,11 +77,8 @@ func (r *release) render(ctx context.Context) (*load.Rendering, error) {
 	}
 	rendering := &load.Rendering{}
 	for _, name := range missing {
-		rendering.Gaps = append(rendering.Gaps, diag.Gap{
-			Kind: "missing-dependency", Position: r.at("Chart.yaml"), Unreadable: true,
-			Message: "the chart's dependency " + name + " has not been fetched, so what it installs is unknown",
-			Remedy:  r.fetchRemedy(),
-		})
+		rendering.Gaps = append(rendering.Gaps, diag.GapMissingDependency.New(r.at("Chart.yaml"),
+			"the chart's dependency %s has not been fetched, so what it installs is unknown", name).WithRemedy(r.fetchRemedy()))
 	}
 	if wanted := r.chart.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, r.capabilities.KubeVersion.String()) {
 		rendering.Warnings = append(rendering.Warnings, diag.Warnf(r.at("Chart.yaml"),

@@ -47,9 +47,9 @@ func (l *ledger) credit(e *event) {
 }
 
 func (l *ledger) countPermission(e *event, who *identity, how outcome, p rbac.Permission) {
-	resource, subresource, _ := strings.Cut(p.Resource, "/")
+	resource, subresource := rbac.SplitResource(p.Resource)
 	t := target{group: []byte(p.Group), resource: []byte(resource), subresource: []byte(subresource),
-		namespace: []byte(p.Namespace), name: []byte(p.Name), url: []byte(p.URL)}
+		namespace: []byte(p.Scope.Namespace()), name: []byte(p.Name), url: []byte(p.URL)}
 	l.count(e, who, how, []byte(p.Verb), &t, p.Name != "")
 }
 
@@ -63,7 +63,7 @@ func (l *ledger) creditImpersonation(e *event) {
 		l.count(e, &e.user, alsoUsed, []byte("impersonate-on:"+mode+":"+string(e.verb)), &e.target, e.carriesName())
 	}
 	use := func(group, resource, namespace, name string) {
-		l.countPermission(e, &e.user, alsoUsed, rbac.Permission{Verb: verb, Group: group, Resource: resource, Namespace: namespace, Name: name})
+		l.countPermission(e, &e.user, alsoUsed, rbac.Permission{Verb: verb, Group: group, Resource: resource, Scope: rbac.InNamespace(namespace), Name: name})
 	}
 	subject := rbac.FromUsername(string(e.impersonated.name))
 	added := []string{rbac.GroupAuthenticated, rbac.GroupUnauthenticated}
@@ -129,7 +129,7 @@ func refusedWithin(e *event, actor string) []rbac.Permission {
 	if match == nil || unquote(match[2]) != actor {
 		return nil
 	}
-	return []rbac.Permission{{Name: unquote(match[1]), Verb: match[3], Resource: unquote(match[4]), Group: unquote(match[5]), Namespace: unquote(match[6])}}
+	return []rbac.Permission{{Name: unquote(match[1]), Verb: match[3], Resource: unquote(match[4]), Group: unquote(match[5]), Scope: rbac.InNamespace(unquote(match[6]))}}
 }
 
 // notHeld reads lines such as {APIGroups:[""], Resources:["secrets"], Verbs:["get"]}.
@@ -146,7 +146,7 @@ func notHeld(text, namespace string) []rbac.Permission {
 			ResourceNames: lists["ResourceNames"], NonResourceURLs: lists["NonResourceURLs"]}
 		// Every list multiplies the others, and the server writes one resource a line.
 		if len(rule.Verbs)*max(len(rule.APIGroups), 1)*max(len(rule.Resources), 1)*max(len(rule.ResourceNames), len(rule.NonResourceURLs), 1) <= len(line) {
-			permissions = append(permissions, rule.Permissions(namespace)...)
+			permissions = append(permissions, rule.Permissions(rbac.InNamespace(namespace))...)
 		}
 	}
 	return permissions

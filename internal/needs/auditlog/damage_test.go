@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"leastwise/internal/diag"
 	"leastwise/internal/needs"
 )
 
@@ -22,34 +23,35 @@ func TestDamageIsLocatedAndTheRestIsRead(t *testing.T) {
 	cutArray, _, _ := strings.Cut(array, "deployments")
 	secondRecord := strings.Count(firstRecord, "\n") + 3
 	for name, test := range map[string]struct {
-		text, gap string
-		line      int
-		requests  int
+		text     string
+		gap      diag.GapKind
+		line     int
+		requests int
 	}{
-		"cut last line":             {good + other[:200], needs.GapLogCut, 2, 1},
-		"cut first line":            {other[200:] + good, needs.GapLogCorrupt, 1, 1},
-		"half a first line":         {other[:200] + "\n" + good, needs.GapLogCorrupt, 1, 1},
-		"two records run as one":    {good + other[:200] + other + good, needs.GapLogCorrupt, 2, 2},
-		"not JSON":                  {good + "\n\x00\x00 nonsense\n" + good, needs.GapLogCorrupt, 3, 2},
-		"an event with no verb":     {good + strings.Replace(other, `"verb"`, `"berv"`, 1), needs.GapLogCorrupt, 2, 1},
-		"nesting without end":       {good + `{"requestObject":` + strings.Repeat("[", 1e6) + "\n" + good, needs.GapLogCorrupt, 2, 2},
-		"cut by CloudWatch":         {lines([]object{{"message": good}, {"message": other[:200]}}), needs.GapLogCorrupt, 2, 1},
-		"foreign JSON":              {good + `{"level":"info","message":"hello","user":"x"}` + "\n", needs.GapLogForeign, 2, 1},
-		"the server's own log":      {"I0501 12:00:00.000000  1 server.go:1] started {a}\n" + good, needs.GapLogForeign, 1, 1},
-		"another Google service":    {good + `{"protoPayload":{"serviceName":"compute.googleapis.com","methodName":"v1.compute.instances.get"}}`, needs.GapLogForeign, 2, 1},
-		"a warning before an array": {"WARNING: slow query\n" + array, needs.GapLogCorrupt, 1, 3},
-		"cut array":                 {cutArray, needs.GapLogCut, secondRecord, 1},
-		"lost quote in an array":    {strings.Replace(array, `"deployments"`, `"deployments`, 1), needs.GapLogCorrupt, secondRecord, 2},
-		"lost brace in an array":    {strings.Replace(array, "\"patch\"\n  },", `"patch"`, 1), needs.GapLogCorrupt, secondRecord, 2},
-		"cut list on one line":      {`{"items":[` + strings.TrimSpace(good) + "," + other[:200], needs.GapLogCut, 1, 1},
-		"cut gzip":                  {strings.TrimSuffix(gzipped(good)+gzipped(other)[:20], "\n"), needs.GapLogCut, 2, 1},
+		"cut last line":             {good + other[:200], diag.GapLogCut, 2, 1},
+		"cut first line":            {other[200:] + good, diag.GapLogCorrupt, 1, 1},
+		"half a first line":         {other[:200] + "\n" + good, diag.GapLogCorrupt, 1, 1},
+		"two records run as one":    {good + other[:200] + other + good, diag.GapLogCorrupt, 2, 2},
+		"not JSON":                  {good + "\n\x00\x00 nonsense\n" + good, diag.GapLogCorrupt, 3, 2},
+		"an event with no verb":     {good + strings.Replace(other, `"verb"`, `"berv"`, 1), diag.GapLogCorrupt, 2, 1},
+		"nesting without end":       {good + `{"requestObject":` + strings.Repeat("[", 1e6) + "\n" + good, diag.GapLogCorrupt, 2, 2},
+		"cut by CloudWatch":         {lines([]object{{"message": good}, {"message": other[:200]}}), diag.GapLogCorrupt, 2, 1},
+		"foreign JSON":              {good + `{"level":"info","message":"hello","user":"x"}` + "\n", diag.GapLogForeign, 2, 1},
+		"the server's own log":      {"I0501 12:00:00.000000  1 server.go:1] started {a}\n" + good, diag.GapLogForeign, 1, 1},
+		"another Google service":    {good + `{"protoPayload":{"serviceName":"compute.googleapis.com","methodName":"v1.compute.instances.get"}}`, diag.GapLogForeign, 2, 1},
+		"a warning before an array": {"WARNING: slow query\n" + array, diag.GapLogCorrupt, 1, 3},
+		"cut array":                 {cutArray, diag.GapLogCut, secondRecord, 1},
+		"lost quote in an array":    {strings.Replace(array, `"deployments"`, `"deployments`, 1), diag.GapLogCorrupt, secondRecord, 2},
+		"lost brace in an array":    {strings.Replace(array, "\"patch\"\n  },", `"patch"`, 1), diag.GapLogCorrupt, secondRecord, 2},
+		"cut list on one line":      {`{"items":[` + strings.TrimSpace(good) + "," + other[:200], diag.GapLogCut, 1, 1},
+		"cut gzip":                  {strings.TrimSuffix(gzipped(good)+gzipped(other)[:20], "\n"), diag.GapLogCut, 2, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			profile := mustRead(t, test.text)
 			if len(profile.Gaps) != 1 || profile.Logs[0].Requests != test.requests {
 				t.Fatalf("%d requests, gaps %+v", profile.Logs[0].Requests, profile.Gaps)
 			}
-			if gap := profile.Gaps[0]; gap.Kind != test.gap || gap.Line != test.line || gap.Unreadable != (test.gap != needs.GapLogForeign) {
+			if gap := profile.Gaps[0]; gap.Kind != test.gap || gap.Line != test.line || gap.Unreadable != (test.gap != diag.GapLogForeign) {
 				t.Errorf("got %+v, want %s at line %d", gap, test.gap, test.line)
 			}
 		})

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"leastwise/internal/diag"
-	"leastwise/internal/needs"
 )
 
 // findings say what one file held.
@@ -86,25 +85,23 @@ func (f *findings) absorb(other *findings) {
 // gaps takes the file's name, and the failure to decompress it if there was one.
 func (f *findings) gaps(file string, broken *brokenStream) []diag.Gap {
 	if f.events == 0 && !f.damagedJSON && broken == nil {
-		return []diag.Gap{{Kind: needs.GapLogForeign, Position: diag.Position{File: file}, Message: "skipped this file, which has no audit event"}}
+		return []diag.Gap{diag.GapLogForeign.New(diag.Position{File: file}, "skipped this file, which has no audit event")}
 	}
 	var gaps []diag.Gap
-	add := func(kind string, line int, message, remedy string) {
-		gaps = append(gaps, diag.Gap{Kind: kind, Position: diag.Position{File: file, Line: line}, Message: message, Remedy: remedy,
-			Unreadable: kind != needs.GapLogForeign})
+	add := func(kind diag.GapKind, line int, message, remedy string) {
+		gaps = append(gaps, kind.New(diag.Position{File: file, Line: line}, "%s", message).WithRemedy(remedy))
 	}
 	if f.corrupt.count > 0 {
-		add(needs.GapLogCorrupt, f.corrupt.lines[0], "skipped "+f.corrupt.String()+" as corrupt; any request could have been there",
-			"export the log again, or remove what is corrupt once you have looked at it")
+		add(diag.GapLogCorrupt, f.corrupt.lines[0], "skipped "+f.corrupt.String()+" as corrupt; any request could have been there", "")
 	}
 	switch {
 	case broken != nil:
-		add(needs.GapLogCut, broken.line, fmt.Sprintf("the compressed data breaks off here (%v); the rest is lost", broken.cause), "copy the file again")
+		add(diag.GapLogCut, broken.line, fmt.Sprintf("the compressed data breaks off here (%v); the rest is lost", broken.cause), "")
 	case f.cut.count > 0:
-		add(needs.GapLogCut, f.cut.lines[0], "skipped 1 record, the last, which is cut short", "if the log was still being written, remove its last line")
+		add(diag.GapLogCut, f.cut.lines[0], "skipped 1 record, the last, which is cut short", "if the log was still being written, remove its last line")
 	}
 	if f.foreign.count > 0 {
-		add(needs.GapLogForeign, f.foreign.lines[0], "skipped "+f.foreign.String()+" of another kind than Kubernetes audit events", "")
+		add(diag.GapLogForeign, f.foreign.lines[0], "skipped "+f.foreign.String()+" of another kind than Kubernetes audit events", "")
 	}
 	return gaps
 }

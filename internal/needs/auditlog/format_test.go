@@ -182,7 +182,7 @@ func TestCorpusSamples(t *testing.T) {
 				if want.Decision == "forbid" {
 					list = profile.Denied
 				}
-				p := rbac.Permission{Verb: want.Verb, Group: want.Group, Resource: strings.TrimSuffix(want.Resource+"/"+want.Subresource, "/"), Namespace: want.Namespace}
+				p := rbac.Permission{Verb: want.Verb, Group: want.Group, Resource: strings.TrimSuffix(want.Resource+"/"+want.Subresource, "/"), Scope: rbac.InNamespace(want.Namespace)}
 				if !slices.ContainsFunc(list, func(n needs.Need) bool {
 					logged, _ := n.Logged()
 					return n.Subject == subject && n.Permission == p && logged.Count == 1 && logged.Time.Equal(want.Time) && strings.Join(logged.Names, "") == want.Name

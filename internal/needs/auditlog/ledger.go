@@ -1,13 +1,13 @@
 package auditlog
 
 import (
-	"fmt"
 	"hash/maphash"
 	"slices"
 	"strings"
 	"time"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
 	"leastwise/internal/needs"
 	"leastwise/internal/rbac"
 )
@@ -85,7 +85,7 @@ func (t *target) permission(verb []byte) rbac.Permission {
 	if len(t.url) > 0 {
 		return rbac.Permission{Verb: validText(verb), URL: validText(t.url)}
 	}
-	p := rbac.Permission{Verb: validText(verb), Group: validText(t.group), Resource: validText(t.resource), Namespace: validText(t.namespace)}
+	p := rbac.Permission{Verb: validText(verb), Group: validText(t.group), Resource: validText(t.resource), Scope: rbac.InNamespace(validText(t.namespace))}
 	if len(t.subresource) > 0 {
 		p.Resource += "/" + validText(t.subresource)
 	}
@@ -162,7 +162,7 @@ func (l *ledger) profile() needs.Profile {
 	for _, t := range l.tallies {
 		n := needs.Need{Permission: t.permission, Subject: t.subject, Evidence: []needs.Evidence{t.summary()}}
 		switch {
-		case t.outcome == used && (t.permission.HasWildcard() || t.permission.Namespace == rbac.RunTimeNamespace):
+		case t.outcome == used && t.permission.HasWildcard():
 			// Such a request can only have been a 404, and a role made from it would grant far more.
 		case t.outcome == used || t.outcome == alsoUsed:
 			p.Needs = append(p.Needs, n)
@@ -182,7 +182,7 @@ func (l *ledger) coverage() []needs.Log {
 		log := needs.Log{Kind: t.kind, From: t.evidence.Time, To: t.evidence.Last, Subjects: []needs.LoggedSubject{{Subject: t.subject, Groups: t.groups}}}
 		if t.outcome <= stopped {
 			log.Requests = t.summary().Count
-			log.HasReads = t.permission.URL == "" && slices.Contains([]string{"get", "list", "watch"}, t.permission.Verb)
+			log.HasReads = t.permission.URL == "" && slices.Contains(rbac.ReadVerbs, t.permission.Verb)
 		}
 		key := account{kind: t.kind, subject: t.subject}
 		bySubject[key] = log.Join(bySubject[key])
@@ -216,12 +216,13 @@ func (l *ledger) unanswered() []diag.Gap {
 	var gaps []diag.Gap
 	for subject, permissions := range open {
 		concerns := rbac.NewSet(permissions...).Slice()
-		words := make([]string, len(concerns))
+		shown := make([]string, len(concerns))
 		for i, p := range concerns {
-			words[i] = p.String()
+			shown[i] = p.String()
 		}
-		gaps = append(gaps, diag.Gap{Kind: needs.GapLogUnanswered, Subject: subject, Concerns: concerns, Message: fmt.Sprintf(
-			"the log has the arrival of a request but not its outcome, or whom it was made as: %s", needs.Few(words, 3))})
+		gaps = append(gaps, diag.GapLogUnanswered.New(diag.Position{},
+			"the log shows that a request arrived, but not its result or who it was made as: %s", words.Few(shown, 3)).
+			About(subject, "").Concerning(concerns...))
 	}
 	return gaps
 }

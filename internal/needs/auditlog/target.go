@@ -1,6 +1,10 @@
 package auditlog
 
-import "bytes"
+import (
+	"bytes"
+
+	"leastwise/internal/rbac"
+)
 
 // target is what a request is for: a resource or a URL.
 type target struct {
@@ -39,7 +43,7 @@ func isWrite(verb []byte) bool {
 
 // carriesName reports whether the request had a name when it was authorized. A POST's is in its body.
 func (e *event) carriesName() bool {
-	return len(e.name) > 0 && string(e.verb) != "deletecollection" && (string(e.verb) != "create" || len(e.subresource) > 0)
+	return len(e.name) > 0 && !rbac.NamingOf(string(e.verb), len(e.subresource) > 0).NeedsAnyName()
 }
 
 // parseAPIPath reads /api/v1/... and /apis/GROUP/VERSION/... It finds no resource in other paths.

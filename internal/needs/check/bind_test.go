@@ -1,4 +1,4 @@
-package check
+package check_test
 
 import (
 	"errors"
@@ -8,7 +8,7 @@ import (
 
 	"leastwise/internal/diag"
 	"leastwise/internal/needs"
-	"leastwise/internal/needs/marker"
+	"leastwise/internal/needs/check"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -42,7 +42,7 @@ func TestProgramsFindTheirAccounts(t *testing.T) {
 			for _, main := range test.mains {
 				evidence.Programs = append(evidence.Programs, needs.Program{Path: manager.Module + main, Module: manager.Module, Dir: "."})
 			}
-			result, err := Run(install(nil, test.workloads...), evidence, Options{Subjects: test.chosen})
+			result, err := check.Run(install(nil, test.workloads...), evidence, check.Options{Subjects: test.chosen})
 			if words, wantsError := strings.CutPrefix(test.want, "error: "); wantsError {
 				located, _ := errors.AsType[*diag.Error](err)
 				for word := range strings.FieldsSeq(words) {
@@ -68,45 +68,14 @@ func TestOnlyTheInputsSubjectsAreTakenFromALog(t *testing.T) {
 	evidence := logged(needs.LogAPIServer, "list pods")
 	scheduler := rbac.FromUsername("system:kube-scheduler")
 	evidence.Logs[0].Subjects = append(evidence.Logs[0].Subjects, needs.LoggedSubject{Subject: scheduler})
-	result, err := Run(install(nil), evidence, Options{})
+	result, err := check.Run(install(nil), evidence, check.Options{})
 	if err != nil || len(result.Usages) != 1 || result.For(scheduler) != nil || len(result.Warnings) != 1 {
 		t.Errorf("got %+v, %v", result, err)
 	}
-	if _, err := Run(install(nil), evidence, Options{Subjects: list(rbac.ServiceAccount("shop", "silent"))}); err == nil {
+	if _, err := check.Run(install(nil), evidence, check.Options{Subjects: list(rbac.ServiceAccount("shop", "silent"))}); err == nil {
 		t.Error("a subject without events was taken to need nothing")
 	}
-	if _, err := Run(install(nil, workload("other", "x")), evidence, Options{}); err == nil {
+	if _, err := check.Run(install(nil, workload("other", "x")), evidence, check.Options{}); err == nil {
 		t.Error("a log of others was taken as evidence")
-	}
-}
-
-func TestMarkerProblems(t *testing.T) {
-	markers := marker.Scan("rbac.go", []byte(`package main
-
-// +kubebuilder:rbac:groups="",resources=pods,verbs=get;list;watch;delete
-// +kubebuilder:rbac:groups=example.org,resources=widgets,verbs=get;list
-// +kubebuilder:rbac:groups="",resources=deployments,verbs=get
-// +kubebuilder:rbac:groups="",resources=services,verbs=create
-// +kubebuilder:rbac:groups=third.example,namespace=system,resources=things,verbs=get
-
-// +kubebuilder:rbac:groups="",resources=secrets,verbs=get
-func main() {}
-`))
-	u := usageOf(t, install(permissions("get,list,watch,delete pods", "get secrets", "get things.third.example@shop", "update leases.coordination.k8s.io@elsewhere")), false,
-		source("list,watch pods", "get secrets", "create services", "get things.third.example@?", "update leases.coordination.k8s.io@elsewhere"))
-	var got []string
-	for _, problem := range u.MarkerProblems(markers) {
-		got = append(got, problem.Kind+" "+problem.String()+" "+problem.Message)
-	}
-	expect(t, got,
-		"ignored rbac.go:9 controller-gen ignores this marker: it is in the doc comment of func main; put an empty line after it",
-		`unknown-group rbac.go:4 the API group "example.org" does not exist in Kubernetes, the input or the code; did you mean the group "example.com"?`,
-		`unknown-resource rbac.go:5 the API group "" has no resource "deployments"; did you mean the group "apps"?`,
-		"absent main.go:7 no marker claims get on secrets, which this call needs cluster-wide",
-		"not-in-role rbac.go:6 the shipped roles lack create on services",
-		"only-in-role  ClusterRole operator grants what no marker claims: get on secrets",
-		"unused rbac.go:3 no code needs delete on pods")
-	if problems := u.MarkerProblems(nil); len(problems) > 0 {
-		t.Errorf("a program without markers has %v", problems)
 	}
 }

@@ -1,4 +1,4 @@
-// Package check sets what subjects are granted against the evidence of what they need. It is the
+// Package check compares the permissions that subjects have with those that they need. It is the
 // one place that decides that a permission is unused.
 package check
 
@@ -7,7 +7,9 @@ import (
 
 	"leastwise/internal/access"
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
 	"leastwise/internal/needs"
+	"leastwise/internal/needs/workload"
 	"leastwise/internal/rbac"
 )
 
@@ -35,7 +37,7 @@ type Result struct {
 // Run matches the evidence to subjects and weighs their grants against it. It fails rather than
 // guess which account runs a program, or judge a subject that it has no evidence about.
 func Run(a *access.Authorizer, evidence needs.Profile, options Options) (*Result, error) {
-	evidence, warnings, err := bind(a.Snapshot, evidence, options.Subjects)
+	evidence, warnings, err := workload.Bind(a.Snapshot, evidence, options.Subjects)
 	if err != nil {
 		return nil, err
 	}
@@ -92,10 +94,10 @@ func ofInterest(a *access.Authorizer, evidence needs.Profile) ([]rbac.Subject, [
 	switch {
 	case len(chosen) == 0:
 		return nil, nil, diag.Errorf(diag.Position{}, "the audit log has no event for any subject that the input defines or binds").
-			WithRemedy("it has events for %s; choose one with --subject, or check --install-namespace", needs.Few(others, 6))
+			WithRemedy("it has events for %s; choose one with --subject, or check --install-namespace", words.Few(others, 6))
 	case len(others) > 0:
 		return chosen, []diag.Warning{diag.Warnf(diag.Position{},
-			"left out %s: in the log, but given no role by the input (choose with --subject)", needs.Few(others, 3))}, nil
+			"left out %s: in the log, but given no role by the input (choose with --subject)", words.Few(others, 3))}, nil
 	}
 	return chosen, nil, nil
 }
@@ -112,11 +114,6 @@ func isInstalled(a *access.Authorizer, subject rbac.Subject, user rbac.User) boo
 	}
 	return slices.ContainsFunc(a.Attachments(user), func(attachment access.Attachment) bool {
 		bound := attachment.Bound.Subject
-		return !attachment.Bound.Default && !isEveryone(bound) && bound != rbac.Group(rbac.GroupNodes)
+		return !attachment.Bound.Default && !bound.IsEveryone() && bound != rbac.Group(rbac.GroupNodes)
 	})
-}
-
-func isEveryone(subject rbac.Subject) bool {
-	return subject.Kind == rbac.KindGroup &&
-		slices.Contains([]string{rbac.GroupAuthenticated, rbac.GroupUnauthenticated, rbac.GroupServiceAccounts}, subject.Name)
 }

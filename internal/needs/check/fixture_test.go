@@ -1,4 +1,4 @@
-package check
+package check_test
 
 import (
 	"strings"
@@ -7,6 +7,7 @@ import (
 	"leastwise/internal/access"
 	"leastwise/internal/diag"
 	"leastwise/internal/needs"
+	"leastwise/internal/needs/check"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -25,7 +26,11 @@ func permissions(texts ...string) []rbac.Permission {
 		verbs, target, _ := strings.Cut(text, " ")
 		var p rbac.Permission
 		target, p.Name, _ = strings.Cut(target, "#")
-		target, p.Namespace, _ = strings.Cut(target, "@")
+		target, namespace, _ := strings.Cut(target, "@")
+		p.Scope = rbac.InNamespace(namespace)
+		if namespace == "?" {
+			p.Scope = rbac.RunTimeNamespace
+		}
 		if qualified, subresource, _ := strings.Cut(target, "/"); qualified == "" {
 			p.URL = target
 		} else {
@@ -54,17 +59,17 @@ func install(granted []rbac.Permission, workloads ...*snapshot.Workload) *access
 	objects := &snapshot.Objects{Workloads: workloads, APIResources: []snapshot.APIResource{{Group: "example.com", Name: "widgets", Namespaced: true}}}
 	roles := map[string]*snapshot.Role{}
 	for _, p := range granted {
-		if roles[p.Namespace] == nil {
+		if roles[p.Scope.Namespace()] == nil {
 			kind := snapshot.KindRole
-			if p.Namespace == "" {
+			if p.Scope == rbac.ClusterWide {
 				kind = snapshot.KindClusterRole
 			}
-			roles[p.Namespace] = &snapshot.Role{Meta: snapshot.Meta{Kind: kind, Namespace: p.Namespace, Name: "operator"}}
-			objects.Roles = append(objects.Roles, roles[p.Namespace])
-			objects.Bindings = append(objects.Bindings, &snapshot.Binding{Meta: snapshot.Meta{Kind: kind + "Binding", Namespace: p.Namespace, Name: "operator"},
+			roles[p.Scope.Namespace()] = &snapshot.Role{Meta: snapshot.Meta{Kind: kind, Namespace: p.Scope.Namespace(), Name: "operator"}}
+			objects.Roles = append(objects.Roles, roles[p.Scope.Namespace()])
+			objects.Bindings = append(objects.Bindings, &snapshot.Binding{Meta: snapshot.Meta{Kind: kind + "Binding", Namespace: p.Scope.Namespace(), Name: "operator"},
 				RoleRef: snapshot.RoleRef{Kind: kind, Name: "operator"}, Subjects: []snapshot.BoundSubject{{Subject: operator}}})
 		}
-		roles[p.Namespace].Rules = append(roles[p.Namespace].Rules, snapshot.Rule{Rule: rbac.NewSet(p).Rules()[0]})
+		roles[p.Scope.Namespace()].Rules = append(roles[p.Scope.Namespace()].Rules, snapshot.Rule{Rule: rbac.NewSet(p).Rules()[0]})
 	}
 	return access.New(snapshot.New(objects, snapshot.Options{}), access.Options{})
 }
@@ -108,9 +113,9 @@ func denied(requests ...string) needs.Profile {
 	return profile
 }
 
-func usageOf(t testing.TB, a *access.Authorizer, trustLog bool, evidence ...needs.Profile) *Usage {
+func usageOf(t testing.TB, a *access.Authorizer, trustLog bool, evidence ...needs.Profile) *check.Usage {
 	t.Helper()
-	result, err := Run(a, needs.Merge(evidence...), Options{TrustLog: trustLog})
+	result, err := check.Run(a, needs.Merge(evidence...), check.Options{TrustLog: trustLog})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"leastwise/internal/diag/words"
 	"leastwise/internal/needs"
 	"leastwise/internal/rbac"
 )
@@ -52,7 +53,7 @@ func (u *Usage) Missing() []Missing {
 		}
 		m := Missing{Permission: n.Permission, When: n.WhenText(), Denied: denied.Contains(n.Permission), Evidence: n.Evidence}
 		m.Reason, m.Unlock = u.shortfall(n)
-		if m.Denied && len(u.Programs) == 0 && n.Permission.Verb == "list" && !u.Granted.Contains(withVerb(n.Permission, "watch")) {
+		if m.Denied && len(u.Programs) == 0 && n.Permission.Verb == "list" && !u.Granted.Contains(n.Permission.WithVerb("watch")) {
 			m.Reason += "; if the list is an informer's, its watch will be refused next"
 		}
 		missing = append(missing, m)
@@ -85,8 +86,8 @@ func (u *Usage) appendUnmet(unmet []needs.Need, n needs.Need) []needs.Need {
 	if n.MetBy(u.Granted) {
 		return unmet
 	}
-	if names := namesFor(u.Granted, n.Permission); len(names) > 0 && mayAskOnlyFor(n, names) {
-		n.When = append(slices.Clone(n.When), needs.Condition{Kind: needs.OnOther, Name: "it asks for an object other than " + needs.Few(names, 4)})
+	if names := u.Granted.NamesFor(n.Permission); len(names) > 0 && mayAskOnlyFor(n, names) {
+		n.When = append(slices.Clone(n.When), needs.Condition{Kind: needs.OnOther, Name: "it asks for an object other than " + words.Few(names, 4)})
 	}
 	if other, ok := u.otherPlural(n); ok && u.Granted.Contains(other) {
 		n.When = append(slices.Clone(n.When), needs.Condition{Kind: needs.OnOther,
@@ -96,24 +97,11 @@ func (u *Usage) appendUnmet(unmet []needs.Need, n needs.Need) []needs.Need {
 	return append(unmet, n)
 }
 
-// namesFor returns the objects for which the set allows p, which names none.
-func namesFor(set rbac.Set, p rbac.Permission) []string {
-	var names []string
-	for granted := range set.All() {
-		name := granted.PlainName()
-		if granted.Name = ""; p.Name == "" && name != "" && granted.Covers(p) {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
 func mayAskOnlyFor(n needs.Need, names []string) bool {
 	if logged, ok := n.Logged(); ok {
 		return !logged.Unnamed && !slices.ContainsFunc(logged.Names, func(name string) bool { return !slices.Contains(names, name) })
 	}
-	return slices.Contains([]string{"get", "update", "patch", "delete"}, n.Permission.Verb) || strings.Contains(n.Permission.Resource, "/")
+	return n.Permission.Naming() == rbac.AlwaysNamed && (slices.Contains(rbac.StandardVerbs, n.Permission.Verb) || n.Permission.Subresource() != "")
 }
 
 // shortfall says what is granted instead of n. If anything is, a change to the code may close the distance.
@@ -153,13 +141,13 @@ func scopesOf(granted rbac.Set) string {
 		switch {
 		case p.Name == "":
 			scopes = append(scopes, p.Where())
-		case p.Namespace == "":
+		case p.Scope == rbac.ClusterWide:
 			scopes = append(scopes, "for the name "+p.PlainName())
 		default:
 			scopes = append(scopes, "for the name "+p.PlainName()+" "+p.Where())
 		}
 	}
-	return needs.Few(scopes, 4)
+	return words.Few(scopes, 4)
 }
 
 func verbsOf(granted rbac.Set) string {
@@ -176,8 +164,3 @@ func verbsOf(granted rbac.Set) string {
 
 // Missed returns the logged requests that the analysis of the subject's source did not foresee.
 func (u *Usage) Missed() []needs.Need { return u.evidence.Missed() }
-
-func withVerb(p rbac.Permission, verb string) rbac.Permission {
-	p.Verb = verb
-	return p
-}

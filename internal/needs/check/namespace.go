@@ -1,10 +1,11 @@
 package check
 
 import (
-	"fmt"
 	"slices"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
+	"leastwise/internal/lists"
 	"leastwise/internal/needs"
 	"leastwise/internal/rbac"
 )
@@ -15,19 +16,19 @@ func (u *Usage) placeNeeds() {
 	open := map[string][]rbac.Permission{}
 	for _, n := range u.evidence.Needs {
 		if u.authorizer.Snapshot.Catalog.Inert(n.Permission) && n.Permission.BaseResource() != "namespaces" {
-			n.Permission.Namespace = ""
+			n.Permission.Scope = rbac.ClusterWide
 		}
-		if n.Permission.Namespace == rbac.RunTimeNamespace {
+		if n.Permission.Scope == rbac.RunTimeNamespace {
 			open[n.Program] = append(open[n.Program], n.Permission)
 			n.Permission = u.place(n.Permission, u.namedNamespaces(n.Program))
 		}
-		u.Needs = append(u.Needs, u.running.settle(n)...)
+		u.Needs = append(u.Needs, u.running.Settle(n)...)
 	}
 	u.Needs = needs.MergeNeeds(u.Needs)
 	// Which namespace it is makes no difference to what is needed in all of them anyway.
 	certain := needs.Permissions(slices.DeleteFunc(slices.Clone(u.Needs), needs.Need.Conditional))
 	for _, program := range u.Programs {
-		if permissions := having(open[program.Path], func(p rbac.Permission) bool { return !certain.Contains(in(p, "")) }); len(permissions) > 0 {
+		if permissions := lists.Filter(open[program.Path], func(p rbac.Permission) bool { return !certain.Contains(p.In(rbac.ClusterWide)) }); len(permissions) > 0 {
 			u.assumed = append(u.assumed, u.assumeNamespace(program, permissions, u.namedNamespaces(program.Path)))
 		}
 	}
@@ -36,9 +37,9 @@ func (u *Usage) placeNeeds() {
 // namedNamespaces returns those that the program's workload names, with "" for all. Variables that
 // were not kept could name any that has a grant, or all.
 func (u *Usage) namedNamespaces(program string) []string {
-	named := u.running.namespaces(program)
-	if u.running.isPartial(program) {
-		return slices.Concat(named, u.grantedNamespaces(), []string{""})
+	named := u.running.Namespaces(program)
+	if u.running.IsPartial(program) {
+		return slices.Concat(named, u.GrantedNamespaces(), []string{""})
 	}
 	return named
 }
@@ -48,28 +49,24 @@ func (u *Usage) namedNamespaces(program string) []string {
 func (u *Usage) place(p rbac.Permission, named []string) rbac.Permission {
 	candidates := append([]string{u.Subject.Namespace}, named...)
 	if u.Subject.Namespace == "" {
-		candidates = u.grantedNamespaces()
+		candidates = u.GrantedNamespaces()
 	}
 	for _, namespace := range candidates {
-		if namespace != "" && u.Granted.Contains(in(p, namespace)) {
-			return in(p, namespace)
+		if namespace != "" && u.Granted.Contains(p.In(rbac.InNamespace(namespace))) {
+			return p.In(rbac.InNamespace(namespace))
 		}
 	}
 	if u.Subject.Namespace == "" {
 		return p
 	}
-	return in(p, u.Subject.Namespace)
+	return p.In(rbac.InNamespace(u.Subject.Namespace))
 }
 
-func in(p rbac.Permission, namespace string) rbac.Permission {
-	p.Namespace = namespace
-	return p
-}
-
-func (u *Usage) grantedNamespaces() []string {
+// GrantedNamespaces returns those in which a RoleBinding gives the subject something.
+func (u *Usage) GrantedNamespaces() []string {
 	var namespaces []string
 	for _, holding := range u.holdings {
-		if namespace := holding.Permission.Namespace; namespace != "" {
+		if namespace := holding.Permission.Scope.Namespace(); namespace != "" {
 			namespaces = append(namespaces, namespace)
 		}
 	}
@@ -81,15 +78,15 @@ func (u *Usage) grantedNamespaces() []string {
 func (u *Usage) elsewhere(open []rbac.Permission, named []string) rbac.Set {
 	var possible []rbac.Permission
 	for _, p := range open {
-		if p.Namespace != rbac.RunTimeNamespace {
+		if p.Scope != rbac.RunTimeNamespace {
 			possible = append(possible, p)
 			continue
 		}
 		for _, namespace := range append([]string{u.Subject.Namespace}, named...) {
-			possible = append(possible, in(p, namespace))
+			possible = append(possible, p.In(rbac.InNamespace(namespace)))
 		}
 		for _, holding := range u.holdings {
-			if both, ok := in(p, "").Intersect(holding.Permission); ok && both.Namespace != "" {
+			if both, ok := p.In(rbac.ClusterWide).Intersect(holding.Permission); ok && both.Scope != rbac.ClusterWide {
 				possible = append(possible, both)
 			}
 		}
@@ -106,12 +103,9 @@ func (u *Usage) assumeNamespace(program needs.Program, open []rbac.Permission, n
 	taken := "it is taken to be the workload's own, " + u.Subject.Namespace
 	if u.Subject.Namespace == "" {
 		taken = "it may be any"
-	} else if u.running.isPartial(program.Path) {
+	} else if u.running.IsPartial(program.Path) {
 		taken = "it may be any, because a cluster's or a snapshot's workloads are read without their variables"
 	}
-	return diag.Gap{
-		Kind: GapAssumption, Subject: u.Subject, Program: program.Path,
-		Message:  fmt.Sprintf("the namespace for %s is known only at run time; %s", needs.Few(slices.Compact(targets), 4), taken),
-		Concerns: u.elsewhere(open, named).Difference(needs.Permissions(u.Needs)).Slice(),
-	}
+	return diag.GapAssumption.New(diag.Position{}, "the namespace for %s is known only at run time; %s", words.Few(slices.Compact(targets), 4), taken).
+		About(u.Subject, program.Path).Concerning(u.elsewhere(open, named).Difference(needs.Permissions(u.Needs)).Slice()...)
 }

@@ -7,11 +7,9 @@ import (
 
 	"leastwise/internal/diag"
 	"leastwise/internal/needs"
+	"leastwise/internal/needs/workload"
 	"leastwise/internal/rbac"
 )
-
-// GapOtherProgram is the kind of gap for a container that shares the account and was not analysed.
-const GapOtherProgram = "other-program"
 
 func (u *Usage) reserve(reason string, at diag.Position, permissions rbac.Set) {
 	if kept := u.withGet(u.Granted.Intersect(permissions)); !u.Used.ContainsAll(kept) {
@@ -44,27 +42,24 @@ func (u *Usage) reserveForSource() {
 		u.reserve(spot.Reason, diag.Position{}, spot.HidesFromSource(u.held(), seen))
 	}
 	u.reserveOtherPlurals()
-	for _, c := range u.running.companions {
-		known, _ := c.companion()
-		for _, rule := range known.Needs {
-			u.reserve(fmt.Sprintf("the container %s of %s uses it", c.Name, c.workload.Title()), c.workload.Position, rbac.NewSet(rule.Permissions("")...))
+	for _, c := range u.running.Companions {
+		for _, rule := range c.KnownNeeds() {
+			u.reserve(fmt.Sprintf("the container %s of %s uses it", c.Name, c.Workload.Title()), c.Workload.Position, rbac.NewSet(rule.Permissions(rbac.ClusterWide)...))
 		}
 	}
 	switch {
-	case len(u.running.strangers) == 0:
+	case len(u.running.Others) == 0:
 	case u.trustLog && len(u.Logs) > 0:
 		u.reserveForLogs()
 	default:
-		u.reserveForStranger(u.running.strangers[0])
+		u.reserveForOtherProgram(u.running.Others[0])
 	}
 }
 
-func (u *Usage) reserveForStranger(c container) {
-	gap := diag.Gap{
-		Kind: GapOtherProgram, Subject: u.Subject, Position: c.workload.Position,
-		Message: fmt.Sprintf("the container %s of %s (image %s) runs as the same account, and its source was not given", c.Name, c.workload.Title(), c.Image),
-		Remedy:  fmt.Sprintf("add --source %s=DIR for it, or an audit log with --trust-log", u.Subject),
-	}
+func (u *Usage) reserveForOtherProgram(c workload.Container) {
+	gap := diag.GapOtherProgram.New(c.Workload.Position,
+		"the container %s of %s (image %s) runs as the same account, and its source was not given", c.Name, c.Workload.Title(), c.Image).
+		WithRemedy(fmt.Sprintf("add --source %s=DIR for it, or an audit log with --trust-log", u.Subject)).About(u.Subject, "")
 	u.assumed = append(u.assumed, gap)
 	u.reserve(gap.Message, gap.Position, u.Granted)
 }
@@ -80,7 +75,7 @@ func (u *Usage) reserveForLogs() {
 	var watches []rbac.Permission
 	for _, n := range u.Denied {
 		if n.Permission.Verb == "list" {
-			watches = append(watches, withVerb(n.Permission, "watch"))
+			watches = append(watches, n.Permission.WithVerb("watch"))
 		}
 	}
 	u.reserve("its list was denied, so the watch that follows a list was never tried", diag.Position{}, rbac.NewSet(watches...))
@@ -99,7 +94,7 @@ func (u *Usage) reserveForLogs() {
 func (u *Usage) reserveOtherNamespaces(seen rbac.Set) rbac.Set {
 	catalog := u.authorizer.Snapshot.Catalog
 	watched := seen.Filter(func(p rbac.Permission) bool {
-		return p.Verb == "watch" && p.Namespace == "" && !catalog.ClusterScoped(p.Group, p.Resource)
+		return p.Verb == "watch" && p.Scope == rbac.ClusterWide && !catalog.ClusterScoped(p.Group, p.Resource)
 	})
 	if watched.IsEmpty() {
 		return rbac.Set{}
@@ -107,14 +102,14 @@ func (u *Usage) reserveOtherNamespaces(seen rbac.Set) rbac.Set {
 	isWatched := func(p rbac.Permission) bool {
 		return watched.Contains(rbac.Permission{Verb: "watch", Group: p.Group, Resource: p.BaseResource()})
 	}
-	ownKindIn := map[string]bool{}
+	ownKindIn := map[rbac.Scope]bool{}
 	for p := range seen.All() {
-		ownKindIn[p.Namespace] = ownKindIn[p.Namespace] || isWatched(p) && !catalog.IsBuiltInGroup(p.Group)
+		ownKindIn[p.Scope] = ownKindIn[p.Scope] || isWatched(p) && !catalog.IsBuiltInGroup(p.Group)
 	}
 	var anywhere []rbac.Permission
 	for p := range seen.All() {
-		if isWatched(p) || ownKindIn[p.Namespace] || p.Namespace != u.Subject.Namespace && p.Namespace != "kube-system" {
-			anywhere = append(anywhere, in(p, ""))
+		if isWatched(p) || ownKindIn[p.Scope] || p.Scope != rbac.InNamespace(u.Subject.Namespace) && p.Scope != rbac.InNamespace("kube-system") {
+			anywhere = append(anywhere, p.In(rbac.ClusterWide))
 		}
 	}
 	reason := fmt.Sprintf("it watches %s in every namespace, so its next object may be in any", watched.Slice()[0].Target())
@@ -133,12 +128,11 @@ func (u *Usage) held() []rbac.Permission {
 
 // reserveCustomVerbs keeps verbs that no request has and Kubernetes does not check.
 func (u *Usage) reserveCustomVerbs() {
-	special := []string{"bind", "escalate", "impersonate", "approve", "sign", "attest"}
 	custom := slices.DeleteFunc(u.held(), func(p rbac.Permission) bool {
 		verb := strings.ToLower(p.Verb)
 		// In another API's group these are that API's verbs, as cert-manager's approve is.
 		builtIn := p.Group == rbac.Wildcard || u.authorizer.Snapshot.Catalog.IsBuiltInGroup(p.Group)
-		return p.URL != "" || verb == rbac.Wildcard || slices.Contains(rbac.StandardVerbs, verb) || builtIn && slices.Contains(special, verb)
+		return p.URL != "" || verb == rbac.Wildcard || slices.Contains(rbac.StandardVerbs, verb) || builtIn && slices.Contains(rbac.APIServerVerbs, verb)
 	})
 	u.reserve("no request has this verb, but another component may check it", diag.Position{}, rbac.NewSet(custom...))
 }

@@ -1,29 +1,21 @@
 package check
 
 import (
-	"fmt"
 	"slices"
 
 	"leastwise/internal/access"
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
+	"leastwise/internal/lists"
 	"leastwise/internal/needs"
+	"leastwise/internal/needs/workload"
 	"leastwise/internal/rbac"
-)
-
-// Status says whether a granted permission is in use.
-type Status string
-
-// The statuses. Only an Unused permission may be taken away.
-const (
-	Needed  Status = "needed"
-	Unused  Status = "unused"
-	Unknown Status = "unknown"
 )
 
 // Verdict is the judgement of one permission.
 type Verdict struct {
 	// Status is Needed if any part of the permission is, and Unused only if all of it is.
-	Status Status
+	Status needs.Status
 	// Reason is a clause that can follow the status and a colon.
 	Reason string
 	// Position is the call site or the gap behind the verdict, if there is one.
@@ -65,7 +57,7 @@ type Usage struct {
 	authorizer *access.Authorizer
 	evidence   needs.Profile
 	trustLog   bool
-	running    deployment
+	running    workload.Account
 	holdings   []access.Holding
 	public     rbac.Set
 	assumed    []diag.Gap
@@ -75,15 +67,16 @@ func newUsage(a *access.Authorizer, subject rbac.Subject, evidence needs.Profile
 	u := &Usage{Subject: subject, User: subject.User(evidence.GroupsOf(subject)...), Programs: evidence.Programs,
 		Logs: evidence.Logs, Denied: evidence.Denied, authorizer: a, evidence: evidence, trustLog: trustLog}
 	u.Granted = a.Permissions(u.User)
-	u.running = deploy(a.Snapshot, subject, u.Programs)
+	u.running = workload.Place(a.Snapshot, subject, u.Programs)
 	u.readHoldings()
 	u.placeNeeds()
 	u.weigh()
 	return u
 }
 
-// holding returns the Usage that the subject would have with other permissions.
-func (u *Usage) holding(holdings []access.Holding) *Usage {
+// IfGranted returns the Usage that the subject would have with other permissions.
+func (u *Usage) IfGranted(permissions []rbac.Permission) *Usage {
+	holdings := lists.Map(permissions, func(p rbac.Permission) access.Holding { return access.Holding{Permission: p} })
 	other := *u
 	other.holdings, other.Reserves, other.assumed = holdings, nil, slices.Clone(u.assumed)
 	other.Granted = rbac.NewSet(other.held()...)
@@ -111,8 +104,8 @@ func (u *Usage) weigh() {
 func (u *Usage) readHoldings() {
 	var public []rbac.Permission
 	for _, holding := range u.authorizer.Holdings(u.User) {
-		holding.Grants = slices.DeleteFunc(holding.Grants, func(g access.Grant) bool { return g.Authorizer != access.ByRBAC })
-		if slices.ContainsFunc(holding.Grants, func(g access.Grant) bool { return g.IsDefault() && isEveryone(g.Bound.Subject) }) {
+		holding.Grants = slices.DeleteFunc(holding.Grants, func(g access.Grant) bool { return g.Authorizer != rbac.ByRBAC })
+		if slices.ContainsFunc(holding.Grants, func(g access.Grant) bool { return g.IsDefault() && g.Bound.Subject.IsEveryone() }) {
 			public = append(public, holding.Permission)
 		} else if len(holding.Grants) > 0 {
 			u.holdings = append(u.holdings, holding)
@@ -123,12 +116,13 @@ func (u *Usage) readHoldings() {
 
 // wanted leaves out a logged need that the source meets, so that names found in the source survive.
 func (u *Usage) wanted() rbac.Set {
-	fromSource := needs.Permissions(u.fromSource())
+	fromSource := needs.Permissions(u.FromSource())
 	logged := slices.DeleteFunc(slices.Concat(u.Needs, u.Denied), func(n needs.Need) bool { return n.MetBy(fromSource) })
 	return fromSource.Union(needs.Permissions(logged))
 }
 
-func (u *Usage) fromSource() []needs.Need {
+// FromSource returns the needs that were found in source.
+func (u *Usage) FromSource() []needs.Need {
 	return slices.DeleteFunc(slices.Clone(u.Needs), func(n needs.Need) bool { return n.Program == "" })
 }
 
@@ -138,7 +132,7 @@ func (u *Usage) withGet(kept rbac.Set) rbac.Set {
 	var gets []rbac.Permission
 	for p := range kept.All() {
 		if p.Verb == "list" {
-			gets = append(gets, withVerb(p, "get"))
+			gets = append(gets, p.WithVerb("get"))
 		}
 	}
 	return kept.Union(u.Granted.Intersect(rbac.NewSet(gets...)))
@@ -152,7 +146,7 @@ func (u *Usage) Applier() bool {
 // Verdict judges a permission that the subject holds, or any part of one.
 func (u *Usage) Verdict(p rbac.Permission) Verdict {
 	verdict := u.judge(p)
-	if verdict.Status != Unused && !u.Keep.Contains(p) {
+	if verdict.Status != needs.Unused && !u.Keep.Contains(p) {
 		verdict.Narrower = u.Keep.Intersect(rbac.NewSet(p))
 	}
 	return verdict
@@ -164,17 +158,17 @@ func (u *Usage) judge(p rbac.Permission) Verdict {
 	}
 	for _, reserve := range u.Reserves {
 		if reserve.Permissions.Overlaps(p) {
-			return Verdict{Status: Unknown, Reason: reserve.Reason, Position: reserve.Position}
+			return Verdict{Status: needs.Unknown, Reason: reserve.Reason, Position: reserve.Position}
 		}
 	}
 	if len(u.Programs) == 0 {
-		return Verdict{Status: Unused, Reason: "no logged request used it"}
+		return Verdict{Status: needs.Unused, Reason: "no logged request used it"}
 	}
-	return Verdict{Status: Unused, Reason: "no reachable code uses it"}
+	return Verdict{Status: needs.Unused, Reason: "no reachable code uses it"}
 }
 
 func (u *Usage) needed(p rbac.Permission) Verdict {
-	verdict := Verdict{Status: Needed}
+	verdict := Verdict{Status: needs.Needed}
 	for _, conditional := range []bool{false, true} {
 		for _, n := range u.Needs {
 			if n.Conditional() == conditional && n.Permission.Overlaps(p) {
@@ -198,7 +192,7 @@ func (u *Usage) needed(p rbac.Permission) Verdict {
 func whyNeeded(n needs.Need) (reason string, at diag.Position) {
 	reason = "the code uses it"
 	if logged, ok := n.Logged(); ok {
-		reason = "the log shows " + times(logged.Count)
+		reason = "the log shows " + words.Count(logged.Count, "request")
 	} else if len(n.Evidence) > 0 {
 		if at = n.Evidence[0].Position; n.Evidence[0].Reason != "" {
 			reason = n.Evidence[0].Reason
@@ -208,11 +202,4 @@ func whyNeeded(n needs.Need) (reason string, at diag.Position) {
 		reason += ", when " + n.WhenText()
 	}
 	return reason, at
-}
-
-func times(count int) string {
-	if count == 1 {
-		return "1 request"
-	}
-	return fmt.Sprintf("%d requests", count)
 }

@@ -1,4 +1,4 @@
-package check
+package check_test
 
 import (
 	"fmt"
@@ -9,7 +9,6 @@ import (
 
 	"leastwise/internal/diag"
 	"leastwise/internal/needs"
-	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
 
@@ -55,12 +54,12 @@ func TestVerdicts(t *testing.T) {
 			workloads: list(own, workload("operator", "example.com/cleaner")), needed: list("delete pods"), unused: list("delete secrets")},
 		"a known sidecar": {evidence: list(source("list pods")), workloads: list(own, workload("operator", "example.com/kube-rbac-proxy:v1")),
 			unknown: list("create tokenreviews.authentication.k8s.io"), unused: list("delete secrets")},
-		"source and log together": {evidence: list(source("list pods"), logged(needs.LogAPIServer, "delete secrets"), gap(diag.Gap{Kind: needs.GapLogCut, Unreadable: true})),
+		"source and log together": {evidence: list(source("list pods"), logged(needs.LogAPIServer, "delete secrets"), gap(diag.Gap{Kind: diag.GapLogCut, Unreadable: true})),
 			needed: list("list pods", "delete secrets"), unused: list("delete pods")},
 
 		"a log alone":    {evidence: list(logged(needs.LogAPIServer, "list pods")), needed: list("get,list pods"), unknown: list("delete secrets")},
 		"a trusted log":  {evidence: list(logged(needs.LogAPIServer, "list pods")), trustLog: true, unused: list("delete secrets", "create events", "watch pods")},
-		"a damaged log":  {evidence: list(logged(needs.LogAPIServer, "list pods"), gap(diag.Gap{Kind: needs.GapLogCorrupt, Unreadable: true})), trustLog: true, unknown: list("delete secrets")},
+		"a damaged log":  {evidence: list(logged(needs.LogAPIServer, "list pods"), gap(diag.Gap{Kind: diag.GapLogCorrupt, Unreadable: true})), trustLog: true, unknown: list("delete secrets")},
 		"a denied list":  {evidence: list(denied("list secrets")), trustLog: true, needed: list("list secrets"), unknown: list("watch secrets")},
 		"EKS":            {evidence: list(logged(needs.LogEKS, "list pods")), trustLog: true, unknown: list("create,patch events"), unused: list("delete pods")},
 		"AKS, for admin": {evidence: list(logged(needs.LogAKSAdmin, "delete pods")), trustLog: true, unknown: list("get,list secrets"), unused: list("delete secrets")},
@@ -80,9 +79,9 @@ func TestVerdicts(t *testing.T) {
 				granted = slices.Concat(test.needed, test.unknown, test.unused)
 			}
 			u := usageOf(t, install(permissions(granted...), test.workloads...), test.trustLog, test.evidence...)
-			for want, texts := range map[Status][]string{Needed: test.needed, Unknown: test.unknown, Unused: test.unused} {
+			for want, texts := range map[needs.Status][]string{needs.Needed: test.needed, needs.Unknown: test.unknown, needs.Unused: test.unused} {
 				for _, p := range permissions(texts...) {
-					if got := u.Verdict(p); got.Status != want || got.Reason == "" || u.Keep.Contains(p) == (want == Unused) {
+					if got := u.Verdict(p); got.Status != want || got.Reason == "" || u.Keep.Contains(p) == (want == needs.Unused) {
 						t.Errorf("%s: got %+v, want %s", p, got, want)
 					}
 				}
@@ -113,7 +112,7 @@ func TestTheNarrowerPartOfAGrant(t *testing.T) {
 	} {
 		granted := permissions("get secrets")
 		verdict := usageOf(t, install(granted, test.workloads...), true, test.evidence...).Verdict(granted[0])
-		if got := fmt.Sprint(verdict.Narrower.Slice()); got != test.want || verdict.Status != Needed {
+		if got := fmt.Sprint(verdict.Narrower.Slice()); got != test.want || verdict.Status != needs.Needed {
 			t.Errorf("got %s %s, want %s", verdict.Status, got, test.want)
 		}
 	}
@@ -123,7 +122,7 @@ func TestJudgementsFollowWildcardsAndLeaveOutDefaults(t *testing.T) {
 	u := usageOf(t, install(permissions("* *.example.com", "get /version")), false, source("list,watch,patch widgets.example.com"))
 	var unused []string
 	for _, j := range u.Judgements() {
-		if j.Status != Needed {
+		if j.Status != needs.Needed {
 			unused = append(unused, j.Permission.Verb+" "+j.Permission.Target())
 		}
 	}
@@ -191,11 +190,11 @@ func TestKeepCoversNeedsGrantsNothingAndIsStable(t *testing.T) {
 			r.Fatalf("granted %v, keep %v", u.Granted, u.Keep)
 		}
 		for _, j := range u.Judgements() {
-			if j.Status == Unused && needs.Permissions(u.Needs).Overlaps(j.Permission) {
+			if j.Status == needs.Unused && needs.Permissions(u.Needs).Overlaps(j.Permission) {
 				r.Fatalf("%s is needed", j.Permission)
 			}
 		}
-		narrowed := u.Keep.Filter(func(p rbac.Permission) bool { return !u.public.Contains(p) })
+		narrowed := u.Keep.Difference(usageOf(t, install(nil), false, source()).Used)
 		if again := usageOf(t, install(narrowed.Slice()), true, evidence); !again.Keep.Equal(again.Granted) {
 			r.Fatalf("a second pass would drop %v", again.Granted.Difference(again.Keep))
 		}

@@ -94,7 +94,7 @@ func inferredRole(t *testing.T, program string) string {
 		ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "widgets"},
 	}
 	found := slices.DeleteFunc(slices.Clone(mustAnalyzeIdioms(t).Needs), func(n needs.Need) bool { return n.Program != program })
-	if i := slices.IndexFunc(found, func(n needs.Need) bool { return n.Permission.Namespace != rbac.RunTimeNamespace }); i >= 0 {
+	if i := slices.IndexFunc(found, func(n needs.Need) bool { return n.Permission.Scope != rbac.RunTimeNamespace }); i >= 0 {
 		t.Fatalf("a Role cannot grant %s", found[i].Permission)
 	}
 	for _, rule := range needs.Permissions(found).Rules() {

@@ -112,8 +112,8 @@ func checkCoversLog(t *testing.T, needs []needs.Need, log string) {
 	}
 	var inferred []rbac.Permission
 	for _, n := range needs {
-		if n.Permission.Namespace == rbac.RunTimeNamespace {
-			n.Permission.Namespace = logged.Needs[0].Subject.Namespace
+		if n.Permission.Scope == rbac.RunTimeNamespace {
+			n.Permission.Scope = rbac.InNamespace(logged.Needs[0].Subject.Namespace)
 		}
 		if !n.Conditional() {
 			inferred = append(inferred, n.Permission)

@@ -97,13 +97,8 @@ func unreadable(main *program.Package) []diag.Gap {
 	var gaps []diag.Gap
 	for _, p := range program.Closure(main) {
 		for _, problem := range p.Problems {
-			gaps = append(gaps, diag.Gap{
-				Kind: "unreadable-source", Message: problem.Cause.Error(), Remedy: problem.Remedy, Position: problem.Position,
-				Unreadable: true, Program: main.Path,
-				Concerns: []rbac.Permission{
-					{Verb: rbac.Wildcard, Group: rbac.Wildcard, Resource: rbac.Wildcard}, {Verb: rbac.Wildcard, URL: rbac.Wildcard},
-				},
-			})
+			gaps = append(gaps, diag.GapUnreadableSource.New(problem.Position, "%s", problem.Cause).WithRemedy(problem.Remedy).
+				About(rbac.Subject{}, main.Path).Concerning(rbac.Everything().Slice()...))
 		}
 	}
 	return gaps

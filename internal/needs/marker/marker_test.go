@@ -57,7 +57,7 @@ func TestScan(t *testing.T) {
 			t.Fatalf("got %d markers: %+v", len(markers), markers)
 		}
 		for i, m := range markers {
-			got := fmt.Sprintf("%d %v %s", m.Line, m.Rule.Permissions(m.Namespace), m.Ignored)
+			got := fmt.Sprintf("%d %v %s", m.Line, m.Rule.Permissions(rbac.InNamespace(m.Namespace)), m.Ignored)
 			if m.Malformed != nil {
 				got = fmt.Sprintf("%d %v", m.Line, m.Malformed)
 			}

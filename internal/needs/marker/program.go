@@ -8,9 +8,21 @@ import (
 	"leastwise/internal/needs"
 )
 
-// Read returns the markers in the program's own files, named as its call sites are. A program from
+// Read returns the markers in the programs' own files, named as its call sites are. A program from
 // saved needs has no files, and so no markers.
-func Read(program needs.Program) ([]Marker, error) {
+func Read(programs ...needs.Program) ([]Marker, error) {
+	var markers []Marker
+	for _, program := range programs {
+		found, err := readProgram(program)
+		if err != nil {
+			return nil, err
+		}
+		markers = append(markers, found...)
+	}
+	return markers, nil
+}
+
+func readProgram(program needs.Program) ([]Marker, error) {
 	// Without a working directory, every name is relative to the module.
 	workDir, _ := os.Getwd()
 	var markers []Marker

@@ -1,14 +1,13 @@
 package html
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"leastwise/internal/diag"
-	"leastwise/internal/needs/check"
+	"leastwise/internal/lists"
+	"leastwise/internal/needs"
 	"leastwise/internal/rbac"
 	"leastwise/internal/report"
-	"leastwise/internal/risk"
 )
 
 // findings are an audit's, with what many of them repeat in tables of its own.
@@ -23,8 +22,8 @@ type findings struct {
 // problem is a report.Problem whose findings are indexes. Findings are stored problem by problem.
 type problem struct {
 	Cause    string        `json:"cause"`
-	Severity risk.Severity `json:"severity"`
-	Status   risk.Status   `json:"status"`
+	Severity diag.Severity `json:"severity"`
+	Status   diag.Status   `json:"status"`
 	Findings []int         `json:"findings"`
 }
 
@@ -46,12 +45,12 @@ type finding struct {
 // advice is a finding's words.
 type advice struct {
 	Rule        string        `json:"rule"`
-	Severity    risk.Severity `json:"severity"`
+	Severity    diag.Severity `json:"severity"`
 	Title       string        `json:"title"`
 	Message     string        `json:"message"`
 	Why         string        `json:"why"`
 	Remedy      string        `json:"remedy"`
-	Usage       check.Status  `json:"usage,omitempty"`
+	Usage       needs.Status  `json:"usage,omitempty"`
 	UsageReason string        `json:"usageReason,omitempty"`
 }
 
@@ -68,30 +67,30 @@ func newFindings(audit *report.Audit, paths *witnesses) findings {
 		findings: findings{[]problem{}, []finding{}, []advice{}, [][]rbac.Permission{}, []report.Grant{}},
 		paths:    paths, advice: map[advice]int{}, permissions: map[string]int{}, grants: map[report.Grant]int{},
 	}
-	for _, status := range []risk.Status{risk.Open, risk.InBaseline, risk.Accepted} {
+	for _, status := range []diag.Status{diag.Open, diag.InBaseline, diag.Accepted} {
 		for _, p := range audit.Problems(status) {
-			b.Problems = append(b.Problems, problem{p.Cause, p.Severity, status, report.Map(p.Findings, b.add)})
+			b.Problems = append(b.Problems, problem{p.Cause, p.Severity, status, lists.Map(p.Findings, b.add)})
 		}
 	}
 	return b.findings
 }
 
 func (b *findingsBuilder) add(f *report.Finding) int {
-	words := advice{f.Rule, f.Severity, f.Title, f.Message, f.Why, f.Remedy, f.Usage, f.UsageReason}
+	said := advice{f.Rule, f.Severity, f.Title, f.Message, f.Why, f.Remedy, f.Usage, f.UsageReason}
 	added := finding{
 		Subject: f.Subject, Fingerprint: f.Fingerprint, Position: f.Position, Details: f.Details,
-		Advice:      intern(b.advice, &b.Advice, words, func() advice { return words }),
-		Permissions: intern(b.permissions, &b.Permissions, keyOf(f.Permissions), func() []rbac.Permission { return f.Permissions }),
+		Advice:      lists.Intern(b.advice, &b.Advice, said, func() advice { return said }),
+		Permissions: lists.Intern(b.permissions, &b.Permissions, rbac.Key(f.Permissions), func() []rbac.Permission { return f.Permissions }),
 		Grants:      []int{}, UsageAt: f.UsageAt, Unused: f.Unused, Acceptance: f.Acceptance,
 	}
 	for _, grant := range f.Grants {
 		grant = asShown(grant)
-		if index := intern(b.grants, &b.Grants, grant, func() report.Grant { return grant }); !slices.Contains(added.Grants, index) {
+		if index := lists.Intern(b.grants, &b.Grants, grant, func() report.Grant { return grant }); !slices.Contains(added.Grants, index) {
 			added.Grants = append(added.Grants, index)
 		}
 	}
 	if f.Path != nil {
-		added.Steps = report.Map(f.Path.Steps, b.paths.step)
+		added.Steps = lists.Map(f.Path.Steps, b.paths.step)
 	}
 	b.Findings = append(b.Findings, added)
 	return len(b.Findings) - 1
@@ -101,15 +100,4 @@ func (b *findingsBuilder) add(f *report.Finding) int {
 func asShown(grant report.Grant) report.Grant {
 	grant.Rule, grant.BindingAt, grant.Via = nil, diag.Position{}, rbac.Subject{}
 	return grant
-}
-
-// keyOf is the same for equal lists, and differs for others.
-func keyOf(permissions []rbac.Permission) string {
-	var key []byte
-	for _, p := range permissions {
-		for _, field := range [...]string{p.Verb, p.Group, p.Resource, p.Namespace, p.Name, p.URL} {
-			key = append(binary.AppendUvarint(key, uint64(len(field))), field...)
-		}
-	}
-	return string(key)
 }

@@ -14,11 +14,9 @@ import (
 	"io"
 	"strings"
 
-	"leastwise/internal/access"
 	"leastwise/internal/diag"
-	"leastwise/internal/needs/check"
-	"leastwise/internal/reach"
 	"leastwise/internal/report"
+	"leastwise/internal/report/inventory"
 	"leastwise/internal/report/text"
 )
 
@@ -31,13 +29,11 @@ var scripts = []string{"dom.js", "words.js", "graph.js", "matrix.js", "verdict.j
 // compressAbove is the size in bytes past which the data is compressed. Below it, grep can read the file.
 const compressAbove = 1 << 20
 
-// Report is an audit with what it was made from.
+// Report is all that the page shows.
 type Report struct {
-	Audit      *report.Audit
-	Authorizer *access.Authorizer
-	Graph      *reach.Graph
-	// Evidence is nil where there is none.
-	Evidence *check.Result
+	Audit     *report.Audit
+	Standings []report.Standing
+	Inventory inventory.Inventory
 	// Inputs name what was read, and Version is the program's.
 	Inputs  []string
 	Version string
@@ -51,14 +47,14 @@ type data struct {
 	KubeVersion string       `json:"kubeVersion"`
 	findings
 	witnesses
-	inventory
+	inventory.Inventory
 }
 
 func (r Report) data() data {
-	paths := newWitnesses(r.Graph)
+	paths := newWitnesses(r.Standings)
 	d := data{
-		Audit: *r.Audit, Inputs: r.Inputs, KubeVersion: r.Authorizer.Snapshot.Version.String(),
-		findings: newFindings(r.Audit, paths), inventory: newInventory(r.Authorizer, r.Evidence),
+		Audit: *r.Audit, Inputs: r.Inputs, KubeVersion: r.Audit.Model.KubeVersion,
+		findings: newFindings(r.Audit, paths), Inventory: r.Inventory,
 	}
 	d.Audit.Findings, d.witnesses = nil, *paths
 	return d

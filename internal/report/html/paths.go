@@ -3,8 +3,8 @@ package html
 import (
 	"encoding/json"
 
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
-	"leastwise/internal/reach"
 	"leastwise/internal/report"
 )
 
@@ -34,22 +34,21 @@ type step struct {
 	Uses       []report.Use `json:"uses"`
 }
 
-func newWitnesses(graph *reach.Graph) *witnesses {
+func newWitnesses(standings []report.Standing) *witnesses {
 	w := &witnesses{Paths: []path{}, Steps: []json.RawMessage{}, indexes: map[string]int{}}
-	for _, standing := range graph.Standings(reach.ClusterAdmin) {
-		found, _ := graph.Path(standing.Subject, reach.ClusterAdmin)
-		steps := report.Map(report.NewPath(found).Steps, w.step)
-		w.Paths = append(w.Paths, path{standing.Subject, steps, standing.Direct, standing.Assumed, standing.BuiltIn})
+	for _, standing := range standings {
+		steps := lists.Map(standing.Steps, w.step)
+		w.Paths = append(w.Paths, path{standing.From, steps, standing.Direct, standing.Assumed, standing.BuiltIn})
 	}
 	return w
 }
 
 // step returns a step's index, and adds the step if it is new.
 func (w *witnesses) step(s report.Step) int {
-	uses := report.Map(s.Uses(), func(use report.Use) report.Use {
+	uses := lists.Map(s.Uses(), func(use report.Use) report.Use {
 		use.Grant = asShown(use.Grant)
 		return use
 	})
 	text, _ := json.Marshal(step{s.To, s.Route, s.Text, s.Assumption, uses}) // It holds only strings and numbers.
-	return intern(w.indexes, &w.Steps, string(text), func() json.RawMessage { return text })
+	return lists.Intern(w.indexes, &w.Steps, string(text), func() json.RawMessage { return text })
 }

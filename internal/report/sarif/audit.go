@@ -8,24 +8,24 @@ import (
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/report"
-	"leastwise/internal/risk"
 )
 
 // ranks give each severity its SARIF level, and a score in the band that code scanning calls by its name.
-var ranks = map[risk.Severity]struct{ level, score string }{
-	risk.Critical: {sarif.LevelError, "9.5"},
-	risk.High:     {sarif.LevelError, "8.0"},
-	risk.Medium:   {sarif.LevelWarning, "5.5"},
-	risk.Low:      {sarif.LevelNote, "2.0"},
-	risk.Info:     {sarif.LevelNote, ""},
+var ranks = map[diag.Severity]struct{ level, score string }{
+	diag.Critical: {sarif.LevelError, "9.5"},
+	diag.High:     {sarif.LevelError, "8.0"},
+	diag.Medium:   {sarif.LevelWarning, "5.5"},
+	diag.Low:      {sarif.LevelNote, "2.0"},
+	diag.Info:     {sarif.LevelNote, ""},
 }
 
 // Audit writes one result for each finding.
-func (w Writer) Audit(out io.Writer, audit *report.Audit) error {
+func (w Writer) Audit(out io.Writer, audit *report.Audit, rules []report.RiskRule) error {
 	l := w.newLog(&audit.Header)
 	scores := ruleScores(audit.Findings)
-	for _, rule := range risk.Rules() {
+	for _, rule := range rules {
 		described := l.addRule(rule.ID, ranks[rule.Severity].level, rule.Title, rule.Why, rule.Remedy)
 		if score := scores[rule.ID]; score != "" {
 			described.Properties.Add("security-severity", score)
@@ -41,9 +41,9 @@ func (w Writer) Audit(out io.Writer, audit *report.Audit) error {
 }
 
 // shownSeverity lowers an accepted finding, because code scanning does not read suppressions.
-func shownSeverity(f *report.Finding) risk.Severity {
-	if f.Status == risk.Accepted {
-		return risk.Info
+func shownSeverity(f *report.Finding) diag.Severity {
+	if f.Status == diag.Accepted {
+		return diag.Info
 	}
 	return f.Severity
 }
@@ -76,13 +76,13 @@ func (l *log) addFinding(f *report.Finding, hasBaseline bool) {
 			suppression.WithLocation(l.location(f.Acceptance.Position))
 		}
 		result.AddSuppression(suppression)
-	case f.Status == risk.InBaseline:
+	case f.Status == diag.InBaseline:
 		result.WithBaselineState("unchanged")
 	case hasBaseline:
 		result.WithBaselineState("new")
 	}
 	if f.Path != nil && len(f.Path.Steps) > 0 {
-		result.AddCodeFlow(l.flow(fmt.Sprintf("How %s reaches %s", f.Path.From, f.Path.To), f.Cause, report.Map(f.Path.Steps, stepPlace)))
+		result.AddCodeFlow(l.flow(fmt.Sprintf("How %s reaches %s", f.Path.From, f.Path.To), f.Cause, lists.Map(f.Path.Steps, stepPlace)))
 	}
 }
 

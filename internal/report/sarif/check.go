@@ -9,10 +9,10 @@ import (
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/report"
-	"leastwise/internal/risk"
-	"leastwise/internal/snapshot"
 )
 
 // checkRule is one kind of result that check has.
@@ -40,14 +40,18 @@ var (
 )
 
 // Check writes a missing permission at the call that needs it, and an excess one at the rule that
-// grants it. The Snapshot says where the accounts are, for needs that only a log shows.
-func (w Writer) Check(out io.Writer, check *report.Check, s *snapshot.Snapshot) error {
+// grants it. A need that only a log shows is at its account.
+func (w Writer) Check(out io.Writer, check *report.Check) error {
 	l := w.newLog(&check.Header)
 	for _, rule := range []checkRule{ruleMissing, ruleConditional, ruleUnused, ruleTooWide, ruleUnknown, ruleMarker} {
 		l.addRule(rule.id, rule.level, rule.title, rule.why, rule.remedy)
 	}
+	accounts := map[rbac.Subject]diag.Position{}
+	for _, checked := range check.Subjects {
+		accounts[checked.Subject] = checked.AccountAt
+	}
 	for i := range check.Missing {
-		l.addMissing(&check.Missing[i], s.ServiceAccount(check.Missing[i].Subject))
+		l.addMissing(&check.Missing[i], accounts[check.Missing[i].Subject])
 	}
 	l.addJudged(ruleUnused, "does not use", check.Unused)
 	l.addJudged(ruleTooWide, "uses only part of", check.TooWide)
@@ -69,7 +73,7 @@ func (l *log) addCheckResult(rule checkRule, subject rbac.Subject, text string, 
 		WithProperties(sarif.NewPropertyBag().Add("subject", subject))
 }
 
-func (l *log) addMissing(m *report.Missing, account *snapshot.ServiceAccount) {
+func (l *log) addMissing(m *report.Missing, accountAt diag.Position) {
 	rule, text := ruleMissing, fmt.Sprintf("%s needs %s", m.Subject, m.Permission())
 	if m.When != "" {
 		rule, text = ruleConditional, text+" when "+m.When
@@ -82,9 +86,7 @@ func (l *log) addMissing(m *report.Missing, account *snapshot.ServiceAccount) {
 	for _, evidence := range m.Evidence {
 		places = append(places, diag.Warnf(evidence.Position, "needed here: %s", evidence.Reason))
 	}
-	if account != nil {
-		places = append(places, diag.Warnf(account.Position, "%s", account.Title()))
-	}
+	places = append(places, diag.Warnf(accountAt, "ServiceAccount %s/%s", m.Subject.Namespace, m.Subject.Name))
 	result := l.addCheckResult(rule, m.Subject, text, m.Permission(), places)
 	for _, evidence := range m.Evidence {
 		var calls []diag.Warning
@@ -99,33 +101,23 @@ func (l *log) addMissing(m *report.Missing, account *snapshot.ServiceAccount) {
 
 // addJudged gives one result to all the verbs that one rule grants on a resource for one reason.
 func (l *log) addJudged(rule checkRule, verb string, judged []report.Judged) {
-	type key struct {
-		subject rbac.Subject
-		target  rbac.Permission
-		at      diag.Position
-		reason  string
-	}
-	var order []key
-	groups := map[key][]report.Judged{}
-	for _, j := range judged {
-		k := key{subject: j.Subject, target: j.Permission(), reason: j.Reason}
-		if k.target.Verb = ""; len(j.Grants) > 0 {
-			k.at = j.Grants[0].Position
+	rows := rbac.FoldVerbs(lists.Map(judged, report.Judged.Permission), func(i int) string {
+		var at diag.Position
+		if grants := judged[i].Grants; len(grants) > 0 {
+			at = grants[0].Position
 		}
-		if groups[k] == nil {
-			order = append(order, k)
-		}
-		groups[k] = append(groups[k], j)
-	}
-	for _, k := range order {
+		return fmt.Sprintf("%q %q %q", judged[i].Subject, at, judged[i].Reason)
+	})
+	for _, row := range rows {
 		var permissions, keep []rbac.Permission
-		for _, j := range groups[k] {
-			permissions, keep = append(permissions, j.Permission()), append(keep, j.Keep...)
+		for _, member := range row.Members {
+			permissions, keep = append(permissions, judged[member].Permission()), append(keep, judged[member].Keep...)
 		}
-		text := fmt.Sprintf("%s %s %s: %s.", k.subject, verb, risk.Describe(permissions), strings.TrimSuffix(k.reason, "."))
+		first := judged[row.Members[0]]
+		text := fmt.Sprintf("%s %s %s: %s.", first.Subject, verb, words.Permissions(permissions), strings.TrimSuffix(first.Reason, "."))
 		if len(keep) > 0 {
-			text += " Enough: " + risk.Describe(keep) + "."
+			text += " Enough: " + words.Permissions(keep) + "."
 		}
-		l.addCheckResult(rule, k.subject, text, permissions, grantPlaces(groups[k][0].Grants))
+		l.addCheckResult(rule, first.Subject, text, permissions, grantPlaces(first.Grants))
 	}
 }

@@ -34,7 +34,7 @@ type log struct {
 
 func (w Writer) newLog(header *report.Header) *log {
 	l := &log{w, sarif.NewRun().WithTool(sarif.NewTool().WithDriver(sarif.NewToolComponent().WithName("Leastwise").WithVersion(w.Version)))}
-	complete := !slices.ContainsFunc(header.Gaps, func(gap diag.Gap) bool { return gap.Unreadable })
+	complete := !diag.AnyUnreadable(header.Gaps)
 	l.run.AddInvocation(sarif.NewInvocation().WithExecutionSuccessful(complete))
 	for _, gap := range header.Gaps {
 		level, text := sarif.LevelWarning, gap.Message
@@ -44,7 +44,7 @@ func (w Writer) newLog(header *report.Header) *log {
 		if gap.Remedy != "" {
 			text += "; " + gap.Remedy
 		}
-		l.notify(gap.Kind, level, text, gap.Position)
+		l.notify(string(gap.Kind), level, text, gap.Position)
 	}
 	for _, warning := range header.Warnings {
 		l.notify("warning", sarif.LevelNote, warning.Message, warning.Position)

@@ -3,7 +3,8 @@ package text
 import (
 	"strings"
 
-	"leastwise/internal/reach"
+	"leastwise/internal/diag/words"
+	"leastwise/internal/reach/route"
 	"leastwise/internal/report"
 )
 
@@ -33,9 +34,9 @@ func applierSummary(x report.Applier) Text {
 	}
 	objects := Join("each ", strings.Join(x.Kinds, " and "))
 	switch {
-	case x.Acts == reach.RunsPods:
+	case x.Acts == route.RunsPods:
 		return Join("It runs the pods of ", objects, " in ", where, ", as any account of the object's namespace.")
-	case x.Acts == reach.SyncsProjects:
+	case x.Acts == route.SyncsProjects:
 		return Join("It syncs ", objects, " within the bounds of its project.")
 	case x.DefaultAccount != "":
 		return Join("It applies ", objects, " in ", where, "; one that names no account, as its namespace's ", Name(x.DefaultAccount), ".")
@@ -66,6 +67,6 @@ func appliedObjects(page *Page, objects []report.Applied, all bool) {
 		}
 	}
 	if shown < len(objects) {
-		page.Line(1, Dim("and "+Count(len(objects)-shown, "more object")+"; --all lists them"))
+		page.Line(1, Dim("and "+words.Count(len(objects)-shown, "more object")+"; --all lists them"))
 	}
 }

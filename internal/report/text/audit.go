@@ -4,9 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/report"
-	"leastwise/internal/risk"
 )
 
 // What the first screen holds.
@@ -19,7 +21,7 @@ const (
 // the findings with one cause. Unless all is set, only the first few are shown in full.
 func Audit(audit *report.Audit, all bool) *Page {
 	page := &Page{}
-	problems := audit.Problems(risk.Open)
+	problems := audit.Problems(diag.Open)
 	auditVerdict(page, audit, problems)
 	page.Break()
 	auditAdmins(page, audit, all)
@@ -39,7 +41,7 @@ func Audit(audit *report.Audit, all bool) *Page {
 	if !all {
 		problemList(page, "Also", slices.DeleteFunc(slices.Clone(problems), func(p *report.Problem) bool { return slices.Contains(inFull, p) }), all)
 	} else {
-		problemList(page, "In the baseline", audit.Problems(risk.InBaseline), all)
+		problemList(page, "In the baseline", audit.Problems(diag.InBaseline), all)
 	}
 	auditAcceptances(page, audit, all)
 	page.Break()
@@ -52,7 +54,7 @@ func Audit(audit *report.Audit, all bool) *Page {
 	return page
 }
 
-func isSerious(problem *report.Problem) bool { return problem.Severity >= risk.Medium }
+func isSerious(problem *report.Problem) bool { return problem.Severity >= diag.Medium }
 
 func auditVerdict(page *Page, audit *report.Audit, problems []*report.Problem) {
 	summary := audit.Summary
@@ -62,10 +64,10 @@ func auditVerdict(page *Page, audit *report.Audit, problems []*report.Problem) {
 	}
 	verdict := Good("No " + noun + "s")
 	if len(problems) > 0 {
-		verdict = Strong(Count(len(problems), noun))
+		verdict = Strong(words.Count(len(problems), noun))
 	}
 	separator := ": "
-	for _, severity := range risk.Severities() {
+	for _, severity := range diag.Severities() {
 		count := 0
 		for _, problem := range problems {
 			if problem.Severity == severity {
@@ -76,16 +78,16 @@ func auditVerdict(page *Page, audit *report.Audit, problems []*report.Problem) {
 			verdict, separator = Join(verdict, separator, count, " ", severityText(severity)), ", "
 		}
 	}
-	page.Line(0, verdict, ". ", Dim(Count(summary.Bindings, "binding")+" audited, besides Kubernetes' own."))
+	page.Line(0, verdict, ". ", Dim(words.Count(summary.Bindings, "binding")+" audited, besides Kubernetes' own."))
 	if len(summary.Only) > 0 {
 		page.Line(0, "Findings are limited to ", Names(summary.Only, 0), ".")
 	}
 	if summary.Baseline != "" {
-		page.Line(0, "Since ", Name(summary.Baseline), ": ", Count(summary.InBaseline, "finding"), " no worse, ", summary.Resolved, " resolved.")
+		page.Line(0, "Since ", Name(summary.Baseline), ": ", words.Count(summary.InBaseline, "finding"), " no worse, ", summary.Resolved, " resolved.")
 	}
 	switch {
 	case summary.Failing > 0:
-		page.Line(0, Bad("Failed"), ": ", Count(summary.Failing, "finding"), " at or above ", summary.FailOn, ". To accept one, see -o acceptances.")
+		page.Line(0, Bad("Failed"), ": ", words.Count(summary.Failing, "finding"), " at or above ", summary.FailOn, ". To accept one, see -o acceptances.")
 	case summary.FailOn != 0:
 		page.Line(0, Good("Passed"), ": no open finding at or above ", summary.FailOn, ".")
 	}
@@ -127,7 +129,7 @@ func subjectList(subjects []rbac.Subject, all bool) Text {
 	// Thousands of nodes say less than one account does.
 	named := slices.DeleteFunc(slices.Clone(subjects), func(s rbac.Subject) bool { return s.Kind == rbac.KindNode })
 	if nodes := len(subjects) - len(named); nodes > 1 && len(named) > 0 {
-		return Join(namesThatFit(named), "; ", Count(nodes, "node"))
+		return Join(namesThatFit(named), "; ", words.Count(nodes, "node"))
 	}
 	return namesThatFit(subjects)
 }
@@ -152,7 +154,7 @@ func problemList(page *Page, title string, problems []*report.Problem, all bool)
 	if !all && len(problems) > problemsListed+1 {
 		shown = problems[:problemsListed]
 	}
-	page.Table(1, Table{Rows: report.Map(shown, func(problem *report.Problem) []Text {
+	page.Table(1, Table{Rows: lists.Map(shown, func(problem *report.Problem) []Text {
 		var rules []string
 		for _, f := range problem.Findings {
 			if !slices.Contains(rules, f.Rule) {
@@ -162,7 +164,7 @@ func problemList(page *Page, title string, problems []*report.Problem, all bool)
 		return []Text{severityText(problem.Severity), Join(causeText(problem.Cause), ": ", Names(rules, 2))}
 	})})
 	if hidden := len(problems) - len(shown); hidden > 0 {
-		page.Line(1, "and ", Count(hidden, "more problem"), ", led by ", leadingRules(problems[len(shown):]))
+		page.Line(1, "and ", words.Count(hidden, "more problem"), ", led by ", leadingRules(problems[len(shown):]))
 	}
 }
 
@@ -194,11 +196,11 @@ func causeText(cause string) Text {
 
 // auditAcceptances keeps accepted risks in sight, and reports the acceptances that have lapsed.
 func auditAcceptances(page *Page, audit *report.Audit, all bool) {
-	if accepted := audit.Problems(risk.Accepted); len(accepted) > 0 {
-		page.Heading("Accepted: ", Count(audit.Summary.Accepted, "finding"))
+	if accepted := audit.Problems(diag.Accepted); len(accepted) > 0 {
+		page.Heading("Accepted: ", words.Count(audit.Summary.Accepted, "finding"))
 		for i, problem := range accepted {
 			if i == problemsListed && !all {
-				page.Line(1, "and ", Count(len(accepted)-i, "more cause"))
+				page.Line(1, "and ", words.Count(len(accepted)-i, "more cause"))
 				break
 			}
 			acceptedProblem(page, problem)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"leastwise/internal/diag/words"
 	"leastwise/internal/rbac"
 	"leastwise/internal/report"
 )
@@ -48,7 +49,7 @@ func nearMisses(page *Page, can *report.Can, all bool) {
 	}
 	for i, miss := range can.NearMisses {
 		if i == closest && !all {
-			page.Line(1, Dim(Count(len(can.NearMisses)-i, "more near miss", "more near misses")+"; --all lists them"))
+			page.Line(1, Dim(words.Count(len(can.NearMisses)-i, "more near miss", "more near misses")+"; --all lists them"))
 			break
 		}
 		page.Item(1, miss.Message)
@@ -67,9 +68,9 @@ func question(request rbac.Permission, anyScope bool) Text {
 		return text
 	case anyScope:
 		return Join(text, " in any scope")
-	case request.Namespace == "":
+	case request.Scope == rbac.ClusterWide:
 		return Join(text, " cluster-wide")
 	default:
-		return Join(text, " in namespace ", Name(request.Namespace))
+		return Join(text, " in namespace ", Name(request.Scope.Namespace()))
 	}
 }

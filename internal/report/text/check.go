@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
+	"leastwise/internal/lists"
 	"leastwise/internal/needs"
 	"leastwise/internal/rbac"
 	"leastwise/internal/report"
@@ -23,11 +25,11 @@ func Check(c *report.Check, all bool) *Page {
 	v := checkView{&Page{}, all}
 	logWindows(v.page, c.Logs)
 	bySubject := func(judged []report.Judged) map[rbac.Subject][]report.Judged {
-		return bucketsOf(judged, func(j report.Judged) rbac.Subject { return j.Subject }).items
+		return lists.GroupBy(judged, func(j report.Judged) rbac.Subject { return j.Subject }).Items
 	}
-	missing := bucketsOf(c.Missing, func(m report.Missing) rbac.Subject { return m.Subject }).items
-	markers := bucketsOf(c.Markers, func(m report.MarkerProblem) rbac.Subject { return m.Subject }).items
-	denied, missed := bucketsOf(c.Denied, recordOwner).items, bucketsOf(c.Missed, recordOwner).items
+	missing := lists.GroupBy(c.Missing, func(m report.Missing) rbac.Subject { return m.Subject }).Items
+	markers := lists.GroupBy(c.Markers, func(m report.MarkerProblem) rbac.Subject { return m.Subject }).Items
+	denied, missed := lists.GroupBy(c.Denied, recordOwner).Items, lists.GroupBy(c.Missed, recordOwner).Items
 	unused, unknown, tooWide := bySubject(c.Unused), bySubject(c.Unknown), bySubject(c.TooWide)
 	for _, checked := range c.Subjects {
 		s := checked.Subject
@@ -76,15 +78,15 @@ func (v checkView) shown(count, most int) int {
 
 func (v checkView) more(depth, count int, noun string) {
 	if count > 0 {
-		v.page.Line(depth, Dim("and "+Count(count, "more "+noun)+"; --all lists them"))
+		v.page.Line(depth, Dim("and "+words.Count(count, "more "+noun)+"; --all lists them"))
 	}
 }
 
 // lack is what one entry among the missing is about; only its verbs vary.
 type lack struct{ object, where string }
 
-func lacks(missing []report.Missing) buckets[lack, report.Missing] {
-	return bucketsOf(missing, func(m report.Missing) lack { return lack{objectOf(m.Permission()), m.Permission().Where()} })
+func lacks(missing []report.Missing) lists.Groups[lack, report.Missing] {
+	return lists.GroupBy(missing, func(m report.Missing) lack { return lack{objectOf(m.Permission()), m.Permission().Where()} })
 }
 
 func (l lack) title(group []report.Missing) Text {
@@ -92,30 +94,30 @@ func (l lack) title(group []report.Missing) Text {
 }
 
 func (v checkView) missing(missing []report.Missing) {
-	byWhen := bucketsOf(missing, func(m report.Missing) string { return m.When })
-	if certain := lacks(byWhen.items[""]); len(certain.keys) > 0 {
+	byWhen := lists.GroupBy(missing, func(m report.Missing) string { return m.When })
+	if certain := lacks(byWhen.Items[""]); len(certain.Keys) > 0 {
 		v.page.Heading(Bad("Missing: these requests will get a 403"))
-		shown := v.shown(len(certain.keys), 25)
-		for _, l := range certain.keys[:shown] {
-			v.page.Item(1, l.title(certain.items[l]))
-			v.why(certain.items[l])
+		shown := v.shown(len(certain.Keys), 25)
+		for _, l := range certain.Keys[:shown] {
+			v.page.Item(1, l.title(certain.Items[l]))
+			v.why(certain.Items[l])
 		}
-		v.more(1, len(certain.keys)-shown, "resource")
+		v.more(1, len(certain.Keys)-shown, "resource")
 	}
-	conditions := slices.DeleteFunc(byWhen.keys, func(when string) bool { return when == "" })
+	conditions := slices.DeleteFunc(byWhen.Keys, func(when string) bool { return when == "" })
 	if len(conditions) > 0 {
 		v.page.Heading(Warn("Missing only on a condition"))
 	}
 	shown := v.shown(len(conditions), 8)
 	for _, when := range conditions[:shown] {
 		v.page.Line(1, "when ", when)
-		conditional := lacks(byWhen.items[when])
-		shown := v.shown(len(conditional.keys), 3)
-		for _, l := range conditional.keys[:shown] {
-			group := conditional.items[l]
+		conditional := lacks(byWhen.Items[when])
+		shown := v.shown(len(conditional.Keys), 3)
+		for _, l := range conditional.Keys[:shown] {
+			group := conditional.Items[l]
 			v.page.Item(2, l.title(group), " ", briefEvidence(group[0].Evidence, v.all))
 		}
-		v.more(2, len(conditional.keys)-shown, "resource")
+		v.more(2, len(conditional.Keys)-shown, "resource")
 	}
 	v.more(1, len(conditions)-shown, "condition")
 }
@@ -139,7 +141,7 @@ func (v checkView) why(group []report.Missing) {
 	for _, site := range sites[:shown] {
 		v.page.Line(2, "at ", Name(site.Position), ": ", cmp.Or(site.Reason, "a call"))
 		if v.all && len(site.Path) > 1 {
-			v.page.Line(3, Dim(strings.Join(report.Map(site.Path, func(f needs.Frame) string { return f.Function }), " → ")))
+			v.page.Line(3, Dim(strings.Join(lists.Map(site.Path, func(f needs.Frame) string { return f.Function }), " → ")))
 		}
 	}
 	v.more(2, len(sites)-shown, "call")
@@ -153,7 +155,7 @@ func (v checkView) why(group []report.Missing) {
 }
 
 func requestsOf(e needs.Evidence) Text {
-	text := Join(Count(e.Count, "request"))
+	text := Join(words.Count(e.Count, "request"))
 	if !e.Time.IsZero() {
 		text = Join(text, ", first at ", e.Time.Format(time.DateTime), " UTC")
 	}
@@ -174,11 +176,11 @@ func (v checkView) unused(unused []report.Judged) {
 		return
 	}
 	v.page.Heading(Warn("Unused: " + unused[0].Reason))
-	byBinding := bucketsOf(unused, func(j report.Judged) string { return j.Grants[0].BindingTitle() })
-	for _, binding := range byBinding.keys {
-		first := byBinding.items[binding][0]
+	byBinding := lists.GroupBy(unused, func(j report.Judged) string { return j.Grants[0].BindingTitle() })
+	for _, binding := range byBinding.Keys {
+		first := byBinding.Items[binding][0]
 		v.page.Line(1, Binding(first.Grants[0]), Via(first.Grants[0], first.Subject), At(first.Grants[0].BindingAt))
-		v.verbTable(byBinding.items[binding], 40)
+		v.verbTable(byBinding.Items[binding], 40)
 	}
 }
 
@@ -187,63 +189,57 @@ func (v checkView) unknown(unknown []report.Judged) {
 		reason string
 		at     diag.Position
 	}
-	causes := bucketsOf(unknown, func(j report.Judged) cause { return cause{j.Reason, j.At} })
+	causes := lists.GroupBy(unknown, func(j report.Judged) cause { return cause{j.Reason, j.At} })
 	if len(unknown) > 0 {
 		v.page.Heading("Unknown, and so kept")
 	}
-	shown := v.shown(len(causes.keys), 6)
-	for _, c := range causes.keys[:shown] {
+	shown := v.shown(len(causes.Keys), 6)
+	for _, c := range causes.Keys[:shown] {
 		v.page.Line(1, c.reason, At(c.at))
-		v.verbTable(causes.items[c], 4)
+		v.verbTable(causes.Items[c], 4)
 	}
-	v.more(1, len(causes.keys)-shown, "reason")
+	v.more(1, len(causes.Keys)-shown, "reason")
 }
 
 // verbTable gives a row to the resources of one API group and scope that have the same verbs.
 // Unless all is set, the subresources that a wildcard implies are left out.
 func (v checkView) verbTable(judged []report.Judged, most int) {
-	minor := func(j report.Judged) bool { return j.Implied && strings.Contains(j.Resource, "/") }
+	minor := func(j report.Judged) bool { return j.Implied && j.Permission().Subresource() != "" }
 	if major := slices.DeleteFunc(slices.Clone(judged), minor); !v.all && len(major) > 0 {
 		judged = major
 	}
-	objects := bucketsOf(judged, func(j report.Judged) rbac.Permission {
-		p := j.Permission()
-		p.Verb = ""
-		return p
-	})
-	type row struct{ verbs, group, namespace string }
-	rows := bucketsOf(objects.keys, func(p rbac.Permission) row {
-		return row{verbList(objects.items[p], report.Judged.Permission), p.Group, p.Namespace}
+	type row struct {
+		verbs, group string
+		scope        rbac.Scope
+	}
+	rows := lists.GroupBy(rbac.Fold(lists.Map(judged, report.Judged.Permission), nil), func(r rbac.Row) row {
+		return row{rowVerbs(r), r.Target.Group, r.Target.Scope}
 	})
 	var table Table
-	shown := v.shown(len(rows.keys), most)
-	for _, r := range rows.keys[:shown] {
-		what := Names(report.Map(rows.items[r], objectOf), 0)
-		if r.namespace != "" {
-			what = Join(what, " in ", r.namespace)
+	shown := v.shown(len(rows.Keys), most)
+	for _, r := range rows.Keys[:shown] {
+		what := Names(lists.Map(rows.Items[r], rowObject), 0)
+		if r.scope != rbac.ClusterWide {
+			what = Join(what, " ", r.scope)
 		}
-		verbs := r.verbs
-		if strings.HasSuffix(verbs, rbac.Wildcard) || verbs == strings.Join(rbac.StandardVerbs, " ") {
-			verbs = "every verb"
-		}
-		table.Rows = append(table.Rows, []Text{Join(verbs), what})
+		table.Rows = append(table.Rows, []Text{Join(r.verbs), what})
 	}
 	v.page.Table(2, table)
-	v.more(2, len(rows.keys)-shown, "row")
+	v.more(2, len(rows.Keys)-shown, "row")
 }
 
 func (v checkView) tooWide(tooWide []report.Judged) {
 	type key struct{ object, where, limit string }
-	groups := bucketsOf(tooWide, func(j report.Judged) key { return key{objectOf(j.Permission()), j.Permission().Where(), limitOf(j)} })
+	groups := lists.GroupBy(tooWide, func(j report.Judged) key { return key{objectOf(j.Permission()), j.Permission().Where(), limitOf(j)} })
 	if len(tooWide) > 0 {
 		v.page.Heading(Warn("Wider than needed"))
 	}
-	shown := v.shown(len(groups.keys), 12)
-	for _, k := range groups.keys[:shown] {
-		group := groups.items[k]
+	shown := v.shown(len(groups.Keys), 12)
+	for _, k := range groups.Keys[:shown] {
+		group := groups.Items[k]
 		v.page.Item(1, verbList(group, report.Judged.Permission), " on ", Name(k.object), " ", k.where, ": ", k.limit, At(group[0].Grants[0].Position))
 	}
-	v.more(1, len(groups.keys)-shown, "grant")
+	v.more(1, len(groups.Keys)-shown, "grant")
 }
 
 // limitOf says how a grant could be narrowed.
@@ -253,15 +249,15 @@ func limitOf(j report.Judged) string {
 		return "keep only " + verbList(j.Keep, func(p rbac.Permission) rbac.Permission { return p })
 	}
 	if whole.HasWildcard() {
-		return "a wildcard where " + Count(len(j.Keep), "narrower permission") + " would do"
+		return "a wildcard where " + words.Count(len(j.Keep), "narrower permission") + " would do"
 	}
-	limits := report.Map(j.Keep, func(p rbac.Permission) string {
+	limits := lists.Map(j.Keep, func(p rbac.Permission) string {
 		if p.Name == whole.Name {
 			return p.Where()
 		}
 		return strings.TrimSuffix("for "+p.PlainName()+" "+p.Where(), " "+whole.Where())
 	})
-	return "needed only " + needs.Few(limits, 4)
+	return "needed only " + words.Few(limits, 4)
 }
 
 func (v checkView) markers(problems []report.MarkerProblem) {
@@ -269,14 +265,14 @@ func (v checkView) markers(problems []report.MarkerProblem) {
 		return
 	}
 	v.page.Heading("Kubebuilder markers")
-	kinds := bucketsOf(problems, func(m report.MarkerProblem) string { return m.Kind })
-	for _, kind := range kinds.keys {
-		same := bucketsOf(kinds.items[kind], func(m report.MarkerProblem) string { return m.Message })
-		shown := v.shown(len(same.keys), 5)
-		for _, message := range same.keys[:shown] {
-			places := report.Map(same.items[message], func(m report.MarkerProblem) string { return m.Position.String() })
-			v.page.Item(1, message, " ", Dim("("+needs.Few(places, v.shown(len(places), 1))+")"))
+	kinds := lists.GroupBy(problems, func(m report.MarkerProblem) string { return m.Kind })
+	for _, kind := range kinds.Keys {
+		same := lists.GroupBy(kinds.Items[kind], func(m report.MarkerProblem) string { return m.Message })
+		shown := v.shown(len(same.Keys), 5)
+		for _, message := range same.Keys[:shown] {
+			places := lists.Map(same.Items[message], func(m report.MarkerProblem) string { return m.Position.String() })
+			v.page.Item(1, message, " ", Dim("("+words.Few(places, v.shown(len(places), 1))+")"))
 		}
-		v.more(1, len(same.keys)-shown, "problem")
+		v.more(1, len(same.Keys)-shown, "problem")
 	}
 }

@@ -2,11 +2,10 @@ package text
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
-	"leastwise/internal/access"
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
 	"leastwise/internal/rbac"
 	"leastwise/internal/report"
 )
@@ -16,7 +15,7 @@ import (
 func Grant(g report.Grant) Text {
 	switch {
 	case g.Binding != "":
-	case g.Authorizer == access.ByNode:
+	case g.Authorizer == rbac.ByNode:
 		return Join("the Node authorizer: ", g.Reason)
 	default:
 		return Join(g.Reason)
@@ -54,13 +53,13 @@ func Gaps(page *Page, gaps []diag.Gap, all bool) {
 	if len(gaps) == 0 {
 		return
 	}
-	if slices.ContainsFunc(gaps, func(gap diag.Gap) bool { return gap.Unreadable }) {
+	if diag.AnyUnreadable(gaps) {
 		page.Heading(Warn("Gaps: some input could not be read, so this answer is partial"))
 	} else {
 		page.Heading("Gaps")
 	}
 	const perKind = 5
-	seen, hidden, remedy := map[string]int{}, 0, ""
+	seen, hidden, remedy := map[diag.GapKind]int{}, 0, ""
 	for _, gap := range gaps {
 		if seen[gap.Kind]++; seen[gap.Kind] > perKind && !all {
 			hidden++
@@ -73,7 +72,7 @@ func Gaps(page *Page, gaps []diag.Gap, all bool) {
 		remedy = gap.Remedy
 	}
 	if hidden > 0 {
-		page.Line(1, Dim(Count(hidden, "more gap")+" of these kinds; --all lists them"))
+		page.Line(1, Dim(words.Count(hidden, "more gap")+" of these kinds; --all lists them"))
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"leastwise/internal/diag/words"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/report"
 )
@@ -28,7 +30,7 @@ func Diff(diff *report.Diff, all bool) *Page {
 	for i, subject := range subjects {
 		if i == most && !all {
 			page.Break()
-			page.Line(0, Dim("and "+Count(len(subjects)-most, "more subject")+"; --all lists them, and --subject chooses"))
+			page.Line(0, Dim("and "+words.Count(len(subjects)-most, "more subject")+"; --all lists them, and --subject chooses"))
 			break
 		}
 		page.Heading(Name(subject))
@@ -82,14 +84,14 @@ func tally(changes map[rbac.Subject][]report.Change, singular, plural string) st
 	if total == 0 {
 		return "nobody " + singular + " anything"
 	}
-	return Count(len(changes), "subject "+singular, "subjects "+plural) + " " + Count(total, "permission")
+	return words.Count(len(changes), "subject "+singular, "subjects "+plural) + " " + words.Count(total, "permission")
 }
 
 // changesByBinding lists changes under the binding that gives or gave them.
 func changesByBinding(page *Page, changes []report.Change, lead string, sign Text, common string, all bool) {
-	byBinding := bucketsOf(changes, func(change report.Change) string { return change.Grants[0].BindingTitle() })
-	for _, binding := range byBinding.keys {
-		own := byBinding.items[binding]
+	byBinding := lists.GroupBy(changes, func(change report.Change) string { return change.Grants[0].BindingTitle() })
+	for _, binding := range byBinding.Keys {
+		own := byBinding.Items[binding]
 		page.Line(1, lead, Grant(own[0].Grants[0]), Via(own[0].Grants[0], own[0].Subject))
 		changeTables(page, 2, sign, own, common, all)
 	}

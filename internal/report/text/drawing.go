@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 
+	"leastwise/internal/diag/words"
+	"leastwise/internal/lists"
 	"leastwise/internal/report"
 )
 
@@ -65,7 +67,7 @@ func NewDrawing(paths *report.Paths, all bool) Drawing {
 		d.notes = append(d.notes, "Gap: "+gap.Message)
 	}
 	if more := len(paths.Gaps) - mostGaps; more > 0 {
-		d.notes = append(d.notes, Count(more, "more gap"))
+		d.notes = append(d.notes, words.Count(more, "more gap"))
 	}
 	return d
 }
@@ -107,7 +109,7 @@ func (d Drawing) WriteDOT(w io.Writer) error {
 var inDOT = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
 
 func dotLabel(lines ...string) string {
-	return `"` + strings.Join(report.Map(lines, func(line string) string { return inDOT.Replace(Printable(line)) }), `\n`) + `"`
+	return `"` + strings.Join(lists.Map(lines, func(line string) string { return inDOT.Replace(Printable(line)) }), `\n`) + `"`
 }
 
 // WriteMermaid writes the graph as a Mermaid flowchart.
@@ -136,9 +138,9 @@ func (d Drawing) WriteMermaid(w io.Writer) error {
 var activeInMermaid = regexp.MustCompile(`[^a-zA-Z0-9 ./:,-]|^[^a-zA-Z]|:fa-|://|www\.|direction `)
 
 func mermaidLabel(lines ...string) string {
-	lines = report.Map(lines, Printable)
+	lines = lists.Map(lines, Printable)
 	if slices.ContainsFunc(lines, activeInMermaid.MatchString) {
-		lines = report.Map(lines, mermaidEntities)
+		lines = lists.Map(lines, mermaidEntities)
 	}
 	return `"` + strings.Join(lines, "<br>") + `"`
 }

@@ -3,14 +3,15 @@ package text
 import (
 	"strings"
 
+	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/report"
-	"leastwise/internal/risk"
 )
 
 // RuleList is the view of many rules, one a line.
 func RuleList(rules []report.RiskRule) *Page {
 	page := &Page{}
-	page.Table(0, Table{Header: []string{"RULE", "SEVERITY", "A SUBJECT OR OBJECT THAT"}, Rows: report.Map(rules, func(rule report.RiskRule) []Text {
+	page.Table(0, Table{Header: []string{"RULE", "SEVERITY", "A SUBJECT OR OBJECT THAT"}, Rows: lists.Map(rules, func(rule report.RiskRule) []Text {
 		return []Text{Name(rule.ID), severityText(rule.Severity), Join(rule.Title)}
 	})})
 	page.Break()
@@ -37,7 +38,7 @@ func RulePages(rules []report.RiskRule) *Page {
 			page.Item(1, permission)
 		}
 		page.Break()
-		page.Table(0, Table{Header: []string{"SCOPE", "SEVERITY", "WITH RESOURCENAMES"}, Rows: report.Map(rule.Ranks, func(rank risk.Rank) []Text {
+		page.Table(0, Table{Header: []string{"SCOPE", "SEVERITY", "WITH RESOURCENAMES"}, Rows: lists.Map(rule.Ranks, func(rank report.Rank) []Text {
 			return []Text{Join(rank.Scope), severityText(rank.Severity), severityText(rank.Named)}
 		})})
 	}
@@ -57,11 +58,11 @@ func prose(sentence string) Text {
 	return text
 }
 
-func severityText(severity risk.Severity) Text {
+func severityText(severity diag.Severity) Text {
 	switch {
-	case severity >= risk.High:
+	case severity >= diag.High:
 		return Bad(severity)
-	case severity == risk.Medium:
+	case severity == diag.Medium:
 		return Warn(severity)
 	case severity == 0:
 		return Dim("-")

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"leastwise/internal/access/compare"
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/report"
-	"leastwise/internal/snapshot"
 )
 
 // Fix shows what each subject loses and what stays, then the changes and how to apply them.
@@ -29,10 +29,10 @@ func Fix(fix *report.Fix, all bool) *Page {
 	objectChanges(page, fix)
 	page.Break()
 	page.Line(0, Good("Proved"), " on the edited text, read back: nothing that is needed is lost, nothing is gained, and the ",
-		Count(fix.Bystanders, "other subject has", "other subjects have"), " the same access.")
+		words.Count(fix.Bystanders, "other subject has", "other subjects have"), " the same access.")
 	if !fix.Written {
 		page.Break()
-		page.Code(0, "diff", strings.Join(report.Map(fix.Files, func(file report.ChangedFile) string { return file.Diff }), ""))
+		page.Code(0, "diff", strings.Join(lists.Map(fix.Files, func(file report.ChangedFile) string { return file.Diff }), ""))
 	}
 	page.Heading("Next")
 	nextSteps(page, fix)
@@ -92,8 +92,8 @@ func fixedSubject(page *Page, fix *report.Fix, subject report.FixedSubject, all 
 	}
 }
 
-func counted(count compare.Count) string {
-	return fmt.Sprintf("%s (%d cluster-wide)", Count(count.Permissions, "permission"), count.ClusterWide)
+func counted(count report.Count) string {
+	return fmt.Sprintf("%s (%d cluster-wide)", words.Count(count.Permissions, "permission"), count.ClusterWide)
 }
 
 // keptList shows at most so many reasons, each after the lead, and all of them in full for 0.
@@ -104,7 +104,7 @@ func keptList(page *Page, title, lead string, list []report.Kept, most int) {
 			page.Line(1, Strong(title))
 		}
 		if i == most && most > 0 {
-			page.Line(2, Dim("and "+Count(len(list)-most, "more reason")+"; --all lists them"))
+			page.Line(2, Dim("and "+words.Count(len(list)-most, "more reason")+"; --all lists them"))
 			return
 		}
 		page.Item(2, permissionsInBrief(kept.Permissions, atMost(3, most == 0)))
@@ -117,18 +117,18 @@ func keptList(page *Page, title, lead string, list []report.Kept, most int) {
 
 func objectChanges(page *Page, fix *report.Fix) {
 	for _, change := range fix.Changes {
-		object := Join(change.Kind, " ", Name(snapshot.Ref{Namespace: change.Namespace, Name: change.Name}))
+		object := Join(change.Kind, " ", Name(change.QualifiedName()))
 		switch {
 		case change.Action == report.ActionDelete:
 			page.Item(1, "delete ", object, At(change.Position))
 		case change.Action == report.ActionAdd && len(change.Subjects) > 0:
 			page.Item(1, "add ", object, " for ", Names(change.Subjects, 0))
 		case change.Action == report.ActionAdd:
-			page.Item(1, "add ", object, " with ", Count(len(change.Rules[0].After), "rule"))
+			page.Item(1, "add ", object, " with ", words.Count(len(change.Rules[0].After), "rule"))
 		case len(change.Subjects) > 0:
 			page.Item(1, "take ", Names(change.Subjects, 0), " out of ", object, At(change.Position))
 		default:
-			page.Item(1, "change ", Count(len(change.Rules), "rule"), " of ", object, At(change.Position))
+			page.Item(1, "change ", words.Count(len(change.Rules), "rule"), " of ", object, At(change.Position))
 			// The diff of a rendering does not show where to edit, so these lines do.
 			if slices.ContainsFunc(fix.Files, func(f report.ChangedFile) bool { return f.IsRendered() && f.File == change.File }) {
 				ruleChanges(page, change.Rules)
@@ -185,12 +185,12 @@ func nextSteps(page *Page, fix *report.Fix) {
 func staleMarkers(page *Page, markers []report.StaleMarker, all bool) {
 	const most = 8
 	if len(markers) > 0 {
-		page.Item(1, "Change ", Count(len(markers), "marker"), " too, or controller-gen will write the rights back:")
+		page.Item(1, "Change ", words.Count(len(markers), "marker"), " too, or controller-gen will write the rights back:")
 	}
 	for i, stale := range markers {
 		switch {
 		case i == most && !all:
-			page.Line(2, Dim("and "+Count(len(markers)-most, "more marker")+"; --all lists them"))
+			page.Line(2, Dim("and "+words.Count(len(markers)-most, "more marker")+"; --all lists them"))
 			return
 		case len(stale.Replacement) == 0:
 			page.Line(2, "remove ", Name(stale.Position))
@@ -205,8 +205,8 @@ func deletions(page *Page, fix *report.Fix) {
 	if len(fix.Delete) == 0 {
 		return
 	}
-	page.Item(1, Warn("After applying, delete "+Count(len(fix.Delete), "object")), ", which kubectl apply leaves in force:")
-	commands := report.Map(fix.Delete, func(object report.Object) string {
+	page.Item(1, Warn("After applying, delete "+words.Count(len(fix.Delete), "object")), ", which kubectl apply leaves in force:")
+	commands := lists.Map(fix.Delete, func(object report.Object) string {
 		words := []string{"kubectl", "delete", strings.ToLower(object.Kind), diag.ShellWord(object.Name)}
 		if strings.HasPrefix(object.Name, "-") {
 			words = []string{"kubectl", "delete", diag.ShellWord(strings.ToLower(object.Kind) + "/" + object.Name)}

@@ -1,69 +1,40 @@
 package text
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/report"
 )
 
 // matrixRow is the verbs held on one resource, or on some of its objects.
-type matrixRow struct {
-	// target has no verb, and the first of names as its name.
-	target  rbac.Permission
-	names   []string
-	verbs   []string
-	sources []int
-}
+type matrixRow struct{ rbac.Row }
 
+// matrixRows gives each row the numbers of its bindings as its note.
 func matrixRows(held []report.Held, sources *legend) []matrixRow {
-	var rows []matrixRow
-	for _, h := range held {
-		target := h.Permission()
-		target.Verb = ""
-		if len(rows) == 0 || rows[len(rows)-1].target != target {
-			rows = append(rows, matrixRow{target: target})
+	rows := rbac.FoldVerbs(lists.Map(held, report.Held.Permission), nil)
+	for i, row := range rows {
+		var numbers []int
+		for _, member := range row.Members {
+			numbers = append(numbers, lists.Map(held[member].Grants, sources.number)...)
 		}
-		row := &rows[len(rows)-1]
-		row.verbs = append(row.verbs, h.Verb)
-		for _, grant := range h.Grants {
-			if number := sources.number(grant); !slices.Contains(row.sources, number) {
-				row.sources = append(row.sources, number)
-			}
-		}
+		slices.Sort(numbers)
+		rows[i].Note = strings.ReplaceAll(fmt.Sprint(slices.Compact(numbers)), " ", ", ")
 	}
-	var merged []matrixRow
-	for _, row := range rows {
-		slices.Sort(row.sources)
-		if row.target.Name != "" {
-			row.names = []string{cmp.Or(row.target.PlainName(), `""`)}
-		}
-		if n := len(merged); n > 0 && merged[n-1].differsOnlyInName(row) {
-			merged[n-1].names = append(merged[n-1].names, row.names...)
-		} else {
-			merged = append(merged, row)
-		}
-	}
-	return merged
-}
-
-func (r matrixRow) differsOnlyInName(other matrixRow) bool {
-	other.target.Name = r.target.Name
-	return len(r.names) > 0 && len(other.names) > 0 && r.target == other.target &&
-		slices.Equal(r.verbs, other.verbs) && slices.Equal(r.sources, other.sources)
+	return lists.Map(rbac.JoinNames(rows), func(row rbac.Row) matrixRow { return matrixRow{row} })
 }
 
 func (r matrixRow) scope() string {
 	switch {
-	case r.target.URL != "":
+	case r.Target.URL != "":
 		return "URLs"
-	case r.target.Namespace == "":
+	case r.Target.Scope == rbac.ClusterWide:
 		return "Cluster-wide"
 	default:
-		return "In namespace " + r.target.Namespace
+		return "In namespace " + r.Target.Scope.Namespace()
 	}
 }
 
@@ -76,7 +47,7 @@ func matrices(page *Page, held []report.Held, sources *legend, heading func(scop
 			end++
 		}
 		heading(rows[0].scope())
-		if rows[0].target.URL != "" {
+		if rows[0].Target.URL != "" {
 			urlTable(page, rows[:end])
 		} else {
 			resourceMatrix(page, rows[:end])
@@ -88,13 +59,9 @@ func matrices(page *Page, held []report.Held, sources *legend, heading func(scop
 func urlTable(page *Page, rows []matrixRow) {
 	var table Table
 	for _, row := range rows {
-		table.Rows = append(table.Rows, []Text{Name(row.target.URL), Join(strings.Join(row.verbs, ", ")), row.references()})
+		table.Rows = append(table.Rows, []Text{Name(row.Target.URL), Join(strings.Join(row.Verbs, ", ")), Dim(row.Note)})
 	}
 	page.Table(1, table)
-}
-
-func (r matrixRow) references() Text {
-	return Dim(strings.ReplaceAll(fmt.Sprint(r.sources), " ", ", "))
 }
 
 // resourceMatrix puts API groups on rows of their own and long details in notes below, which is
@@ -104,9 +71,9 @@ func resourceMatrix(page *Page, rows []matrixRow) {
 	var notes []Text
 	group := ""
 	for _, row := range rows {
-		label := Name(row.target.Resource)
-		if row.target.Group != group {
-			group = row.target.Group
+		label := Name(row.Target.Resource)
+		if row.Target.Group != group {
+			group = row.Target.Group
 			title := group
 			if group == rbac.Wildcard {
 				title = "* (every API group)"
@@ -126,15 +93,15 @@ func resourceMatrix(page *Page, rows []matrixRow) {
 		cells := []Text{label}
 		for _, verb := range rbac.StandardVerbs {
 			switch {
-			case slices.Contains(row.verbs, rbac.Wildcard):
+			case slices.Contains(row.Verbs, rbac.Wildcard):
 				cells = append(cells, Bad("*"))
-			case slices.Contains(row.verbs, verb):
+			case slices.Contains(row.Verbs, verb):
 				cells = append(cells, Good("✓"))
 			default:
 				cells = append(cells, Dim("·"))
 			}
 		}
-		table.Rows = append(table.Rows, append(cells, row.references()))
+		table.Rows = append(table.Rows, append(cells, Dim(row.Note)))
 	}
 	page.Table(1, table)
 	for i, note := range notes {
@@ -152,17 +119,17 @@ func noteMark(n int) string {
 
 func (r matrixRow) details() Text {
 	var details Text
-	others := slices.DeleteFunc(slices.Clone(r.verbs), func(verb string) bool {
+	others := slices.DeleteFunc(slices.Clone(r.Verbs), func(verb string) bool {
 		return verb == rbac.Wildcard || slices.Contains(rbac.StandardVerbs, verb)
 	})
 	if len(others) > 0 {
 		details = Join("may ", Strong(strings.Join(others, ", ")))
 	}
-	if len(r.names) > 0 {
+	if len(r.Names) > 0 {
 		if details != nil {
 			details = Join(details, "; ")
 		}
-		details = Join(details, "only those named ", Names(r.names, 0))
+		details = Join(details, "only those named ", Names(shownNames(r.Row), 0))
 	}
 	return details
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"leastwise/internal/diag/words"
+	"leastwise/internal/lists"
 	"leastwise/internal/needs"
 	"leastwise/internal/rbac"
 	"leastwise/internal/report"
@@ -28,7 +30,7 @@ func (o owner) String() string { return o.subject.String() + o.program }
 func recordOwner(r needs.Record) owner { return ownerOf(r.Subject, r.Program) }
 
 func ownersOf(found *report.Needs) []owner {
-	owners := report.Map(slices.Concat(found.Needs, found.Denied), recordOwner)
+	owners := lists.Map(slices.Concat(found.Needs, found.Denied), recordOwner)
 	for _, program := range found.Programs {
 		owners = append(owners, ownerOf(program.Subject, program.Path))
 	}
@@ -45,25 +47,25 @@ func Needs(found *report.Needs, all bool) *Page {
 	page := &Page{}
 	logWindows(page, found.Logs)
 	owners := ownersOf(found)
-	used, denied, missed := bucketsOf(found.Needs, recordOwner), bucketsOf(found.Denied, recordOwner), bucketsOf(found.Missed, recordOwner)
+	used, denied, missed := lists.GroupBy(found.Needs, recordOwner), lists.GroupBy(found.Denied, recordOwner), lists.GroupBy(found.Missed, recordOwner)
 	if len(owners) > mostInFull && !all {
-		ownerSummary(page, owners, used.items, denied.items)
+		ownerSummary(page, owners, used.Items, denied.Items)
 		return page
 	}
 	for _, o := range owners {
 		page.Heading("What ", Name(o), " needs")
 		programs := slices.DeleteFunc(slices.Clone(found.Programs), func(p needs.Program) bool { return ownerOf(p.Subject, p.Path) != o })
 		programLines(page, programs, o.program == "")
-		shown := slices.DeleteFunc(slices.Clone(used.items[o]), func(r needs.Record) bool { return !all && needs.IsPublic(r.Permission()) })
+		shown := slices.DeleteFunc(slices.Clone(used.Items[o]), func(r needs.Record) bool { return !all && needs.IsPublic(r.Permission()) })
 		needTables(page, shown, all)
-		if hidden := len(used.items[o]) - len(shown); hidden > 0 {
+		if hidden := len(used.Items[o]) - len(shown); hidden > 0 {
 			page.Break()
 			page.Line(1, Dim("Also discovery and the like, which Kubernetes allows everyone; --all lists that."))
 		} else if len(shown) == 0 {
 			page.Line(1, "No allowed request was found.")
 		}
-		recordSection(page, Bad("Denied, and not counted as needs"), denied.items[o], all)
-		recordSection(page, Warn(missedTitle), missed.items[o], all)
+		recordSection(page, Bad("Denied, and not counted as needs"), denied.Items[o], all)
+		recordSection(page, Warn(missedTitle), missed.Items[o], all)
 	}
 	return page
 }
@@ -73,7 +75,7 @@ const missedTitle = "In the log, but not found in the source"
 func logWindows(page *Page, logs []needs.Log) {
 	for _, log := range logs {
 		if log.Requests > 0 {
-			page.Line(0, "Audit log (", log.Kind, "): ", Count(log.Requests, "request"), ", ", log.Window())
+			page.Line(0, "Audit log (", log.Kind, "): ", words.Count(log.Requests, "request"), ", ", log.Window())
 		}
 	}
 }
@@ -86,10 +88,10 @@ func ownerSummary(page *Page, owners []owner, used, denied map[owner][]needs.Rec
 	for _, o := range owners[:min(len(owners), most)] {
 		table.Rows = append(table.Rows, []Text{Name(o), Join(len(used[o])), Join(len(denied[o]))})
 	}
-	page.Heading(Count(len(owners), "subject"))
+	page.Heading(words.Count(len(owners), "subject"))
 	page.Table(1, table)
 	if len(owners) > most {
-		page.Line(1, Dim("and "+Count(len(owners)-most, "more subject")))
+		page.Line(1, Dim("and "+words.Count(len(owners)-most, "more subject")))
 	}
 	page.Break()
 	page.Line(0, "--subject SUBJECT shows one subject's needs, and --all shows everyone's.")
@@ -123,13 +125,13 @@ func recordSection(page *Page, title Text, records []needs.Record, all bool) {
 // needTables writes a table for each scope, and then those of the conditional needs.
 func needTables(page *Page, records []needs.Record, all bool) {
 	type section struct{ when, where string }
-	certain := rbac.NewSet(report.Map(withWhen(records, false), needs.Record.Permission)...)
+	certain := rbac.NewSet(lists.Map(withWhen(records, false), needs.Record.Permission)...)
 	conditional := slices.DeleteFunc(withWhen(records, true), func(r needs.Record) bool { return certain.Contains(r.Permission()) })
 	slices.SortStableFunc(conditional, func(a, b needs.Record) int { return strings.Compare(a.When, b.When) })
-	sections := bucketsOf(append(withWhen(records, false), conditional...), func(r needs.Record) section {
+	sections := lists.GroupBy(append(withWhen(records, false), conditional...), func(r needs.Record) section {
 		return section{r.When, cmp.Or(r.Permission().Where(), "URLs")}
 	})
-	for _, s := range sections.keys {
+	for _, s := range sections.Keys {
 		page.Break()
 		if s.when == "" {
 			page.Line(1, Strong(s.where))
@@ -137,13 +139,13 @@ func needTables(page *Page, records []needs.Record, all bool) {
 			page.Line(1, Strong(s.where), ", when ", s.when)
 		}
 		var table Table
-		rows := bucketsOf(sections.items[s], func(r needs.Record) string { return objectOf(r.Permission()) })
-		for _, object := range rows.keys {
+		rows := lists.GroupBy(sections.Items[s], func(r needs.Record) string { return objectOf(r.Permission()) })
+		for _, object := range rows.Keys {
 			var evidence []needs.Evidence
-			for _, r := range rows.items[object] {
+			for _, r := range rows.Items[object] {
 				evidence = append(evidence, r.Evidence...)
 			}
-			table.Rows = append(table.Rows, []Text{Name(object), Join(verbList(rows.items[object], needs.Record.Permission)), briefEvidence(evidence, all)})
+			table.Rows = append(table.Rows, []Text{Name(object), Join(verbList(rows.Items[object], needs.Record.Permission)), briefEvidence(evidence, all)})
 		}
 		page.Table(2, table)
 	}
@@ -162,7 +164,7 @@ func objectOf(p rbac.Permission) string {
 }
 
 func verbList[T any](items []T, permission func(T) rbac.Permission) string {
-	verbs := report.Map(items, func(item T) string { return permission(item).Verb })
+	verbs := lists.Map(items, func(item T) string { return permission(item).Verb })
 	slices.SortFunc(verbs, rbac.CompareVerbs)
 	return strings.Join(slices.Compact(verbs), " ")
 }
@@ -181,7 +183,7 @@ func briefEvidence(evidence []needs.Evidence, all bool) Text {
 		parts = sites[:min(len(sites), 1)]
 	}
 	if requests > 0 {
-		parts = append(parts, Count(requests, "request"))
+		parts = append(parts, words.Count(requests, "request"))
 	}
 	return Dim(strings.Join(parts, ", "))
 }

@@ -91,18 +91,6 @@ func Names[T any](values []T, limit int) Text {
 	return text
 }
 
-// Count reads as "1 binding" or "3 bindings". Give the plural if it is not the noun plus s.
-func Count(n int, noun string, plural ...string) string {
-	switch {
-	case n == 1:
-	case len(plural) > 0:
-		noun = plural[0]
-	default:
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 // String returns the words without their styles, and unescaped.
 func (t Text) String() string {
 	var b strings.Builder

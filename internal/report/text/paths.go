@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"leastwise/internal/access"
+	"leastwise/internal/diag/words"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
-	"leastwise/internal/reach"
+	"leastwise/internal/reach/route"
 	"leastwise/internal/report"
 )
 
@@ -34,7 +35,7 @@ func Paths(paths *report.Paths, all bool) *Page {
 }
 
 func goesThroughNode(path report.Path) bool {
-	return slices.ContainsFunc(path.Steps, func(step report.Step) bool { return step.Route == reach.RouteKubeletToken })
+	return slices.ContainsFunc(path.Steps, func(step report.Step) bool { return step.Route == route.KubeletToken })
 }
 
 // Steps numbers a path's steps, each with the permissions that it takes and their grants.
@@ -51,14 +52,14 @@ func Steps(page *Page, depth int, steps []report.Step) {
 }
 
 func useText(step report.Step, use report.Use) Text {
-	if step.Route == reach.RouteHeld {
+	if step.Route == route.Held {
 		return adminGrant(use.Grant)
 	}
 	text := Name(use.Permission)
 	if use.By != step.From {
 		text = Join(text, " as ", Name(use.By))
 	}
-	if use.Grant.Authorizer == reach.ByGain {
+	if use.Grant.Authorizer == route.ByGain {
 		return Join(text, ": gained above")
 	}
 	return Join(text, ": ", Grant(use.Grant), Via(use.Grant, use.By))
@@ -89,7 +90,7 @@ func pathsOfAll(page *Page, paths *report.Paths, all bool) {
 	if len(paths.Paths) == 0 {
 		page.Line(0, Good("Nobody"), " is or can become ", Name(paths.To), ", apart from Kubernetes' own identities.")
 	} else {
-		page.Line(0, Strong(Count(len(direct), "subject is", "subjects are")), " ", Name(paths.To), ", and ",
+		page.Line(0, Strong(words.Count(len(direct), "subject is", "subjects are")), " ", Name(paths.To), ", and ",
 			Strong(fmt.Sprint(len(indirect), " more")), " can become it", assumedCount(indirect), ".")
 	}
 	directPaths(page, paths.To, direct, all)
@@ -98,11 +99,11 @@ func pathsOfAll(page *Page, paths *report.Paths, all bool) {
 	}
 	for _, point := range paths.ChokePoints {
 		page.Item(1, Grant(point.Grant))
-		page.Line(2, "without it, ", Count(len(point.Closes), "subject loses", "subjects lose"), " ", paths.To, ": ", subjectList(point.Closes, all))
+		page.Line(2, "without it, ", words.Count(len(point.Closes), "subject loses", "subjects lose"), " ", paths.To, ": ", subjectList(point.Closes, all))
 	}
 	if hidden := ways(page, indirect, all); hidden > 0 {
 		page.Break()
-		page.Line(0, Dim(Count(hidden, "more subject has a way", "more subjects have other ways")+"; --from SUBJECT shows one, and --all every one."))
+		page.Line(0, Dim(words.Count(hidden, "more subject has a way", "more subjects have other ways")+"; --from SUBJECT shows one, and --all every one."))
 	}
 	if all {
 		directPaths(page, paths.To+" by Kubernetes' defaults", slices.DeleteFunc(slices.Clone(paths.BuiltIn), isIndirect), all)
@@ -136,7 +137,7 @@ func directPaths(page *Page, target string, direct []report.Path, all bool) {
 	groups := groupPaths(direct, func(step report.Step) string { return step.Grant.BindingTitle() })
 	for i, group := range groups {
 		if i == rowsListed && !all {
-			page.Line(1, Dim("and others, by "+Count(len(groups)-i, "more binding")))
+			page.Line(1, Dim("and others, by "+words.Count(len(groups)-i, "more binding")))
 			break
 		}
 		page.Item(1, Names(sources(group), atMost(namesListed, all)))
@@ -148,17 +149,17 @@ func directPaths(page *Page, target string, direct []report.Path, all bool) {
 
 // groupPaths puts together the paths whose first steps have the same key.
 func groupPaths(paths []report.Path, key func(report.Step) string) [][]report.Path {
-	alike := bucketsOf(paths, func(path report.Path) string {
+	alike := lists.GroupBy(paths, func(path report.Path) string {
 		if len(path.Steps) == 0 {
 			return ""
 		}
 		return key(path.Steps[0])
 	})
-	return report.Map(alike.keys, func(k string) []report.Path { return alike.items[k] })
+	return lists.Map(alike.Keys, func(k string) []report.Path { return alike.Items[k] })
 }
 
 func sources(paths []report.Path) []rbac.Subject {
-	return report.Map(paths, func(path report.Path) rbac.Subject { return path.From })
+	return lists.Map(paths, func(path report.Path) rbac.Subject { return path.From })
 }
 
 // ways shows each way once, for all the subjects whose first step is alike: the certain and short
@@ -229,7 +230,7 @@ func reaches(page *Page, reached []report.Reached, all bool) {
 	if len(reached) == 0 {
 		return
 	}
-	page.Heading("It can act as ", Count(len(reached), "identity", "identities"))
+	page.Heading("It can act as ", words.Count(len(reached), "identity", "identities"))
 	for _, assumed := range []bool{false, true} {
 		var subjects []rbac.Subject
 		for _, r := range reached {
@@ -259,7 +260,7 @@ func nodeTokens(page *Page, paths *report.Paths, all bool) {
 	slices.SortStableFunc(tokens, func(a, b report.HostedToken) int { return cmp.Compare(distance(a), distance(b)) })
 	for i, token := range tokens {
 		if i == rowsListed && !all {
-			page.Line(1, Dim("and "+Count(len(tokens)-i, "more token")+"; --all lists them"))
+			page.Line(1, Dim("and "+words.Count(len(tokens)-i, "more token")+"; --all lists them"))
 			break
 		}
 		line := Join(Name(token.Account), ", from ", token.Workload.Kind, " ", Name(token.Workload.Name))
@@ -285,8 +286,8 @@ func nodeSecrets(page *Page, node *report.NodeContents, all bool) {
 	var linked []string
 	for _, held := range node.Secrets {
 		switch p := held.Permission(); {
-		case held.Grants[0].Authorizer == access.ByNode:
-			linked = append(linked, p.Namespace+"/"+p.Name)
+		case held.Grants[0].Authorizer == rbac.ByNode:
+			linked = append(linked, p.Scope.Namespace()+"/"+p.Name)
 		case p.Name == "":
 			page.Item(1, Bad("every Secret "+p.Where()), ": ", Grant(held.Grants[0]))
 		default:
@@ -315,11 +316,11 @@ func indirectHolders(page *Page, holders []report.Holder, all bool) {
 		}
 	}
 	page.Break()
-	page.Line(0, Strong(Count(len(paths), "more subject")), " can get there", assumedCount(paths), ".")
+	page.Line(0, Strong(words.Count(len(paths), "more subject")), " can get there", assumedCount(paths), ".")
 	hidden := ways(page, paths, all)
 	page.Break()
 	if hidden > 0 {
-		page.Line(0, Dim(Count(hidden, "more subject has a way", "more subjects have other ways")+"; --all shows them."))
+		page.Line(0, Dim(words.Count(hidden, "more subject has a way", "more subjects have other ways")+"; --all shows them."))
 	}
 	builtInNote(page, builtIn)
 }

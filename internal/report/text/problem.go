@@ -3,10 +3,11 @@ package text
 import (
 	"slices"
 
-	"leastwise/internal/needs/check"
+	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
+	"leastwise/internal/needs"
 	"leastwise/internal/rbac"
 	"leastwise/internal/report"
-	"leastwise/internal/risk"
 )
 
 // rulesShown is how many of a problem's rules the first screen spells out.
@@ -17,7 +18,7 @@ type alike struct {
 	*report.Finding
 	subjects     []rbac.Subject
 	fingerprints []string
-	usages       map[check.Status]int
+	usages       map[needs.Status]int
 }
 
 // groupAlike takes findings of one rule and rank as alike, keeping the unused ones apart. If
@@ -25,18 +26,18 @@ type alike struct {
 func groupAlike(findings []*report.Finding, exactly bool) []*alike {
 	type key struct {
 		rule, message, evidence string
-		severity                risk.Severity
+		severity                diag.Severity
 		unused                  bool
 	}
 	var groups []*alike
 	index := map[key]*alike{}
 	for _, f := range findings {
-		k := key{rule: f.Rule, severity: f.Severity, unused: f.Usage == check.Unused}
+		k := key{rule: f.Rule, severity: f.Severity, unused: f.Usage == needs.Unused}
 		if exactly {
-			k.message, k.evidence = f.Message, f.UsageReason+risk.Describe(f.Enough)
+			k.message, k.evidence = f.Message, f.UsageReason+words.Permissions(f.Enough)
 		}
 		if index[k] == nil {
-			index[k] = &alike{Finding: f, usages: map[check.Status]int{}}
+			index[k] = &alike{Finding: f, usages: map[needs.Status]int{}}
 			groups = append(groups, index[k])
 		}
 		index[k].usages[f.Usage]++
@@ -82,7 +83,7 @@ func problemInFull(page *Page, problem *report.Problem, all bool) {
 	}
 	page.Table(1, Table{Rows: rows})
 	remedy := remedyText(first)
-	if i := slices.IndexFunc(problem.Findings, func(f *report.Finding) bool { return len(f.Enough) > 0 }); i > 0 && first.Usage != check.Unused {
+	if i := slices.IndexFunc(problem.Findings, func(f *report.Finding) bool { return len(f.Enough) > 0 }); i > 0 && first.Usage != needs.Unused {
 		remedy = Join(remedy, " ", remedyText(problem.Findings[i]))
 	}
 	page.Line(1, Strong("Fix:"), " ", remedy)
@@ -101,10 +102,10 @@ func findingText(group *alike, subjects int) Text {
 	switch {
 	case group.Usage == "":
 		return text
-	case group.Usage == check.Unused:
+	case group.Usage == needs.Unused:
 		return Join(Good(group.Usage), ": ", text)
 	case len(group.usages) > 1:
-		return Join(Strong(check.Needed), " by ", group.usages[check.Needed], ", ", Strong(check.Unknown), " for ", group.usages[check.Unknown], ": ", text)
+		return Join(Strong(needs.Needed), " by ", group.usages[needs.Needed], ", ", Strong(needs.Unknown), " for ", group.usages[needs.Unknown], ": ", text)
 	default:
 		return Join(Strong(group.Usage), ": ", text)
 	}
@@ -112,10 +113,10 @@ func findingText(group *alike, subjects int) Text {
 
 func remedyText(f *report.Finding) Text {
 	switch {
-	case f.Usage == check.Unused:
+	case f.Usage == needs.Unused:
 		return Join("Remove what is unused; ", Name("leastwise fix"), " with the same evidence writes the change.")
 	case len(f.Enough) > 0:
-		return Join("Of ", Name(f.Rule), ", ", Name(f.Subject), " has to keep only ", risk.Describe(f.Enough), ".")
+		return Join("Of ", Name(f.Rule), ", ", Name(f.Subject), " has to keep only ", words.Permissions(f.Enough), ".")
 	default:
 		return prose(f.Remedy)
 	}

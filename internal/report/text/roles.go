@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"leastwise/internal/lists"
 	"leastwise/internal/needs"
 	"leastwise/internal/needs/marker"
 	"leastwise/internal/rbac"
@@ -23,11 +24,11 @@ type neededRule struct {
 	when string
 }
 
-// scopedRules returns one owner's needs as rules by namespace, the unconditional ones first.
+// scopedRules returns one owner's needs as rules by scope, the unconditional ones first.
 // A run-time namespace becomes home, unless that is "".
-func scopedRules(records []needs.Record, home string) (namespaces []string, rules map[string][]neededRule) {
+func scopedRules(records []needs.Record, home string) (scopes []rbac.Scope, rules map[rbac.Scope][]neededRule) {
 	// A logged need has no name, and would undo a name that the source gives.
-	inSource := rbac.NewSet(report.Map(slices.DeleteFunc(slices.Clone(records), func(r needs.Record) bool { return r.Program == "" || r.When != "" }),
+	inSource := rbac.NewSet(lists.Map(slices.DeleteFunc(slices.Clone(records), func(r needs.Record) bool { return r.Program == "" || r.When != "" }),
 		func(r needs.Record) rbac.Permission { return atHome(r.Permission(), home) })...)
 	byWhen := map[string][]rbac.Permission{}
 	for _, r := range records {
@@ -37,24 +38,24 @@ func scopedRules(records []needs.Record, home string) (namespaces []string, rule
 		}
 	}
 	certain := rbac.NewSet(byWhen[""]...)
-	rules = map[string][]neededRule{}
+	rules = map[rbac.Scope][]neededRule{}
 	for _, when := range slices.Sorted(maps.Keys(byWhen)) {
 		set := certain
 		if when != "" {
 			set = rbac.NewSet(byWhen[when]...).Difference(certain)
 		}
-		for namespace, permissions := range bucketsOf(set.Slice(), func(p rbac.Permission) string { return p.Namespace }).items {
+		for scope, permissions := range lists.GroupBy(set.Slice(), func(p rbac.Permission) rbac.Scope { return p.Scope }).Items {
 			for _, rule := range rbac.NewSet(permissions...).Rules() {
-				rules[namespace] = append(rules[namespace], neededRule{rule, when})
+				rules[scope] = append(rules[scope], neededRule{rule, when})
 			}
 		}
 	}
-	return slices.Sorted(maps.Keys(rules)), rules
+	return slices.SortedFunc(maps.Keys(rules), rbac.Scope.Compare), rules
 }
 
 func atHome(p rbac.Permission, home string) rbac.Permission {
-	if p.Namespace == rbac.RunTimeNamespace && home != "" {
-		p.Namespace = home
+	if p.Scope == rbac.RunTimeNamespace && home != "" {
+		p.Scope = rbac.InNamespace(home)
 	}
 	return p
 }
@@ -79,13 +80,13 @@ func caveats(needs *report.Needs) []string {
 func WriteMarkers(w io.Writer, needs *report.Needs) error {
 	var out strings.Builder
 	comment := func(text string) { out.WriteString("// " + Printable(text) + "\n") }
-	byOwner := bucketsOf(needs.Needs, recordOwner).items
+	byOwner := lists.GroupBy(needs.Needs, recordOwner).Items
 	for _, o := range ownersOf(needs) {
 		comment("What " + o.String() + " needs")
-		namespaces, rules := scopedRules(byOwner[o], cmp.Or(o.subject.Namespace, "system"))
+		scopes, rules := scopedRules(byOwner[o], cmp.Or(o.subject.Namespace, "system"))
 		when := ""
-		for _, namespace := range namespaces {
-			for _, rule := range rules[namespace] {
+		for _, scope := range scopes {
+			for _, rule := range rules[scope] {
 				switch rule.when {
 				case when:
 				case "":
@@ -94,7 +95,7 @@ func WriteMarkers(w io.Writer, needs *report.Needs) error {
 					comment("When " + rule.when + ":")
 				}
 				when = rule.when
-				out.WriteString(marker.Format(rule.Rule, namespace) + "\n")
+				out.WriteString(marker.Format(rule.Rule, scope.Namespace()) + "\n")
 			}
 		}
 		out.WriteString("\n")
@@ -113,16 +114,16 @@ func WriteRoles(w io.Writer, needs *report.Needs, home string) error {
 	for _, line := range caveats(needs) {
 		out.WriteString("# " + Printable(line) + "\n")
 	}
-	byOwner := bucketsOf(needs.Needs, recordOwner).items
+	byOwner := lists.GroupBy(needs.Needs, recordOwner).Items
 	taken := map[string]int{}
 	for _, o := range ownersOf(needs) {
 		name := roleName(o)
 		if taken[name]++; taken[name] > 1 {
 			name = fmt.Sprintf("%s-%d", name, taken[name])
 		}
-		namespaces, rules := scopedRules(byOwner[o], cmp.Or(o.subject.Namespace, home))
-		for _, namespace := range namespaces {
-			writeRole(&out, name, namespace, rules[namespace], o.subject)
+		scopes, rules := scopedRules(byOwner[o], cmp.Or(o.subject.Namespace, home))
+		for _, scope := range scopes {
+			writeRole(&out, name, scope, rules[scope], o.subject)
 		}
 	}
 	_, err := io.WriteString(w, out.String())
@@ -143,21 +144,21 @@ func roleName(o owner) string {
 	return strings.TrimLeft(notInNames.ReplaceAllString(strings.ToLower(name)+"-needs", "-"), "-.")
 }
 
-func writeRole(out *strings.Builder, name, namespace string, rules []neededRule, subject rbac.Subject) {
+func writeRole(out *strings.Builder, name string, scope rbac.Scope, rules []neededRule, subject rbac.Subject) {
 	kind := "Role"
-	if namespace == "" {
+	if scope == rbac.ClusterWide {
 		kind = "ClusterRole"
 	}
-	if namespace == rbac.RunTimeNamespace {
+	if scope == rbac.RunTimeNamespace {
 		// It may be applied in a namespace that has a Role of its own here.
 		name += "-own"
 	}
 	head := func(kind string) {
 		fmt.Fprintf(out, "---\napiVersion: rbac.authorization.k8s.io/v1\nkind: %s\nmetadata:\n  name: %s\n", kind, name)
-		if namespace == rbac.RunTimeNamespace {
+		if scope == rbac.RunTimeNamespace {
 			out.WriteString("  # Apply this in the namespace that the program works in, commonly its own.\n")
-		} else if namespace != "" {
-			fmt.Fprintf(out, "  namespace: %s\n", yamlWord(namespace))
+		} else if scope != rbac.ClusterWide {
+			fmt.Fprintf(out, "  namespace: %s\n", yamlWord(scope.Namespace()))
 		}
 	}
 	head(kind)
@@ -196,7 +197,7 @@ func writeRule(out *strings.Builder, rule rbac.Rule) {
 		{"nonResourceURLs", rule.NonResourceURLs}, {"verbs", rule.Verbs},
 	} {
 		if len(field.values) > 0 {
-			fmt.Fprintf(out, "%s%s: [%s]\n", bullet, field.name, strings.Join(report.Map(field.values, yamlWord), ", "))
+			fmt.Fprintf(out, "%s%s: [%s]\n", bullet, field.name, strings.Join(lists.Map(field.values, yamlWord), ", "))
 			bullet = "  "
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"leastwise/internal/access"
+	"leastwise/internal/diag/words"
 	"leastwise/internal/rbac"
 	"leastwise/internal/report"
 )
@@ -60,7 +60,7 @@ func Show(show *report.Show, all bool) *Page {
 
 func everyoneHas(held report.Held) bool {
 	return len(held.Grants) > 0 && !slices.ContainsFunc(held.Grants, func(g report.Grant) bool {
-		return !g.Default || g.Via != rbac.Group(rbac.GroupAuthenticated) && g.Via != rbac.Group(rbac.GroupServiceAccounts)
+		return !g.Default || !g.Via.IsEveryone()
 	})
 }
 
@@ -72,7 +72,7 @@ func workloads(page *Page, show *report.Show, all bool) {
 	}
 	for i, w := range show.Workloads {
 		if i == most && !all {
-			page.Line(1, Dim("and "+Count(len(show.Workloads)-i, "more workload")))
+			page.Line(1, Dim("and "+words.Count(len(show.Workloads)-i, "more workload")))
 			break
 		}
 		line := Join(relation, w.Kind, " ", Name(w.Namespace+"/"+w.Name), At(w.Position))
@@ -90,7 +90,7 @@ func nodeSections(page *Page, held []report.Held, sources *legend) {
 		{report.StandingNode, "What the Node authorizer gives"},
 	} {
 		part := slices.DeleteFunc(slices.Clone(held), func(h report.Held) bool {
-			byNode := section.standing == report.StandingNode && h.Grants[0].Authorizer == access.ByNode
+			byNode := section.standing == report.StandingNode && h.Grants[0].Authorizer == rbac.ByNode
 			return h.Standing != section.standing && !byNode
 		})
 		page.Heading(section.title)
@@ -138,7 +138,7 @@ func (l *legend) write(page *Page, subject rbac.Subject) {
 	for i, grant := range l.grants {
 		source := Join(Binding(grant), At(grant.BindingAt), Via(grant, subject))
 		switch {
-		case grant.Authorizer == access.ByNode:
+		case grant.Authorizer == rbac.ByNode:
 			source = Join("the Node authorizer")
 		case grant.Binding == "":
 			source = Grant(grant)

@@ -3,6 +3,7 @@ package text
 import (
 	"slices"
 
+	"leastwise/internal/diag/words"
 	"leastwise/internal/report"
 )
 
@@ -10,14 +11,14 @@ import (
 // few subjects, and the first few requests of each.
 func Verify(verify *report.Verify, all bool) *Page {
 	page := &Page{}
-	page.Line(0, "Asked the server about ", Count(verify.Checked, "request"), " by ", Count(verify.Subjects, "subject"),
+	page.Line(0, "Asked the server about ", words.Count(verify.Checked, "request"), " by ", words.Count(verify.Subjects, "subject"),
 		"; it allows ", verify.Allowed, " of them.")
 	page.Break()
 	if len(verify.Mismatches) == 0 {
 		page.Line(0, Good("No mismatch"), " with the model. ", Dim("This is a sample: --subject adds users that no binding names."))
 		return page
 	}
-	page.Line(0, Bad(Count(len(verify.Mismatches), "mismatch", "mismatches")), " with the model.")
+	page.Line(0, Bad(words.Count(len(verify.Mismatches), "mismatch", "mismatches")), " with the model.")
 	for _, section := range []struct {
 		allows      bool
 		title, hint string
@@ -56,7 +57,7 @@ func mismatches(page *Page, list []report.Mismatch, all bool) {
 		page.Item(2, question(mismatch.Permission(), false), serverReason(mismatch.Reason))
 	}
 	if hidden > 0 {
-		page.Line(1, Dim(Count(hidden, "more mismatch", "more mismatches")+"; --all lists them"))
+		page.Line(1, Dim(words.Count(hidden, "more mismatch", "more mismatches")+"; --all lists them"))
 	}
 }
 

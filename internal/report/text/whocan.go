@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"leastwise/internal/access"
+	"leastwise/internal/diag/words"
 	"leastwise/internal/rbac"
 	"leastwise/internal/report"
 )
@@ -18,7 +18,7 @@ func WhoCan(who *report.WhoCan, all bool) *Page {
 	var builtIn []rbac.Subject
 	var added []*granted
 	for _, g := range byGrant(who.Subjects) {
-		if g.grant.Default && !all && g.grant.Authorizer != access.ByNode && !g.reachesEveryone() {
+		if g.grant.Default && !all && g.grant.Authorizer != rbac.ByNode && !g.reachesEveryone() {
 			builtIn = append(builtIn, g.subjects...)
 		} else {
 			added = append(added, g)
@@ -34,7 +34,7 @@ func WhoCan(who *report.WhoCan, all bool) *Page {
 		return "In namespace " + g.grant.Namespace
 	})
 	limited := slices.DeleteFunc(byGrant(who.Limited), func(g *granted) bool {
-		return g.grant.Default && !all && g.grant.Authorizer != access.ByNode
+		return g.grant.Default && !all && g.grant.Authorizer != rbac.ByNode
 	})
 	grantedList(page, limited, all, func(*granted) string { return "Only for certain names" })
 	if len(builtIn) > 0 {
@@ -58,7 +58,7 @@ type granted struct {
 }
 
 func (g *granted) reachesEveryone() bool {
-	return slices.Contains(g.subjects, rbac.Group(rbac.GroupAuthenticated)) || slices.Contains(g.subjects, rbac.Group(rbac.GroupServiceAccounts))
+	return slices.ContainsFunc(g.subjects, rbac.Subject.IsEveryone)
 }
 
 func byGrant(holders []report.Holder) []*granted {
@@ -107,14 +107,14 @@ func grantedList(page *Page, list []*granted, all bool, section func(*granted) s
 	for i, g := range list {
 		if i == mostGrants && !all {
 			page.Break()
-			page.Line(0, Dim(Count(len(list)-i, "more binding")+"; --all lists them, and -n picks one namespace"))
+			page.Line(0, Dim(words.Count(len(list)-i, "more binding")+"; --all lists them, and -n picks one namespace"))
 			break
 		}
 		if title := section(g); title != heading {
 			heading = title
 			page.Heading(title)
 		}
-		if g.grant.Authorizer == access.ByNode && len(g.subjects) > 1 && strings.Contains(g.grant.Reason, "this node") {
+		if g.grant.Authorizer == rbac.ByNode && len(g.subjects) > 1 && strings.Contains(g.grant.Reason, "this node") {
 			g.grant.Reason = "each node for what is its own, or is used by its pods"
 		}
 		page.Item(1, Names(g.subjects, mostNames))

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"leastwise/internal/diag"
 	"leastwise/internal/needs/gosource/cond"
 	"leastwise/internal/needs/gosource/flow"
 	"leastwise/internal/needs/gosource/model"
@@ -77,11 +78,11 @@ func (in *inference) cached(r request, t target, caches flow.Set) {
 			u.when, u.unlock, u.indirect = in.Conds.And(u.when, cache.Cond), r.Unlock, r.Via == model.CacheIfAny
 			for _, scope := range scopes {
 				scoped := u
-				scoped.Namespace, scoped.when = scope.text, in.Conds.And(u.when, scope.when)
+				scoped.Scope, scoped.when = scope.Scope, in.Conds.And(u.when, scope.when)
 				in.addAs(one, scoped)
 			}
 			if !certain && u.doubt == nil {
-				u.doubt = &doubt{kind: "unknown-scope", message: "the namespaces of its cache could not be worked out, and may be all of them"}
+				u.doubt = &doubt{kind: diag.GapUnknownScope, message: "the namespaces of its cache could not be worked out, and may be all of them"}
 				in.addAs(one, u)
 			}
 		}
@@ -90,7 +91,7 @@ func (in *inference) cached(r request, t target, caches flow.Set) {
 
 // cacheScopes returns where a cache lists and watches a target. Namespaces that cannot be traced
 // count as one known at run time, and make the answer uncertain.
-func (in *inference) cacheScopes(cache flow.Set, t target) (scopes []choice, certain bool) {
+func (in *inference) cacheScopes(cache flow.Set, t target) (scopes []place, certain bool) {
 	entries := in.EntriesFor(in.Attribute(cache, "byObject"), func(x flow.Member) bool { return in.kinds.matches(x, t) })
 	own := in.Keys(in.Field(entries, "Namespaces")).Filter(func(x flow.Member) bool { return x.Kind != flow.Zero })
 	if len(own) == 0 {
@@ -131,7 +132,7 @@ func (in *inference) confinedKinds(r request, cache flow.Set, verbs []string) []
 	for _, object := range in.Keys(in.Attribute(cache, "byObject")) {
 		for _, t := range in.kinds.of(object) {
 			scopes, certain := in.cacheScopes(cache, t)
-			if !certain || slices.ContainsFunc(scopes, func(scope choice) bool { return scope.text == "" && scope.when != cond.Never }) || t.resource == rbac.Wildcard {
+			if !certain || slices.ContainsFunc(scopes, func(scope place) bool { return scope.Scope == rbac.ClusterWide && scope.when != cond.Never }) || t.resource == rbac.Wildcard {
 				continue
 			}
 			in.cached(r, t, cache)

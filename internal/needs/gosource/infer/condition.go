@@ -34,7 +34,7 @@ func (in *inference) findOptional() {
 	in.optional = map[*cond.Switch]bool{}
 	for _, u := range in.uses {
 		for _, l := range slices.Concat(likelyTerms(in.Conds.Terms(u.when))...) {
-			if u.Namespace == "" && u.namespaced && l.State == cond.Unset {
+			if u.Scope == rbac.ClusterWide && u.namespaced && l.State == cond.Unset {
 				in.optional[l.Switch] = true
 			}
 		}
@@ -74,7 +74,7 @@ func condition(l cond.Literal, u use) needs.Condition {
 		c.Value = l.State
 	}
 	// A fixed namespace for when a variable is missing is a fallback for running outside a pod.
-	if c.Unset && isNamespaceVariable(l) && u.Namespace != "" && u.Namespace != rbac.RunTimeNamespace {
+	if c.Unset && isNamespaceVariable(l) && u.Scope != rbac.ClusterWide && u.Scope != rbac.RunTimeNamespace {
 		c.Default = false
 	}
 	return c

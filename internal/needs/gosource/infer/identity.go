@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"leastwise/internal/diag"
 	"leastwise/internal/needs/gosource/cond"
 	"leastwise/internal/needs/gosource/flow"
 	"leastwise/internal/rbac"
@@ -37,7 +38,7 @@ func (in *inference) addAs(client flow.Set, u use) {
 	if unsure := u; own != cond.Always {
 		unsure.when = in.Conds.And(u.when, perhaps)
 		if unsure.doubt == nil {
-			unsure.doubt = &doubt{kind: "possible-request", message: "makes this request as itself whenever it does not impersonate"}
+			unsure.doubt = &doubt{kind: diag.GapPossibleRequest, message: "makes this request as itself whenever it does not impersonate"}
 		}
 		in.add(unsure)
 	}
@@ -74,7 +75,7 @@ func (in *inference) impersonates(by use, as, users flow.Set) {
 		p.Verb = "impersonate"
 		u := use{Permission: p, when: in.Conds.And(by.when, x.Cond), call: by.call, reason: "request as another identity"}
 		if unsure {
-			u.doubt = &doubt{kind: "unknown-identity", message: "impersonates an identity that is known only at run time"}
+			u.doubt = &doubt{kind: diag.GapUnknownIdentity, message: "impersonates an identity that is known only at run time"}
 		}
 		in.add(u)
 	}
@@ -87,9 +88,9 @@ func (in *inference) impersonates(by use, as, users flow.Set) {
 		switch {
 		case hasNamespace && namespace == "":
 		case isAccount && user.Kind == flow.Const:
-			record(rbac.Permission{Resource: "serviceaccounts", Namespace: namespace, Name: name}, user, false)
+			record(rbac.Permission{Resource: "serviceaccounts", Scope: rbac.InNamespace(namespace), Name: name}, user, false)
 		case isAccount:
-			record(rbac.Permission{Resource: "serviceaccounts", Namespace: namespace}, user, false)
+			record(rbac.Permission{Resource: "serviceaccounts", Scope: rbac.InNamespace(namespace)}, user, false)
 		case user.Kind == flow.Const:
 			record(rbac.Permission{Resource: "users", Name: user.Text}, user, false)
 		default:

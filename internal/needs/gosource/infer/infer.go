@@ -31,7 +31,7 @@ type inference struct {
 
 // use is a permission that one call takes.
 type use struct {
-	// Permission's Namespace may be watchedNamespaces.
+	// Permission's Scope may be rbac.WatchedNamespaces.
 	rbac.Permission
 	when cond.Cond
 	// outside is a condition that is no switch of the program's.
@@ -55,10 +55,9 @@ type use struct {
 
 // doubt says why a use is a gap.
 type doubt struct {
-	kind, message, remedy string
+	kind    diag.GapKind
+	message string
 }
-
-var everything = rbac.Permission{Verb: rbac.Wildcard, Group: rbac.Wildcard, Resource: rbac.Wildcard}
 
 // Program returns the needs of the program that a machine has interpreted.
 func Program(m *flow.Machine, path string, resolver Resolver) Result {
@@ -89,8 +88,8 @@ func Program(m *flow.Machine, path string, resolver Resolver) Result {
 func (in *inference) unmodelled(call *flow.Call) {
 	for _, client := range in.ClientsGiven(call) {
 		in.addAs(flow.Set{client}, use{
-			Permission: everything, when: call.Cond, call: call,
-			doubt: &doubt{"unmodelled-call", "hands a client to " + call.String() + ", which has no model", "describe it in a file for --models"},
+			Permission: rbac.AllResources, when: call.Cond, call: call,
+			doubt: &doubt{diag.GapUnmodelledCall, "hands a client to " + call.String() + ", which has no model"},
 		})
 	}
 }

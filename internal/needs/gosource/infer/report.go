@@ -12,7 +12,6 @@ import (
 )
 
 const (
-	unknownKind = "unknown-kind"
 	// maxEvidence is how many call sites are kept for one need.
 	maxEvidence = 5
 	// pathContext is how many callers are shown above a call site.
@@ -73,11 +72,11 @@ func (in *inference) gap(why doubt, uses []use) diag.Gap {
 			conditions = append(conditions, needs.Need{When: when}.WhenText())
 		}
 	}
-	gap := diag.Gap{Kind: why.kind, Message: why.message, Remedy: why.remedy, Concerns: rbac.NewSet(permissions...).Slice()}
+	gap := why.kind.New(diag.Position{}, "%s", why.message).Concerning(rbac.NewSet(permissions...).Slice()...)
 	gap.Except = slices.DeleteFunc(slices.Clone(uses[0].except), func(p rbac.Permission) bool {
 		return slices.ContainsFunc(uses, func(u use) bool { return !slices.Contains(u.except, p) })
 	})
-	if why.kind == unknownKind {
+	if why.kind == diag.GapUnknownKind {
 		slices.SortFunc(verbs, rbac.CompareVerbs)
 		gap.Message = fmt.Sprintf("%s on %s", strings.Join(slices.Compact(verbs), ", "), describeUnknown(gap.Concerns[0]))
 		if len(gap.Except) > 0 {
@@ -100,7 +99,7 @@ func createsAnyKind(p rbac.Permission) bool {
 }
 
 func describeUnknown(p rbac.Permission) string {
-	_, subresource, _ := strings.Cut(p.Resource, "/")
+	_, subresource := rbac.SplitResource(p.Resource)
 	if subresource != "" {
 		subresource = "the " + subresource + " of "
 	}
@@ -117,7 +116,7 @@ func describeUnknown(p rbac.Permission) string {
 // evidence points at the last call on the path that is in the program's own code.
 func (in *inference) evidence(u use) needs.Evidence {
 	e := needs.Evidence{Kind: needs.FromSource, Reason: u.reason, Indirect: u.indirect}
-	if u.Namespace == "" && u.namespaced {
+	if u.Scope == rbac.ClusterWide && u.namespaced {
 		e.Unlock = u.unlock
 	}
 	path := u.call.Path

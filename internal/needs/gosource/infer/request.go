@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"leastwise/internal/diag"
 	"leastwise/internal/needs/gosource/cond"
 	"leastwise/internal/needs/gosource/flow"
 	"leastwise/internal/needs/gosource/model"
@@ -96,9 +97,9 @@ func (in *inference) direct(r request, t target) {
 	names, namespaces := in.names(in.Eval(r.Name, r.scope)), in.Eval(r.Namespace, r.scope)
 	for _, subresource := range in.subresources(r) {
 		for _, verb := range in.verbs(r, subresource.text) {
-			for _, scope := range in.scopes(t, namespaces, isCollection(verb)) {
+			for _, scope := range in.scopes(t, namespaces, rbac.NamingOf(verb, false).IsCollection()) {
 				u := r.use(verb, t, subresource.text)
-				u.Namespace, u.when = scope.text, in.Conds.And(in.Conds.And(u.when, subresource.when), scope.when)
+				u.Scope, u.when = scope.Scope, in.Conds.And(in.Conds.And(u.when, subresource.when), scope.when)
 				in.addNamed(r, u, names)
 				in.passedOn(r, u)
 			}
@@ -107,8 +108,7 @@ func (in *inference) direct(r request, t target) {
 }
 
 func (in *inference) addNamed(r request, u use, names []choice) {
-	// The server does not know the name of what is created when it authorizes that.
-	if u.Verb == "create" && u.Resource == u.BaseResource() || u.Verb == "deletecollection" || u.doubt != nil {
+	if u.Naming().NeedsAnyName() || u.doubt != nil {
 		names = anyName
 	}
 	for _, name := range names {
@@ -132,9 +132,9 @@ func (r request) use(verb string, t target, subresource string) use {
 	}
 	switch {
 	case r.Maybe != "":
-		u.doubt = &doubt{kind: "possible-request", message: r.Maybe}
+		u.doubt = &doubt{kind: diag.GapPossibleRequest, message: r.Maybe}
 	case t.group == rbac.Wildcard || t.resource == rbac.Wildcard || subresource == rbac.Wildcard:
-		u.doubt = &doubt{kind: unknownKind}
+		u.doubt = &doubt{kind: diag.GapUnknownKind}
 	}
 	if subresource == rbac.Wildcard {
 		u.Resource = rbac.Wildcard // RBAC has no wildcard for the subresources of one resource
@@ -142,10 +142,6 @@ func (r request) use(verb string, t target, subresource string) use {
 		u.Resource += "/" + subresource
 	}
 	return u
-}
-
-func isCollection(verb string) bool {
-	return verb == "list" || verb == "watch" || verb == "deletecollection"
 }
 
 func (in *inference) subresources(r request) []choice {

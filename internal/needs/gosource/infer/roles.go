@@ -3,12 +3,9 @@ package infer
 import (
 	"slices"
 
+	"leastwise/internal/diag"
 	"leastwise/internal/needs/gosource/flow"
 	"leastwise/internal/rbac"
-)
-
-const (
-	grantsPermissions = "grants-permissions"
 )
 
 // passedOn records what the API server demands of whoever writes a role or a binding: every
@@ -33,7 +30,7 @@ func (in *inference) passedOn(r request, write use) {
 func (in *inference) writesRole(r request, write use, role flow.Set) {
 	escalate := write
 	escalate.Verb = "escalate"
-	escalate.doubt = &doubt{kind: grantsPermissions, message: "writes a role, which takes escalate unless it holds all that the role grants"}
+	escalate.doubt = &doubt{kind: diag.GapGrantsPermissions, message: "writes a role, which takes escalate unless it holds all that the role grants"}
 	in.addAs(r.scope.Client, escalate)
 
 	rules := in.Origins(in.Each(in.Stored(role, "Rules")), "Verbs", "Resources", "NonResourceURLs").Filled()
@@ -42,15 +39,15 @@ func (in *inference) writesRole(r request, write use, role flow.Set) {
 	}
 	instead := &rbac.Permission{Verb: escalate.Verb, Group: rbac.APIGroup, Resource: write.Resource}
 	for _, rule := range rules {
-		permissions, exact := in.granted(flow.Set{rule}, write.Namespace)
+		permissions, exact := in.granted(flow.Set{rule}, write.Scope)
 		for _, p := range permissions {
 			u := write
 			u.Permission, u.when, u.reason, u.instead = p, in.Conds.And(write.when, rule.Cond), "granted by a role that it writes", instead
 			if !exact {
-				u.doubt = &doubt{kind: grantsPermissions, message: "writes a role whose rules are known only at run time, and must hold all that it grants"}
+				u.doubt = &doubt{kind: diag.GapGrantsPermissions, message: "writes a role whose rules are known only at run time, and must hold all that it grants"}
 			}
 			if in.kinds.byResource(p.Group, p.BaseResource()).clusterScoped {
-				u.Namespace = ""
+				u.Scope = rbac.ClusterWide
 			}
 			in.addAs(r.scope.Client, u)
 		}
@@ -58,7 +55,7 @@ func (in *inference) writesRole(r request, write use, role flow.Set) {
 }
 
 // granted returns what a rule grants, with wildcards for the parts that are not known.
-func (in *inference) granted(rule flow.Set, namespace string) (permissions []rbac.Permission, exact bool) {
+func (in *inference) granted(rule flow.Set, scope rbac.Scope) (permissions []rbac.Permission, exact bool) {
 	texts := func(field string) (all []string, known bool) {
 		for _, x := range in.Each(in.Field(rule, field)) {
 			if x.Kind == flow.Const {
@@ -79,14 +76,14 @@ func (in *inference) granted(rule flow.Set, namespace string) (permissions []rba
 	}
 	written := rbac.Rule{Verbs: words("Verbs"), APIGroups: words("APIGroups"), Resources: words("Resources"), NonResourceURLs: words("NonResourceURLs")}
 	written.ResourceNames, _ = texts("ResourceNames")
-	return written.Permissions(namespace), exact
+	return written.Permissions(scope), exact
 }
 
 func (in *inference) writesBinding(r request, write use, binding flow.Set) {
 	ref := in.Field(binding, "RoleRef")
 	kinds := in.Stored(ref, "Kind")
 	u := write
-	u.doubt = &doubt{kind: grantsPermissions, message: "writes a binding, which takes bind unless it holds all that the bound role grants"}
+	u.doubt = &doubt{kind: diag.GapGrantsPermissions, message: "writes a binding, which takes bind unless it holds all that the bound role grants"}
 	u.Verb, u.Resource = "bind", "clusterroles"
 	if len(kinds) > 0 && !slices.ContainsFunc(kinds, func(x flow.Member) bool { return x.Text != "Role" }) {
 		u.Resource = "roles"
@@ -96,8 +93,8 @@ func (in *inference) writesBinding(r request, write use, binding flow.Set) {
 		named.Name, named.when = name.text, in.Conds.And(u.when, name.when)
 		in.addAs(r.scope.Client, named)
 	}
-	u.unlessWrites, u.Permission = u.Resource, everything
-	u.Namespace = write.Namespace
+	u.unlessWrites, u.Permission = u.Resource, rbac.AllResources
+	u.Scope = write.Scope
 	in.addAs(r.scope.Client, u)
 }
 

@@ -11,32 +11,34 @@ import (
 	"leastwise/internal/rbac"
 )
 
-// watchedNamespaces stands for the namespaces that the program's objects come from, until all its
-// watches are known.
-const watchedNamespaces = "\x00watched"
-
 // maxNames is how many names one call may have before its need is for every name.
 const maxNames = 8
 
-// choice is a namespace, name or subresource that a request may have, and when.
+// choice is a name or subresource that a request may have, and when.
 type choice struct {
 	text string
 	when cond.Cond
 }
 
+// place is a scope that a request may have, and when.
+type place struct {
+	rbac.Scope
+	when cond.Cond
+}
+
 var (
-	clusterWide = []choice{{"", cond.Always}}
+	clusterWide = []place{{rbac.ClusterWide, cond.Always}}
 	anyName     = []choice{{"", cond.Always}}
 )
 
 // scopes returns the scopes that a request takes, given the values of its namespace. An empty one
 // means every namespace for a collection; for one object, it is a value that the call never gets.
-func (in *inference) scopes(t target, namespaces flow.Set, collection bool) []choice {
+func (in *inference) scopes(t target, namespaces flow.Set, collection bool) []place {
 	filled := namespaces.Filled()
 	if t.clusterScoped || len(filled) == 0 {
 		return clusterWide
 	}
-	var choices []choice
+	var choices []place
 	for _, x := range filled {
 		if x.Text == "default" && slices.ContainsFunc(filled, isReadInPod) {
 			continue // the fallback for running outside a pod
@@ -44,7 +46,7 @@ func (in *inference) scopes(t target, namespaces flow.Set, collection bool) []ch
 		if !collection && len(filled) < len(namespaces) && !in.Conds.HoldsByDefault(in.Whenever(filled)) {
 			x.Cond = cond.Always
 		}
-		choices = append(choices, choice{namespaceOf(x), x.Cond})
+		choices = append(choices, place{namespaceOf(x), x.Cond})
 	}
 	if !collection {
 		return choices
@@ -57,7 +59,7 @@ func (in *inference) scopes(t target, namespaces flow.Set, collection bool) []ch
 			wide = in.Conds.Or(wide, in.Conds.And(x.Cond, in.Conds.Is(x.Switch, cond.Unset)))
 		}
 	}
-	return append(choices, choice{"", wide})
+	return append(choices, place{rbac.ClusterWide, wide})
 }
 
 func isReadInPod(x flow.Member) bool {
@@ -70,16 +72,16 @@ func mayMeanEverywhere(s *cond.Switch) bool {
 	return s != nil && s.Kind == needs.OnEnvironment && strings.Contains(s.Name, "WATCH")
 }
 
-func namespaceOf(x flow.Member) string {
+func namespaceOf(x flow.Member) rbac.Scope {
 	switch x.Kind {
 	case flow.Const:
-		return x.Text
+		return rbac.InNamespace(x.Text)
 	case flow.Setting:
 		return rbac.RunTimeNamespace
 	case flow.Watched:
-		return watchedNamespaces
+		return rbac.WatchedNamespaces
 	default:
-		return ""
+		return rbac.ClusterWide
 	}
 }
 
@@ -105,7 +107,7 @@ func (in *inference) resolveWatched() {
 	uses := in.uses
 	in.uses = nil
 	for _, u := range uses {
-		if u.Namespace != watchedNamespaces {
+		if u.Scope != rbac.WatchedNamespaces {
 			in.add(u)
 			continue
 		}
@@ -116,23 +118,23 @@ func (in *inference) resolveWatched() {
 				scopes = read
 			}
 		}
-		for _, namespace := range slices.Sorted(maps.Keys(scopes)) {
+		for _, namespace := range slices.SortedFunc(maps.Keys(scopes), rbac.Scope.Compare) {
 			scoped := u
-			scoped.Namespace, scoped.when = namespace, in.Conds.And(u.when, scopes[namespace])
+			scoped.Scope, scoped.when = namespace, in.Conds.And(u.when, scopes[namespace])
 			in.add(scoped)
 		}
 	}
 }
 
 // readScopes returns where objects of a use's kind come from, if that is always some namespaces.
-func (in *inference) readScopes(uses []use, of use) map[string]cond.Cond {
-	scopes := map[string]cond.Cond{}
+func (in *inference) readScopes(uses []use, of use) map[rbac.Scope]cond.Cond {
+	scopes := map[rbac.Scope]cond.Cond{}
 	for _, u := range uses {
 		ofKind := u.Group == of.Group && u.Resource == of.BaseResource() || u.Resource == rbac.Wildcard
 		if !ofKind || u.Verb == "update" || u.Verb == "delete" || u.Verb == "deletecollection" {
 			continue
 		}
-		if u.Namespace == "" || u.Namespace == watchedNamespaces {
+		if u.Scope == rbac.ClusterWide || u.Scope == rbac.WatchedNamespaces {
 			return nil
 		}
 		in.widenScope(scopes, u)
@@ -140,33 +142,33 @@ func (in *inference) readScopes(uses []use, of use) map[string]cond.Cond {
 	return scopes
 }
 
-func (in *inference) widenScope(scopes map[string]cond.Cond, u use) {
-	when, seen := scopes[u.Namespace]
+func (in *inference) widenScope(scopes map[rbac.Scope]cond.Cond, u use) {
+	when, seen := scopes[u.Scope]
 	if !seen {
 		when = cond.Never
 	}
-	scopes[u.Namespace] = in.Conds.Or(when, u.when)
+	scopes[u.Scope] = in.Conds.Or(when, u.when)
 }
 
 // watchedScopes returns where the objects that the program works on can be, and when. That is
 // everywhere, unless its own code watches something and it confines all that it lists and watches.
-func (in *inference) watchedScopes() map[string]cond.Cond {
-	scopes, watching := map[string]cond.Cond{"": cond.Never}, cond.Never
+func (in *inference) watchedScopes() map[rbac.Scope]cond.Cond {
+	scopes, watching := map[rbac.Scope]cond.Cond{rbac.ClusterWide: cond.Never}, cond.Never
 	for _, u := range in.uses {
 		path := u.call.Path
 		ownWatch := u.Verb == "watch" && !u.indirect && len(path) > 0 && in.Workspace.IsOwn(path[len(path)-1].Pos)
 		// What a cluster-scoped object leads to may be in any namespace, if the program reconciles it.
-		if u.Verb != "list" && u.Verb != "watch" || u.Namespace == watchedNamespaces || !u.namespaced && !ownWatch {
+		if u.Verb != "list" && u.Verb != "watch" || u.Scope == rbac.WatchedNamespaces || !u.namespaced && !ownWatch {
 			continue
 		}
 		if in.widenScope(scopes, u); ownWatch {
 			watching = in.Conds.Or(watching, u.when)
 		}
 	}
-	wide := in.Conds.Or(scopes[""], in.Conds.Not(watching))
+	wide := in.Conds.Or(scopes[rbac.ClusterWide], in.Conds.Not(watching))
 	for namespace, when := range scopes {
 		scopes[namespace] = in.Conds.And(when, in.Conds.Not(wide))
 	}
-	scopes[""] = wide
+	scopes[rbac.ClusterWide] = wide
 	return scopes
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"leastwise/internal/diag"
 	"leastwise/internal/needs/gosource/flow"
 	"leastwise/internal/rbac"
 )
@@ -22,7 +23,7 @@ func (in *inference) urls(r request) {
 			permissions := []rbac.Permission{requestFor(method, text)}
 			if x.Kind != flow.Const && !queried {
 				permissions = requestsStartingWith(method, text)
-				u.doubt = &doubt{kind: "unknown-path", message: "requests a path that is known only at run time"}
+				u.doubt = &doubt{kind: diag.GapUnknownPath, message: "requests a path that is known only at run time"}
 			}
 			for _, u.Permission = range permissions {
 				in.addAs(r.scope.Client, u)
@@ -52,7 +53,7 @@ func requestFor(method, text string) rbac.Permission {
 	}
 	p := rbac.Permission{Group: group}
 	if len(rest) >= 3 && rest[0] == "namespaces" {
-		p.Namespace, rest = rest[1], rest[2:]
+		p.Scope, rest = rbac.InNamespace(rest[1]), rest[2:]
 	}
 	p.Verb, p.Resource = verbOf(method, len(rest) > 1), rest[0]
 	if len(rest) > 1 {

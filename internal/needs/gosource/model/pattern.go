@@ -4,13 +4,15 @@ import (
 	"slices"
 	"strings"
 
+	"leastwise/internal/rbac"
+
 	"go.yaml.in/yaml/v3"
 )
 
 // Pattern matches names: "*" is any text, and "{a,b}" is either word.
 type Pattern struct {
-	// alternatives hold the pattern with its braces multiplied out, each split at its stars.
-	alternatives [][]string
+	// alternatives hold the pattern with its braces multiplied out.
+	alternatives []rbac.Glob
 }
 
 // UnmarshalYAML reads a pattern from a string.
@@ -22,7 +24,7 @@ func (p *Pattern) UnmarshalYAML(node *yaml.Node) error {
 		if strings.ContainsAny(text, "{}") {
 			return errorAt(node, "unbalanced braces in %q; inside [ ], quote a pattern that has them", node.Value)
 		}
-		p.alternatives = append(p.alternatives, strings.Split(text, "*"))
+		p.alternatives = append(p.alternatives, rbac.NewGlob(text))
 	}
 	return nil
 }
@@ -43,7 +45,7 @@ func expandBraces(text string) []string {
 // Matches reports whether any of the patterns matches the whole name.
 func Matches(patterns []Pattern, name string) bool {
 	return slices.ContainsFunc(patterns, func(p Pattern) bool {
-		return slices.ContainsFunc(p.alternatives, func(parts []string) bool { return matchParts(parts, name) })
+		return slices.ContainsFunc(p.alternatives, func(glob rbac.Glob) bool { return glob.Matches(name) })
 	})
 }
 
@@ -51,24 +53,11 @@ func Matches(patterns []Pattern, name string) bool {
 func longestMatch(patterns []Pattern, name string) int {
 	longest := 0
 	for _, p := range patterns {
-		for _, parts := range p.alternatives {
-			if matchParts(parts, name) {
-				longest = max(longest, len(strings.Join(parts, "*")))
+		for _, glob := range p.alternatives {
+			if glob.Matches(name) {
+				longest = max(longest, len(glob.String()))
 			}
 		}
 	}
 	return longest
-}
-
-func matchParts(parts []string, name string) bool {
-	rest, ok := strings.CutPrefix(name, parts[0])
-	if !ok || len(parts) == 1 {
-		return ok && rest == ""
-	}
-	for _, part := range parts[1 : len(parts)-1] {
-		if _, rest, ok = strings.Cut(rest, part); !ok {
-			return false
-		}
-	}
-	return strings.HasSuffix(rest, parts[len(parts)-1])
 }

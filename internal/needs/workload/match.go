@@ -1,4 +1,4 @@
-package check
+package workload
 
 import (
 	"path"
@@ -10,24 +10,24 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// container is one container of one workload.
-type container struct {
+// Container is one container of one workload.
+type Container struct {
 	snapshot.Container
-	workload *snapshot.Workload
+	Workload *snapshot.Workload
 }
 
-func containersOf(workloads []*snapshot.Workload) []container {
-	var containers []container
-	for _, workload := range workloads {
-		for _, c := range workload.Pod.Containers {
-			containers = append(containers, container{c, workload})
+func containersOf(workloads []*snapshot.Workload) []Container {
+	var containers []Container
+	for _, w := range workloads {
+		for _, c := range w.Pod.Containers {
+			containers = append(containers, Container{c, w})
 		}
 	}
 	return containers
 }
 
 // arguments returns the container's command line, with a shell's script split into words.
-func (c container) arguments() []string {
+func (c Container) arguments() []string {
 	line := slices.Concat(c.Command, c.Args)
 	if len(line) > 0 && slices.Contains(shells, path.Base(line[0])) {
 		return strings.Fields(strings.Join(line, " "))
@@ -36,7 +36,7 @@ func (c container) arguments() []string {
 }
 
 // repository is the image without its tag or digest.
-func (c container) repository() string {
+func (c Container) repository() string {
 	name, _, _ := strings.Cut(c.Image, "@")
 	if i := strings.LastIndexByte(name, ':'); i > strings.LastIndexByte(name, '/') {
 		name = name[:i]
@@ -45,7 +45,7 @@ func (c container) repository() string {
 }
 
 // executable is the name of the file that the container runs, or "" where the image or a script decides.
-func (c container) executable() string {
+func (c Container) executable() string {
 	if len(c.Command) == 0 || slices.Contains(shells, path.Base(c.Command[0])) {
 		return ""
 	}
@@ -53,14 +53,14 @@ func (c container) executable() string {
 }
 
 // sameProgram reports whether both start the same file of the same image.
-func (c container) sameProgram(other container) bool {
+func (c Container) sameProgram(other Container) bool {
 	return c.repository() == other.repository() && c.executable() == other.executable()
 }
 
 var (
 	shells = []string{"sh", "bash", "ash", "dash"}
-	// stockNames are names of main packages and images that say nothing about which project they are from.
-	stockNames   = []string{"app", "cmd", "controller", "controller-manager", "main", "manager", "operator", "server", "src", "webhook", "agent"}
+	// genericNames are names of main packages and images that say nothing about which project they are from.
+	genericNames = []string{"app", "cmd", "controller", "controller-manager", "main", "manager", "operator", "server", "src", "webhook", "agent"}
 	majorVersion = regexp.MustCompile(`/v[0-9]+$`)
 )
 
@@ -69,7 +69,7 @@ type likeness int
 
 const (
 	unlike likeness = iota
-	// byProject: the image is named after the module, whose main package has a stock name.
+	// byProject: the image is named after the module, whose main package has a generic name.
 	byProject
 	// byName: the image or the command has the main package's own name.
 	byName
@@ -80,7 +80,7 @@ const (
 	byImportPath
 )
 
-func (c container) likenessTo(program needs.Program) likeness {
+func (c Container) likenessTo(program needs.Program) likeness {
 	if importPath, ok := strings.CutPrefix(c.Image, "ko://"); ok {
 		if importPath == program.Path || path.Join(program.Module, importPath) == program.Path {
 			return byImportPath
@@ -90,8 +90,8 @@ func (c container) likenessTo(program needs.Program) likeness {
 	name, project := lastElement(program.Path), lastElement(program.Module)
 	repository, executable := c.repository(), c.executable()
 	image := path.Base(repository)
-	inProject := program.Module != "" && !slices.Contains(stockNames, project) && hasWords(repository, project)
-	stock := slices.Contains(stockNames, name)
+	inProject := program.Module != "" && !slices.Contains(genericNames, project) && hasWords(repository, project)
+	generic := slices.Contains(genericNames, name)
 	switch {
 	case strings.Contains(repository, strings.ToLower(program.Path)) && strings.HasSuffix(repository, "/"+name):
 		return byImportPath
@@ -99,9 +99,9 @@ func (c container) likenessTo(program needs.Program) likeness {
 		return byCommandAndProject
 	case inProject && (image == name || image == project+"-"+name):
 		return byNameAndProject
-	case !stock && (image == name || executable == name):
+	case !generic && (image == name || executable == name):
 		return byName
-	case inProject && stock && (image == project || slices.Contains(stockNames, strings.TrimPrefix(image, project+"-"))):
+	case inProject && generic && (image == project || slices.Contains(genericNames, strings.TrimPrefix(image, project+"-"))):
 		return byProject
 	}
 	return unlike
@@ -118,8 +118,8 @@ func hasWords(repository, words string) bool {
 }
 
 // running returns the containers most like the program, apart from those more like one of its rivals.
-func running(program needs.Program, rivals []needs.Program, containers []container) []container {
-	var found []container
+func running(program needs.Program, rivals []needs.Program, containers []Container) []Container {
+	var found []Container
 	best := unlike
 	for _, c := range containers {
 		likeness := c.likenessTo(program)
@@ -133,18 +133,18 @@ func running(program needs.Program, rivals []needs.Program, containers []contain
 		found = append(found, c)
 	}
 	// An image may hold other programs too, which the containers that run them have to name.
-	if plain := slices.DeleteFunc(slices.Clone(found), func(c container) bool { return c.namesAnother(program) }); len(plain) > 0 {
+	if plain := slices.DeleteFunc(slices.Clone(found), func(c Container) bool { return c.namesAnother(program) }); len(plain) > 0 {
 		return plain
 	}
 	return found
 }
 
-func (c container) namesAnother(program needs.Program) bool {
+func (c Container) namesAnother(program needs.Program) bool {
 	executable := c.executable()
-	return executable != "" && executable != lastElement(program.Path) && !isChief(program, executable)
+	return executable != "" && executable != lastElement(program.Path) && !isMainProgram(program, executable)
 }
 
-// isChief reports whether a file or a main package of this name is likely the project's main program.
-func isChief(program needs.Program, name string) bool {
-	return slices.Contains(stockNames, name) || name == lastElement(program.Module)
+// isMainProgram reports whether a file or a main package of this name is likely the project's main program.
+func isMainProgram(program needs.Program, name string) bool {
+	return slices.Contains(genericNames, name) || name == lastElement(program.Module)
 }

@@ -1,4 +1,5 @@
-package check
+// Package markercheck compares kubebuilder markers with the code and with the roles in the input.
+package markercheck
 
 import (
 	"cmp"
@@ -8,28 +9,31 @@ import (
 
 	"leastwise/internal/access"
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
+	"leastwise/internal/lists"
 	"leastwise/internal/needs"
+	"leastwise/internal/needs/check"
 	"leastwise/internal/needs/marker"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
 
-// The kinds of MarkerProblem.
+// The kinds of Problem.
 const (
-	MarkerMalformed       = "malformed"
-	MarkerIgnored         = "ignored"
-	MarkerUnknownGroup    = "unknown-group"
-	MarkerUnknownResource = "unknown-resource"
-	// MarkerAbsent is a need that no marker claims, and MarkerUnused a claim that no code needs.
-	MarkerAbsent = "absent"
-	MarkerUnused = "unused"
-	// MarkerNotShipped is a claim that the roles lack, and MarkerOnlyShipped the reverse.
-	MarkerNotShipped  = "not-in-role"
-	MarkerOnlyShipped = "only-in-role"
+	Malformed       = "malformed"
+	Ignored         = "ignored"
+	UnknownGroup    = "unknown-group"
+	UnknownResource = "unknown-resource"
+	// Absent is a need that no marker claims, and Unused a claim that no code needs.
+	Absent = "absent"
+	Unused = "unused"
+	// NotShipped is a claim that the roles lack, and OnlyShipped the reverse.
+	NotShipped  = "not-in-role"
+	OnlyShipped = "only-in-role"
 )
 
-// MarkerProblem is a way in which kubebuilder markers disagree with the code or the shipped roles.
-type MarkerProblem struct {
+// Problem is a way in which kubebuilder markers disagree with the code or the shipped roles.
+type Problem struct {
 	Kind    string
 	Message string
 	// Position is the marker's or, where one is lacking, the call's or the rule's.
@@ -45,16 +49,17 @@ type claim struct {
 
 // markerCheck holds the markers of one subject's programs against its needs and its roles.
 type markerCheck struct {
-	*Usage
+	*check.Usage
+	authorizer *access.Authorizer
 	// generated is what controller-gen makes of the markers, and claimed the part of it that exists.
 	generated []rbac.Permission
 	claimed   rbac.Set
-	problems  []MarkerProblem
+	problems  []Problem
 }
 
-// MarkerProblems checks the markers of the subject's programs. Without markers there are none.
-func (u *Usage) MarkerProblems(markers []marker.Marker) []MarkerProblem {
-	c := &markerCheck{Usage: u}
+// Problems checks the markers of a subject's programs. Without markers there are none.
+func Problems(a *access.Authorizer, u *check.Usage, markers []marker.Marker) []Problem {
+	c := &markerCheck{Usage: u, authorizer: a}
 	var claims []claim
 	for _, m := range markers {
 		if found, ok := c.wellFormed(m); ok {
@@ -65,32 +70,32 @@ func (u *Usage) MarkerProblems(markers []marker.Marker) []MarkerProblem {
 		c.checkClaims(claims)
 		c.checkUnclaimed()
 	}
-	order := []string{MarkerMalformed, MarkerIgnored, MarkerUnknownGroup, MarkerUnknownResource, MarkerAbsent, MarkerNotShipped, MarkerOnlyShipped, MarkerUnused}
-	compare := func(a, b MarkerProblem) int {
+	order := []string{Malformed, Ignored, UnknownGroup, UnknownResource, Absent, NotShipped, OnlyShipped, Unused}
+	compare := func(a, b Problem) int {
 		return cmp.Or(slices.Index(order, a.Kind)-slices.Index(order, b.Kind), a.Compare(b.Position), strings.Compare(a.Message, b.Message))
 	}
 	slices.SortFunc(c.problems, compare)
-	return slices.CompactFunc(c.problems, func(a, b MarkerProblem) bool { return compare(a, b) == 0 })
+	return slices.CompactFunc(c.problems, func(a, b Problem) bool { return compare(a, b) == 0 })
 }
 
 func (c *markerCheck) report(kind string, at diag.Position, permissions []rbac.Permission, format string, args ...any) {
-	c.problems = append(c.problems, MarkerProblem{Kind: kind, Message: fmt.Sprintf(format, args...), Position: at, Permissions: permissions})
+	c.problems = append(c.problems, Problem{Kind: kind, Message: fmt.Sprintf(format, args...), Position: at, Permissions: permissions})
 }
 
 // wellFormed reports a marker that grants nothing, and returns the claim of any other.
 func (c *markerCheck) wellFormed(m marker.Marker) (claim, bool) {
 	// Kustomize replaces the namespace in a marker, which is commonly the placeholder "system".
 	namespace := m.Namespace
-	if namespace != "" && !slices.Contains(c.grantedNamespaces(), namespace) {
+	if namespace != "" && !slices.Contains(c.GrantedNamespaces(), namespace) {
 		namespace = cmp.Or(c.Subject.Namespace, namespace)
 	}
-	permissions := m.Rule.Permissions(namespace)
+	permissions := m.Rule.Permissions(rbac.InNamespace(namespace))
 	switch {
 	case m.Ignored != "" && m.Malformed != nil:
 	case m.Ignored != "":
-		c.report(MarkerIgnored, m.Position, permissions, "controller-gen ignores this marker: %s", m.Ignored)
+		c.report(Ignored, m.Position, permissions, "controller-gen ignores this marker: %s", m.Ignored)
 	case m.Malformed != nil:
-		c.report(MarkerMalformed, m.Position, nil, "controller-gen cannot use this marker: %v", m.Malformed)
+		c.report(Malformed, m.Position, nil, "controller-gen cannot use this marker: %v", m.Malformed)
 	default:
 		c.generated = append(c.generated, permissions...)
 		return claim{m, slices.DeleteFunc(permissions, func(p rbac.Permission) bool { return !c.exists(p, m.Position) })}, true
@@ -110,10 +115,10 @@ func (c *markerCheck) exists(p rbac.Permission, at diag.Position) bool {
 	_, listed := catalog.Lookup(p.Group, p.BaseResource())
 	switch {
 	case !catalog.HasGroup(p.Group) && !inCode(func(q rbac.Permission) bool { return q.Group == p.Group }):
-		c.report(MarkerUnknownGroup, at, nil, "the API group %q does not exist in Kubernetes, the input or the code%s", p.Group, didYouMean(catalog, p))
+		c.report(UnknownGroup, at, nil, "the API group %q does not exist in Kubernetes, the input or the code%s", p.Group, didYouMean(catalog, p))
 	case catalog.IsBuiltInGroup(p.Group) && !listed && p.BaseResource() != rbac.Wildcard && p.Group != "extensions" &&
 		!inCode(func(q rbac.Permission) bool { return q.Group == p.Group && q.Resource == p.Resource }):
-		c.report(MarkerUnknownResource, at, nil, "the API group %q has no resource %q%s", p.Group, p.BaseResource(), didYouMean(catalog, p))
+		c.report(UnknownResource, at, nil, "the API group %q has no resource %q%s", p.Group, p.BaseResource(), didYouMean(catalog, p))
 	default:
 		return true
 	}
@@ -136,21 +141,19 @@ func didYouMean(catalog *snapshot.Catalog, p rbac.Permission) string {
 
 // checkClaims judges the markers as if they were the grants.
 func (c *markerCheck) checkClaims(claims []claim) {
-	var holdings []access.Holding
+	var claimed []rbac.Permission
 	for _, claim := range claims {
-		for _, p := range claim.permissions {
-			holdings = append(holdings, access.Holding{Permission: p})
-		}
+		claimed = append(claimed, claim.permissions...)
 	}
-	asClaimed := c.holding(holdings)
+	asClaimed := c.IfGranted(claimed)
 	c.claimed = asClaimed.Granted
 	for _, claim := range claims {
-		if unused := having(claim.permissions, func(p rbac.Permission) bool { return !asClaimed.Keep.Overlaps(p) }); len(unused) > 0 {
-			c.report(MarkerUnused, claim.Position, unused, "no code needs %s", summarize(unused))
+		if unused := lists.Filter(claim.permissions, func(p rbac.Permission) bool { return !asClaimed.Keep.Overlaps(p) }); len(unused) > 0 {
+			c.report(Unused, claim.Position, unused, "no code needs %s", summarize(unused))
 		}
 		// A ClusterRole may be bound in single namespaces, so any scope will do.
-		if lacking := having(claim.permissions, func(p rbac.Permission) bool { return !c.Granted.Overlaps(in(p, "")) }); len(lacking) > 0 {
-			c.report(MarkerNotShipped, claim.Position, lacking, "the shipped roles lack %s", summarize(lacking))
+		if lacking := lists.Filter(claim.permissions, func(p rbac.Permission) bool { return !c.Granted.Overlaps(p.In(rbac.ClusterWide)) }); len(lacking) > 0 {
+			c.report(NotShipped, claim.Position, lacking, "the shipped roles lack %s", summarize(lacking))
 		}
 	}
 }
@@ -163,27 +166,27 @@ func (c *markerCheck) checkUnclaimed() {
 		for role, rules := range rulesByOrigin(attachment) {
 			var granted []rbac.Permission
 			for _, rule := range rules {
-				granted = append(granted, rule.Permissions(attachment.Binding.Namespace)...)
+				granted = append(granted, rule.Permissions(attachment.Binding.Scope())...)
 			}
 			// Markers with a namespace make Roles, and the others a ClusterRole.
-			generated := rbac.NewSet(having(c.generated, func(p rbac.Permission) bool { return (p.Namespace == "") == (role.Namespace == "") })...)
-			unclaimed := having(granted, func(p rbac.Permission) bool { return !generated.Overlaps(in(p, "")) })
+			generated := rbac.NewSet(lists.Filter(c.generated, func(p rbac.Permission) bool { return (p.Scope == rbac.ClusterWide) == (role.Namespace == "") })...)
+			unclaimed := lists.Filter(granted, func(p rbac.Permission) bool { return !generated.Overlaps(p.In(rbac.ClusterWide)) })
 			if role.BuiltIn || 2*len(unclaimed) >= len(granted) {
 				byHand = append(byHand, granted...)
 			} else if len(unclaimed) > 0 {
-				c.report(MarkerOnlyShipped, role.Position, unclaimed, "%s grants what no marker claims: %s", role.Title(), summarize(unclaimed))
+				c.report(OnlyShipped, role.Position, unclaimed, "%s grants what no marker claims: %s", role.Title(), summarize(unclaimed))
 			}
 		}
 	}
 	covered := c.claimed.Union(rbac.NewSet(byHand...))
 	absent := map[diag.Position][]rbac.Permission{}
-	for _, n := range c.fromSource() {
-		if !n.Conditional() && len(n.Evidence) > 0 && !covered.Contains(n.Permission) && len(namesFor(covered, n.Permission)) == 0 {
+	for _, n := range c.FromSource() {
+		if !n.Conditional() && len(n.Evidence) > 0 && !covered.Contains(n.Permission) && len(covered.NamesFor(n.Permission)) == 0 {
 			absent[n.Evidence[0].Position] = append(absent[n.Evidence[0].Position], n.Permission)
 		}
 	}
 	for at, permissions := range absent {
-		c.report(MarkerAbsent, at, permissions, "no marker claims %s, which this call needs %s", summarize(permissions), permissions[0].Where())
+		c.report(Absent, at, permissions, "no marker claims %s, which this call needs %s", summarize(permissions), permissions[0].Where())
 	}
 }
 
@@ -199,35 +202,15 @@ func rulesByOrigin(attachment access.Attachment) map[*snapshot.Role][]snapshot.R
 	return rules
 }
 
-func having(permissions []rbac.Permission, wanted func(rbac.Permission) bool) []rbac.Permission {
-	return slices.DeleteFunc(slices.Clone(permissions), func(p rbac.Permission) bool { return !wanted(p) })
-}
-
 // summarize reads as "create, delete on pods; get on secrets".
 func summarize(permissions []rbac.Permission) string {
 	const most = 3
-	var targets []string
-	verbs := map[string][]string{}
-	for p := range rbac.NewSet(permissions...).All() {
-		target := p.Target()
-		if verbs[target] == nil {
-			targets = append(targets, target)
-		}
-		if !slices.Contains(verbs[target], p.Verb) {
-			verbs[target] = append(verbs[target], p.Verb)
-		}
-	}
-	var lists []string
-	sharing := map[string][]string{}
-	for _, target := range targets {
-		list := strings.Join(verbs[target], ", ")
-		if sharing[list] == nil {
-			lists = append(lists, list)
-		}
-		sharing[list] = append(sharing[list], target)
-	}
-	for i, list := range lists {
-		lists[i] = list + " on " + needs.Few(sharing[list], most)
-	}
-	return strings.Join(lists, "; ")
+	anywhere := lists.Map(permissions, func(p rbac.Permission) rbac.Permission {
+		p.Scope, p.Name = rbac.ClusterWide, ""
+		return p
+	})
+	alike := lists.GroupBy(rbac.Fold(rbac.NewSet(anywhere...).Slice(), nil), func(row rbac.Row) string { return strings.Join(row.Verbs, ", ") })
+	return strings.Join(lists.Map(alike.Keys, func(verbs string) string {
+		return verbs + " on " + words.Few(lists.Map(alike.Items[verbs], func(row rbac.Row) string { return row.Target.Target() }), most)
+	}), "; ")
 }

@@ -1,4 +1,4 @@
-package cli
+package answer
 
 import (
 	"cmp"
@@ -6,16 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"leastwise/internal/access"
 	"leastwise/internal/diag"
+	"leastwise/internal/fix/narrow"
 	"leastwise/internal/rbac"
-	"leastwise/internal/risk"
 	"leastwise/internal/snapshot"
 )
-
-var resourceVerbs = slices.Concat(rbac.StandardVerbs, risk.SpecialVerbs)
 
 // question turns what the user typed into subjects and requests, and notes what looks mistyped.
 type question struct {
@@ -34,7 +30,7 @@ func (q *question) warnf(suggestion, format string, args ...any) {
 func (q *question) subject(a *access.Authorizer, text string) (rbac.Subject, error) {
 	subject, err := rbac.ParseSubject(text)
 	if err != nil {
-		failure := usageErrorf("%w", err)
+		failure := diag.Usagef("%w", err)
 		if near := nearSubject(a, text, text[strings.LastIndexAny(text, ":/")+1:]); near != "" {
 			failure = failure.WithRemedy("did you mean %s?", near)
 		}
@@ -66,17 +62,17 @@ func nearSubject(a *access.Authorizer, text, name string) string {
 // request reads VERB RESOURCE [NAME]. The caller sets the namespace.
 func (q *question) request(catalog *snapshot.Catalog, args []string) (rbac.Request, error) {
 	if slices.Contains(args, "") {
-		return rbac.Request{}, usageErrorf("an argument is empty")
+		return rbac.Request{}, diag.Usagef("an argument is empty")
 	}
-	request, verbs := rbac.Request{Verb: args[0]}, resourceVerbs
+	request, verbs := rbac.Request{Verb: args[0]}, rbac.ResourceVerbs
 	if len(args) > 2 {
 		request.Name = args[2]
 	}
 	if strings.HasPrefix(args[1], "/") {
 		if request.Name != "" {
-			return request, usageErrorf("a URL takes no name, but %q follows %s", request.Name, args[1])
+			return request, diag.Usagef("a URL takes no name, but %q follows %s", request.Name, args[1])
 		}
-		request.URL, verbs = args[1], risk.URLVerbs
+		request.URL, verbs = args[1], rbac.URLVerbs
 	} else {
 		request.Group, request.Resource = q.resource(catalog, args[1])
 	}
@@ -90,7 +86,7 @@ func (q *question) request(catalog *snapshot.Catalog, args []string) (rbac.Reque
 func (q *question) resource(catalog *snapshot.Catalog, text string) (group, resource string) {
 	resolved := catalog.Resolve(text)
 	target := rbac.Permission{Group: resolved.Group, Resource: resolved.Resource}.Target()
-	switch base, subresource, _ := strings.Cut(resolved.Resource, "/"); {
+	switch base, subresource := rbac.SplitResource(resolved.Resource); {
 	case !resolved.Known:
 		suggestion := resolved.Suggestion
 		if parent, ok := catalog.Lookup(resolved.Group, base); ok {
@@ -103,58 +99,35 @@ func (q *question) resource(catalog *snapshot.Catalog, text string) (group, reso
 	return resolved.Group, resolved.Resource
 }
 
-// argumentKind is what an argument holds, for completion.
-type argumentKind int
-
-const (
-	argumentSubject argumentKind = iota
-	argumentVerb
-	argumentResource
-)
-
-// completeArguments offers subjects and resources from the files named so far. It never waits for
-// a cluster.
-func completeArguments(inv *invocation, input *inputFlags, kinds ...argumentKind) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-		if len(args) >= len(kinds) {
-			return nil, cobra.ShellCompDirectiveNoFileComp
+// realistic returns the request as a real call would make it, and warns where that overrules the user.
+func (q *question) realistic(a *access.Authorizer, request rbac.Request, namespaceGiven bool) rbac.Request {
+	actual := a.Realistic(request)
+	if actual.Namespace != "" && actual.Name == "" && actual.Group == "" && actual.Permission().BaseResource() == "namespaces" {
+		// Only a request for that very Namespace is in a namespace.
+		if !namespaceGiven {
+			actual.Namespace = ""
 		}
-		a := access.New(snapshot.New(&snapshot.Objects{}, snapshot.Options{}), access.Options{})
-		if !input.usesCluster() && !slices.Contains(input.files, "-") {
-			if w, err := input.read(cmd.Context(), inv); err == nil {
-				a = w.authorizer
-			}
-		}
-		var words []string
-		switch kinds[len(args)] {
-		case argumentSubject:
-			for _, subject := range a.Subjects() {
-				words = append(words, subject.String())
-			}
-		case argumentVerb:
-			words = resourceVerbs
-		case argumentResource:
-			for _, resource := range a.Snapshot.Catalog.All() {
-				words = append(words, resource.Target())
-			}
-		}
-		return words, cobra.ShellCompDirectiveNoFileComp
+		actual.Name = actual.Namespace
+		return actual
 	}
+	if namespaceGiven && actual.Namespace != request.Namespace {
+		q.warnf("", "%s is not in a namespace, so -n %s does not count", request.Permission().Target(), request.Namespace)
+	}
+	if actual.Name != request.Name {
+		q.warnf("", "a %s request carries no name, so %q does not count", request.Verb, request.Name)
+	}
+	return actual
 }
 
-// hidesGrants reports whether input that could not be read might hold a grant in the namespace.
-// With anyScope, every namespace counts. Pods and volumes matter only to nodes.
-func hidesGrants(gaps []diag.Gap, namespace string, anyScope, nodes bool) bool {
-	return slices.ContainsFunc(gaps, func(gap diag.Gap) bool {
-		switch gap.Resource {
-		case "", "clusterroles", "clusterrolebindings":
-			return gap.Unreadable
-		case "roles", "rolebindings":
-			return gap.Unreadable && (anyScope || namespace != "" && (gap.Namespace == "" || gap.Namespace == namespace))
-		case "pods", "persistentvolumes", "volumeattachments", "resourceslices":
-			return gap.Unreadable && nodes
-		default:
-			return false
+// selection reads the values of --only.
+func (q *question) selection(catalog *snapshot.Catalog, texts []string) narrow.Selection {
+	only := make(narrow.Selection, len(texts))
+	for i, text := range texts {
+		if strings.HasPrefix(text, "/") {
+			only[i].URL = text
+		} else {
+			only[i].Group, only[i].Resource = q.resource(catalog, text)
 		}
-	})
+	}
+	return only
 }

@@ -1,4 +1,4 @@
-package risk
+package diag
 
 import (
 	"fmt"
@@ -48,15 +48,13 @@ func (s *Severity) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-// Scale is a severity for each scope that a grant can have.
-type Scale struct {
-	Cluster Severity `yaml:"cluster"`
-	// System is for kube-system.
-	System Severity `yaml:"system"`
-	// Other is for a namespace that is not the subject's own.
-	Other Severity `yaml:"other"`
-	// Own is for an account's own namespace, and for any that a user or a group is bound in.
-	Own Severity `yaml:"own"`
-}
+// Status says whether a finding still asks for action.
+type Status string
 
-func (s Scale) worst() Severity { return max(s.Cluster, s.System, s.Other, s.Own) }
+// The statuses. Only an Open finding fails the gate.
+const (
+	Open     Status = "open"
+	Accepted Status = "accepted"
+	// InBaseline is a finding that the baseline had already, with a grant at least as large.
+	InBaseline Status = "baseline"
+)

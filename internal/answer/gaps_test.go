@@ -1,4 +1,4 @@
-package report_test
+package answer
 
 import (
 	"slices"
@@ -10,7 +10,6 @@ import (
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach"
 	"leastwise/internal/report"
-	"leastwise/internal/risk"
 	"leastwise/internal/snapshot"
 )
 
@@ -30,23 +29,23 @@ subjects: [{kind: User, name: dana}]
 	get := func(resource, namespace string, anyScope bool) access.Query {
 		return access.Query{Request: rbac.Request{Verb: "get", Resource: resource, Namespace: namespace}, AnyScope: anyScope}
 	}
-	indirect := report.NewWhoCan(a, get("nodes", "", false))
-	indirect.AddIndirect(a, graph, get("nodes", "", false))
+	indirect := newWhoCan(a, get("nodes", "", false))
+	addIndirect(indirect, a, graph, get("nodes", "", false))
 
 	for name, test := range map[string]struct {
 		document report.Document
 		want     bool
 	}{
-		"paths":                        {report.NewPaths(a, graph, reach.ClusterAdmin), true},
-		"who-can in its namespace":     {report.NewWhoCan(a, get("secrets", "shop", false)), true},
-		"who-can in any scope":         {report.NewWhoCan(a, get("secrets", "", true)), true},
+		"paths":                        {newPaths(a, graph, reach.ClusterAdmin), true},
+		"who-can in its namespace":     {newWhoCan(a, get("secrets", "shop", false)), true},
+		"who-can in any scope":         {newWhoCan(a, get("secrets", "", true)), true},
 		"who-can indirectly":           {indirect, true},
-		"who-can in another namespace": {report.NewWhoCan(a, get("secrets", "other", false)), false},
-		"who-can cluster-wide":         {report.NewWhoCan(a, get("secrets", "", false)), false},
-		"who-can outside namespaces":   {report.NewWhoCan(a, get("nodes", "", true)), false},
+		"who-can in another namespace": {newWhoCan(a, get("secrets", "other", false)), false},
+		"who-can cluster-wide":         {newWhoCan(a, get("secrets", "", false)), false},
+		"who-can outside namespaces":   {newWhoCan(a, get("nodes", "", true)), false},
 	} {
 		gaps := test.document.Head().Gaps
-		if slices.ContainsFunc(gaps, func(gap diag.Gap) bool { return gap.Kind == risk.GapUnknownRole }) != test.want {
+		if slices.ContainsFunc(gaps, func(gap diag.Gap) bool { return gap.Kind == diag.GapUnknownRole }) != test.want {
 			t.Errorf("%s has the gaps %v", name, gaps)
 		}
 	}

@@ -1,4 +1,5 @@
-package check
+// Package workload matches analysed programs to the containers that run them.
+package workload
 
 import (
 	"cmp"
@@ -7,28 +8,26 @@ import (
 	"strings"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
 	"leastwise/internal/needs"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
-
-// GapAssumption is the kind of gap that shows what was taken for granted.
-const GapAssumption = "assumption"
 
 // binder gives each program the account that runs it.
 type binder struct {
 	snapshot   *snapshot.Snapshot
 	evidence   needs.Profile
 	chosen     []rbac.Subject
-	containers []container
+	containers []Container
 
 	parts    []needs.Profile
 	warnings []diag.Warning
 }
 
-// bind returns the evidence with a subject on every program. Of a module's programs, those that no
+// Bind returns the evidence with a subject on every program. Of a module's programs, those that no
 // workload runs are left out, as long as one is run.
-func bind(s *snapshot.Snapshot, evidence needs.Profile, chosen []rbac.Subject) (needs.Profile, []diag.Warning, error) {
+func Bind(s *snapshot.Snapshot, evidence needs.Profile, chosen []rbac.Subject) (needs.Profile, []diag.Warning, error) {
 	b := &binder{snapshot: s, evidence: evidence, chosen: chosen, parts: []needs.Profile{evidence.FromLogs()}}
 	if len(evidence.Programs) > 0 {
 		b.containers = containersOf(s.Workloads)
@@ -64,7 +63,7 @@ func (b *binder) keepGiven(programs []needs.Program) {
 	subject := programs[0].Subject
 	containers := containersOf(b.snapshot.TopWorkloadsAs(subject))
 	run := slices.DeleteFunc(slices.Clone(programs), func(p needs.Program) bool { return len(running(p, programs, containers)) == 0 })
-	if len(run) > 0 && len(deploy(b.snapshot, subject, run).strangers) == 0 {
+	if len(run) > 0 && len(Place(b.snapshot, subject, run).Others) == 0 {
 		b.leaveOut(programs, run)
 		programs = run
 	}
@@ -110,16 +109,16 @@ func (b *binder) fallBack(programs []needs.Program) error {
 	if len(accounts) != 1 || len(programs) != len(b.evidence.Programs) {
 		return b.ask(programs[0], b.containers, "cannot tell which account runs %s: no workload's image or command is named after it", programs[0].Path)
 	}
-	if chief := slices.DeleteFunc(slices.Clone(programs), func(p needs.Program) bool { return !isChief(p, lastElement(p.Path)) }); len(chief) > 0 {
-		b.leaveOut(programs, chief)
-		programs = chief
+	if main := slices.DeleteFunc(slices.Clone(programs), func(p needs.Program) bool { return !isMainProgram(p, lastElement(p.Path)) }); len(main) > 0 {
+		b.leaveOut(programs, main)
+		programs = main
 	}
 	for _, program := range programs {
 		part := b.evidence.Assign(program, accounts[0])
 		if len(b.chosen) == 0 {
-			part.Gaps = append(part.Gaps, diag.Gap{Kind: GapAssumption, Subject: accounts[0], Program: program.Path,
-				Message: fmt.Sprintf("%s is taken to run as %s, the only candidate in the input", program.Path, accounts[0]),
-				Remedy:  "if it runs as another, say so with --source SUBJECT=DIR"})
+			part.Gaps = append(part.Gaps, diag.GapAssumption.New(diag.Position{},
+				"Leastwise assumes that %s runs as %s, the only candidate in the input", program.Path, accounts[0]).
+				WithRemedy("if it runs as another account, say so with --source SUBJECT=DIR").About(accounts[0], program.Path))
 		}
 		b.parts = append(b.parts, part)
 	}
@@ -143,10 +142,10 @@ func (b *binder) candidates() []rbac.Subject {
 	return slices.Compact(accounts)
 }
 
-func accountsOf(containers []container) []rbac.Subject {
+func accountsOf(containers []Container) []rbac.Subject {
 	accounts := make([]rbac.Subject, len(containers))
 	for i, c := range containers {
-		accounts[i] = c.workload.Subject()
+		accounts[i] = c.Workload.Subject()
 	}
 	slices.SortFunc(accounts, rbac.Subject.Compare)
 	return slices.Compact(accounts)
@@ -161,12 +160,12 @@ func (b *binder) leaveOut(programs, kept []needs.Program) {
 	}
 	if len(paths) > 0 {
 		b.warnings = append(b.warnings, diag.Warnf(diag.Position{},
-			"left out %s: no workload is named after it (add with --source SUBJECT=DIR)", needs.Few(paths, 3)))
+			"left out %s: no workload is named after it (add with --source SUBJECT=DIR)", words.Few(paths, 3)))
 	}
 }
 
 // ask is the error that lists the accounts that a program might run as.
-func (b *binder) ask(program needs.Program, containers []container, format string, args ...any) error {
+func (b *binder) ask(program needs.Program, containers []Container, format string, args ...any) error {
 	const limit = 20
 	accounts := accountsOf(containers)
 	if len(accounts) == 0 {
@@ -182,8 +181,8 @@ func (b *binder) ask(program needs.Program, containers []container, format strin
 	}
 	for _, account := range accounts[:min(len(accounts), limit)] {
 		fmt.Fprintf(&remedy, "\n  %s", account)
-		if i := slices.IndexFunc(containers, func(c container) bool { return c.workload.Subject() == account }); i >= 0 {
-			fmt.Fprintf(&remedy, "  (%s, image %s)", containers[i].workload.Title(), containers[i].Image)
+		if i := slices.IndexFunc(containers, func(c Container) bool { return c.Workload.Subject() == account }); i >= 0 {
+			fmt.Fprintf(&remedy, "  (%s, image %s)", containers[i].Workload.Title(), containers[i].Image)
 		}
 	}
 	if len(accounts) > limit {

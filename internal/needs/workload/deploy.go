@@ -1,4 +1,4 @@
-package check
+package workload
 
 import (
 	_ "embed"
@@ -32,7 +32,7 @@ var companions = sync.OnceValue(func() []companion {
 	return table
 })
 
-func (c container) companion() (companion, bool) {
+func (c Container) companion() (companion, bool) {
 	for _, known := range companions() {
 		if slices.Contains(known.Images, path.Base(c.repository())) {
 			return known, true
@@ -41,47 +41,55 @@ func (c container) companion() (companion, bool) {
 	return companion{}, false
 }
 
-// deployment says what runs as one account.
-type deployment struct {
-	// runs holds each program's containers, by import path.
-	runs       map[string][]container
-	companions []container
-	// strangers hold the account's token and run something that was not analysed.
-	strangers []container
+// KnownNeeds returns what a companion needs.
+func (c Container) KnownNeeds() []rbac.Rule {
+	known, _ := c.companion()
+	return known.Needs
 }
 
-func deploy(s *snapshot.Snapshot, account rbac.Subject, programs []needs.Program) deployment {
-	d := deployment{runs: map[string][]container{}}
+// Account says what runs as one service account.
+type Account struct {
+	// runs holds each program's containers, by import path.
+	runs map[string][]Container
+	// Companions run well-known images.
+	Companions []Container
+	// Others hold the account's token and run something that was not analysed.
+	Others []Container
+}
+
+// Place finds the containers that run each of an account's programs.
+func Place(s *snapshot.Snapshot, account rbac.Subject, programs []needs.Program) Account {
+	a := Account{runs: map[string][]Container{}}
 	containers := containersOf(s.TopWorkloadsAs(account))
-	var known []container
+	var known []Container
 	var unplaced []needs.Program
 	for _, program := range programs {
 		found := running(program, programs, containers)
 		if known = append(known, found...); len(found) == 0 {
 			unplaced = append(unplaced, program)
 		}
-		d.runs[program.Path] = found
+		a.runs[program.Path] = found
 	}
 	for _, c := range containers {
 		if _, isCompanion := c.companion(); isCompanion {
-			d.companions = append(d.companions, c)
+			a.Companions = append(a.Companions, c)
 		} else if !slices.ContainsFunc(known, c.sameProgram) {
-			d.strangers = append(d.strangers, c)
+			a.Others = append(a.Others, c)
 		}
 	}
 	// Programs that were said to run as the account must be the containers that are left over.
-	if len(unplaced) >= countPrograms(d.strangers) {
+	if len(unplaced) >= countPrograms(a.Others) {
 		for _, program := range unplaced {
-			d.runs[program.Path] = d.strangers
+			a.runs[program.Path] = a.Others
 		}
-		d.strangers = nil
+		a.Others = nil
 	}
-	d.strangers = slices.DeleteFunc(d.strangers, func(c container) bool { return !s.MountsToken(c.workload) })
-	return d
+	a.Others = slices.DeleteFunc(a.Others, func(c Container) bool { return !s.MountsToken(c.Workload) })
+	return a
 }
 
-func countPrograms(containers []container) int {
-	var distinct []container
+func countPrograms(containers []Container) int {
+	var distinct []Container
 	for _, c := range containers {
 		if !slices.ContainsFunc(distinct, c.sameProgram) {
 			distinct = append(distinct, c)
@@ -90,9 +98,9 @@ func countPrograms(containers []container) int {
 	return len(distinct)
 }
 
-// settle returns a need as it stands for each container that runs its program.
-func (d deployment) settle(n needs.Need) []needs.Need {
-	containers := d.runs[n.Program]
+// Settle returns a need as it stands for each container that runs its program.
+func (a Account) Settle(n needs.Need) []needs.Need {
+	containers := a.runs[n.Program]
 	if len(containers) == 0 {
 		return []needs.Need{n.Settle(nil, nil)}
 	}
@@ -118,16 +126,16 @@ func withUnknownNamespaces(n needs.Need) needs.Need {
 	return n
 }
 
-// isPartial reports whether the program runs with variables that were not kept.
-func (d deployment) isPartial(program string) bool {
-	return slices.ContainsFunc(d.runs[program], func(c container) bool { return c.Partial })
+// IsPartial reports whether the program runs with variables that were not kept.
+func (a Account) IsPartial(program string) bool {
+	return slices.ContainsFunc(a.runs[program], func(c Container) bool { return c.Partial })
 }
 
-// namespaces returns those that the program's flags and environment name. An empty value, which
+// Namespaces returns those that the program's flags and environment name. An empty value, which
 // commonly means all of them, is returned as "".
-func (d deployment) namespaces(program string) []string {
+func (a Account) Namespaces(program string) []string {
 	var values, namespaces []string
-	for _, c := range d.runs[program] {
+	for _, c := range a.runs[program] {
 		for _, flag := range needs.ParseFlags(c.arguments()) {
 			if strings.Contains(strings.ToLower(flag.Name), "namespace") && flag.Value != "true" && flag.Value != "false" {
 				values = append(values, flag.Value)

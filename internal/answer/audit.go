@@ -1,0 +1,157 @@
+package answer
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"leastwise/internal/access"
+	"leastwise/internal/diag"
+	"leastwise/internal/lists"
+	"leastwise/internal/needs/check"
+	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
+	"leastwise/internal/report"
+	"leastwise/internal/report/inventory"
+	"leastwise/internal/risk"
+	"leastwise/internal/snapshot"
+)
+
+// AuditQuestion says which findings to report, and which of them fail the audit.
+type AuditQuestion struct {
+	// Evidence may name none. Its subjects, which may be patterns, and Only limit the findings.
+	Evidence Evidence
+	Only     []string
+	// FailOn is zero if nothing fails the audit.
+	FailOn diag.Severity
+	// BaselineFile is where Options.Baseline was read from.
+	BaselineFile string
+	Options      risk.Options
+}
+
+// Audited is an audit's report, with what some formats show besides.
+type Audited struct {
+	Report *report.Audit
+
+	authorizer *access.Authorizer
+	graph      *reach.Graph
+	evidence   *check.Result
+	findings   []*risk.Finding
+}
+
+// Audit finds the dangerous grants.
+func Audit(ctx context.Context, in *Input, q AuditQuestion) (*Audited, error) {
+	checked := &check.Result{}
+	if q.Evidence.Given() {
+		var err error
+		if checked, err = q.Evidence.check(ctx, in); err != nil {
+			return nil, err
+		}
+		q.Options.Evidence = checked
+	}
+	graph := in.graph(in.Authorizer, risk.NamedSubjects(q.Options.Invariants))
+	found, err := risk.Audit(ctx, in.Authorizer, graph, q.Options)
+	if err != nil {
+		return nil, err
+	}
+	if found.Findings, err = q.chosen(in, found.Findings); err != nil {
+		return nil, err
+	}
+	summary := report.AuditSummary{Baseline: q.BaselineFile, FailOn: q.FailOn, Only: slices.Concat(q.Evidence.Subjects, q.Only)}
+	audit := newAudit(in.Authorizer, found, summary, checked.Gaps...)
+	audit.Warnings = append(audit.Warnings, checked.Warnings...)
+	audit.Outcome.Act = audit.Summary.Failing > 0
+	audit.Outcome.Incomplete = !audit.Outcome.Act && diag.AnyUnreadable(audit.Gaps)
+	return &Audited{audit, in.Authorizer, graph, q.Options.Evidence, found.Findings}, nil
+}
+
+// ToAccept returns the open findings, or only those that fail the audit unless the user chose findings.
+func (a *Audited) ToAccept() []*risk.Finding {
+	summary := a.Report.Summary
+	return lists.Filter(a.findings, func(f *risk.Finding) bool {
+		return f.Status == diag.Open && (len(summary.Only) > 0 || f.Severity >= summary.FailOn)
+	})
+}
+
+// Standings returns the path of every subject that is or can become cluster-admin.
+func (a *Audited) Standings() []report.Standing {
+	return lists.Map(a.graph.Standings(reach.ClusterAdmin), func(standing reach.Standing) report.Standing {
+		found, _ := a.graph.Path(standing.Subject, reach.ClusterAdmin)
+		path := newPath(found)
+		path.From, path.Direct, path.Assumed = standing.Subject, standing.Direct, standing.Assumed
+		return report.Standing{Path: path, BuiltIn: standing.BuiltIn}
+	})
+}
+
+// Inventory returns what every subject is granted.
+func (a *Audited) Inventory() inventory.Inventory { return newInventory(a.authorizer, a.evidence) }
+
+// newAudit converts an audit. The summary brings what the command line chose, and is counted here.
+func newAudit(a *access.Authorizer, result *risk.Result, summary report.AuditSummary, gaps ...diag.Gap) *report.Audit {
+	audit := &report.Audit{
+		Header: newHeader(a.Snapshot, slices.Concat(gaps, result.Gaps)...), Model: newModel(a),
+		ClusterAdmins: []rbac.Subject{}, CanBecomeAdmin: []report.Aspirant{}, ChokePoints: lists.Map(result.ChokePoints, newChokePoint),
+		Findings: lists.Map(result.Findings, newFinding),
+		Lapses: lists.Map(result.Lapses, func(l risk.Lapse) report.Lapse {
+			return report.Lapse{Kind: l.Kind, Message: l.Message, Position: l.Acceptance.Position}
+		}),
+	}
+	audit.Warnings = append(audit.Warnings, result.Warnings...)
+	for _, standing := range result.Standings {
+		if standing.Direct {
+			audit.ClusterAdmins = append(audit.ClusterAdmins, standing.Subject)
+		} else {
+			audit.CanBecomeAdmin = append(audit.CanBecomeAdmin, report.Aspirant{Subject: standing.Subject, Assumed: standing.Assumed})
+		}
+	}
+	for _, binding := range a.Snapshot.Bindings {
+		if slices.ContainsFunc(binding.Subjects, func(bound snapshot.BoundSubject) bool { return !bound.Default }) {
+			summary.Bindings++
+		}
+	}
+	summary.Resolved = result.Resolved
+	count(&summary, audit.Findings)
+	audit.Summary = summary
+	return audit
+}
+
+func count(s *report.AuditSummary, findings []report.Finding) {
+	s.Open = map[string]int{}
+	for _, severity := range diag.Severities() {
+		s.Open[severity.String()] = 0
+	}
+	for i := range findings {
+		switch f := &findings[i]; f.Status {
+		case diag.Accepted:
+			s.Accepted++
+		case diag.InBaseline:
+			s.InBaseline++
+		case diag.Open:
+			s.Open[f.Severity.String()]++
+			if s.FailOn != 0 && f.Severity >= s.FailOn {
+				s.Failing++
+			}
+		}
+	}
+}
+
+func newFinding(f *risk.Finding) report.Finding {
+	finding := report.Finding{
+		Rule: f.Rule.ID, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Status: f.Status, Fingerprint: f.Fingerprint(),
+		Position: f.Position, Title: f.Rule.Title, Message: f.Message, Details: f.Details, Why: f.Rule.Why, Remedy: cmp.Or(f.Remedy, f.Rule.Remedy),
+		Permissions: lists.NonNil(f.Permissions), Grants: newGrants(f.Grants),
+		Includes: lists.Map(f.Includes, func(rule *risk.Rule) string { return rule.ID }),
+		Usage:    f.Usage, UsageReason: f.UsageReason, UsageAt: f.UsageAt, Unused: f.Unused, Enough: f.Enough,
+	}
+	if f.Path != nil {
+		finding.Path = new(newPath(*f.Path))
+	}
+	if accepted := f.Acceptance; accepted != nil {
+		finding.Acceptance = &report.Acceptance{Reason: accepted.Reason, Position: accepted.Position}
+		if !accepted.Expires.IsZero() {
+			finding.Acceptance.Expires = accepted.Expires.Format(time.DateOnly)
+		}
+	}
+	return finding
+}

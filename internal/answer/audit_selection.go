@@ -1,0 +1,60 @@
+package answer
+
+import (
+	"slices"
+
+	"leastwise/internal/diag"
+	"leastwise/internal/lists"
+	"leastwise/internal/rbac"
+	"leastwise/internal/risk"
+)
+
+// chosen keeps the findings that --subject and --only ask for. Asking for something that does not
+// exist is an error, since an empty result would pass for clean.
+func (q AuditQuestion) chosen(in *Input, findings []*risk.Finding) ([]*risk.Finding, error) {
+	var only []string
+	for _, word := range q.Only {
+		if rule, err := risk.Lookup(word); err == nil {
+			word = rule.ID
+		} else if !slices.ContainsFunc(findings, func(f *risk.Finding) bool { return f.Fingerprint() == word }) {
+			return nil, diag.Usagef("--only: no finding has that fingerprint, and %w", err)
+		}
+		only = append(only, word)
+	}
+	concerned, err := q.concerned(in)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(findings, func(f *risk.Finding) bool {
+		return len(concerned) > 0 && !concerned[f.Subject] ||
+			len(only) > 0 && !slices.Contains(only, f.Rule.ID) && !slices.Contains(only, f.Fingerprint())
+	}), nil
+}
+
+// concerned returns the subjects of --subject, which may be patterns, with the groups that they are in.
+func (q AuditQuestion) concerned(in *Input) (map[rbac.Subject]bool, error) {
+	asked, err := q.Evidence.subjects(in)
+	if err != nil {
+		return nil, err
+	}
+	concerned := map[rbac.Subject]bool{}
+	for _, pattern := range asked {
+		matches := slices.DeleteFunc(slices.Clone(in.Authorizer.Subjects()), func(s rbac.Subject) bool {
+			return !risk.SubjectPattern(pattern.String()).Matches(s)
+		})
+		if len(matches) == 0 {
+			err := diag.Usagef("--subject %s is nobody in the input", pattern)
+			if near := diag.Closest(pattern.String(), slices.Values(lists.Map(in.Authorizer.Subjects(), rbac.Subject.String))); near != "" {
+				err = err.WithRemedy("did you mean %s?", near)
+			}
+			return nil, err
+		}
+		for _, subject := range matches {
+			concerned[subject] = true
+			for _, group := range subject.User().Groups {
+				concerned[rbac.Group(group)] = true
+			}
+		}
+	}
+	return concerned, nil
+}

@@ -1,0 +1,77 @@
+package answer
+
+import (
+	"context"
+	"slices"
+
+	"leastwise/internal/access"
+	"leastwise/internal/access/compare"
+	"leastwise/internal/lists"
+	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
+	"leastwise/internal/report"
+	"leastwise/internal/risk"
+	"leastwise/internal/snapshot"
+)
+
+// Diff compares the input with another authorizer, for the named subjects or, given none, for all.
+func Diff(ctx context.Context, in *Input, after *access.Authorizer, named []string) (*report.Diff, error) {
+	before := in.Authorizer
+	var asked question
+	subjects, err := asked.subjectsOnEitherSide(named, before, after)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := compare.Access(ctx, before, after, subjects...)
+	if err != nil {
+		return nil, err
+	}
+	diff := newDiff(before.Snapshot, after.Snapshot, changes, newPathChanges(in.graph(before, nil), in.graph(after, nil), subjects...))
+	diff.Warnings = append(diff.Warnings, asked.warnings...)
+	diff.Outcome.Act = !changes.IsEmpty()
+	diff.Outcome.Incomplete = changes.IsEmpty() && access.Dependencies{AnyNamespace: true}.HiddenBy(diff.Gaps)
+	return diff, nil
+}
+
+func (q *question) subjectsOnEitherSide(texts []string, before, after *access.Authorizer) ([]rbac.Subject, error) {
+	var subjects []rbac.Subject
+	for _, text := range texts {
+		subject, err := rbac.ParseSubject(text)
+		if err != nil || !before.Knows(subject) {
+			if subject, err = q.subject(after, text); err != nil {
+				return nil, err
+			}
+		}
+		subjects = append(subjects, subject)
+	}
+	return subjects, nil
+}
+
+func newChange(c compare.Change) report.Change {
+	change := report.Change{Subject: c.Subject, PermissionFields: c.Permission.Fields(), Grants: newGrants(c.Grants), Common: lists.NonNil(c.Common.Slice())}
+	if len(c.Via) > 0 {
+		change.Via = c.Via[0]
+	}
+	return change
+}
+
+// newPathChanges compares two graphs, for some subjects or, given none, for all.
+func newPathChanges(before, after *reach.Graph, subjects ...rbac.Subject) report.PathChanges {
+	chosen := func(paths []reach.Path) []report.Path {
+		paths = slices.DeleteFunc(paths, func(path reach.Path) bool { return len(subjects) > 0 && !slices.Contains(subjects, path.From) })
+		return lists.Map(paths, newPath)
+	}
+	return report.PathChanges{PathsOpened: chosen(reach.PathsOnlyIn(after, before)), PathsClosed: chosen(reach.PathsOnlyIn(before, after))}
+}
+
+// newDiff reports a comparison of two Snapshots, with the gaps and warnings of both.
+func newDiff(before, after *snapshot.Snapshot, result compare.Result, paths report.PathChanges) *report.Diff {
+	gaps := slices.Concat(before.Gaps, risk.UnknownRoles(before, nil), risk.UnknownRoles(after, nil))
+	diff := &report.Diff{Header: newHeader(after, gaps...), Gained: lists.Map(result.Gained, newChange), Lost: lists.Map(result.Lost, newChange), PathChanges: paths}
+	for _, warning := range before.Warnings {
+		if !slices.Contains(diff.Warnings, warning) {
+			diff.Warnings = append(diff.Warnings, warning)
+		}
+	}
+	return diff
+}

@@ -1,0 +1,190 @@
+package answer
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"leastwise/internal/diag"
+	"leastwise/internal/fix"
+	"leastwise/internal/fix/edit"
+	"leastwise/internal/fix/narrow"
+	"leastwise/internal/lists"
+	"leastwise/internal/load"
+	"leastwise/internal/needs/check"
+	"leastwise/internal/needs/marker"
+	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
+	"leastwise/internal/report"
+	"leastwise/internal/snapshot"
+)
+
+// Fixed is a fix that has passed its proof, and its report.
+type Fixed struct {
+	*fix.Result
+	Report *report.Fix
+	usages *check.Result
+}
+
+// Fix narrows RBAC to the evidence. only names the resources to change, as the user wrote them.
+func Fix(ctx context.Context, in *Input, e Evidence, only []string) (*Fixed, error) {
+	var asked question
+	selection := asked.selection(in.Snapshot.Catalog, only)
+	usages, err := e.check(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	goals, err := goalsOf(usages)
+	if err != nil {
+		return nil, err
+	}
+	result, err := fix.Run(ctx, fix.Input{Files: in.Files, Cluster: in.Cluster, Before: in.Authorizer, Options: in.Options}, goals, selection)
+	if err != nil {
+		return nil, err
+	}
+	document, err := newFix(result, usages, selection)
+	if err != nil {
+		return nil, err
+	}
+	document.Warnings = append(document.Warnings, asked.warnings...)
+	document.Outcome.Incomplete = result.Plan.IsEmpty() && diag.AnyUnreadable(document.Gaps)
+	return &Fixed{result, document, usages}, nil
+}
+
+// AddConsequences adds the paths and the markers to the report. Manifests do not need this slow part.
+func (f *Fixed) AddConsequences(in *Input) error {
+	addPaths(f.Report, in.graph(f.Before, nil), in.graph(f.After, nil))
+	return addMarkers(f.Report, f.Result, f.usages)
+}
+
+func goalsOf(usages *check.Result) ([]narrow.Goal, error) {
+	goals := make([]narrow.Goal, len(usages.Usages))
+	for i, usage := range usages.Usages {
+		if usage.Subject.Kind == rbac.KindGroup {
+			return nil, diag.Usagef("%s cannot be fixed, because what each of its members needs is unknown", usage.Subject).
+				WithRemedy("name an account, a user or a node")
+		}
+		goals[i] = narrow.Goal{Subject: usage.Subject, Groups: usage.User.Groups, Keep: usage.Keep}
+	}
+	return goals, nil
+}
+
+// Write saves all of a fix or none of it, since only the whole was proved.
+func (f *Fixed) Write(ctx context.Context) error {
+	for _, file := range f.Report.Files {
+		switch file.Origin {
+		case report.OriginHelm:
+			return diag.Usagef("--write never edits a chart's template from its rendering, and %s would have to change", file.File).
+				WithRemedy("nothing was written; run without --write to see the rules to change, or use -o kustomize")
+		case report.OriginKustomize:
+			return diag.Usagef("--write cannot edit what a kustomization builds, and %s would have to change", file.File).
+				WithRemedy("nothing was written; name the plain files with -f, or use -o kustomize")
+		case report.OriginStdin, report.OriginCompressed:
+			return diag.Usagef("--write edits only plain files, and %s would have to change", file.File).WithRemedy("nothing was written; use -o yaml")
+		}
+	}
+	f.Report.Written = len(f.Report.Files) > 0
+	return edit.Write(ctx, f.Edited)
+}
+
+// newFix reports a fix that was made from the usages.
+func newFix(result *fix.Result, usages *check.Result, only narrow.Selection) (*report.Fix, error) {
+	f := &report.Fix{
+		Header: newHeader(result.Before.Snapshot, usages.Gaps...), Only: lists.Map(only, rbac.Permission.Target),
+		Lost: lists.Map(result.Lost, newChange), Changes: objectChanges(result.Plan), Delete: lists.Map(result.Plan.Deleted(), newObject),
+		Files: []report.ChangedFile{}, Markers: []report.StaleMarker{},
+	}
+	f.Warnings = append(f.Warnings, usages.Warnings...)
+	f.Subjects = lists.Map(usages.Usages, func(usage *check.Usage) report.FixedSubject { return newFixedSubject(result, usage, only) })
+	for _, subject := range result.Before.Subjects() {
+		if usages.For(subject) == nil {
+			f.Bystanders++
+		}
+	}
+	for _, file := range result.Edited {
+		if !file.Changed() {
+			continue
+		}
+		changed, err := newChangedFile(file, result.Files == nil)
+		if err != nil {
+			return nil, err
+		}
+		f.Files = append(f.Files, changed)
+	}
+	slices.SortStableFunc(f.Files, func(a, b report.ChangedFile) int { return strings.Compare(a.File, b.File) })
+	return f, nil
+}
+
+// addPaths says which ways to cluster-admin the fix closes, and which its subjects still have.
+func addPaths(f *report.Fix, before, after *reach.Graph) {
+	f.PathChanges = newPathChanges(before, after)
+	for i := range f.Subjects {
+		if path, found := after.Path(f.Subjects[i].Subject, reach.ClusterAdmin); found {
+			f.Subjects[i].Path = new(newPath(path))
+		}
+	}
+}
+
+func newChangedFile(file *edit.File, fromCluster bool) (changed report.ChangedFile, err error) {
+	changed = report.ChangedFile{File: file.Name, Origin: map[load.Origin]string{
+		load.FromFile: report.OriginFile, load.FromCompressedFile: report.OriginCompressed,
+		load.FromStdin: report.OriginStdin, load.FromHelm: report.OriginHelm, load.FromKustomize: report.OriginKustomize,
+	}[file.Origin]}
+	if fromCluster {
+		changed.Origin = report.OriginCluster
+	}
+	label := file.Name
+	if changed.IsRendered() {
+		label += " (rendered)"
+	}
+	changed.Diff, err = file.Diff(label)
+	return changed, err
+}
+
+func newObject(meta *snapshot.Meta) report.Object {
+	return report.Object{Kind: meta.Kind, Namespace: meta.Namespace, Name: meta.Name}
+}
+
+func objectChanges(plan *narrow.Plan) []report.ObjectChange {
+	action := map[bool]string{false: report.ActionEdit, true: report.ActionDelete}
+	changes := []report.ObjectChange{}
+	for _, role := range plan.Roles {
+		change := report.ObjectChange{Action: action[role.Delete], Object: newObject(&role.Role.Meta), Position: role.Role.Position}
+		for i, rules := range role.Rules {
+			if written := &role.Role.Written[i]; role.Changes(i) {
+				change.Rules = append(change.Rules, report.RuleChange{Position: written.Position, Before: &written.Rule, After: lists.NonNil(rules)})
+			}
+		}
+		changes = append(changes, change)
+	}
+	for _, binding := range plan.Bindings {
+		changes = append(changes, report.ObjectChange{
+			Action: action[binding.Delete], Object: newObject(&binding.Binding.Meta), Position: binding.Binding.Position, Subjects: binding.Remove,
+		})
+	}
+	for _, added := range plan.Added {
+		rules := lists.Map(added.Role.Rules, func(rule snapshot.Rule) rbac.Rule { return rule.Rule })
+		changes = append(changes,
+			report.ObjectChange{Action: report.ActionAdd, Object: newObject(&added.Role.Meta), Position: added.Origin.Position, Rules: []report.RuleChange{{After: rules}}},
+			report.ObjectChange{Action: report.ActionAdd, Object: newObject(&added.Binding.Meta), Position: added.Origin.Position, Subjects: []rbac.Subject{added.Subject}})
+	}
+	return changes
+}
+
+// addMarkers reads the subjects' source for markers that a fix has made too wide.
+func addMarkers(f *report.Fix, result *fix.Result, usages *check.Result) error {
+	for _, usage := range usages.Usages {
+		had, has := result.Before.Permissions(usage.Subject.User()), result.After.Permissions(usage.Subject.User())
+		markers, err := marker.Read(usage.Programs...)
+		if err != nil {
+			return err
+		}
+		for _, m := range markers {
+			seen := slices.ContainsFunc(f.Markers, func(stale report.StaleMarker) bool { return stale.Position == m.Position })
+			if replacement, stale := m.Narrow(usage.Subject.Namespace, had, has); stale && !seen {
+				f.Markers = append(f.Markers, report.StaleMarker{Position: m.Position, Replacement: replacement})
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,155 @@
+package answer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"leastwise/internal/diag"
+	"leastwise/internal/live/identity"
+	"leastwise/internal/live/review"
+	"leastwise/internal/rbac"
+	"leastwise/internal/report"
+)
+
+// Me is the subject that stands for whoever the credentials are.
+const Me = "me"
+
+// identity returns whom me stands for.
+func (in *Input) identity() (*identity.Identity, error) {
+	if in.Live == nil {
+		return nil, diag.Usagef("me is whoever a live cluster takes you for, and this command has opened none").
+			WithRemedy("add --live, or name a subject such as user:NAME")
+	}
+	return in.Live.Me()
+}
+
+// parseSubject is rbac.ParseSubject that also knows me.
+func (in *Input) parseSubject(text string) (rbac.Subject, error) {
+	if text != Me {
+		return rbac.ParseSubject(text)
+	}
+	id, err := in.identity()
+	if err != nil {
+		return rbac.Subject{}, err
+	}
+	return id.Subject, nil
+}
+
+// user reads a subject, which may be me, and returns it with the groups that it authenticates with.
+func (q *question) user(in *Input, text string, extraGroups []string) (rbac.Subject, rbac.User, error) {
+	switch {
+	case text != Me:
+		subject, err := q.subject(in.Authorizer, text)
+		return subject, subject.User(extraGroups...), err
+	case len(extraGroups) > 0:
+		return rbac.Subject{}, rbac.User{}, diag.Usagef("the server decides which groups me is in, so --group does not apply").
+			WithRemedy("name the subject instead, or impersonate with --as and --as-group")
+	}
+	id, err := in.identity()
+	if err != nil {
+		return rbac.Subject{}, rbac.User{}, err
+	}
+	if !id.GroupsKnown {
+		q.warnf("", "this server does not tell a client its groups, so %s may be in more than those shown", id.Subject)
+	}
+	return id.Subject, id.User(), nil
+}
+
+// confirm puts the question that can has answered to the server, whose answer then stands.
+func (in *Input) confirm(ctx context.Context, can *report.Can, user rbac.User, request rbac.Request, aboutMe bool) error {
+	var answer review.Answer
+	var err error
+	if aboutMe {
+		answer, err = in.Live.Reviews.AskSelf(ctx, request)
+	} else {
+		answer, err = in.Live.Reviews.Ask(ctx, user, request)
+	}
+	if err != nil {
+		return in.Live.Explain(err)
+	}
+	can.Server = &report.Verdict{ServerAllows: answer.Allowed, Reason: answer.Reason}
+	if in.Live.PolicyHidden {
+		can.Gaps = append(can.Gaps, selfReviewGap("the server names only the first grant that it finds, and no rule or near miss"))
+	} else {
+		can.Server.ModelAllows = new(can.Allowed)
+	}
+	if answer.Allowed == can.Allowed {
+		return nil
+	}
+	can.Allowed, can.Grants, can.Limits, can.NearMisses = answer.Allowed, []report.Grant{}, []report.Limit{}, []report.NearMiss{}
+	if answer.Allowed {
+		grant := newGrant(answer.Grant())
+		if _, isNode := user.NodeName(); isNode && answer.Reason == "" && in.Live.PolicyHidden {
+			grant.Authorizer, grant.Reason = rbac.ByNode, "inferred, because RBAC would have named a binding"
+		}
+		grant.Default = false
+		can.Grants, can.Limits = []report.Grant{grant}, newLimits(in.Limits(user, request.Permission()))
+	}
+	return nil
+}
+
+func selfReviewGap(leftOut string) diag.Gap {
+	return diag.GapSelfReview.New(diag.Position{},
+		"these credentials may not list roles and bindings, so this answer comes from the server's reviews of the caller: %s", leftOut)
+}
+
+// showMe is newShow for the caller, with what only the server can tell.
+func (in *Input) showMe(ctx context.Context, subject rbac.Subject, user rbac.User, namespace string) (*report.Show, error) {
+	if !in.Live.PolicyHidden {
+		authorizers, err := in.Live.Reviews.Authorizers(ctx)
+		if err != nil {
+			return nil, in.Live.Explain(err)
+		}
+		return withAuthorizers(newShow(in.Authorizer, subject, user), authorizers), nil
+	}
+	namespaces := []string{namespace}
+	if namespace == "" {
+		namespaces = slices.Compact([]string{cmp.Or(subject.Namespace, in.contextNamespace(), "default"), cmp.Or(in.contextNamespace(), subject.Namespace, "default")})
+	}
+	own, err := in.Live.Reviews.Own(ctx, user, namespaces)
+	if err != nil {
+		return nil, in.Live.Explain(err)
+	}
+	if _, isNode := user.NodeName(); isNode {
+		in.Server.NoNodeAuthorizer = !own.Node
+	}
+	show := newShow(in.With(own.Objects), subject, user)
+	for _, held := range show.Permissions {
+		for i, grant := range held.Grants {
+			held.Grants[i].Rule = nil // one was made up for each permission
+			if grant.Authorizer == rbac.ByRBAC && grant.Binding == "" {
+				held.Grants[i] = report.Grant{Authorizer: rbac.ByRBAC, Reason: "an RBAC binding that the server did not name"}
+			}
+		}
+	}
+	leftOut := fmt.Sprintf("it leaves out namespaces other than %s (choose one with -n), and names one binding for each permission",
+		strings.Join(namespaces, " and "))
+	if own.Node {
+		leftOut += "; the Node authorizer's part is what every kubelet has, without the Secrets and other objects that this node's pods use"
+	}
+	show.Gaps = append(show.Gaps, selfReviewGap(leftOut))
+	return withAuthorizers(show, own.Authorizers), nil
+}
+
+// withAuthorizers adds what a rules review revealed of the authorizers besides RBAC.
+func withAuthorizers(show *report.Show, authorizers review.Authorizers) *report.Show {
+	if authorizers.Node {
+		note := "The Node authorizer is on, and RBAC adds nothing to it but what everyone has"
+		if slices.ContainsFunc(show.Permissions, widensNode) {
+			note = "The Node authorizer is on, and RBAC adds to it: a request that either allows is allowed"
+		}
+		show.Notes = append(show.Notes, note)
+	}
+	if authorizers.Others != "" {
+		show.Gaps = append(show.Gaps, diag.GapOtherAuthorizer.New(diag.Position{},
+			"another authorizer may allow more, and does not list what: %s", authorizers.Others))
+	}
+	return show
+}
+
+func widensNode(held report.Held) bool {
+	return held.Standing != report.StandingNode && slices.ContainsFunc(held.Grants, func(grant report.Grant) bool { return !grant.Default })
+}

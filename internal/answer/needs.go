@@ -1,0 +1,61 @@
+package answer
+
+import (
+	"context"
+	"slices"
+
+	"leastwise/internal/diag"
+	"leastwise/internal/needs"
+	"leastwise/internal/report"
+	"leastwise/internal/snapshot"
+)
+
+// Needs reports the evidence as it applies to the input's workloads or, if the input was not read
+// and indexed, as it stands.
+func Needs(ctx context.Context, in *Input, e Evidence) (*report.Needs, error) {
+	if in.Authorizer == nil {
+		return needsAlone(ctx, in, e)
+	}
+	checked, err := e.check(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	var missed []needs.Need
+	for _, usage := range checked.Usages {
+		missed = append(missed, usage.Missed()...)
+	}
+	found := newNeeds(in.Snapshot, checked.Profile, missed)
+	found.Warnings = append(found.Warnings, checked.Warnings...)
+	return found, nil
+}
+
+func needsAlone(ctx context.Context, in *Input, e Evidence) (*report.Needs, error) {
+	subjects, err := e.subjects(in)
+	if err != nil {
+		return nil, err
+	}
+	profile, err := e.read(ctx, in, snapshot.DefaultCatalog(in.Options.Version))
+	if err != nil {
+		return nil, err
+	}
+	if profile, err = profile.Choose(subjects); err != nil {
+		return nil, err
+	}
+	found := newNeeds(nil, profile, profile.Missed())
+	if len(profile.Logs) > 0 && slices.ContainsFunc(profile.Programs, func(p needs.Program) bool { return p.Subject.IsZero() }) {
+		found.Warnings = append(found.Warnings, diag.Warnf(diag.Position{},
+			"the source is not compared with the log, because its account is unknown; give --source SUBJECT=DIR, or the manifests with -f"))
+	}
+	return found, nil
+}
+
+// newNeeds takes a merged profile, and the Snapshot that it was matched to, which may be nil.
+func newNeeds(s *snapshot.Snapshot, profile needs.Profile, missed []needs.Need) *report.Needs {
+	found := &report.Needs{
+		Header: newHeader(s, slices.Concat(profile.Gaps, profile.Limits())...),
+		Saved:  profile.Saved(),
+		Missed: needs.Records(missed),
+	}
+	found.Outcome.Incomplete = diag.AnyUnreadable(found.Gaps)
+	return found
+}

@@ -1,0 +1,107 @@
+package answer
+
+import (
+	"context"
+	"slices"
+
+	"leastwise/internal/access"
+	"leastwise/internal/lists"
+	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
+	"leastwise/internal/report"
+	"leastwise/internal/snapshot"
+)
+
+// ShowQuestion asks what a subject has.
+type ShowQuestion struct {
+	Subject string
+	Groups  []string
+	// Namespace, if set, leaves out what applies only in other namespaces.
+	Namespace string
+}
+
+// Show lists a subject's permissions.
+func Show(ctx context.Context, in *Input, q ShowQuestion) (*report.Show, error) {
+	var asked question
+	subject, user, err := asked.user(in, q.Subject, q.Groups)
+	if err != nil {
+		return nil, err
+	}
+	show := newShow(in.Authorizer, subject, user)
+	if q.Subject == Me {
+		if show, err = in.showMe(ctx, subject, user, q.Namespace); err != nil {
+			return nil, err
+		}
+	}
+	if q.Namespace != "" {
+		keepNamespace(show, q.Namespace)
+	}
+	addAppliers(show, in.Snapshot, reach.FindAppliers(in.Authorizer, in.Operators))
+	show.Warnings = append(show.Warnings, asked.warnings...)
+	show.Outcome.Incomplete = access.Dependencies{AnyNamespace: true, Nodes: user.InGroup(rbac.GroupNodes)}.HiddenBy(show.Gaps)
+	return show, nil
+}
+
+// newShow lists what a subject has.
+func newShow(a *access.Authorizer, subject rbac.Subject, user rbac.User) *report.Show {
+	show := &report.Show{
+		Header: headerAbout(a, user), Model: newModel(a), Subject: subject, Groups: user.Groups,
+		Workloads: newWorkloads(a.Snapshot, a.Snapshot.TopWorkloadsAs(subject)), MissingRoles: []report.Grant{},
+	}
+	node, isNode := user.NodeName()
+	if isNode {
+		show.Workloads = newWorkloads(a.Snapshot, a.Snapshot.PodsOn(node))
+	}
+	show.Permissions = lists.Map(a.Holdings(user), func(holding access.Holding) report.Held {
+		held := report.Held{PermissionFields: holding.Permission.Fields(), Grants: newGrants(holding.Grants)}
+		if isNode {
+			held.Standing = standing(a, user, holding)
+			held.Limits = lists.Filter(newLimits(a.Limits(user, holding.Permission)), func(l report.Limit) bool { return l.Admission == access.NodeRestriction })
+		}
+		return held
+	})
+	for _, attachment := range a.Attachments(user) {
+		if attachment.Role == nil {
+			show.MissingRoles = append(show.MissingRoles, newGrant(attachment.Grant(nil)))
+		}
+	}
+	return show
+}
+
+// keepNamespace drops the permissions that hold only in other namespaces.
+func keepNamespace(show *report.Show, namespace string) {
+	show.Namespace = namespace
+	show.Permissions = slices.DeleteFunc(show.Permissions, func(h report.Held) bool { return h.Namespace != "" && h.Namespace != namespace })
+}
+
+func standing(a *access.Authorizer, user rbac.User, holding access.Holding) string {
+	from := func(authorizer string) func(access.Grant) bool {
+		return func(g access.Grant) bool { return g.Authorizer == authorizer }
+	}
+	switch {
+	case slices.ContainsFunc(holding.Grants, from(rbac.ByRBAC)) && a.CancelledForNodes(holding.Permission):
+		return report.StandingCancelled
+	case slices.ContainsFunc(a.Authorize(user, holding.Permission.Request()).Grants, from(rbac.ByNode)):
+		return report.StandingNode
+	default:
+		return report.StandingAdded
+	}
+}
+
+// addAppliers adds the controllers that run as the subject shown.
+func addAppliers(show *report.Show, s *snapshot.Snapshot, appliers []reach.Applier) {
+	for _, x := range appliers {
+		if x.Subject != show.Subject {
+			continue
+		}
+		show.Appliers = append(show.Appliers, report.Applier{
+			Name: x.Operator.Name, Product: x.Operator.Product, Acts: x.Operator.Acts,
+			Kinds:    lists.Map(x.Operator.Objects, func(kind reach.ObjectKind) string { return kind.Kind }),
+			Workload: newWorkload(s, x.Workload), Namespace: x.Namespace, DefaultAccount: x.DefaultAccount, Open: x.Open,
+			Lockdown: lists.Map(x.Lockdown, func(setting reach.Setting) report.Setting { return report.Setting(setting) }),
+			Objects: lists.Map(x.Objects, func(o reach.Applied) report.Applied {
+				return report.Applied{Kind: o.Object.Kind, Namespace: o.Object.Namespace, Name: o.Object.Name, Position: o.Object.Position, As: o.As, Why: o.Why, ClusterAdmin: o.ClusterAdmin, Suspended: o.Suspended}
+			}),
+		})
+	}
+}

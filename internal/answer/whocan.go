@@ -1,0 +1,80 @@
+package answer
+
+import (
+	"slices"
+
+	"leastwise/internal/access"
+	"leastwise/internal/diag"
+	"leastwise/internal/lists"
+	"leastwise/internal/reach"
+	"leastwise/internal/report"
+	"leastwise/internal/risk"
+	"leastwise/internal/snapshot"
+)
+
+// WhoCanQuestion asks who may make a request.
+type WhoCanQuestion struct {
+	// Request is VERB RESOURCE [NAME], as the user wrote them.
+	Request       []string
+	Namespace     string
+	AllNamespaces bool
+	Indirect      bool
+}
+
+// WhoCan lists who may make a request.
+func WhoCan(in *Input, q WhoCanQuestion) (*report.WhoCan, error) {
+	var asked question
+	request, err := asked.request(in.Snapshot.Catalog, q.Request)
+	if err != nil {
+		return nil, err
+	}
+	request.Namespace = q.Namespace
+	query := access.Query{Request: asked.realistic(in.Authorizer, request, q.Namespace != ""), AnyScope: q.Namespace == "" && !q.AllNamespaces}
+	who := newWhoCan(in.Authorizer, query)
+	if q.Indirect {
+		addIndirect(who, in.Authorizer, in.graph(in.Authorizer, nil), query)
+	}
+	who.Warnings = append(who.Warnings, asked.warnings...)
+	who.Outcome.Incomplete = access.Dependencies{Namespace: query.Namespace, AnyNamespace: query.AnyScope}.HiddenBy(who.Gaps) ||
+		q.Indirect && diag.AnyUnreadable(who.Gaps)
+	return who, nil
+}
+
+// newWhoCan lists who may make a request.
+func newWhoCan(a *access.Authorizer, query access.Query) *report.WhoCan {
+	convert := func(h access.Holder) report.Holder {
+		holder := report.Holder{Subject: h.Subject, Grants: newGrants(h.Grants)}
+		if len(h.Via) > 0 {
+			holder.Via = h.Via[0]
+		}
+		return holder
+	}
+	gaps := risk.UnknownRoles(a.Snapshot, func(binding *snapshot.Binding) bool { return mayGrant(a, binding, query) })
+	who := &report.WhoCan{
+		Header: newHeader(a.Snapshot, gaps...), Model: newModel(a), Request: query.Permission(), AnyScope: query.AnyScope,
+		Subjects: lists.Map(a.WhoCan(query), convert), Limited: []report.Holder{},
+	}
+	if query.Name == "" && query.URL == "" {
+		query.OnlyNamed = true
+		who.Limited = lists.Map(a.WhoCan(query), convert)
+	}
+	return who
+}
+
+// mayGrant reports whether the binding's scope takes in the request, whatever its role holds.
+func mayGrant(a *access.Authorizer, binding *snapshot.Binding, query access.Query) bool {
+	if query.AnyScope {
+		query.Namespace = binding.Namespace
+	}
+	return binding.Namespace == "" || query.URL == "" && binding.Namespace == a.Realistic(query.Request).Namespace
+}
+
+// addIndirect adds those who can get to make the request, each with its steps.
+func addIndirect(who *report.WhoCan, a *access.Authorizer, graph *reach.Graph, query access.Query) {
+	who.Indirect, who.Gaps = true, newHeader(a.Snapshot, risk.UnknownRoles(a.Snapshot, nil)...).Gaps
+	for _, way := range graph.Indirect(query, a.WhoCan(query)) {
+		holder := report.Holder{Subject: way.Subject, Grants: []report.Grant{}, Steps: lists.Map(way.Steps, newStep), Assumed: way.Assumed, BuiltIn: way.BuiltIn}
+		who.Subjects = append(who.Subjects, holder)
+	}
+	slices.SortFunc(who.Subjects, func(x, y report.Holder) int { return x.Subject.Compare(y.Subject) })
+}

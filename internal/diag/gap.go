@@ -1,0 +1,81 @@
+package diag
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"leastwise/internal/rbac"
+)
+
+// Gap is something that Leastwise could not read or analyse. No permission that the gap might
+// affect is called unused or safe.
+type Gap struct {
+	// Kind is a stable identifier, such as "forbidden-list".
+	Kind    GapKind `json:"kind"`
+	Message string  `json:"message"`
+	Remedy  string  `json:"remedy,omitempty"`
+	Position
+	// Unreadable marks input that could not be read. Such a gap changes "no" and "clean" to exit
+	// status 3. It is false for a limit of an analysis.
+	Unreadable bool `json:"unreadable,omitempty"`
+	// Resource and Namespace name the objects that could not be listed, where that is the gap.
+	Resource  string `json:"resource,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
+	// Subject and Program say whose needs the gap concerns. With neither, it concerns everyone's.
+	Subject rbac.Subject `json:"subject,omitzero"`
+	Program string       `json:"program,omitempty"`
+	// Concerns are the permissions that may be needed because of this gap.
+	Concerns []rbac.Permission `json:"concerns,omitempty"`
+	// Except are permissions under a wildcard in Concerns that the gap is known not to concern.
+	Except []rbac.Permission `json:"except,omitempty"`
+}
+
+// New returns a gap of this kind, with the remedy from the table. at may be the zero Position.
+func (k GapKind) New(at Position, format string, args ...any) Gap {
+	described := k.Description()
+	return Gap{Kind: k, Message: fmt.Sprintf(format, args...), Remedy: described.Remedy, Position: at, Unreadable: described.Unreadable}
+}
+
+// WithRemedy replaces the usual remedy with one for this case. An empty remedy changes nothing.
+func (g Gap) WithRemedy(remedy string) Gap {
+	g.Remedy = cmp.Or(remedy, g.Remedy)
+	return g
+}
+
+// About returns the gap for one subject's and one program's needs. Either may be zero.
+func (g Gap) About(subject rbac.Subject, program string) Gap {
+	g.Subject, g.Program = subject, program
+	return g
+}
+
+// Concerning returns the gap with the permissions that may be needed because of it.
+func (g Gap) Concerning(permissions ...rbac.Permission) Gap {
+	g.Concerns = permissions
+	return g
+}
+
+// AnyUnreadable reports whether some input could not be read.
+func AnyUnreadable(gaps []Gap) bool {
+	return slices.ContainsFunc(gaps, func(gap Gap) bool { return gap.Unreadable })
+}
+
+// SortGaps orders gaps stably, unreadable input first, and drops repeats. The result is never nil.
+func SortGaps(gaps []Gap) []Gap {
+	compare := func(a, b Gap) int {
+		if a.Unreadable != b.Unreadable {
+			if a.Unreadable {
+				return -1
+			}
+			return 1
+		}
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), a.Subject.Compare(b.Subject), strings.Compare(a.Program, b.Program),
+			a.Compare(b.Position), strings.Compare(a.Resource, b.Resource), strings.Compare(a.Namespace, b.Namespace),
+			strings.Compare(a.Message, b.Message), slices.CompareFunc(a.Concerns, b.Concerns, rbac.Permission.Compare),
+			slices.CompareFunc(a.Except, b.Except, rbac.Permission.Compare))
+	}
+	sorted := append([]Gap{}, gaps...)
+	slices.SortStableFunc(sorted, compare)
+	return slices.CompactFunc(sorted, func(a, b Gap) bool { return compare(a, b) == 0 })
+}

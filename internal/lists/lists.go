@@ -1,0 +1,60 @@
+// Package lists has the few operations on slices that the standard library lacks.
+package lists
+
+// Map converts a list. The result is never nil, so that an empty list is [] in JSON.
+func Map[From, To any](list []From, convert func(From) To) []To {
+	converted := make([]To, len(list))
+	for i, element := range list {
+		converted[i] = convert(element)
+	}
+	return converted
+}
+
+// Filter returns the wanted elements in a new list, or nil if there are none.
+func Filter[T any](list []T, wanted func(T) bool) []T {
+	var kept []T
+	for _, element := range list {
+		if wanted(element) {
+			kept = append(kept, element)
+		}
+	}
+	return kept
+}
+
+// NonNil returns the list, or an empty one for nil.
+func NonNil[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
+
+// Groups holds elements by key. Keys are in the order in which they first came.
+type Groups[K comparable, T any] struct {
+	Keys  []K
+	Items map[K][]T
+}
+
+// GroupBy sorts the elements into groups, and keeps their order within each group.
+func GroupBy[K comparable, T any](list []T, key func(T) K) Groups[K, T] {
+	groups := Groups[K, T]{Items: map[K][]T{}}
+	for _, element := range list {
+		k := key(element)
+		if groups.Items[k] == nil {
+			groups.Keys = append(groups.Keys, k)
+		}
+		groups.Items[k] = append(groups.Items[k], element)
+	}
+	return groups
+}
+
+// Intern returns the index of the key's entry in a table, and adds the entry if it is new.
+func Intern[K comparable, V any](indexes map[K]int, table *[]V, key K, entry func() V) int {
+	index, ok := indexes[key]
+	if !ok {
+		value := entry()
+		index = len(*table)
+		indexes[key], *table = index, append(*table, value)
+	}
+	return index
+}

@@ -1,0 +1,143 @@
+// Package evidence reads Go source, audit logs and saved needs into one profile.
+package evidence
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"leastwise/internal/diag"
+	"leastwise/internal/needs"
+	"leastwise/internal/needs/auditlog"
+	"leastwise/internal/needs/gosource"
+	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
+	"leastwise/internal/textfile"
+)
+
+// Sources name the evidence, as the flags do.
+type Sources struct {
+	// Source holds values of the form [SUBJECT=]DIR.
+	Source      []string
+	Logs, Saved []string
+	// Models are files of library models for Source.
+	Models []string
+}
+
+// Options are what reading takes from the process and the input.
+type Options struct {
+	Stdin io.Reader
+	// Env is the environment of the go command.
+	Env      []string
+	Catalog  *snapshot.Catalog
+	Progress func(string)
+}
+
+// Given reports whether there is any evidence.
+func (s Sources) Given() bool { return len(s.Source)+len(s.Logs)+len(s.Saved) > 0 }
+
+// Read returns all the evidence, merged. The slowest kind comes last, so that a mistake shows early.
+func (s Sources) Read(ctx context.Context, options Options) (needs.Profile, error) {
+	var profiles []needs.Profile
+	for _, path := range distinctPaths(s.Saved) {
+		profile, err := readSaved(path, options.Stdin)
+		if err != nil {
+			return needs.Profile{}, err
+		}
+		profiles = append(profiles, profile)
+	}
+	if len(s.Logs) > 0 {
+		profile, err := auditlog.Read(ctx, s.Logs, auditlog.Options{Stdin: options.Stdin, Progress: logProgress(options.Progress)})
+		if err != nil {
+			return needs.Profile{}, err
+		}
+		profiles = append(profiles, profile)
+	}
+	analysed, err := s.analyze(ctx, gosource.Options{Models: s.Models, Resolver: options.Catalog, Env: options.Env, Progress: options.Progress})
+	if err != nil {
+		return needs.Profile{}, err
+	}
+	return needs.Merge(append(profiles, analysed...)...), nil
+}
+
+func readSaved(path string, stdin io.Reader) (needs.Profile, error) {
+	text, err := textfile.ReadAll(path, stdin)
+	if err != nil {
+		return needs.Profile{}, err
+	}
+	return needs.Decode(textfile.Name(path), text)
+}
+
+// distinctPaths drops a file that is named twice, whose requests would be counted twice.
+func distinctPaths(paths []string) []string {
+	var distinct []string
+	for _, path := range paths {
+		if !slices.ContainsFunc(distinct, func(other string) bool { return filepath.Clean(other) == filepath.Clean(path) }) {
+			distinct = append(distinct, path)
+		}
+	}
+	return distinct
+}
+
+func logProgress(progress func(string)) func(done, total int64) {
+	const megabyte = 1_000_000
+	shown := int64(-1)
+	return func(done, total int64) {
+		if done/megabyte == shown {
+			return
+		}
+		if shown = done / megabyte; done > total {
+			progress(fmt.Sprintf("reading the audit log: %d MB", shown))
+		} else {
+			progress(fmt.Sprintf("reading the audit log: %d of %d MB", shown, total/megabyte))
+		}
+	}
+}
+
+// analyze returns a profile for each program of each --source. A folder that is given for several
+// subjects is analysed once.
+func (s Sources) analyze(ctx context.Context, options gosource.Options) ([]needs.Profile, error) {
+	var profiles []needs.Profile
+	analysed := map[string]needs.Profile{}
+	for _, source := range s.Source {
+		subject, dir, err := parseSource(source)
+		if err != nil {
+			return nil, err
+		}
+		profile, done := analysed[dir]
+		if !done {
+			if profile, err = gosource.Analyze(ctx, dir, options); err != nil {
+				return nil, err
+			}
+			analysed[dir] = profile
+		}
+		for _, program := range profile.Programs {
+			profiles = append(profiles, profile.Assign(program, subject))
+		}
+	}
+	return profiles, nil
+}
+
+// parseSource reads [SUBJECT=]DIR. A user's name may hold "=" too, so the folder is what exists.
+func parseSource(source string) (rbac.Subject, string, error) {
+	exists := func(path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
+	}
+	who, dir, hasSubject := strings.Cut(source, "=")
+	if !hasSubject || exists(source) {
+		return rbac.Subject{}, source, nil
+	}
+	if last := strings.LastIndexByte(source, '='); !exists(dir) {
+		who, dir = source[:last], source[last+1:]
+	}
+	subject, err := rbac.ParseSubject(who)
+	if err != nil {
+		return rbac.Subject{}, "", diag.Usagef("--source %s: %w", source, err)
+	}
+	return subject, dir, nil
+}
