@@ -2,27 +2,30 @@ package tree
 
 import (
 	"bytes"
-	"encoding/json"
+	"errors"
+	"io"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"leastwise/internal/diag"
 	"leastwise/internal/load/limit"
 )
 
-// byteOrderMark turns up between documents when files are joined with cat.
-const byteOrderMark = "\uFEFF"
+const (
+	// byteOrderMark turns up between documents when files are joined with cat.
+	byteOrderMark = "\uFEFF"
+	jsonSpace     = " \t\r\n"
+)
 
 // JSON calls visit with each document of a JSON stream that starts on the given line. A Value is
 // valid until visit returns.
 func (p *Parser) JSON(text []byte, line int, visit func(Value) error) error {
 	p.text = text
-	s := jsonScanner{Parser: p, line: line}
-	for s.peek(); s.at < len(text); s.peek() {
-		if s.skip(byteOrderMark) {
-			continue
-		}
-		p.nodes = p.nodes[:0]
-		if err := s.value(0); err != nil {
+	r := jsonReader{Parser: p, line: line, validUTF8: utf8.Valid(text)}
+	r.feed, r.backslash = r.find('\n', 0), r.find('\\', 0)
+	for r.pass(jsonSpace + byteOrderMark); r.at < len(text); r.pass(jsonSpace + byteOrderMark) {
+		if err := r.document(); err != nil {
 			return err
 		}
 		if err := visit(Value{p, 0}); err != nil {
@@ -32,168 +35,141 @@ func (p *Parser) JSON(text []byte, line int, visit func(Value) error) error {
 	return nil
 }
 
-type jsonScanner struct {
+// jsonReader turns jsontext's tokens into nodes, and its offsets into lines.
+type jsonReader struct {
 	*Parser
-	at, line int
+	decoder   jsontext.Decoder
+	validUTF8 bool
+	// start is where the document starts. The last token ends at at, on line.
+	start, at, line int
+	// feed and backslash are where the next of each is, so that no token has to be searched.
+	feed, backslash int
 }
 
-// peek passes white space and returns the next byte, or 0 at the end.
-func (s *jsonScanner) peek() byte {
-	text := s.text
-	for at := s.at; at < len(text); at++ {
-		switch c := text[at]; {
-		case c == '\n':
-			s.line++
-		case c > ' ' || c != ' ' && c != '\t' && c != '\r':
-			s.at = at
-			return c
-		}
+// find returns where c next is, or the end of the text.
+func (r *jsonReader) find(c byte, from int) int {
+	if i := bytes.IndexByte(r.text[from:], c); i >= 0 {
+		return from + i
 	}
-	s.at = len(text)
-	return 0
+	return len(r.text)
 }
 
-func (s *jsonScanner) skip(word string) bool {
-	found := bytes.HasPrefix(s.text[s.at:], []byte(word))
-	if found {
-		s.at += len(word)
+func (r *jsonReader) moveTo(at int) {
+	for r.at = at; r.feed < at; r.feed = r.find('\n', r.feed+1) {
+		r.line++
 	}
-	return found
 }
 
-func (s *jsonScanner) value(depth int) error {
-	next := s.peek()
-	start := s.at
-	switch {
-	case next == '"':
-		return s.quoted()
-	case next == '{':
-		return s.container(Map, '}', depth+1)
-	case next == '[':
-		return s.container(List, ']', depth+1)
-	case s.skip("true"), s.skip("false"):
-		s.add(Bool, s.line, start, s.at)
-	case s.skip("null"):
-		s.add(Null, s.line, 0, 0)
-	case s.number():
-		s.add(Number, s.line, start, s.at)
-	default:
-		return s.expected("a value")
-	}
-	return nil
+func (r *jsonReader) pass(characters string) {
+	r.moveTo(len(r.text) - len(bytes.TrimLeft(r.text[r.at:], characters)))
 }
 
-func (s *jsonScanner) container(kind Kind, closer byte, depth int) error {
-	if depth > limit.Nesting {
-		return limit.TooDeep(s.line)
-	}
-	index := s.add(kind, s.line, 0, 0)
-	s.at++
-	for more := s.peek() != closer; more; {
-		if len(s.nodes) > limit.ObjectValues {
-			return limit.ObjectSize(int(s.nodes[0].line))
-		}
-		if kind == Map {
-			if err := s.key(); err != nil {
-				return err
-			}
-		}
-		if err := s.value(depth); err != nil {
-			return err
-		}
-		switch s.peek() {
-		case ',':
-			s.at++
-		case closer:
-			more = false
-		default:
-			return s.expected("',' or '" + string(closer) + "'")
-		}
-	}
-	s.at++
-	s.finish(index)
-	return nil
-}
-
-func (s *jsonScanner) key() error {
-	if s.peek() != '"' {
-		return s.expected("a key in double quotes")
-	}
-	if err := s.quoted(); err != nil {
-		return err
-	}
-	if s.peek() != ':' {
-		return s.expected("':'")
-	}
-	s.at++
-	return nil
-}
-
-// endsRun marks the bytes that do not simply stand for themselves in a string.
-var endsRun = func() (table [256]bool) {
-	for c := range table {
-		table[c] = c < ' ' || c == '"' || c == '\\' || c >= utf8.RuneSelf
-	}
-	return table
-}()
-
-func (s *jsonScanner) quoted() error {
-	text, start, escaped := s.text, s.at+1, false
-	for at := start; at < len(text); at++ {
-		c := text[at]
+func (r *jsonReader) document() error {
+	r.nodes, r.start = r.nodes[:0], r.at
+	// The decoder reads a bytes.Buffer in place.
+	r.decoder.Reset(bytes.NewBuffer(r.text[r.at:]), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	open := make([]int, 0, 16)
+	for {
+		kind, start, err := r.token()
 		switch {
-		case !endsRun[c]:
-		case c == '"':
-			s.nodes[s.add(String, s.line, start, at)].escaped = escaped
-			s.at = at + 1
-			return nil
-		case c < ' ':
-			s.at = at
-			return s.expected(`a closing '"'`)
-		case c == '\\':
-			if at++; !startsWithEscape(text[at:]) {
-				s.at = at
-				return s.expected(`an escape after '\'`)
-			}
-			escaped = true
+		case err != nil:
+			return r.explain(err)
+		case kind == '}' || kind == ']':
+			r.finish(open[len(open)-1])
+			open = open[:len(open)-1]
+		case len(r.nodes) > limit.ObjectValues:
+			return limit.ObjectSize(int(r.nodes[0].line))
+		case kind == '{':
+			open = append(open, r.add(Map, r.line, 0, 0))
+		case kind == '[':
+			open = append(open, r.add(List, r.line, 0, 0))
 		default:
-			escaped = true // Unescaping also mends invalid UTF-8.
+			r.addScalar(kind, start)
+		}
+		if len(open) == 0 {
+			return nil
+		}
+		if len(open) > limit.Nesting {
+			return limit.TooDeep(r.line)
 		}
 	}
-	s.at = len(text)
-	return s.expected(`a closing '"'`)
 }
 
-func startsWithEscape(text []byte) bool {
-	if len(text) > 4 && text[0] == 'u' {
-		return len(bytes.Trim(text[1:5], "0123456789abcdefABCDEF")) == 0
+// token moves past the next token. If that is a scalar, it also returns where it starts.
+func (r *jsonReader) token() (kind jsontext.Kind, start int, err error) {
+	var scalar jsontext.Value
+	switch kind = r.decoder.PeekKind(); kind {
+	case '{', '}', '[', ']':
+		_, err = r.decoder.ReadToken()
+	default:
+		scalar, err = r.decoder.ReadValue()
 	}
-	return len(text) > 0 && bytes.IndexByte([]byte(`"\/bfnrt`), text[0]) >= 0
+	r.moveTo(r.start + int(r.decoder.InputOffset()))
+	return kind, r.at - len(scalar), err
 }
 
-func (s *jsonScanner) number() bool {
-	end, whole := s.at, true
-	for ; end < len(s.text); end++ {
-		if c := s.text[end]; c == '-' || c == '+' || c == '.' || c == 'e' || c == 'E' {
-			whole = false
-		} else if c < '0' || c > '9' {
-			break
+func (r *jsonReader) addScalar(kind jsontext.Kind, start int) {
+	switch kind {
+	case '"':
+		// Unescaping also mends invalid UTF-8.
+		escaped := !r.validUTF8 && !utf8.Valid(r.text[start:r.at])
+		if r.backslash < r.at {
+			escaped, r.backslash = true, r.find('\\', r.at)
 		}
+		r.nodes[r.add(String, r.line, start+1, r.at-1)].escaped = escaped
+	case 't', 'f':
+		r.add(Bool, r.line, start, r.at)
+	case 'n':
+		r.add(Null, r.line, 0, 0)
+	default:
+		r.add(Number, r.line, start, r.at)
 	}
-	digits := s.text[s.at:end]
-	if valid := whole && len(digits) > 0 && digits[0] != '0' || json.Valid(digits); !valid {
-		return false
-	}
-	s.at = end
-	return true
 }
 
-func (s *jsonScanner) expected(what string) error {
-	at := diag.Position{Line: s.line}
-	if s.at >= len(s.text) {
+// explain says what should have followed the last token. The library's own words change between
+// its versions, and it blames a comma for a fault on the line after it.
+func (r *jsonReader) explain(err error) error {
+	within, tokens := r.decoder.StackIndex(r.decoder.StackDepth())
+	wantsKey := within == '{' && tokens%2 == 0
+	r.pass(jsonSpace)
+	if tokens > 0 {
+		separator, what := ":", "':'"
+		if wantsKey {
+			separator, what = ",", "',' or '}'"
+		} else if within == '[' {
+			separator, what = ",", "',' or ']'"
+		}
+		if !r.isAt(separator) {
+			return r.expected(what)
+		}
+		r.moveTo(r.at + 1)
+		r.pass(jsonSpace)
+	}
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && r.isAt(`"`) {
+		r.moveTo(r.start + int(syntax.ByteOffset))
+		if r.isAt(`\`) {
+			r.moveTo(r.at + 1)
+			return r.expected(`an escape after '\'`)
+		}
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			r.moveTo(len(r.text)) // It may end within a character.
+		}
+		return r.expected(`a closing '"'`)
+	}
+	if wantsKey {
+		return r.expected("a key in double quotes")
+	}
+	return r.expected("a value")
+}
+
+func (r *jsonReader) isAt(text string) bool { return bytes.HasPrefix(r.text[r.at:], []byte(text)) }
+
+func (r *jsonReader) expected(what string) error {
+	at := diag.Position{Line: r.line}
+	if r.at >= len(r.text) {
 		return diag.Errorf(at, "invalid JSON: the text ends where %s should be", what).
 			WithRemedy("the file may have been cut short; write it again")
 	}
-	found, _ := utf8.DecodeRune(s.text[s.at:])
+	found, _ := utf8.DecodeRune(r.text[r.at:])
 	return diag.Errorf(at, "invalid JSON: found %q where %s should be", found, what)
 }

@@ -101,6 +101,11 @@ func TestErrorsNameTheLineAndCause(t *testing.T) {
 		{asJSON, "{\n\"a\": 1\n\"b\": 2}", 3, `found '"' where ',' or '}' should be`},
 		{asJSON, "{\n\"a\": [1,\n", 3, "cut short"},
 		{asJSON, "{\n\"a\": \"\\d\"}", 2, "an escape"},
+		{asJSON, "{\"a\": 1,\n}", 2, "a key in double quotes"},
+		{asJSON, "{\"a\"\n1}", 2, "where ':' should be"},
+		{asJSON, "{}\n[1,\n]", 3, "where a value should be"},
+		{asJSON, "[\n\"a\n\"]", 2, "a closing"},
+		{asJSON, "[\n\"\xc3", 2, "cut short"},
 		{asJSON, "\n" + strings.Repeat("[", 600), 2, "nesting limit"},
 		{asJSON, "[" + strings.Repeat("1,", limit.ObjectValues+1) + "1]", 1, "object size limit"},
 	} {
