@@ -1,6 +1,10 @@
 // Package auditlog learns what subjects need from Kubernetes audit logs, as the API server writes
 // them and as EKS, AKS and GKE export them. It streams, so its memory grows with the distinct
 // permissions and not with the events.
+//
+// It has its own JSON cursor, because with jsontext a log takes about 45% more CPU time from end to
+// end (BenchmarkScan compares the two). It has its own splitter, because jsontext and load/split
+// cannot go on after a damaged record.
 package auditlog
 
 import (

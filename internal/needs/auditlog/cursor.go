@@ -12,8 +12,7 @@ import (
 // maxDepth is the API server's own limit on nesting.
 const maxDepth = 10000
 
-// cursor walks one JSON text in place, checking its structure and allocating nothing. The general
-// decoders build or copy what they pass over, and nearly all of an audit event is passed over.
+// cursor walks one JSON text in place, checking its structure and allocating nothing.
 // After a failure every method does nothing.
 type cursor struct {
 	data   []byte

@@ -1,11 +1,14 @@
 package auditlog
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"leastwise/internal/needs"
 )
@@ -71,4 +74,28 @@ func BenchmarkDecode(b *testing.B) {
 	for b.Loop() {
 		w.read(lines)
 	}
+}
+
+// BenchmarkScan shows what the cursor gains over the library, when both visit every token of a log.
+func BenchmarkScan(b *testing.B) {
+	log := busyLog(10000)
+	b.Run("cursor", func(b *testing.B) {
+		b.SetBytes(int64(len(log)))
+		for b.Loop() {
+			for c := newCursor(log, new([]byte)); !c.atEnd(); {
+				c.skip()
+			}
+		}
+	})
+	b.Run("jsontext", func(b *testing.B) {
+		b.SetBytes(int64(len(log)))
+		for b.Loop() {
+			decoder := jsontext.NewDecoder(bytes.NewBuffer(log), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+			for decoder.PeekKind() != 0 {
+				if _, err := decoder.ReadToken(); err != nil {
+					b.Fatal(err)
+				}
+			}
+		}
+	})
 }
