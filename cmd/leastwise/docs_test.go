@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -185,7 +184,7 @@ func (e example) check(t *testing.T, shell *interp.Runner, output *bytes.Buffer)
 		return err
 	}
 	for _, statement := range script.Stmts {
-		if program := missingProgram(statement); program != "" {
+		if program := programLeftOut(t, statement); program != "" {
 			t.Logf("line %d is not run: it takes %s", e.line+int(statement.Pos().Line())-1, program)
 			if e.output != nil {
 				return nil
@@ -203,12 +202,17 @@ func (e example) check(t *testing.T, shell *interp.Runner, output *bytes.Buffer)
 	return nil
 }
 
-func missingProgram(statement *syntax.Stmt) (missing string) {
+// programLeftOut returns a program of the statement that is not runnable, or "".
+func programLeftOut(t *testing.T, statement *syntax.Stmt) string {
+	t.Helper()
 	for node := range syntax.Preorder(statement) {
 		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
 			program := call.Args[0].Lit()
-			if _, err := exec.LookPath(program); !slices.Contains(runnable, program) || err != nil && !interp.IsBuiltin(program) {
+			if !slices.Contains(runnable, program) {
 				return program
+			}
+			if !interp.IsBuiltin(program) {
+				testenv.Program(t, program)
 			}
 		}
 	}

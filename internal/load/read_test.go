@@ -99,7 +99,7 @@ func TestLinksAreFollowedOnceAndLoopsEnd(t *testing.T) {
 		"top/alias": "z", "top/out": "../outside", "top/up": "..", "top/z/loop": ".", "outside/back": "../top", "top/self.yaml": "self.yaml",
 	} {
 		if err := os.Symlink(target, link); err != nil {
-			testenv.Skip(t, "it needs symbolic links: %v", err)
+			testenv.Missing(t, "it needs symbolic links: %v", err)
 		}
 	}
 	input, err := read(t, "top")

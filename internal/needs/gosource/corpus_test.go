@@ -55,7 +55,7 @@ func TestPublicPrograms(t *testing.T) {
 		name, _, _ := strings.Cut(program.dir, "/")
 		t.Run(name, func(t *testing.T) {
 			if _, err := os.Stat(filepath.Join(sources, name)); err != nil {
-				testenv.Skip(t, "%v", err)
+				testenv.Missing(t, "%v", err)
 			}
 			profile, err := gosource.Analyze(t.Context(), filepath.Join(sources, program.dir), gosource.Options{})
 			if err != nil {

@@ -75,8 +75,8 @@ func Start(t testing.TB, options Options) *Cluster {
 // Require handles Launch's error as Start does, for tests that share one cluster.
 func Require(t testing.TB, err error) {
 	t.Helper()
-	if errors.Is(err, ErrUnavailable) && os.Getenv("CI") != "true" {
-		testenv.Skip(t, "%v", err)
+	if errors.Is(err, ErrUnavailable) {
+		testenv.Missing(t, "%v", err)
 	}
 	check(t, err)
 }

@@ -1,9 +1,10 @@
-// Package testenv finds the optional things that tests use, and skips loudly without them.
+// Package testenv finds the data and programs that tests use.
 package testenv
 
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 )
@@ -41,7 +42,29 @@ func Shared(t testing.TB, elements ...string) string {
 	return path
 }
 
-// Skip skips the test and says why on standard error, whether or not -v is set.
+// Program returns the path of the first of the names that is on PATH. Without one it calls Missing.
+func Program(t testing.TB, names ...string) string {
+	t.Helper()
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	Missing(t, "it needs %s on PATH", names[0])
+	return ""
+}
+
+// Missing skips a test that this machine cannot run. Under CI=true it fails the test.
+func Missing(t testing.TB, format string, args ...any) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatalf(format, args...)
+	}
+	Skip(t, format, args...)
+}
+
+// Skip skips the test and says why on standard error. go test hides that for a package that passes,
+// unless -v is set or it runs in that package's folder with no package named.
 func Skip(t testing.TB, format string, args ...any) {
 	t.Helper()
 	reason := fmt.Sprintf(format, args...)
