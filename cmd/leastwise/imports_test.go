@@ -13,7 +13,7 @@ import (
 var layers = [][]string{
 	{"lists", "rbac"},
 	{"diag"},
-	{"textfile", "test"},
+	{"textfile", "embedded", "test"},
 	{"snapshot"},
 	{"load", "access"},
 	{"live", "reach", "needs"},

@@ -5,8 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"sigs.k8s.io/yaml"
-
+	"leastwise/internal/embedded"
 	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 )
@@ -16,23 +15,19 @@ var blindTable []byte
 
 // BlindSpot is a kind of use that evidence does not show. The table explains the fields.
 type BlindSpot struct {
-	Reason       string      `json:"reason"`
-	Keeps        []rbac.Rule `json:"keeps"`
-	Source       bool        `json:"source"`
-	Logs         []LogKind   `json:"logs"`
-	WithoutReads bool        `json:"withoutReads"`
-	Trace        []rbac.Rule `json:"trace"`
-	Follows      string      `json:"follows"`
-	Unless       []rbac.Rule `json:"unless"`
+	Reason       string      `yaml:"reason"`
+	Keeps        []rbac.Rule `yaml:"keeps"`
+	Source       bool        `yaml:"source"`
+	Logs         []LogKind   `yaml:"logs"`
+	WithoutReads bool        `yaml:"withoutReads"`
+	Trace        []rbac.Rule `yaml:"trace"`
+	Follows      string      `yaml:"follows"`
+	Unless       []rbac.Rule `yaml:"unless"`
 }
 
 // BlindSpots returns the table of them.
 var BlindSpots = sync.OnceValue(func() []BlindSpot {
-	var spots []BlindSpot
-	if err := yaml.UnmarshalStrict(blindTable, &spots); err != nil {
-		panic("embedded blind.yaml: " + err.Error())
-	}
-	return spots
+	return embedded.Table[BlindSpot]("blind.yaml", blindTable)
 })
 
 // AffectsLog reports whether the log has this blind spot.

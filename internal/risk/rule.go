@@ -3,17 +3,15 @@
 package risk
 
 import (
-	"bytes"
 	_ "embed" // for the table of rules
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
-	"go.yaml.in/yaml/v3"
-
 	"leastwise/internal/diag"
 	"leastwise/internal/diag/words"
+	"leastwise/internal/embedded"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -67,12 +65,7 @@ type Pattern struct {
 }
 
 var table = sync.OnceValue(func() []*Rule {
-	var rules []*Rule
-	decoder := yaml.NewDecoder(bytes.NewReader(rulesYAML))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&rules); err != nil {
-		panic(fmt.Sprintf("embedded rules.yaml: %v", err))
-	}
+	rules := embedded.Table[*Rule]("rules.yaml", rulesYAML)
 	for i, rule := range rules {
 		rule.order = i
 		rule.Severity = max(rule.Severity, rule.Scopes.worst(), rule.Named.worst())

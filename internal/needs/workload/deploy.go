@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/util/validation"
-	"sigs.k8s.io/yaml"
 
+	"leastwise/internal/embedded"
 	"leastwise/internal/needs"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
@@ -20,16 +20,12 @@ var companionTable []byte
 
 // companion is a well-known image whose needs are known without its source.
 type companion struct {
-	Images []string    `json:"images"`
-	Needs  []rbac.Rule `json:"needs"`
+	Images []string    `yaml:"images"`
+	Needs  []rbac.Rule `yaml:"needs"`
 }
 
 var companions = sync.OnceValue(func() []companion {
-	var table []companion
-	if err := yaml.UnmarshalStrict(companionTable, &table); err != nil {
-		panic("embedded companions.yaml: " + err.Error())
-	}
-	return table
+	return embedded.Table[companion]("companions.yaml", companionTable)
 })
 
 func (c Container) companion() (companion, bool) {
