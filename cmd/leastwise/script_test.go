@@ -24,9 +24,9 @@ func TestScripts(t *testing.T) {
 	runScripts(t, "script", nil)
 }
 
-// TestCorpusScripts runs testdata/corpus, whose scripts also have the corpus as $SHARED.
+// TestCorpusScripts runs testdata/corpus, whose scripts also have the corpus as $CORPUS.
 func TestCorpusScripts(t *testing.T) {
-	runScripts(t, "corpus", map[string]string{"SHARED": testenv.Shared(t)})
+	runScripts(t, "corpus", map[string]string{"CORPUS": testenv.Corpus(t)})
 }
 
 func runScripts(t *testing.T, dir string, variables map[string]string) {

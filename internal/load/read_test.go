@@ -164,7 +164,7 @@ func TestCancellingEndsAReadThatIsWaiting(t *testing.T) {
 }
 
 func TestRealInstallsAreReadWithoutComplaintAndAtTheirLines(t *testing.T) {
-	input, err := read(t, testenv.Shared(t, "installs"))
+	input, err := read(t, testenv.Corpus(t, "installs"))
 	if err != nil {
 		t.Fatal(err)
 	}

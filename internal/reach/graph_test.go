@@ -14,8 +14,8 @@ import (
 	"leastwise/internal/test/testenv"
 )
 
-func TestSharedCases(t *testing.T) {
-	files, err := filepath.Glob(filepath.Join(testenv.Shared(t, "paths"), "*.yaml"))
+func TestLabelledCases(t *testing.T) {
+	files, err := filepath.Glob(filepath.Join(testenv.Testdata(t, "paths"), "*.yaml"))
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no cases: %v", err)
 	}
@@ -170,12 +170,12 @@ func TestAnUndefinedAccountIsAGapOnlyWhereItMatters(t *testing.T) {
 	}
 }
 
-// BenchmarkAnalysis builds the graph of the manifests in the folder LEASTWISE_BIG_CLUSTER, and
+// BenchmarkAnalysis builds the graph of the manifests in the folder LEASTWISE_BENCH_CLUSTER, and
 // finds every witness and the choke points.
 func BenchmarkAnalysis(b *testing.B) {
-	folder := os.Getenv("LEASTWISE_BIG_CLUSTER")
+	folder := os.Getenv("LEASTWISE_BENCH_CLUSTER")
 	if folder == "" {
-		testenv.Skip(b, "LEASTWISE_BIG_CLUSTER names no folder")
+		testenv.Skip(b, "LEASTWISE_BENCH_CLUSTER names no folder")
 	}
 	input, err := load.Read(b.Context(), load.Options{Paths: []string{folder}})
 	if err != nil {

@@ -120,7 +120,7 @@ func TestAPathBelongsToTheBindingsThatStartIt(t *testing.T) {
 
 // The audit's opening lines must never name someone whom no finding, and so no gate, would catch.
 func TestWhoeverReachesAdminInTheCorpusHasAFinding(t *testing.T) {
-	files, err := filepath.Glob(filepath.Join(testenv.Shared(t, "paths"), "*.yaml"))
+	files, err := filepath.Glob(filepath.Join(testenv.Testdata(t, "paths"), "*.yaml"))
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no cases: %v", err)
 	}

@@ -26,7 +26,7 @@ func readAuthorizer(t testing.TB, path, namespace string) *access.Authorizer {
 }
 
 func TestRealInstalls(t *testing.T) {
-	corpus := testenv.Shared(t)
+	corpus := testenv.Corpus(t)
 	labels, err := os.ReadFile(filepath.Join("testdata", "installs.txt"))
 	if err != nil {
 		t.Fatal(err)

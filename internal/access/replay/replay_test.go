@@ -42,11 +42,11 @@ func answer(t *testing.T, a *access.Authorizer, reviews string) (string, error) 
 
 func TestAgreesWithRecordedDecisions(t *testing.T) {
 	for _, cluster := range []string{"a", "b"} {
-		input, err := load.Read(t.Context(), load.Options{Paths: []string{testenv.Shared(t, "decisions", cluster, "world.json")}})
+		input, err := load.Read(t.Context(), load.Options{Paths: []string{testenv.Testdata(t, "decisions", cluster, "world.json")}})
 		if err != nil {
 			t.Fatal(err)
 		}
-		file, err := textfile.Open(testenv.Shared(t, "decisions", cluster, "reviews.jsonl.gz"), nil)
+		file, err := textfile.Open(testenv.Testdata(t, "decisions", cluster, "reviews.jsonl.gz"), nil)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -220,7 +220,7 @@ func TestScannerReadsADump(t *testing.T) {
 }
 
 func TestScannerAgreesWithLibraryOnRealInstalls(t *testing.T) {
-	files, _ := filepath.Glob(filepath.Join(testenv.Shared(t, "installs"), "*.yaml"))
+	files, _ := filepath.Glob(filepath.Join(testenv.Corpus(t, "installs"), "*.yaml"))
 	read, all := 0, 0
 	for _, file := range files {
 		text, err := os.ReadFile(file)

@@ -143,8 +143,8 @@ func TestLongInputInEveryFormat(t *testing.T) {
 	}
 }
 
-func TestCorpusSamples(t *testing.T) {
-	dir := testenv.Shared(t, "audit-logs")
+func TestSamplesOfEachFormat(t *testing.T) {
+	dir := testenv.Testdata(t, "audit-logs")
 	data, err := os.ReadFile(filepath.Join(dir, "expected.json"))
 	if err != nil {
 		t.Fatal(err)

@@ -65,7 +65,7 @@ func TestPublicPrograms(t *testing.T) {
 			program.checkNeeds(t, profile.Needs)
 			program.checkRest(t, profile)
 			if program.auditLog != "" {
-				checkCoversLog(t, profile.Needs, testenv.Shared(t, "cases", "kueue", program.auditLog+".audit.jsonl.gz"))
+				checkCoversLog(t, profile.Needs, testenv.Corpus(t, "cases", "kueue", program.auditLog+".audit.jsonl.gz"))
 			}
 		})
 	}

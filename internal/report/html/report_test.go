@@ -17,7 +17,7 @@ import (
 func shop(t *testing.T) string { return filepath.Join(testenv.Root(t), "examples", "shop.yaml") }
 
 func TestFlux(t *testing.T) {
-	p := open(t, "-f", testenv.Shared(t, "installs", "flux.yaml"))
+	p := open(t, "-f", testenv.Corpus(t, "installs", "flux.yaml"))
 	p.expect("h1", `^2 subjects are cluster-admin and \d more can become it`)
 	p.expect(".fixes", "cluster-reconciler-flux-system")
 

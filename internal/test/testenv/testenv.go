@@ -27,17 +27,28 @@ func Root(t testing.TB) string {
 	}
 }
 
-// Shared returns a path in the corpus of real installs and recordings, which lies in the folder
-// that LEASTWISE_SHARED names or else in "shared" beside the checkout. Without it the test skips.
-func Shared(t testing.TB, elements ...string) string {
+// Testdata returns a path in the top testdata folder, which holds what several packages' tests read.
+func Testdata(t testing.TB, elements ...string) string {
 	t.Helper()
-	corpus := os.Getenv("LEASTWISE_SHARED")
-	if corpus == "" {
-		corpus = filepath.Join(Root(t), "..", "shared")
+	return existing(t, filepath.Join(Root(t), "testdata"), elements)
+}
+
+// Corpus returns a path among other projects' manifests and logs, which are not in the repository.
+// The test skips unless LEASTWISE_CORPUS names their folder.
+func Corpus(t testing.TB, elements ...string) string {
+	t.Helper()
+	folder := os.Getenv("LEASTWISE_CORPUS")
+	if folder == "" {
+		Skip(t, "it needs other projects' manifests; see LEASTWISE_CORPUS in docs/architecture.md")
 	}
-	path := filepath.Join(append([]string{corpus}, elements...)...)
+	return existing(t, folder, elements)
+}
+
+func existing(t testing.TB, folder string, elements []string) string {
+	t.Helper()
+	path := filepath.Join(folder, filepath.Join(elements...))
 	if _, err := os.Stat(path); err != nil {
-		Skip(t, "it needs the corpus file %s; set LEASTWISE_SHARED", filepath.Join(elements...))
+		t.Fatal(err)
 	}
 	return path
 }
