@@ -75,6 +75,9 @@ func runWithGo(t *testing.T, line string) outcome {
 }
 
 func TestFixedControllerStillWorks(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds and runs a controller")
+	}
 	l := newStamperLab(t)
 	admin := session{t, l.AdminKubeconfig}
 	l.handles("first", "wanted", stamped)
