@@ -39,7 +39,7 @@ func Corpus(t testing.TB, elements ...string) string {
 	t.Helper()
 	folder := os.Getenv("LEASTWISE_CORPUS")
 	if folder == "" {
-		Skip(t, "it needs other projects' manifests; see LEASTWISE_CORPUS in docs/architecture.md")
+		Skip(t, "it needs other projects' manifests; see LEASTWISE_CORPUS in CONTRIBUTING.md")
 	}
 	return existing(t, folder, elements)
 }
