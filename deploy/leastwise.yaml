@@ -1,5 +1,5 @@
-# What Leastwise needs to read a cluster without gaps. Nothing here changes anything, and nothing
-# here reads a Secret. The binding is for a job that runs in the cluster; for a person or a CI user:
+# The permissions that Leastwise needs to read a cluster. They allow no change, and no access to
+# Secrets. The binding is for a job that runs in the cluster. For a person or a CI user, run:
 #
 #   kubectl create clusterrolebinding leastwise-alice --clusterrole leastwise --user alice
 apiVersion: rbac.authorization.k8s.io/v1
@@ -7,15 +7,15 @@ kind: ClusterRole
 metadata:
   name: leastwise
 rules:
-# The policy itself.
+# The RBAC policy.
 - apiGroups: [rbac.authorization.k8s.io]
   resources: [clusterroles, clusterrolebindings, roles, rolebindings]
   verbs: [list]
-# Who exists, and the Pod Security level of each namespace.
+# Which service accounts and nodes exist, and the Pod Security level of each namespace.
 - apiGroups: [""]
   resources: [serviceaccounts, namespaces, nodes]
   verbs: [list]
-# What runs as each account, on which node, and with what access to the host.
+# Which pods run as each service account, on which node, and with what access to the host.
 - apiGroups: [""]
   resources: [pods, replicationcontrollers]
   verbs: [list]
@@ -25,7 +25,7 @@ rules:
 - apiGroups: [batch]
   resources: [cronjobs, jobs]
   verbs: [list]
-# The rest of what the Node authorizer links to a kubelet.
+# The other objects that the Node authorizer links to a kubelet.
 - apiGroups: [""]
   resources: [persistentvolumes]
   verbs: [list]
@@ -40,7 +40,7 @@ rules:
   resources: [configmaps]
   resourceNames: [argocd-cm, argocd-cmd-params-cm, aws-auth, workflow-controller-configmap]
   verbs: [list]
-# Whom Flux and Argo CD act as, and for whom.
+# Which service accounts Flux and Argo CD act as, and for which objects.
 - apiGroups: [kustomize.toolkit.fluxcd.io]
   resources: [kustomizations]
   verbs: [list]
@@ -54,7 +54,7 @@ rules:
 - apiGroups: [admissionregistration.k8s.io]
   resources: [validatingadmissionpolicies, validatingwebhookconfigurations]
   verbs: [list]
-# Only for `verify` and `can --verify`. A review is a question: the server stores nothing.
+# Only for `verify` and `can --verify`. The server answers a review and stores nothing.
 - apiGroups: [authorization.k8s.io]
   resources: [subjectaccessreviews]
   verbs: [create]

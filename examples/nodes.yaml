@@ -24,7 +24,7 @@ spec:
   - name: db
     secret: {secretName: ledger-db}
 ---
-# This undoes that: authorizers add up, so every kubelet can read every Secret.
+# Any one authorizer can allow a request, so with this binding every kubelet can read every Secret.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata: {name: kubelets}

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../docs/leastwise.schema.json
 #
-# A configuration for shop.yaml. Saved as .leastwise.yaml, it would be found without --config.
+# A configuration for shop.yaml. If you name it .leastwise.yaml, you do not need --config.
 version: 1
 inputs:
   files: [shop.yaml]

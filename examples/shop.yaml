@@ -10,7 +10,7 @@ metadata:
   labels:
     pod-security.kubernetes.io/enforce: restricted
 ---
-# The storefront is done right: it reads its configuration and one Secret, by name.
+# The storefront has least privilege: it reads its configuration, and one Secret by name.
 apiVersion: v1
 kind: ServiceAccount
 metadata: {name: storefront, namespace: shop}
@@ -46,7 +46,7 @@ spec:
       containers:
       - {name: storefront, image: example.com/shop/storefront:2.4.0}
 ---
-# The nightly backup was given cluster-admin to get it working.
+# The nightly backup was given cluster-admin, because that was the quickest way to make it work.
 apiVersion: v1
 kind: ServiceAccount
 metadata: {name: backup, namespace: shop}
@@ -72,8 +72,8 @@ spec:
           containers:
           - {name: backup, image: example.com/shop/backup:1.1.0}
 ---
-# The pipeline and the developers only roll out Deployments in this namespace. But a Deployment
-# can run as any account here, the backup's included, so both are one step from cluster-admin.
+# The pipeline and the developers may only change Deployments in this namespace. But a Deployment
+# can run as any service account here, including backup. So both can become cluster-admin.
 apiVersion: v1
 kind: ServiceAccount
 metadata: {name: ci, namespace: shop}
@@ -101,7 +101,7 @@ subjects:
 - {kind: ServiceAccount, name: ci, namespace: shop}
 - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: shop-developers}
 ---
-# The log agent wanted one Secret, and can list them all. Its token is on every node.
+# The log agent needs one Secret, but can list all Secrets. Its token is on every node.
 apiVersion: v1
 kind: Namespace
 metadata: {name: logging}
@@ -137,7 +137,7 @@ spec:
       containers:
       - {name: agent, image: example.com/logging/agent:0.9.3}
 ---
-# The support team looks but does not touch. The built-in view role leaves Secrets out.
+# The support team can only read. The built-in view role does not include Secrets.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata: {name: support, namespace: shop}

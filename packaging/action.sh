@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The step that action.yml runs. Its inputs arrive in the environment and become single arguments,
-# so that nothing in a pull request's file names or a workflow's expressions is read as shell.
+# The step that action.yml runs. Its inputs are environment variables, and each line becomes one argument.
+# So the shell never interprets a pull request's file names or a workflow's expressions.
 set -euo pipefail
 
 case $INPUT_COMMAND in
@@ -27,7 +27,7 @@ if [[ $INPUT_COMMAND == audit ]]; then
 fi
 add_lines "" "${INPUT_ARGS:-}"
 
-# The result quotes names from the input, which the runner must not take for workflow commands.
+# The result contains names from the input. The runner must not read them as workflow commands.
 resume=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
 echo "::stop-commands::$resume"
 

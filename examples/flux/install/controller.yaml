@@ -1,5 +1,5 @@
-# The outline of a Flux install: one applier that is cluster-admin, and a role that lets every
-# namespace's editors write its objects.
+# A minimal Flux install: one controller that is cluster-admin, and a role that lets everyone who
+# can edit a namespace write Kustomizations there.
 apiVersion: v1
 kind: ServiceAccount
 metadata: {name: kustomize-controller, namespace: flux-system}
