@@ -138,7 +138,7 @@ func (r *reading) conclude(all *worker) (needs.Profile, error) {
 		delete(gaps, source.root)
 	}
 	if len(profile.Needs)+len(profile.Denied) == 0 {
-		return needs.Profile{}, diag.Errorf(diag.Position{File: r.sources[0].name()}, "no audit event shows an authenticated request with its outcome").
+		return needs.Profile{}, diag.Errorf(diag.Position{File: r.sources[0].name()}, "no audit event shows an authenticated request and its result").
 			WithRemedy("the audit policy must record the stage ResponseComplete")
 	}
 	return needs.Merge(profile), nil

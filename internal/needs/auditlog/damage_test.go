@@ -60,7 +60,7 @@ func TestDamageIsLocatedAndTheRestIsRead(t *testing.T) {
 
 func TestDamageIsCounted(t *testing.T) {
 	profile := mustRead(t, strings.Repeat(strings.Repeat(logOf(sample[0]), 500)+"{oops\n", 7))
-	expect(t, profile.Gaps[0].Message, "skipped 7 records (lines 501, 1002, 1503, 2004, 2505, ...) as corrupt; any request could have been there")
+	expect(t, profile.Gaps[0].Message, "skipped 7 records (lines 501, 1002, 1503, 2004, 2505, ...) as corrupt; the skipped text could contain any request")
 }
 
 func TestNoEventIsAnError(t *testing.T) {

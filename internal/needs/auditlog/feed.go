@@ -54,7 +54,7 @@ func (r *reading) readFile(ctx context.Context, file int) error {
 		return textfile.ReadError(source.path, in.err)
 	case errors.Is(in.err, errTooLong):
 		return diag.Errorf(diag.Position{File: source.name(), Line: in.line}, "this record is longer than the limit of %d MiB", MaxRecord>>20).
-			WithRemedy("remove it, or log at the Metadata level, which is all that is used")
+			WithRemedy("remove the record, or log at the Metadata level; Leastwise needs only the metadata")
 	default:
 		return &brokenStream{in.line, in.err}
 	}

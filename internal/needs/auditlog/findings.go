@@ -92,16 +92,16 @@ func (f *findings) gaps(file string, broken *brokenStream) []diag.Gap {
 		gaps = append(gaps, kind.New(diag.Position{File: file, Line: line}, "%s", message).WithRemedy(remedy))
 	}
 	if f.corrupt.count > 0 {
-		add(diag.GapLogCorrupt, f.corrupt.lines[0], "skipped "+f.corrupt.String()+" as corrupt; any request could have been there", "")
+		add(diag.GapLogCorrupt, f.corrupt.lines[0], "skipped "+f.corrupt.String()+" as corrupt; the skipped text could contain any request", "")
 	}
 	switch {
 	case broken != nil:
-		add(diag.GapLogCut, broken.line, fmt.Sprintf("the compressed data breaks off here (%v); the rest is lost", broken.cause), "")
+		add(diag.GapLogCut, broken.line, fmt.Sprintf("cannot decompress the file after this point (%v); the rest of the file was not read", broken.cause), "")
 	case f.cut.count > 0:
-		add(diag.GapLogCut, f.cut.lines[0], "skipped 1 record, the last, which is cut short", "if the log was still being written, remove its last line")
+		add(diag.GapLogCut, f.cut.lines[0], "skipped the last record, which is incomplete", "if the log was still being written, remove its last line")
 	}
 	if f.foreign.count > 0 {
-		add(diag.GapLogForeign, f.foreign.lines[0], "skipped "+f.foreign.String()+" of another kind than Kubernetes audit events", "")
+		add(diag.GapLogForeign, f.foreign.lines[0], "skipped "+f.foreign.String()+" with no Kubernetes audit event", "")
 	}
 	return gaps
 }

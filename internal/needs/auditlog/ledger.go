@@ -221,7 +221,7 @@ func (l *ledger) unanswered() []diag.Gap {
 			shown[i] = p.String()
 		}
 		gaps = append(gaps, diag.GapLogUnanswered.New(diag.Position{},
-			"the log shows that a request arrived, but not its result or who it was made as: %s", words.Few(shown, 3)).
+			"the log shows that a request was received, but not its result or which user it impersonated, if any: %s", words.Few(shown, 3)).
 			About(subject, "").Concerning(concerns...))
 	}
 	return gaps

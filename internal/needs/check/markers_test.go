@@ -27,12 +27,12 @@ func main() {}
 		got = append(got, problem.Kind+" "+problem.String()+" "+problem.Message)
 	}
 	expect(t, got,
-		"ignored rbac.go:9 controller-gen ignores this marker: it is in the doc comment of func main; put an empty line after it",
+		"ignored rbac.go:9 controller-gen ignores this marker: it is in the doc comment of func main; put an empty line after the marker",
 		`unknown-group rbac.go:4 the API group "example.org" does not exist in Kubernetes, the input or the code; did you mean the group "example.com"?`,
 		`unknown-resource rbac.go:5 the API group "" has no resource "deployments"; did you mean the group "apps"?`,
-		"absent main.go:7 no marker claims get on secrets, which this call needs cluster-wide",
-		"not-in-role rbac.go:6 the shipped roles lack create on services",
-		"only-in-role  ClusterRole operator grants what no marker claims: get on secrets",
+		"absent main.go:7 no marker lists get on secrets, which this call needs cluster-wide",
+		"not-in-role rbac.go:6 the roles in the input do not grant create on services",
+		"only-in-role  ClusterRole operator grants permissions that no marker lists: get on secrets",
 		"unused rbac.go:3 no code needs delete on pods")
 	if problems := markercheck.Problems(a, u, nil); len(problems) > 0 {
 		t.Errorf("a program without markers has %v", problems)

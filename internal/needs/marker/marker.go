@@ -78,7 +78,7 @@ func misplaced(file *ast.File, group *ast.CommentGroup) string {
 		}
 		switch {
 		case group == doc:
-			return "it is in the doc comment of " + what + "; put an empty line after it"
+			return "it is in the doc comment of " + what + "; put an empty line after the marker"
 		case group.Pos() > declaration.Pos() && group.Pos() < declaration.End():
 			return "it is inside " + what + "; move it to the top level of the file"
 		}

@@ -153,7 +153,7 @@ func (c *markerCheck) checkClaims(claims []claim) {
 		}
 		// A ClusterRole may be bound in single namespaces, so any scope will do.
 		if lacking := lists.Filter(claim.permissions, func(p rbac.Permission) bool { return !c.Granted.Overlaps(p.In(rbac.ClusterWide)) }); len(lacking) > 0 {
-			c.report(NotShipped, claim.Position, lacking, "the shipped roles lack %s", summarize(lacking))
+			c.report(NotShipped, claim.Position, lacking, "the roles in the input do not grant %s", summarize(lacking))
 		}
 	}
 }
@@ -174,7 +174,7 @@ func (c *markerCheck) checkUnclaimed() {
 			if role.BuiltIn || 2*len(unclaimed) >= len(granted) {
 				byHand = append(byHand, granted...)
 			} else if len(unclaimed) > 0 {
-				c.report(OnlyShipped, role.Position, unclaimed, "%s grants what no marker claims: %s", role.Title(), summarize(unclaimed))
+				c.report(OnlyShipped, role.Position, unclaimed, "%s grants permissions that no marker lists: %s", role.Title(), summarize(unclaimed))
 			}
 		}
 	}
@@ -186,7 +186,7 @@ func (c *markerCheck) checkUnclaimed() {
 		}
 	}
 	for at, permissions := range absent {
-		c.report(Absent, at, permissions, "no marker claims %s, which this call needs %s", summarize(permissions), permissions[0].Where())
+		c.report(Absent, at, permissions, "no marker lists %s, which this call needs %s", summarize(permissions), permissions[0].Where())
 	}
 }
 
