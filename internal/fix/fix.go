@@ -130,8 +130,8 @@ func (r *Result) prove(ctx context.Context, otherFiles *snapshot.Objects, text .
 }
 
 func proofFailed(cause error) error {
-	return diag.Errorf(diag.Position{}, "the fix failed its proof: %w", cause).
-		WithRemedy("nothing was written; a smaller change, with --only or --subject, may pass")
+	return diag.Errorf(diag.Position{}, "the fix failed verification: %w", cause).
+		WithRemedy("nothing was written; try a smaller change, with --only or --subject")
 }
 
 // without returns the objects, which may be nil, less every definition of some roles and bindings.

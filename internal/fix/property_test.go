@@ -105,7 +105,8 @@ func FuzzFix(f *testing.F) {
 		input := inputOf(t, text)
 		result, err := fix.Run(t.Context(), input, arbitraryGoals(input.Before, salt), nil)
 		if err != nil {
-			if ordinary := len(input.Before.Snapshot.Warnings) == 0; ordinary && !strings.Contains(err.Error(), "as it is written") {
+			uneditable := strings.Contains(err.Error(), "as it is written") || strings.Contains(err.Error(), "convert it to UTF-8")
+			if len(input.Before.Snapshot.Warnings) == 0 && !uneditable {
 				t.Fatal(err)
 			}
 			return

@@ -81,7 +81,7 @@ func (f *File) apply(index *planIndex) (err error) {
 	_, encode := f.Decoded()
 	// UTF-16 that had no byte order mark gains one.
 	if !bytes.HasSuffix(encode([]byte(f.before)), f.Original) {
-		return errors.New("some of its bytes would not survive as it is written; save it as UTF-8")
+		return errors.New("saving it in its current encoding would change other bytes; convert it to UTF-8")
 	}
 	f.Text = encode([]byte(f.after))
 	return nil

@@ -51,7 +51,7 @@ func commit(staged []*replacement) error {
 		failure := writeError(r.file, err)
 		for _, done := range slices.Backward(staged[:i]) {
 			if os.Rename(done.previous, done.path) != nil {
-				failure.Remedy = "some files were changed all the same; the old text of " + done.file.Name + " is in " + done.previous
+				failure.Remedy = "some files were changed and could not be restored; the old text of " + done.file.Name + " is in " + done.previous
 				done.previous = ""
 			}
 		}

@@ -50,7 +50,7 @@ func (d *division) immovable(keep, held rbac.Set) []rbac.Permission {
 	for _, wide := range order {
 		reason := ""
 		if gone := slices.IndexFunc(namespaces[wide], d.isGone); gone >= 0 {
-			reason = fmt.Sprintf("it is used in %s, a namespace that the cluster does not have now", namespaces[wide][gone])
+			reason = fmt.Sprintf("it is used in namespace %s, which does not exist in the cluster now", namespaces[wide][gone])
 		} else if count := len(namespaces[wide]); count > maxNamespaces {
 			reason = fmt.Sprintf("it is used in %d namespaces", count)
 		}

@@ -25,7 +25,7 @@ func Prove(ctx context.Context, before, after *access.Authorizer, goals []Goal, 
 			return nil, fmt.Errorf("%s, which is not being fixed, would lose %s", lost.Subject, lost.Permission)
 		}
 		if !only.Covers(lost.Permission) {
-			return nil, fmt.Errorf("%s would lose %s, which was not selected", lost.Subject, lost.Permission)
+			return nil, fmt.Errorf("%s would lose %s, which --only does not select", lost.Subject, lost.Permission)
 		}
 	}
 	for _, goal := range goals {
@@ -43,7 +43,7 @@ func Prove(ctx context.Context, before, after *access.Authorizer, goals []Goal, 
 func proveApplicable(before, after *access.Authorizer) error {
 	for _, binding := range after.Snapshot.Bindings {
 		if old := before.Snapshot.Binding(binding.Ref()); old != nil && old.RoleRef != binding.RoleRef {
-			return fmt.Errorf("the roleRef of %s would change, which the API server refuses", binding.Title())
+			return fmt.Errorf("the roleRef of %s would change, which the API server does not allow", binding.Title())
 		}
 	}
 	for _, old := range before.Snapshot.Roles {

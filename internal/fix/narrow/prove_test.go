@@ -41,7 +41,7 @@ func TestProofRefusesEachKindOfBadFix(t *testing.T) {
 		{"pods, secrets, nodes", "pods, nodes", ""},
 		{"pods, secrets, nodes", "pods, nodes, events", "user:app would gain get events"},
 		{"pods, secrets, nodes", "nodes", "user:app would lose get pods in shop, which it needs"},
-		{"pods, secrets, nodes", "pods", "user:app would lose get nodes cluster-wide, which was not selected"},
+		{"pods, secrets, nodes", "pods", "user:app would lose get nodes cluster-wide, which --only does not select"},
 		{"nodes, secrets, pods", "pods", "group:others, which is not being fixed, would lose get secrets in shop"},
 		{"ClusterRole, name: app}", "ClusterRole, name: twin}", "the roleRef of ClusterRoleBinding app would change"},
 		{"widgets, gadgets", "widgets", "the built-in ClusterRole admin would change"},

@@ -97,22 +97,22 @@ func (d *division) admit(attachment access.Attachment) {
 	switch {
 	case role == nil:
 		if !attachment.Bound.Default {
-			d.leave(binding, fmt.Sprintf("%s is not in the input, so what it grants is unknown", binding.RoleTitle()),
-				"add the file that defines it")
+			d.leave(binding, fmt.Sprintf("%s is not in the input, so its permissions are unknown", binding.RoleTitle()),
+				"add the file that defines the role")
 		}
 	case attachment.Bound.Default:
 		d.covered = d.covered.Union(d.granted(binding, role.Rules))
 		if attachment.Bound.Subject == d.subject && d.exceeds(binding, role) {
-			d.leave(binding, "it is one of Kubernetes' defaults, which the API server restores at each start", "")
+			d.leave(binding, "this is a default binding of Kubernetes, which the API server restores each time it starts", "")
 		}
 	case attachment.Bound.Subject != d.subject:
 		if d.exceeds(binding, role) {
-			d.leave(binding, fmt.Sprintf("it binds %s, whose other members would lose access too", attachment.Bound.Subject),
-				"bind those that need it by name, then fix again")
+			d.leave(binding, fmt.Sprintf("it binds %s, and the other members of that group would also lose permissions", attachment.Bound.Subject),
+				"replace the group with the subjects that need the role, then run fix again")
 		}
 	case !d.owns(&binding.Meta):
 		if d.exceeds(binding, role) {
-			d.leave(binding, "it is in the cluster but not in the files", "add it to the files, or run without -f")
+			d.leave(binding, "the binding is in the cluster but not in the files", "add the binding to the files, or run without -f")
 		}
 	default:
 		d.uses = append(d.uses, &use{
@@ -130,7 +130,7 @@ func (d *division) leave(binding *snapshot.Binding, message, remedy string) {
 func (d *division) reportUnselectable(binding *snapshot.Binding, role *snapshot.Role) {
 	for p := range d.surplus(binding, role).All() {
 		if d.options.Only.Touches(p) && !d.options.Only.Covers(p) {
-			d.leave(binding, fmt.Sprintf("%s grants %s, and RBAC cannot leave one resource out of a wildcard", role.Title(), p.Target()),
+			d.leave(binding, fmt.Sprintf("%s has the wildcard %s, and RBAC cannot exclude one resource from a wildcard", role.Title(), p.Target()),
 				"run without --only")
 			return
 		}
