@@ -151,7 +151,7 @@ func addPool(first, second, result *ability) {
 
 func (t *abilities) shareable(able *ability) *ability {
 	if able.shareable == nil {
-		const clause = "have one of its identities bind its own role to the other"
+		const clause = "make one of the subjects that it controls bind its own role to the other subject"
 		able.shareable = &ability{}
 		t.pairs = append(t.pairs, pair{able, t.createClusterRoleBinding, able.shareable, true, clause})
 		if !able.clusterWide {

@@ -13,13 +13,13 @@ const kubeSystem = "kube-system"
 
 var (
 	mintsToken      = &move{route: route.MintToken, clause: "request a token for {to}"}
-	createsAccount  = &move{clause: "create the missing account"}
+	createsAccount  = &move{clause: "create the missing service account"}
 	createsHome     = &move{clause: "create the missing namespace"}
 	readsToken      = &move{route: route.ReadTokenSecret, clause: "read the token of {to} from Secret {object}"}
-	deletesToken    = &move{route: route.ReadTokenSecret, clause: "delete Secret {object}, which has a finalizer, and read the token of {to} in the reply"}
-	forgesToken     = &move{route: route.WriteTokenSecret, clause: "create a token Secret for {to} and read it once it is filled in"}
-	replacesSecret  = &move{route: route.WriteTokenSecret, clause: "replace Secret {object} with a token Secret for {to} and read it once it is filled in"}
-	retargetsToken  = &move{route: route.WriteTokenSecret, clause: "point token Secret {object} at {to} and read it once it is filled in again"}
+	deletesToken    = &move{route: route.ReadTokenSecret, clause: "delete Secret {object}, which has a finalizer, and read the token of {to} in the response"}
+	forgesToken     = &move{route: route.WriteTokenSecret, clause: "create a token Secret for {to} and read the Secret after Kubernetes adds the token"}
+	replacesSecret  = &move{route: route.WriteTokenSecret, clause: "replace Secret {object} with a token Secret for {to} and read the Secret after Kubernetes adds the token"}
+	retargetsToken  = &move{route: route.WriteTokenSecret, clause: "change the service account of token Secret {object} to {to} and read the Secret after Kubernetes adds the new token"}
 	writesBootstrap = &move{route: route.BootstrapToken, clause: "create a bootstrap token that authenticates as {to}",
 		assumption: "the API server accepts bootstrap tokens"}
 )

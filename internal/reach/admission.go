@@ -11,10 +11,10 @@ import (
 const admissionGroup = "admissionregistration.k8s.io"
 
 var (
-	writesWebhook = &move{route: route.MutatingAdmission, clause: "have a mutating webhook rewrite a new pod to run its code as {to}",
-		assumption: "a pod is created there afterwards, and the API server can reach the webhook"}
-	writesPolicy = &move{route: route.MutatingAdmission, clause: "have a mutating policy rewrite a new pod to run its code as {to}",
-		assumption: "a pod is created there afterwards"}
+	writesWebhook = &move{route: route.MutatingAdmission, clause: "use a mutating webhook to add code to a new pod that runs as {to}",
+		assumption: "a pod is later created in that namespace, and the API server can connect to the webhook"}
+	writesPolicy = &move{route: route.MutatingAdmission, clause: "use a mutating policy to add code to a new pod that runs as {to}",
+		assumption: "a pod is later created in that namespace"}
 )
 
 func (t *abilities) addAdmission(catalog *snapshot.Catalog) {
@@ -67,7 +67,7 @@ func (a admission) byAnything(verb, resource string) string {
 func (a admission) assumption(p rbac.Permission, counts func(*admissionRule) bool) string {
 	for i := range a {
 		if rule := &a[i]; counts(rule) && rule.sees(p) {
-			return rule.source.Title() + " admits the request"
+			return rule.source.Title() + " allows the request"
 		}
 	}
 	return ""

@@ -136,14 +136,14 @@ func (x *Applier) applied(object *snapshot.Custom) (Applied, bool) {
 	if x.DefaultAccount != "" {
 		return Applied{As: rbac.ServiceAccount(object.Namespace, x.DefaultAccount), Why: "--" + x.Operator.Flags.DefaultAccount}, true
 	}
-	return Applied{As: x.Subject, Why: "it names no account"}, true
+	return Applied{As: x.Subject, Why: "it names no service account"}, true
 }
 
 var (
 	createsObject  = &move{clause: "create {object}"}
-	appliedAsSelf  = &move{route: route.Applier, clause: "have {object} apply it as {to}, since it names no account"}
-	appliedAsNamed = &move{route: route.Applier, clause: "have {object} apply it as {to}, the account that it names"}
-	hasIt          = &move{clause: "have {object}", runsOn: true}
+	appliedAsSelf  = &move{route: route.Applier, clause: "make {object} apply it as {to}, because the object names no service account"}
+	appliedAsNamed = &move{route: route.Applier, clause: "make {object} apply it as {to}, the service account that the object names"}
+	hasIt          = &move{clause: "make {object}", runsOn: true}
 	changesObject  = &move{clause: "change {object}"}
 )
 
@@ -160,7 +160,7 @@ func (t *abilities) addApplier(x *Applier) {
 			if sources == nil {
 				b.apply(from, x, within, "")
 			} else {
-				b.apply(from, x, within, "the namespace has a source for it to patch")
+				b.apply(from, x, within, "the namespace has a source whose manifests the object can patch")
 			}
 		}
 	case route.RunsPods:
@@ -251,7 +251,7 @@ func (b *builder) apply(from vertex, x *Applier, covered scope, assumption strin
 func (b *builder) runPodsThrough(from vertex, x *Applier, covered scope) {
 	how, restriction := hasIt.about(x.Operator.Name), x.Operator.RestrictedBy
 	if settings := b.snapshot.ConfigMap(x.Workload.Namespace, restriction.ConfigMap); settings != nil && settings.Data[restriction.Key] != "" {
-		how.assumption = restriction.Key + " in " + settings.Title() + " admits the object"
+		how.assumption = restriction.Key + " in " + settings.Title() + " allows the object"
 	}
 	b.whereAllowed(x, createPod, covered, func(within scope, by *snapshot.Binding) {
 		b.link(from, b.capability(b.known.runPod, within), how.relyingOn(by))

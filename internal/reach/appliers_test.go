@@ -173,7 +173,7 @@ func TestBadOperatorTables(t *testing.T) {
 		{"[example.com/runner]", "one", "own.yaml:4: a value of the wrong type"},
 		{"runs.example.com", "runs", `own.yaml:3: operator "runner" needs objects`},
 		{"  acts:", "  flags: {ownNamespace: local}\n  acts:", `own.yaml:3: operator "runner" needs ownNamespace`},
-		{"true}]", "true}]\n---\nversion: 1", "own.yaml: a table of operators is one YAML document"},
+		{"true}]", "true}]\n---\nversion: 1", "own.yaml: a table of operators must be one YAML document"},
 		{"{images", "{{images", "own.yaml:"},
 	} {
 		_, err := reach.ParseOperators("own.yaml", []byte(strings.Replace(ownTable, test[0], test[1], 1)))

@@ -22,8 +22,8 @@ const (
 var (
 	projectKind = ObjectKind{Resource: "appprojects.argoproj.io", Kind: "AppProject", Editable: true}
 
-	syncedAs     = &move{route: route.Applier, clause: "have Argo CD sync it under {object} as {to}"}
-	syncedWithin = &move{route: route.Applier, clause: "have Argo CD sync it under {object}, and so hold {to}"}
+	syncedAs     = &move{route: route.Applier, clause: "make Argo CD sync it in {object} as {to}"}
+	syncedWithin = &move{route: route.Applier, clause: "make Argo CD sync it in {object}, and so gain {to}"}
 )
 
 // argoCD is the configuration of one installation of Argo CD.
@@ -146,7 +146,7 @@ func (argo *argoCD) applied(application *snapshot.Custom) (Applied, bool) {
 		return Applied{Why: "it is applied to another cluster"}, true
 	}
 	if !argo.impersonates {
-		return Applied{As: argo.Subject, Why: "Argo CD syncs as itself, within " + project.Title()}, true
+		return Applied{As: argo.Subject, Why: "Argo CD syncs with its own service account, limited by " + project.Title()}, true
 	}
 	account, found := syncAccount(project, cmp.Or(textAt(application.Fields, "spec.destination.namespace"), application.Namespace))
 	return Applied{As: account, Why: "destinationServiceAccounts of " + project.Title()}, found
@@ -228,7 +228,7 @@ func (b *builder) syncInto(from vertex, argo *argoCD, project *snapshot.Custom, 
 	}
 	if permits(project, "namespace", "", snapshot.KindPod) || permits(project, "namespace", "apps", "Deployment") || permits(project, "namespace", "batch", "Job") {
 		b.whereAllowed(argo.Applier, createPod, into, func(_ scope, by *snapshot.Binding) {
-			b.link(from, b.capability(b.known.runPod, into), hasIt.about("Argo CD, under "+project.Title()+",").assuming(assumption).relyingOn(by))
+			b.link(from, b.capability(b.known.runPod, into), hasIt.about("Argo CD, in "+project.Title()+",").assuming(assumption).relyingOn(by))
 		})
 	}
 }

@@ -16,7 +16,7 @@ func (g *Graph) Gaps(to Target) []diag.Gap {
 		attachments := g.authorizer.AttachedTo(account)
 		if len(attachments) > 0 && found.solved(g.sourceOf(account)) && found.wouldOpen(stop) {
 			gaps = append(gaps, diag.GapUndefinedAccount.New(attachments[0].Bound.Position,
-				"%s is bound but not defined, so Leastwise assumes that it does not exist; if it does, more subjects reach %s", account, to))
+				"%s is bound but not defined, so Leastwise assumes that it does not exist; if it exists, more subjects have a path to %s", account, to))
 		}
 	}
 	return diag.SortGaps(gaps)

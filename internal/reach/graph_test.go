@@ -33,15 +33,15 @@ func TestLabelledCases(t *testing.T) {
 func TestWitnesses(t *testing.T) {
 	for _, test := range []struct{ name, world, to, want string }{
 		{"the shortest wins", becomesPlain + grant(plain, "ops$", "create pods") + inOps("create secrets", "get secrets"), "cluster-admin",
-			"sa:app/actor can create a token Secret for sa:ops/root and read it once it is filled in.\nsa:ops/root is cluster-admin."},
+			"sa:app/actor can create a token Secret for sa:ops/root and read the Secret after Kubernetes adds the token.\nsa:ops/root is cluster-admin."},
 		{"a longer way wins over an assumed one", becomesPlain + grant(plain, "ops$", "create pods") + rootPod + inOps("create pods/attach"), "cluster-admin",
 			"sa:app/actor can request a token for sa:ops/plain.\nsa:ops/plain can run a pod as sa:ops/root.\nsa:ops/root is cluster-admin."},
 		{"pooled rights name both holders", becomesPlain + inOps("create secrets") + grant(plain, "ops$", "list secrets"), "cluster-admin",
 			"sa:app/actor can request a token for sa:ops/plain.\n" +
-				"sa:app/actor, together with sa:ops/plain, can create a token Secret for sa:ops/root and read it once it is filled in.\nsa:ops/root is cluster-admin."},
+				"sa:app/actor, together with sa:ops/plain, can create a token Secret for sa:ops/root and read the Secret after Kubernetes adds the token.\nsa:ops/root is cluster-admin."},
 		{"a subject as the target", becomesPlain, plain, "sa:app/actor can request a token for sa:ops/plain."},
 		{"cluster-admin can be anyone", bind("group:system:serviceaccounts", "", "ClusterRole", "cluster-admin"), "node:n1",
-			"sa:app/actor is cluster-admin as a member of group:system:serviceaccounts.\nsa:app/actor can impersonate node:n1, being cluster-admin."},
+			"sa:app/actor is cluster-admin as a member of group:system:serviceaccounts.\nsa:app/actor can use cluster-admin permissions to impersonate node:n1."},
 	} {
 		to, err := reach.ParseTarget(strings.ReplaceAll(test.to, "$", ""))
 		if err != nil {
@@ -146,7 +146,7 @@ func TestIndirect(t *testing.T) {
 		{reader + becomesPlain, "app", ""},
 		{inApp("create jobs.batch"), "app", "sa:app/actor can run a pod that mounts the object."},
 		{inApp("create jobs.batch"), "ops", ""},
-		{inApp("create "+roleBindings, "bind "+clusterRoles+" edit"), "app", "sa:app/actor can bind ClusterRole edit to itself and so hold ClusterRole edit in app."},
+		{inApp("create "+roleBindings, "bind "+clusterRoles+" edit"), "app", "sa:app/actor can bind ClusterRole edit to itself and so gain ClusterRole edit in app."},
 		{inApp("get secrets", "create pods"), "app", ""},
 	} {
 		a := server{}.authorizer(parse(t, base+test.world))

@@ -79,7 +79,7 @@ func kubeletUse(node rbac.Subject, pod *snapshot.Workload) Use {
 	return Use{
 		By:         node,
 		Permission: rbac.Permission{Verb: "create", Resource: "serviceaccounts/token", Scope: rbac.InNamespace(pod.Namespace), Name: pod.Subject().Name},
-		Grant:      access.Grant{Authorizer: rbac.ByNode, Reason: describePod(pod) + " on this node runs as it"},
+		Grant:      access.Grant{Authorizer: rbac.ByNode, Reason: describePod(pod) + " on this node runs as this service account"},
 	}
 }
 

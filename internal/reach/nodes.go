@@ -9,14 +9,14 @@ import (
 )
 
 var (
-	mountsHost = &move{route: route.HostVolume, clause: "create a hostPath volume and run a pod with it that takes over {to}",
-		assumption: "the pod may be placed on that node"}
-	hostsPod      = &move{route: route.KubeletToken, clause: "request a token for {to}, because it hosts {pod}"}
-	readsDisk     = &move{route: route.EnterPod, clause: "read the files of {pod}, which it hosts"}
-	proxies       = &move{route: route.NodeProxy, clause: "have a kubelet run a command in {pod}"}
-	proxiesByGet  = proxies.assuming("the kubelet's port can be reached directly")
-	ownsAuthority = &move{route: route.ControlPlane, clause: "read the cluster's signing keys, as it is a control plane node, and become {to}",
-		assumption: "the keys are on that node's disk, as kubeadm leaves them"}
+	mountsHost = &move{route: route.HostVolume, clause: "create a hostPath volume and run a pod that uses the volume to take control of {to}",
+		assumption: "the pod can be scheduled on that node"}
+	hostsPod      = &move{route: route.KubeletToken, clause: "request a token for {to}, because {pod} runs on the node"}
+	readsDisk     = &move{route: route.EnterPod, clause: "read the files of {pod}, which runs on the node"}
+	proxies       = &move{route: route.NodeProxy, clause: "use the kubelet API to run a command in {pod}"}
+	proxiesByGet  = proxies.assuming("the subject can connect directly to the kubelet's port")
+	ownsAuthority = &move{route: route.ControlPlane, clause: "read the cluster's signing keys, because it is a control plane node, and become {to}",
+		assumption: "the keys are on that node's disk, where kubeadm stores them"}
 )
 
 func (t *abilities) addNodes() {

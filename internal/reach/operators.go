@@ -113,7 +113,7 @@ func ParseOperators(file string, data []byte) ([]Operator, error) {
 	}
 	switch {
 	case outline.Version > operatorTableVersion:
-		return nil, diag.Errorf(diag.Position{File: file}, "this table of operators has version %d, and the newest known is %d",
+		return nil, diag.Errorf(diag.Position{File: file}, "this table of operators has version %d, but this Leastwise reads only up to version %d",
 			outline.Version, operatorTableVersion).WithRemedy("upgrade leastwise")
 	case outline.Version != operatorTableVersion || len(outline.Operators) == 0:
 		return nil, diag.Errorf(diag.Position{File: file}, "not a table of operators").
@@ -129,7 +129,7 @@ func ParseOperators(file string, data []byte) ([]Operator, error) {
 		return nil, tableError(file, err)
 	}
 	if more := new(any); !errors.Is(decoder.Decode(more), io.EOF) && *more != nil {
-		return nil, diag.Errorf(diag.Position{File: file}, "a table of operators is one YAML document, but this file has more")
+		return nil, diag.Errorf(diag.Position{File: file}, "a table of operators must be one YAML document, but this file has several")
 	}
 	for i := range table.Operators {
 		if problem := table.Operators[i].problem(); problem != "" {

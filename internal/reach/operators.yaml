@@ -23,10 +23,10 @@ operators:
   lockdown:
   - &default-account
     flag: --default-service-account=default
-    effect: an object that names no account is applied as its namespace's default account, not as the controller
+    effect: an object that names no service account is applied as the default service account of its namespace, not as the controller
   - &local-sources
     flag: --no-cross-namespace-refs=true
-    effect: a tenant cannot use another namespace's sources
+    effect: a tenant cannot use sources in another namespace
   - flag: --no-remote-bases=true
     effect: a build cannot fetch bases from outside its source
 

@@ -12,21 +12,21 @@ import (
 
 var (
 	runsPod        = &move{route: route.RunPod, clause: "run a pod as {to}"}
-	runsPrivileged = &move{route: route.PrivilegedPod, clause: "run a privileged pod in {object} that takes over {to}",
-		assumption: "the pod may be placed on that node"}
+	runsPrivileged = &move{route: route.PrivilegedPod, clause: "run a privileged pod in {object} to take control of {to}",
+		assumption: "the pod can be scheduled on that node"}
 	changesTemplate = &move{clause: "change the pod template of {object}"}
-	liftsLevel      = &move{clause: "lift the Pod Security level of {object}"}
+	liftsLevel      = &move{clause: "turn off Pod Security in {object}"}
 
 	execs         = &move{route: route.EnterPod, clause: "run a command in {pod}"}
-	attaches      = &move{route: route.EnterPod, clause: "attach to {pod}", assumption: "its process takes commands on standard input"}
+	attaches      = &move{route: route.EnterPod, clause: "attach to {pod}", assumption: "the pod's process reads commands from standard input"}
 	changesImage  = &move{route: route.EnterPod, clause: "change the image of {pod}"}
 	addsContainer = &move{route: route.EnterPod, clause: "add a container to {pod}"}
 	addsReader    = &move{clause: "add a container to {pod} with a Secret in its environment"}
-	addsRoot      = &move{route: route.PrivilegedPod, clause: "add a privileged container to {pod} that takes over {to}"}
+	addsRoot      = &move{route: route.PrivilegedPod, clause: "add a privileged container to {pod} to take control of {to}"}
 
 	findsToken  = &move{clause: "read the token of {to}"}
 	findsSecret = &move{clause: "read the token of {to} from Secret {object}"}
-	findsHost   = &move{clause: "take over {to} through its host access ({object})"}
+	findsHost   = &move{clause: "take control of {to} through the pod's host access ({object})"}
 )
 
 const (
@@ -159,7 +159,7 @@ func (t *abilities) addPods(version snapshot.Version) {
 	}})
 	t.pooled(t.runPod, t.createNamespace, &ability{
 		matters: func(_ *builder, within scope) bool { return within.namespace == "" },
-		leads:   func(b *builder, from vertex, _ scope) { b.runPrivileged(from, "a namespace of its own making") },
+		leads:   func(b *builder, from vertex, _ scope) { b.runPrivileged(from, "a namespace that it creates") },
 	})
 }
 

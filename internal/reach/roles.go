@@ -11,13 +11,13 @@ import (
 )
 
 var (
-	binds          = &move{route: route.Bind, clause: "bind {object} to itself and so hold {to}"}
-	joinsBinding   = &move{route: route.Bind, clause: "add itself to {object} and so hold {to}"}
-	widensOwnRole  = &move{route: route.Escalate, clause: "write any rule into {object}, which is bound to {partner}, and so hold {to}"}
-	widensAnyRole  = &move{route: route.Escalate, clause: "write any rule into a ClusterRole that it is bound to, and so hold {to}"}
-	feedsAggregate = &move{route: route.Escalate, clause: "write a role that aggregates into {object}, which is bound to {partner}, and so hold {to}"}
-	bindsOwnWork   = &move{route: route.Escalate, clause: "write any rule into a {object}, bind that to itself and so hold {to}"}
-	joinsAndWidens = &move{route: route.Escalate, clause: "add itself to {object}, write any rule into its role and so hold {to}"}
+	binds          = &move{route: route.Bind, clause: "bind {object} to itself and so gain {to}"}
+	joinsBinding   = &move{route: route.Bind, clause: "add itself to {object} and so gain {to}"}
+	widensOwnRole  = &move{route: route.Escalate, clause: "write any rule into {object}, which is bound to {partner}, and so gain {to}"}
+	widensAnyRole  = &move{route: route.Escalate, clause: "write any rule into a ClusterRole that it is bound to, and so gain {to}"}
+	feedsAggregate = &move{route: route.Escalate, clause: "write a role that aggregates into {object}, which is bound to {partner}, and so gain {to}"}
+	bindsOwnWork   = &move{route: route.Escalate, clause: "write any rule into a {object}, bind that role to itself and so gain {to}"}
+	joinsAndWidens = &move{route: route.Escalate, clause: "add itself to {object}, write any rule into that binding's role and so gain {to}"}
 )
 
 // gain is a role that a step has bound.

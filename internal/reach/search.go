@@ -93,7 +93,7 @@ func (g *Graph) solutionFor(to Target) *solution {
 	return once()
 }
 
-var actsAsAnyone = &move{route: route.AsAdmin, clause: "impersonate {to}, being cluster-admin"}
+var actsAsAnyone = &move{route: route.AsAdmin, clause: "use cluster-admin permissions to impersonate {to}"}
 
 func (g *Graph) goalsOf(to Target) []goal {
 	if to == ClusterAdmin {

@@ -13,16 +13,16 @@ import (
 
 var (
 	impersonates       = &move{route: route.Impersonate, clause: "impersonate {to}"}
-	impersonatesMember = &move{route: route.Impersonate, clause: "impersonate someone with {to} added"}
+	impersonatesMember = &move{route: route.Impersonate, clause: "impersonate a member of {to}"}
 	approvesClient     = &move{route: route.Certificate, clause: "request and approve a client certificate for {to}"}
 	approvesKubelet    = &move{route: route.NodeCertificate, clause: "request and approve a kubelet certificate for {to}"}
 	joinsAsNode        = &move{route: route.NodeCertificate, clause: "request a kubelet certificate for {to}, which is approved automatically"}
-	dropsCredential    = &move{route: route.Anonymous, clause: "send no credential and so be {to}", assumption: "the API server accepts anonymous requests"}
+	dropsCredential    = &move{route: route.Anonymous, clause: "send requests without credentials and so act as {to}", assumption: "the API server accepts anonymous requests"}
 	mapsCloudRole      = &move{route: route.AWSAuth, clause: "map an AWS identity to {to} in ConfigMap kube-system/aws-auth",
 		assumption: "the cluster authenticates through aws-auth"}
 )
 
-const assumeActionsAllowed = "its impersonate-on rules allow the requests that follow"
+const assumeActionsAllowed = "the subject's impersonate-on rules allow the requests of the next steps"
 
 func (t *abilities) addImpersonation(version snapshot.Version) {
 	verb := []string{"impersonate"}
@@ -190,7 +190,7 @@ func (t *abilities) addCertificates() {
 func (b *builder) issueClientCertificates(from vertex, _ scope) {
 	how := approvesClient
 	if b.snapshot.Cluster != nil && strings.Contains(b.snapshot.Cluster.Version, "-eks-") {
-		how = how.assuming("the signer issues client certificates, which that of EKS does not by default")
+		how = how.assuming("the signer issues client certificates, which the EKS signer does not do by default")
 	}
 	b.linkGroups(from, "", withCredential, how, false)
 	b.linkUsers(from, "", withCredential, how)
