@@ -55,7 +55,7 @@ func (a *auditor) judgeAudience(attachment access.Attachment, worst diag.Severit
 	d.severity = rankAudience(d.rule, subject, worst, !slices.ContainsFunc(d.own, func(held holding) bool { return !isPublication(held.permission) }))
 	finding := d.finding(attachment)
 	if cancelled {
-		finding.Message += " (leaving out what NodeRestriction cancels)"
+		finding.Message += " (not counting what NodeRestriction blocks)"
 	}
 	return finding
 }

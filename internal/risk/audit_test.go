@@ -96,7 +96,7 @@ func TestACombinationNamesBothGrants(t *testing.T) {
 	if finding.Cause != "ClusterRoleBinding binder" || len(finding.Grants) != 2 || finding.Grants[1].Binding.Name != "writer" {
 		t.Errorf("cause %q with %d grants", finding.Cause, len(finding.Grants))
 	}
-	if want := "bind clusterroles cluster-wide, with create rolebindings in app"; finding.Message != want {
+	if want := "bind clusterroles cluster-wide, together with create rolebindings in app"; finding.Message != want {
 		t.Errorf("got %q, want %q", finding.Message, want)
 	}
 }

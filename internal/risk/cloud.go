@@ -19,7 +19,7 @@ func (a *auditor) judgeCloud() []*Finding {
 	var findings []*Finding
 	rule := ruleFor(cloudIdentity)
 	for _, identity := range reach.CloudIdentities(a.snapshot) {
-		message := fmt.Sprintf("it is also %s, by the annotation %s", identity.Identity, identity.Annotation)
+		message := fmt.Sprintf("the annotation %s gives it the cloud identity %s", identity.Annotation, identity.Identity)
 		if n := len(findings); n > 0 && findings[n-1].Subject == identity.Account.Subject() {
 			findings[n-1].Message += "; " + message
 			continue
@@ -53,7 +53,7 @@ func (a *auditor) judgeAWSAuth(awsAuth *snapshot.ConfigMap) []*Finding {
 		var mappings []awsMapping
 		if err := yaml.Unmarshal([]byte(awsAuth.Data[key]), &mappings); err != nil {
 			a.gaps = append(a.gaps, diag.GapAWSAuth.New(awsAuth.Position,
-				"%s of %s is not a YAML list of mappings, so it is unknown who can sign in", key, awsAuth.Title()))
+				"%s of %s is not a YAML list of mappings, so Leastwise cannot tell who can authenticate through it", key, awsAuth.Title()))
 			continue
 		}
 		for _, mapping := range mappings {
@@ -65,7 +65,7 @@ func (a *auditor) judgeAWSAuth(awsAuth *snapshot.ConfigMap) []*Finding {
 			}
 			findings = append(findings, &Finding{Rule: rule, Severity: rule.Severity, Subject: subject, Cause: awsAuth.Title(),
 				Position: awsAuth.Position, Grants: grants,
-				Message: fmt.Sprintf("%s makes it the user %q with the groups [%s]", key, user.Name, strings.Join(mapping.Groups, ", "))})
+				Message: fmt.Sprintf("%s maps it to the user %q with the groups [%s]", key, user.Name, strings.Join(mapping.Groups, ", "))})
 		}
 	}
 	return findings

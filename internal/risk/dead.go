@@ -61,7 +61,7 @@ func (a *auditor) faultsOf(role *snapshot.Role, rule *snapshot.Rule, confined bo
 	case len(rule.Verbs) == 0:
 		faults = append(faults, "a rule has no verbs")
 	case len(rule.NonResourceURLs) > 0 && confined:
-		faults = append(faults, "nonResourceURLs are granted only by a ClusterRoleBinding")
+		faults = append(faults, "only a ClusterRoleBinding can grant nonResourceURLs")
 	case len(rule.NonResourceURLs) == 0 && len(rule.Resources) == 0:
 		faults = append(faults, "a rule has no resources")
 	case len(rule.NonResourceURLs) == 0 && len(rule.APIGroups) == 0:
@@ -71,7 +71,7 @@ func (a *auditor) faultsOf(role *snapshot.Role, rule *snapshot.Rule, confined bo
 		if fault := a.resourceFault(rule.APIGroups, resource); fault != "" {
 			faults = append(faults, fault)
 		} else if confined && a.inertInNamespace(rule, resource) {
-			faults = append(faults, resource+" are cluster-scoped, so only a ClusterRoleBinding can grant this")
+			faults = append(faults, resource+" are cluster-scoped, so only a ClusterRoleBinding can grant access to them")
 		}
 	}
 	return append(faults, a.nameFaults(role, rule)...)
@@ -86,7 +86,7 @@ func (a *auditor) verbFaults(rule *snapshot.Rule) []string {
 		switch {
 		case len(rule.NonResourceURLs) > 0:
 			if !slices.ContainsFunc(rule.Verbs, func(v string) bool { return v == rbac.Wildcard || slices.Contains(rbac.URLVerbs, v) }) {
-				faults = append(faults, fmt.Sprintf("a URL takes an HTTP method in lower case, such as get, not %q", verb))
+				faults = append(faults, fmt.Sprintf("the verb for a URL must be an HTTP method in lower case, such as get, not %q", verb))
 			}
 		case verb == rbac.Wildcard, slices.Contains(rbac.StandardVerbs, verb), slices.Contains(rbac.SpecialVerbs, verb), strings.Contains(verb, ":"):
 		case slices.Contains(rbac.StandardVerbs, lower), slices.Contains(rbac.SpecialVerbs, lower):
@@ -113,14 +113,14 @@ func (a *auditor) nameFaults(role *snapshot.Role, rule *snapshot.Rule) []string 
 	for _, name := range rule.ResourceNames {
 		// A signer's "domain/*" is matched by the approver itself.
 		if strings.Contains(name, rbac.Wildcard) && !slices.Contains(rule.Resources, "signers") {
-			faults = append(faults, fmt.Sprintf("resourceNames have no wildcards, so %q is a literal name", name))
+			faults = append(faults, fmt.Sprintf("resourceNames do not support wildcards, so %q is a literal name", name))
 		}
 	}
 	if slices.ContainsFunc(rule.Verbs, func(verb string) bool { return rbac.NamingOf(verb, false) == rbac.NeverNamed }) {
-		faults = append(faults, "deletecollection carries no name, so it never matches resourceNames")
+		faults = append(faults, "a deletecollection request has no name, so it never matches resourceNames")
 	}
 	if slices.ContainsFunc(rule.Permissions(rbac.ClusterWide), func(p rbac.Permission) bool { return a.createsOnlyByPost(role, p) }) {
-		faults = append(faults, "create carries a name only in an apply or a PUT, which this role does not allow, so it never matches resourceNames")
+		faults = append(faults, "create never matches resourceNames here: it has a name only in an apply or a PUT, and this role allows neither")
 	}
 	return faults
 }
@@ -189,7 +189,7 @@ func (a *auditor) groupFault(group, resource string) string {
 	for _, other := range catalog.Called(base) {
 		switch {
 		case other.Group == group:
-			return fmt.Sprintf("rules take the plural: %q should be %q", base, other.Name)
+			return fmt.Sprintf("resources are plural: %q should be %q", base, other.Name)
 		case other.Name == base && (closed || !catalog.HasGroup(group) && diag.Closest(group, slices.Values([]string{other.Group})) != ""):
 			return fmt.Sprintf("%s are in the API group %q, not %q", base, other.Group, group)
 		case other.Name == base && catalog.HasGroup(group) && !catalog.IsBuiltInGroup(other.Group):

@@ -11,7 +11,7 @@ import (
 )
 
 // builtInRemedy stands in for a remedy that would mean editing one of Kubernetes' roles.
-const builtInRemedy = "The role is built in. If the subject is not meant to have all of it, bind `view`, or a role that lists what it uses."
+const builtInRemedy = "The role is built in. If the subject should not have all of its permissions, bind `view`, or a role that lists only what the subject uses."
 
 // draft gathers the evidence of one finding about a binding.
 type draft struct {
@@ -51,7 +51,7 @@ func (d draft) finding(attachment access.Attachment) *Finding {
 	finding.Severity, finding.Includes, finding.Permissions = d.severity, d.includes, permissionsOf(d.own)
 	finding.Message = words.Permissions(finding.Permissions)
 	if helping := slices.DeleteFunc(permissionsOf(d.combined), d.covers); len(helping) > 0 {
-		finding.Message += ", with " + words.Permissions(helping)
+		finding.Message += ", together with " + words.Permissions(helping)
 	}
 	if len(d.includes) > 0 {
 		var ids []string

@@ -50,7 +50,7 @@ func (a *auditor) judgeExposure(findings []*Finding) []*Finding {
 		}
 		if secrets := a.tokenSecretsOf(p.Bound.Subject); len(secrets) > 0 {
 			finding := aboutBinding(ruleFor(staticToken), p.Attachment)
-			finding.Message = fmt.Sprintf("Secret %s holds a token that never expires", words.Few(secrets, 3))
+			finding.Message = fmt.Sprintf("Secret %s contains a token that never expires", words.Few(secrets, 3))
 			exposed = append(exposed, finding)
 		}
 	}
@@ -100,7 +100,7 @@ func (a *auditor) sharedRoles(powerful []power) []*Finding {
 	for _, p := range powerful {
 		if count := len(programs[p.Role]); count > 1 && len(running[p.Bound.Subject]) > 0 {
 			finding := aboutBinding(ruleFor(sharedRole), p.Attachment)
-			finding.Message = fmt.Sprintf("%d workloads hold %s", count, p.Role.Title())
+			finding.Message = fmt.Sprintf("%d workloads share %s", count, p.Role.Title())
 			findings = append(findings, finding)
 		}
 	}

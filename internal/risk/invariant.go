@@ -81,7 +81,7 @@ func (a *auditor) judgeInvariant(v *Invariant) []*Finding {
 	// A slip in Never would make the invariant hold for ever.
 	for _, pattern := range v.Never {
 		if subject, _ := rbac.ParseSubject(string(pattern)); audienceRule(subject) == "" && !slices.ContainsFunc(a.authorizer.Subjects(), pattern.Matches) {
-			a.warnings = append(a.warnings, diag.Warnf(v.Position, "the invariant %q names %s, which is nobody in the input", v.Name, pattern))
+			a.warnings = append(a.warnings, diag.Warnf(v.Position, "the invariant %q names %s, which matches no subject in the input", v.Name, pattern))
 		}
 	}
 	if v.Can == nil {
@@ -128,7 +128,7 @@ func (a *auditor) resolve(v *Invariant) []rbac.Permission {
 		}
 		resolved := a.snapshot.Catalog.Resolve(text)
 		if !resolved.Known {
-			a.warnings = append(a.warnings, diag.Warnf(v.Position, "the invariant %q names the unknown resource %q, which is taken literally%s",
+			a.warnings = append(a.warnings, diag.Warnf(v.Position, "the invariant %q names the unknown resource %q, which is used exactly as written%s",
 				v.Name, text, suggest(resolved.Suggestion)))
 		}
 		rule := rbac.Rule{Verbs: v.Can.Verbs, APIGroups: []string{resolved.Group}, Resources: []string{resolved.Resource}, ResourceNames: v.Can.Names}
@@ -168,7 +168,7 @@ func (a *auditor) overlap(attachment access.Attachment, forbidden []rbac.Permiss
 
 func (a *auditor) judgeReach(v *Invariant) []*Finding {
 	if target := v.Reach.Subject; !target.IsZero() && !a.authorizer.Knows(target) {
-		a.warnings = append(a.warnings, diag.Warnf(v.Position, "the invariant %q is about reaching %s, which is nobody in the input", v.Name, target))
+		a.warnings = append(a.warnings, diag.Warnf(v.Position, "the invariant %q is about paths to %s, which is not a subject in the input", v.Name, target))
 	}
 	var findings []*Finding
 	rule := ruleFor(forbiddenPath)
@@ -179,7 +179,7 @@ func (a *auditor) judgeReach(v *Invariant) []*Finding {
 		}
 		finding := &Finding{Rule: rule, Severity: cmp.Or(v.Severity, rule.Severity), Subject: subject, Cause: v.title(), Position: v.Position}
 		if path, _ := a.graph.Path(subject, v.Reach); standing.Direct {
-			finding.Message = "it has the rights of " + v.Reach.String() + " already"
+			finding.Message = "it already has the permissions of " + v.Reach.String()
 			finding.Grants = a.authorizer.Authorize(subject.User(), rbac.AllResources.Request()).Grants
 		} else {
 			finding.addPath(path)

@@ -20,7 +20,7 @@ func UnknownRoles(s *snapshot.Snapshot, counts func(*snapshot.Binding) bool) []d
 	for _, binding := range s.Bindings {
 		if lacksRole(s, binding) && (counts == nil || counts(binding)) {
 			gaps = append(gaps, diag.GapUnknownRole.New(binding.Position,
-				"what %s grants is unknown, because %s is not in the input", binding.Title(), binding.RoleTitle()))
+				"Leastwise cannot tell what %s grants, because %s is not in the input", binding.Title(), binding.RoleTitle()))
 		}
 	}
 	return gaps
@@ -38,7 +38,7 @@ func (a *auditor) judgeMissingRole(binding *snapshot.Binding) *Finding {
 	finding := aboutBinding(ruleFor(missingRole), access.Attachment{Binding: binding})
 	finding.Message = binding.RoleTitle() + " does not exist"
 	if a.snapshot.Cluster == nil {
-		finding.Message = binding.RoleTitle() + " is not in the input, and may not be in the cluster"
+		finding.Message = binding.RoleTitle() + " is not in the input, and might not be in the cluster"
 	}
 	if near := a.nearRole(binding); near != nil {
 		finding.Message += "; there is a " + near.Title()
@@ -104,9 +104,9 @@ func (a *auditor) judgeMissingSubject(attachment access.Attachment) *Finding {
 	case a.snapshot.Cluster != nil:
 		finding.Message = subject.String() + " does not exist"
 	case near.Name == "" && len(neighbours) == 0:
-		finding.Severity, finding.Message = diag.Info, subject.String()+" is not in the input; another install may define it"
+		finding.Severity, finding.Message = diag.Info, subject.String()+" is not in the input; another installation might define it"
 	default:
-		finding.Message = subject.String() + " is not in the input, and may not be in the cluster"
+		finding.Message = subject.String() + " is not in the input, and might not be in the cluster"
 	}
 	if near.Name != "" {
 		finding.Message += "; there is " + near.String()

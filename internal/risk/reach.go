@@ -13,7 +13,7 @@ import (
 	"leastwise/internal/reach/route"
 )
 
-const applierRemedy = "Make the controller apply these objects as an account that holds only what their authors may do, or take this write away."
+const applierRemedy = "Make the controller apply these objects as a service account that has only the permissions of their authors, or remove the permission to write these objects."
 
 // judgePath reports a binding that starts its subject on a way to cluster-admin. Lead is that of
 // the whole binding, and others are its other findings.
@@ -126,7 +126,7 @@ func (a *auditor) raiseThoseLeadingOut(findings []*Finding) {
 	for _, f := range findings {
 		if f.Severity == diag.Medium && leadsOut(a.graph.Lead(f.Subject, f.Grants[0].Grant(nil), f.Permissions...)) {
 			f.Severity = diag.High
-			f.Message += ", which leads to a node or to another namespace's identity"
+			f.Message += ", with which it can act as a node or as a subject outside the namespace"
 		}
 	}
 }
@@ -153,7 +153,7 @@ func (a *auditor) appliedAsAdmin(applier reach.Applier, applied reach.Applied) *
 		Message: fmt.Sprintf("%s applies it as %s, which is cluster-admin (%s)", applier.Operator.Name, applied.As, applied.Why),
 		Grants:  a.authorizer.Authorize(applied.As.User(), rbac.AllResources.Request()).Grants}
 	if applied.Suspended {
-		finding.Message += "; it is suspended for now"
+		finding.Message += "; the object is currently suspended"
 	}
 	return finding
 }
@@ -165,13 +165,13 @@ func (a *auditor) judgeLockdown(applier reach.Applier) *Finding {
 	}
 	rule := ruleFor(tenantLockdown)
 	finding := &Finding{Rule: rule, Severity: diag.Medium, Subject: applier.Subject, Cause: applier.Workload.Title(), Position: applier.Workload.Position,
-		Message: "an object in another namespace that names no account is applied with this controller's own rights"}
+		Message: "if an object in another namespace names no service account, it is applied with this controller's own permissions"}
 	switch {
 	case partly:
-		finding.Severity, finding.Message = diag.Low, "it applies objects as their own namespace's accounts, but the lockdown is not complete"
+		finding.Severity, finding.Message = diag.Low, "it applies each object as a service account of the object's namespace, but the lockdown is not complete"
 	case applier.ClusterAdmin:
 		finding.Severity, finding.Grants = rule.Severity, a.authorizer.Authorize(applier.Subject.User(), rbac.AllResources.Request()).Grants
-		finding.Message = "an object in another namespace that names no account is applied as cluster-admin"
+		finding.Message = "if an object in another namespace names no service account, it is applied as cluster-admin"
 	}
 	var flags []string
 	for _, setting := range applier.Lockdown {
@@ -181,7 +181,7 @@ func (a *auditor) judgeLockdown(applier reach.Applier) *Finding {
 		finding.Remedy = fmt.Sprintf("Set %s, so that %s.", flags[0], applier.Lockdown[0].Effect)
 	}
 	if len(flags) > 1 {
-		finding.Remedy += " Set " + words.Join(flags[1:], "and") + " too."
+		finding.Remedy += " Also set " + words.Join(flags[1:], "and") + "."
 	}
 	return finding
 }

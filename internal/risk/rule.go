@@ -151,7 +151,7 @@ func (p Pattern) String() string {
 		text += " in " + p.Namespace
 	}
 	if p.IfPresent {
-		text += ", where that is in the input or the role names it"
+		text += ", if that object is in the input or the role names it"
 	}
 	if p.Since != 0 {
 		text += ", from Kubernetes " + p.Since.String()

@@ -1,76 +1,82 @@
-# The rules of `leastwise audit`, weightiest first. An id never changes: users accept findings by it.
+# The rules of `leastwise audit`, most important first. An id never changes: users accept findings by id.
 #
-# A rule with `permissions` fires for a binding that grants any of them. Its severity is looked up
-# in `scopes`, or in `named` for a grant with resourceNames, and a scope that is absent there is no
-# finding. Every entry of a permission's `with` must be held too, through any binding.
-# `namespacedRemedy` and `namedRemedy` replace `remedy` for a grant that is that narrow already.
-# The other rules have a `severity`, and `ranking` says when a finding departs from it.
+# A rule with `permissions` reports a binding that grants any of them. The severity comes from
+# `scopes`, or from `named` for a grant with resourceNames. A scope that is not listed gives no
+# finding. The subject must also have every entry of a permission's `with`, through any binding.
+# `namespacedRemedy` and `namedRemedy` replace `remedy` for a grant that is already that narrow.
+# The other rules have a `severity`, and `ranking` says when a finding has a different one.
 
 - id: cluster-admin
   title: Is cluster-admin
   severity: critical
   why: >-
-    Every verb on every resource, in every namespace. Whoever gets this credential owns the cluster,
-    its Secrets and its nodes, and can hide that they did.
+    The subject can use every verb on every resource, in every namespace. Anyone who gets its credential
+    controls the cluster, the Secrets and the nodes, and can hide what they did.
   remedy: >-
-    Bind a role that lists what the subject uses; `leastwise fix` writes one from source or audit
-    logs. If it must apply arbitrary manifests, accept the finding and guard its namespace.
+    Bind a role that lists only what the subject uses. `leastwise fix` writes such a role from source or
+    audit logs. If the subject must apply any manifest, accept the finding and protect the subject's
+    namespace.
 
 - id: path-to-cluster-admin
   title: Can become cluster-admin
   severity: critical
-  ranking: High where a step rests on an assumption, such as where a pod may be scheduled.
+  ranking: High if a step depends on an assumption, such as the node that a pod may be scheduled on.
   why: >-
-    The subject is not cluster-admin, but a chain of things that it may do ends there. A permission
-    table hides this, and an intruder needs only the first step.
+    The subject is not cluster-admin, but can become cluster-admin in one or more steps. A list of its
+    permissions does not show this, and an attacker needs only the permission for the first step.
   remedy: >-
-    Take away or narrow the first step's permission, or move the account that it leads to into a
-    namespace of its own. `leastwise paths --from SUBJECT` shows each step.
+    Remove or narrow the permission for the first step, or move the service account that this step leads
+    to into a separate namespace. `leastwise paths --from SUBJECT` shows each step.
 
 - id: applied-as-cluster-admin
   title: Applies manifests as cluster-admin
   severity: high
   why: >-
-    The object's manifests are applied with every right, so whoever can change its Git repository,
+    The object's manifests are applied with every permission. Anyone who can change its Git repository,
     chart or image can change anything in the cluster.
   remedy: >-
-    Name an account that holds only what these manifests need. Accept the finding for the one object
-    that manages the cluster itself.
+    In the object, name a service account that has only the permissions that these manifests need.
+    Accept the finding for the one object that manages the cluster itself.
 
 - id: tenant-lockdown
   title: Is not locked down for tenants
   severity: high
-  ranking: Medium where the controller is not cluster-admin, and low where it impersonates but lacks the other settings.
+  ranking: >-
+    Medium if the controller is not cluster-admin. Low if the controller impersonates a service account,
+    but the other lockdown settings are missing.
   why: >-
-    The controller applies what an object asks for with the controller's rights, not its author's.
-    Anyone who may create such an object, often everyone with `edit` in one namespace, gets them.
-  remedy: Make the controller impersonate an account in the object's own namespace.
+    The controller applies an object's manifests with its own permissions, not with those of the
+    object's author. Anyone who can create such an object can use the controller's permissions. Often
+    that is everyone with `edit` in one namespace.
+  remedy: Make the controller impersonate a service account in the object's own namespace.
 
 - id: forbidden-access
-  title: Breaks an invariant on access
+  title: Has a permission that an invariant forbids
   severity: high
   ranking: An invariant can set its own severity.
-  why: An invariant in the configuration file says that this subject must not have this access.
-  remedy: Take the access away, or change the invariant if it is meant.
+  why: An invariant in the configuration file says that this subject must not have this permission.
+  remedy: Remove the permission. If the permission is intended, change the invariant.
 
 - id: forbidden-path
-  title: Breaks an invariant on who can become whom
+  title: Has a path that an invariant forbids
   severity: critical
   ranking: An invariant can set its own severity.
-  why: An invariant in the configuration file says that this subject must have no way to this target.
-  remedy: Close the path that `leastwise paths --from SUBJECT` shows, or change the invariant if it is meant.
+  why: An invariant in the configuration file says that this subject must have no path to this target.
+  remedy: >-
+    Remove a step of the path that `leastwise paths --from SUBJECT` shows. If the path is intended,
+    change the invariant.
 
 - id: wildcard-resources
-  title: Reaches dangerous resources through a wildcard
+  title: Has a wildcard that includes dangerous resources
   severity: high
-  ranking: That of the worst rule that the wildcard includes. Those rules are not reported again.
+  ranking: The highest severity of the rules that the wildcard includes. Those rules are not reported separately.
   why: >-
-    `resources: ["*"]` takes in Secrets and subresources such as pods/exec and nodes/proxy, even
-    with read-only verbs, and every kind that is installed later.
-  remedy: List the resources that the subject uses in place of "*".
+    `resources: ["*"]` includes Secrets and subresources such as pods/exec and nodes/proxy, even with
+    read-only verbs. It also includes every resource that is installed later.
+  remedy: Replace "*" with the resources that the subject uses.
 
 - id: escalate-roles
-  title: Can write roles beyond its own rights
+  title: Can write roles with permissions that it does not have
   permissions:
   - verbs: [escalate]
     resources: [clusterroles.rbac.authorization.k8s.io]
@@ -81,12 +87,13 @@
   scopes: {cluster: high, system: high, other: high, own: medium}
   named: {cluster: high, system: high, other: high, own: medium}
   why: >-
-    `escalate` switches off the check that a role's author holds its rules. The subject can add
-    anything to a role, and has it at once if that role is bound to it.
-  remedy: Drop `escalate`, and give the subject the rules that it has to pass on.
+    Normally, a subject can put only its own permissions into a role. `escalate` turns this check off.
+    The subject can add any permission to a role, and gets that permission at once if the role is bound
+    to the subject.
+  remedy: Remove `escalate`, and grant the subject the permissions that it must put into roles.
 
 - id: bind-roles
-  title: Can bind roles that it does not hold
+  title: Can bind roles with permissions that it does not have
   permissions:
   - verbs: [bind]
     resources: [clusterroles.rbac.authorization.k8s.io]
@@ -99,10 +106,10 @@
   scopes: {cluster: high, system: high, other: high, own: medium}
   named: {cluster: medium, system: medium, other: medium, own: low}
   why: >-
-    `bind` switches off the check that a binding's author holds the role's rules. The subject can
-    give the role to anyone, itself included.
-  remedy: Limit `bind` with resourceNames to the roles that the subject has to hand out.
-  namedRemedy: Check that the named roles hold nothing that the subject must not have, and then accept the finding.
+    Normally, a subject can bind a role only if the subject has all of the role's permissions. `bind`
+    turns this check off. The subject can bind the role to anyone, including itself.
+  remedy: Use resourceNames to limit `bind` to the roles that the subject must bind.
+  namedRemedy: Check that the named roles grant nothing that the subject must not have. Then accept the finding.
 
 - id: impersonate
   title: Can impersonate others
@@ -117,20 +124,29 @@
   scopes: {cluster: high, system: high, other: high, own: medium}
   named: {cluster: high, system: high, other: high, own: medium}
   why: >-
-    The subject has the rights of everyone that it may impersonate. With groups, that includes
-    system:masters, which no binding limits.
-  remedy: Limit it with resourceNames, and for service accounts with a RoleBinding in their namespace.
-  namedRemedy: &named It is limited by name already. Drop it if it is not used, and accept the finding if it is.
+    The subject can use the permissions of everyone that it can impersonate. If it can impersonate
+    groups, that includes system:masters, which has every permission without any binding.
+  remedy: >-
+    Limit the permission with resourceNames. For service accounts, also grant it with a RoleBinding in
+    their namespace.
+  namedRemedy: &named >-
+    The permission is already limited by resourceNames. Remove it if it is not used. Otherwise, accept
+    the finding.
 
 - id: token-create
-  title: Can mint service account tokens
+  title: Can create service account tokens
   permissions:
   - {verbs: [create], resources: [serviceaccounts/token]}
   scopes: {cluster: high, system: high, other: high, own: medium}
   named: {cluster: high, system: high, other: high, own: medium}
-  why: A token is the account. The subject has the rights of every account that it may mint one for.
-  remedy: Grant it with a Role in the account's namespace, limited by resourceNames to that account.
-  namespacedRemedy: Limit it with resourceNames to the accounts that the subject has to act as.
+  why: >-
+    Anyone with a service account's token can act as that service account. The subject can use the
+    permissions of every service account that it can create a token for.
+  remedy: >-
+    Grant the permission with a Role in the service account's namespace, and use resourceNames to limit
+    it to that service account.
+  namespacedRemedy: >-
+    Use resourceNames to limit the permission to the service accounts that the subject must act as.
   namedRemedy: *named
 
 - id: client-certificate
@@ -144,9 +160,11 @@
     - {verbs: [update, patch], resources: [certificatesigningrequests.certificates.k8s.io/approval]}
   scopes: {cluster: high}
   why: >-
-    The subject can request and approve a certificate for any user and any group but system:masters.
-    Kubernetes cannot revoke it.
-  remedy: Limit `approve` with resourceNames to the subject's own signer, or leave approval to another identity.
+    The subject can request and approve a certificate for any user, and for any group except
+    system:masters. Kubernetes cannot revoke a certificate.
+  remedy: >-
+    Use resourceNames to limit `approve` to the subject's own signer, or let another subject approve the
+    requests.
 
 - id: node-certificate
   title: Can get any node's certificate
@@ -164,9 +182,11 @@
     - {verbs: [update, patch], resources: [certificatesigningrequests.certificates.k8s.io/approval]}
   scopes: {cluster: high}
   why: >-
-    The subject can get a kubelet certificate in any node's name, and with it the Secrets and tokens
-    of that node's pods.
-  remedy: Keep this to the group that joins nodes, and give its bootstrap tokens a short life.
+    The subject can get a kubelet certificate for any node. With that certificate, it can get the
+    Secrets and tokens of the node's pods.
+  remedy: >-
+    Grant the permission only to the group that new nodes use to join the cluster, and make that group's
+    bootstrap tokens expire soon.
 
 - id: workload-write
   title: Can run pods
@@ -177,14 +197,14 @@
   scopes: {cluster: high, system: high, other: high, own: medium}
   named: {cluster: high, system: high, other: high, own: medium}
   why: >-
-    A pod can run as any account of its namespace and mount any Secret there, whatever the Pod
-    Security level. Where no level is enforced, it can also take over its node.
+    A pod can run as any service account in its namespace and mount any Secret there, at every Pod
+    Security level. If no level is enforced, the pod can also take control of its node.
   remedy: >-
-    Bind it only in the namespaces that the subject manages, keep stronger accounts out of them, and
-    enforce the baseline Pod Security level there.
+    Grant the permission only in the namespaces that the subject manages. Keep service accounts with
+    more permissions out of those namespaces, and enforce the baseline Pod Security level there.
   namespacedRemedy: >-
-    Drop it if the subject runs no pods. Otherwise keep stronger accounts and Secrets out of this
-    namespace, and enforce the baseline Pod Security level in it.
+    Remove the permission if the subject runs no pods. Otherwise, keep more powerful service accounts
+    and Secrets out of this namespace, and enforce the baseline Pod Security level there.
 
 - id: pod-exec
   title: Can run commands in pods
@@ -195,10 +215,14 @@
   scopes: {cluster: high, system: high, other: high, own: medium}
   named: {cluster: medium, system: high, other: medium, own: medium}
   why: >-
-    A command in a pod can read its token and its Secrets. Before Kubernetes 1.35, `get` is enough
-    to exec over WebSocket.
-  remedy: Bind it only in the namespaces that need it, and to people only while they need it.
-  namespacedRemedy: Grant it only while it is needed, and keep the pods of stronger accounts out of this namespace.
+    A command in a pod can read the pod's token and Secrets. Before Kubernetes 1.35, `get` is enough to
+    exec over WebSocket.
+  remedy: >-
+    Grant the permission only in the namespaces where it is needed. Grant it to people only while they
+    need it.
+  namespacedRemedy: >-
+    Grant the permission only while it is needed, and keep the pods of more powerful service accounts
+    out of this namespace.
 
 - id: pod-write
   title: Can change running pods
@@ -207,12 +231,14 @@
   scopes: {cluster: high, system: high, other: high, own: medium}
   named: {cluster: medium, system: high, other: medium, own: medium}
   why: >-
-    A pod's image can be changed in place, and the new one runs with that pod's token and Secrets.
-    RBAC cannot limit a write to labels or annotations.
+    The subject can change the image of a running pod. The new image runs with that pod's token and
+    Secrets. RBAC cannot limit a write to labels or annotations.
   remedy: >-
-    Bind it only in the namespaces that need it. Where it must be cluster-wide, refuse image changes
-    by this subject with a ValidatingAdmissionPolicy.
-  namespacedRemedy: Keep the pods of stronger accounts out of this namespace, or refuse image changes by admission.
+    Grant the permission only in the namespaces where it is needed. If it must be cluster-wide, use a
+    ValidatingAdmissionPolicy to deny image changes by this subject.
+  namespacedRemedy: >-
+    Keep the pods of more powerful service accounts out of this namespace, or deny image changes with an
+    admission policy.
 
 - id: node-proxy
   title: Can use the kubelet API
@@ -221,9 +247,12 @@
   scopes: {cluster: high}
   named: {cluster: high}
   why: >-
-    Even `get` on nodes/proxy runs commands in any pod on the node, for a caller that can reach the
-    kubelet. Neither admission nor the audit log sees it.
-  remedy: Use nodes/metrics, nodes/stats or, from Kubernetes 1.33, nodes/pods, nodes/healthz and nodes/configz.
+    Even with only `get` on nodes/proxy, a subject that can connect to the kubelet can run commands in
+    any pod on the node. Admission control does not check these commands, and the audit log does not
+    record them.
+  remedy: >-
+    Replace nodes/proxy with nodes/metrics or nodes/stats. From Kubernetes 1.33, there are also
+    nodes/pods, nodes/healthz and nodes/configz.
 
 - id: secret-read
   title: Can read Secrets
@@ -232,12 +261,14 @@
   scopes: {cluster: high, system: high, other: medium, own: medium}
   named: {cluster: medium, system: medium, other: low, own: info}
   why: >-
-    Secrets hold the passwords, keys and tokens of everything else. `list`, `watch`, `patch` and
-    `deletecollection` return their contents, as `get` does.
+    Secrets contain the passwords, keys and tokens of other workloads and systems. Like `get`, the verbs
+    `list`, `watch`, `patch` and `deletecollection` return the contents of Secrets.
   remedy: >-
-    Grant it with a Role in each namespace that needs it, and by resourceNames where the names are
-    known. A controller's cache must then be limited to match.
-  namespacedRemedy: Limit it with resourceNames to the Secrets that the subject reads. A list or watch must then select by name.
+    Grant the permission with a Role in each namespace where it is needed, and add resourceNames if the
+    names are known. A controller's cache must then be limited to the same namespaces and names.
+  namespacedRemedy: >-
+    Use resourceNames to limit the permission to the Secrets that the subject reads. A list or watch
+    request must then select a Secret by name.
   namedRemedy: *named
 
 - id: token-secret
@@ -248,11 +279,12 @@
     with: [{verbs: [get, list, watch, patch, deletecollection], resources: [secrets]}]
   scopes: {cluster: high, system: high, other: high, own: medium}
   why: >-
-    Kubernetes fills a new Secret of type kubernetes.io/service-account-token with a token for
-    whichever account it names. Creating Secrets and reading them back gives every account in the namespace.
+    When a Secret of type kubernetes.io/service-account-token is created, Kubernetes adds a token for
+    the service account that the Secret names. A subject that can create and read Secrets can therefore
+    act as every service account in the namespace.
   remedy: >-
-    Create the Secrets at install time and grant only named access, or refuse that type of Secret
-    with a ValidatingAdmissionPolicy.
+    Create the Secrets at install time and limit the permissions with resourceNames, or deny this type
+    of Secret with a ValidatingAdmissionPolicy.
 
 - id: secret-write
   title: Can write Secrets
@@ -261,10 +293,14 @@
   scopes: {cluster: high, system: high, other: medium, own: medium}
   named: {cluster: medium, system: medium, other: low, own: info}
   why: >-
-    The subject can plant or replace the credentials and certificates that other workloads trust. In
-    kube-system, a new Secret can be a bootstrap token, which joins a node.
-  remedy: Grant it with a Role in each namespace that needs it, and limit changes by resourceNames.
-  namespacedRemedy: Create the Secrets at install time, and limit changes to them with resourceNames.
+    The subject can add or replace the credentials and certificates that other workloads trust. In
+    kube-system, a new Secret can be a bootstrap token, with which a node can join the cluster.
+  remedy: >-
+    Grant the permission with a Role in each namespace where it is needed, and use resourceNames to
+    limit which Secrets the subject can change.
+  namespacedRemedy: >-
+    Create the Secrets at install time, and use resourceNames to limit which Secrets the subject can
+    change.
   namedRemedy: *named
 
 - id: mutating-admission
@@ -278,11 +314,11 @@
   scopes: {cluster: high}
   named: {cluster: high}
   why: >-
-    A mutating webhook or policy can put a container into every pod that starts. One configuration
-    is enough, since its author chooses what it matches.
+    A mutating webhook or policy can add a container to every new pod. Access to one configuration is
+    enough, because the subject can change which requests the configuration matches.
   remedy: >-
-    If this is only to set a CA bundle, leave that to a certificate manager's injector, or allow
-    only that field to change with a ValidatingAdmissionPolicy.
+    If the subject only sets a CA bundle, let a certificate manager's CA injector do that, or use a
+    ValidatingAdmissionPolicy that allows changes only to that field.
 
 - id: validating-admission
   title: Can change validating admission
@@ -295,9 +331,9 @@
   scopes: {cluster: high}
   named: {cluster: medium}
   why: >-
-    The subject can switch the cluster's policies off, block any write, or have every object that is
-    written, Secrets included, sent to a webhook of its own.
-  remedy: Limit it with resourceNames to the subject's own configuration.
+    The subject can turn off the cluster's policies or block any write. It can also have every object
+    that is written, including Secrets, sent to its own webhook.
+  remedy: Use resourceNames to limit the permission to the subject's own configuration.
   namedRemedy: *named
 
 - id: apiservice-write
@@ -307,9 +343,9 @@
   scopes: {cluster: high}
   named: {cluster: medium}
   why: >-
-    An APIService says which server answers for an API group. The subject can send a group's requests
-    to a server of its own, or take the group down.
-  remedy: Limit it with resourceNames to the subject's own APIService.
+    An APIService says which server handles an API group. The subject can send a group's requests to its
+    own server, or make the group unavailable.
+  remedy: Use resourceNames to limit the permission to the subject's own APIService.
   namedRemedy: *named
 
 - id: node-write
@@ -320,9 +356,11 @@
   scopes: {cluster: high}
   named: {cluster: medium}
   why: >-
-    Labels, taints and conditions decide where pods run, so the subject can draw sensitive pods onto
-    a node that it controls. A write to nodes/status can change labels too.
-  remedy: Drop it, or limit the fields and the node that it may change with a ValidatingAdmissionPolicy.
+    A node's labels, taints and conditions decide where pods run. The subject can therefore have
+    sensitive pods scheduled on a node that it controls. A write to nodes/status can also change labels.
+  remedy: >-
+    Remove the permission, or use a ValidatingAdmissionPolicy to limit which node and which fields the
+    subject can change.
 
 - id: host-volume
   title: Can mount a node's files through a volume
@@ -337,12 +375,14 @@
       anyScope: true
   scopes: {cluster: high}
   why: >-
-    A PersistentVolume can be any path on a node, and a pod may mount its claim even under the
-    restricted Pod Security level.
-  remedy: Leave volumes to a provisioner that runs no pods, or refuse hostPath and local volumes by admission.
+    A PersistentVolume can point to any file or directory on a node. A pod can mount the volume through
+    a claim, even at the restricted Pod Security level.
+  remedy: >-
+    Let only a provisioner that cannot run pods create volumes, or deny hostPath and local volumes with
+    an admission policy.
 
 - id: pod-security-bypass
-  title: Can lift Pod Security and run pods
+  title: Can turn off Pod Security and run pods
   permissions:
   - verbs: [update, patch]
     resources: [namespaces, namespaces/status, namespaces/finalize]
@@ -350,9 +390,11 @@
   scopes: {cluster: high, system: high, other: high, own: medium}
   named: {cluster: high, system: high, other: high, own: medium}
   why: >-
-    The Pod Security level is a label on the Namespace. The subject can remove it and then run a
-    privileged pod, which takes over a node.
-  remedy: Drop the write on namespaces, or protect the pod-security.kubernetes.io labels by admission.
+    The Pod Security level is a label on the Namespace. The subject can remove the label, and then run a
+    privileged pod that takes control of a node.
+  remedy: >-
+    Remove the permission to change namespaces, or protect the pod-security.kubernetes.io labels with an
+    admission policy.
 
 - id: namespace-write
   title: Can change namespaces
@@ -361,9 +403,9 @@
   scopes: {cluster: medium, system: medium, other: medium, own: low}
   named: {cluster: low, system: medium, other: low, own: low}
   why: >-
-    A Namespace's labels choose its Pod Security level and which webhooks and network policies apply
-    to it. A RoleBinding is enough to change the namespace that it is in.
-  remedy: Drop it, or limit it with resourceNames to the namespaces that the subject manages.
+    A Namespace's labels decide its Pod Security level, and which webhooks and network policies apply to
+    it. Even a RoleBinding can grant the permission to change the Namespace that the RoleBinding is in.
+  remedy: Remove the permission, or use resourceNames to limit it to the namespaces that the subject manages.
   namedRemedy: *named
 
 - id: crd-write
@@ -373,9 +415,11 @@
   scopes: {cluster: medium}
   named: {cluster: low}
   why: >-
-    Deleting a definition deletes all its objects, and a conversion webhook can read and rewrite them.
-    That includes the policies of other controllers.
-  remedy: Install definitions with the manifests, or limit the grant with resourceNames to the subject's own.
+    Deleting a CRD deletes all its objects, and a conversion webhook can read and change those objects.
+    The objects can be the policies of other controllers.
+  remedy: >-
+    Install the CRDs together with the other manifests, or use resourceNames to limit the permission to
+    the subject's own CRDs.
   namedRemedy: *named
 
 - id: traffic-redirect
@@ -385,18 +429,20 @@
   - {verbs: [update, patch], resources: [services/status]}
   scopes: {cluster: medium, system: medium}
   why: >-
-    The subject can point a Service, such as DNS or a webhook, at a pod of its own, or claim an
-    outside address and intercept traffic to it.
-  remedy: Bind it only in the namespaces whose Services the subject manages.
-  namespacedRemedy: Limit it with resourceNames, or move the Services that the subject manages out of kube-system.
+    The subject can point a Service, such as DNS or a webhook, at its own pod. It can also give a
+    Service an external address, and intercept the traffic to that address.
+  remedy: Grant the permission only in the namespaces whose Services the subject manages.
+  namespacedRemedy: >-
+    Limit the permission with resourceNames, or move the Services that the subject manages out of
+    kube-system.
 
 - id: aws-auth-write
-  title: Can change which AWS identities get in
+  title: Can change which AWS identities have access
   permissions:
   - {verbs: [update, patch], resources: [configmaps], namespace: kube-system, names: [aws-auth], ifPresent: true}
   scopes: {cluster: high, system: high}
-  why: On EKS this ConfigMap maps AWS roles and users to groups, system:masters included.
-  remedy: Keep writes to ConfigMaps out of kube-system, or move the cluster to EKS access entries.
+  why: On EKS, the aws-auth ConfigMap maps AWS roles and users to groups, including system:masters.
+  remedy: Do not grant write access to ConfigMaps in kube-system, or move the cluster to EKS access entries.
 
 - id: configmap-write
   title: Can change the cluster's own configuration
@@ -405,10 +451,10 @@
   - {verbs: [update, patch], resources: [configmaps], namespace: kube-system, names: [coredns, kube-proxy, kubelet-config, kubeadm-config]}
   scopes: {cluster: medium, system: medium}
   why: >-
-    ConfigMaps in kube-system configure DNS, kube-proxy and joining nodes. On EKS, aws-auth says
-    which AWS identities are cluster-admin.
-  remedy: Grant it with a Role in the subject's own namespace, or limit it with resourceNames.
-  namespacedRemedy: Limit it with resourceNames to the subject's own ConfigMaps.
+    ConfigMaps in kube-system configure DNS, kube-proxy and nodes that join the cluster. On EKS,
+    aws-auth says which AWS identities are cluster-admin.
+  remedy: Grant the permission with a Role in the subject's own namespace, or limit it with resourceNames.
+  namespacedRemedy: Use resourceNames to limit the permission to the subject's own ConfigMaps.
 
 - id: pod-network
   title: Can connect to pods through the API server
@@ -417,12 +463,14 @@
   - {verbs: [create], resources: [pods/portforward]}
   - {verbs: [get], resources: [pods/portforward], before: 35}
   scopes: {cluster: medium, system: medium, other: low, own: low}
-  why: These connections pass no NetworkPolicy, and a forwarded port reaches what listens only on localhost.
-  remedy: Bind it only in the namespaces that need it.
-  namespacedRemedy: Grant it only while it is needed, or limit it with resourceNames.
+  why: >-
+    No NetworkPolicy checks these connections. A forwarded port also reaches programs that listen only
+    on localhost.
+  remedy: Grant the permission only in the namespaces where it is needed.
+  namespacedRemedy: Grant the permission only while it is needed, or limit it with resourceNames.
 
 - id: rbac-write
-  title: Can hand out its own rights
+  title: Can grant its own permissions to others
   permissions:
   - verbs: [create, update, patch, delete, deletecollection]
     resources:
@@ -432,126 +480,146 @@
     - rolebindings.rbac.authorization.k8s.io
   scopes: {cluster: low, system: low, other: low, own: low}
   why: >-
-    Without `bind` or `escalate` this gains the subject nothing, since the server refuses rules that
-    it does not hold. It can still share what it has, or take away the access of others.
-  remedy: Create roles and bindings at install time, or limit the grant with resourceNames.
+    Without `bind` or `escalate`, the subject cannot get more permissions, because the API server lets
+    it grant only the permissions that it has. The subject can still grant those to others, or remove
+    the permissions of others.
+  remedy: Create roles and bindings at install time, or limit the permission with resourceNames.
   namedRemedy: *named
 
 - id: anonymous-access
   title: Grants access without credentials
   severity: high
-  ranking: Low where it only reads named objects or URLs.
-  why: Anyone who can reach the API server has this access, unless anonymous authentication is off.
-  remedy: Bind the role to the accounts or groups that use it.
+  ranking: Low if the binding only allows reading named objects or URLs.
+  why: Anyone who can connect to the API server has these permissions, unless anonymous authentication is off.
+  remedy: Bind the role only to the service accounts or groups that use it.
 
 - id: all-authenticated
   title: Grants access to everyone with credentials
   severity: medium
-  ranking: High where another rule of medium severity or worse fires for the grant, and info where it only reads named objects or URLs.
+  ranking: >-
+    High if another rule reports the same grant as medium or higher. Info if the binding only allows
+    reading named objects or URLs.
   why: >-
-    system:authenticated is every user, node and pod. On some managed clusters it is anyone with an
-    account at the provider.
-  remedy: Bind the role to the accounts or groups that use it.
+    Every user, node and pod is in system:authenticated. On some managed clusters, so is everyone who
+    has an account with the cloud provider.
+  remedy: Bind the role only to the service accounts or groups that use it.
 
 - id: all-service-accounts
   title: Grants access to a whole group of service accounts
   severity: medium
-  ranking: As for all-authenticated, but at most low for the accounts of one namespace.
-  why: Every pod in the group has this access, including those that are deployed later.
-  remedy: Bind the role to the accounts that use it.
+  ranking: The same as for all-authenticated, but at most low for the service accounts of one namespace.
+  why: >-
+    Every pod whose service account is in the group has these permissions, including pods that are
+    deployed later.
+  remedy: Bind the role only to the service accounts that use it.
 
 - id: default-account
-  title: Grants access to a default account
+  title: Grants access to a default service account
   severity: medium
-  ranking: Low where no other rule of medium severity or worse fires for the grant.
-  why: Every pod in the namespace that names no account runs as `default`, and so has this access.
-  remedy: Give the workload an account of its own, and bind the role to that.
+  ranking: Low if no other rule reports the same grant as medium or higher.
+  why: Every pod in the namespace that names no service account runs as `default`, and so has these permissions.
+  remedy: Give the workload its own service account, and bind the role to that service account.
 
 - id: node-widened
-  title: Gives nodes more than the Node authorizer does
+  title: Grants nodes more than the Node authorizer does
   severity: low
   ranking: >-
-    That of the worst other rule that fires for the grant. What NodeRestriction cancels is left out
-    of every rule.
+    The highest severity with which another rule reports the same grant. No rule counts the permissions
+    that NodeRestriction blocks.
   why: >-
-    Authorizers add up. The Node authorizer confines a kubelet to its own pods' objects, but it does
-    not confine what RBAC grants, and NodeRestriction never limits a read.
-  remedy: Delete the binding. Kubelets need no RBAC where the Node authorizer is on.
+    A request is allowed if any authorizer allows it. The Node authorizer limits a kubelet to the
+    objects of its own pods, but does not limit what RBAC grants. NodeRestriction never limits reads.
+  remedy: Delete the binding. Kubelets need no RBAC permissions if the Node authorizer is on.
 
 - id: daemonset-token
   title: Puts a powerful token on every node
   severity: high
-  why: A DaemonSet's token is on each node that it runs on, so a break-in on any of them gives these rights.
-  remedy: Move the powerful work to a Deployment with its own account, and leave the DaemonSet what a node needs.
+  why: >-
+    A DaemonSet's token is on each node that the DaemonSet runs on. An attacker who controls any of
+    these nodes gets the token's permissions.
+  remedy: >-
+    Move the work that needs the dangerous permissions to a Deployment with its own service account.
+    Grant the DaemonSet only what it needs on each node.
 
 - id: aws-auth-admin
   title: Makes an AWS identity cluster-admin
   severity: critical
   why: >-
-    The aws-auth ConfigMap puts this AWS role or user in a group that is cluster-admin. Who can
-    assume it is decided in IAM, where RBAC does not show it.
-  remedy: Map it to a group with a narrower role, and review who can assume it.
+    The aws-auth ConfigMap puts this AWS role or user in a group that is cluster-admin. IAM decides who
+    can use the AWS identity, and RBAC does not show that.
+  remedy: Map the AWS identity to a group with fewer permissions, and review who can use the AWS identity.
 
 - id: cloud-identity
-  title: Holds an identity outside the cluster
+  title: Has an identity outside the cluster
   severity: low
-  ranking: Medium for a default account.
+  ranking: Medium for a default service account.
   why: >-
-    Whoever can act as this account, as by running a pod in its namespace, also has its rights at the
-    cloud provider. Those can include this cluster, and RBAC does not show them.
-  remedy: Review the cloud role's policy, and see who can become the account with `leastwise paths --to SUBJECT`.
+    Anyone who can act as this service account, for example by running a pod in its namespace, also gets
+    its permissions at the cloud provider. Those permissions can include access to this cluster, and
+    RBAC does not show them.
+  remedy: Review the cloud role's policy. `leastwise paths --to SUBJECT` shows who can act as the service account.
 
 - id: shared-role
   title: Shares a powerful role among workloads
   severity: low
-  why: Each workload holds what all of them need together, so a break-in to the least gives the rights of the greatest.
-  remedy: Give each workload its own account and role; `leastwise fix` splits a shared role.
+  why: >-
+    Each workload has the permissions that all the workloads need together. An attacker who controls the
+    least important workload gets the permissions of the most powerful one.
+  remedy: Give each workload its own service account and role. `leastwise fix` splits a shared role.
 
 - id: static-token
   title: Has a powerful token that never expires
   severity: low
-  why: A token in a Secret is valid until the Secret is deleted, and anyone who reads it becomes the account.
+  why: >-
+    A token in a Secret is valid until the Secret is deleted. Anyone who reads the token can act as the
+    service account.
   remedy: Delete the Secret, and use projected tokens or `kubectl create token`.
 
 - id: widens-built-in-role
-  title: Adds dangerous rights to view, edit or admin
+  title: Adds dangerous permissions to view, edit or admin
   severity: low
   why: >-
-    The role is aggregated into a built-in one, so everyone who holds that, now or later, gets these
-    rights without any new binding.
-  remedy: Remove the aggregation label, or move these rules to a role that has none.
+    The role is aggregated into a built-in role. Every subject that is bound to the built-in role, now
+    or later, gets these permissions without a new binding.
+  remedy: Remove the aggregation label, or move these rules to a role without that label.
 
 - id: wildcard
   title: Uses a wildcard
   severity: low
   why: >-
-    A wildcard grants whatever is added later, and as a verb it includes `deletecollection` and any
-    special verb such as `bind` or `impersonate`.
-  remedy: List the verbs, groups and resources that the subject uses.
+    A wildcard also grants everything that is added later. A wildcard verb includes `deletecollection`
+    and special verbs such as `bind` and `impersonate`.
+  remedy: List the verbs, API groups and resources that the subject uses.
 
 - id: missing-role
   title: Binds a role that is not defined
   severity: low
-  why: The binding grants nothing while the role is missing, and whoever creates that role decides what it grants.
+  why: >-
+    The binding grants nothing while the role does not exist. Anyone who creates a role with that name
+    decides what the binding grants.
   remedy: Correct the name or kind in roleRef, add the role to the input, or delete the binding.
 
 - id: missing-subject
-  title: Binds an account that is not defined
+  title: Binds a service account that is not defined
   severity: low
-  ranking: Info where files define no account in that namespace, since another install probably does.
-  why: Whoever can create an account of that name gets the role.
+  ranking: >-
+    Info if the files define no service account in that namespace, because another installation probably
+    defines it.
+  why: Anyone who can create a service account with that name gets the role's permissions.
   remedy: Correct the name or namespace, or remove the subject from the binding.
 
 - id: dead-binding
   title: Binds a cluster-scoped role in a namespace
   severity: low
-  why: A RoleBinding grants only namespaced resources, so this one grants nothing and its subjects will be refused.
-  remedy: Make it a ClusterRoleBinding if the rights are needed, and delete it otherwise.
+  why: >-
+    A RoleBinding grants permissions only on namespaced resources. This RoleBinding therefore grants
+    nothing, and its subjects' requests will be denied.
+  remedy: If the permissions are needed, replace the RoleBinding with a ClusterRoleBinding. Otherwise, delete it.
 
 - id: dead-rule
   title: Has a rule that grants nothing
   severity: low
   why: >-
-    The API server stores such a rule without complaint. Either the program lacks a right that it
-    needs, or the rule is clutter that misleads a reviewer.
-  remedy: Correct the rule if the right is needed, and delete it otherwise.
+    The API server accepts such a rule without an error. Either the program is missing a permission that
+    it needs, or the rule is unnecessary and misleads reviewers.
+  remedy: If the permission is needed, correct the rule. Otherwise, delete the rule.

@@ -54,10 +54,10 @@ func (a *auditor) markPath(f *Finding, usage *check.Usage) {
 	}
 	switch {
 	case leadsThere(usage.Used):
-		f.Usage, f.UsageReason = needs.Needed, "permissions that are needed lead there"
+		f.Usage, f.UsageReason = needs.Needed, "a path starts with required permissions"
 	case leadsThere(usage.Keep):
-		f.Usage, f.UsageReason = needs.Unknown, "permissions that may be needed lead there"
+		f.Usage, f.UsageReason = needs.Unknown, "a path starts with permissions that might be required"
 	default:
-		f.Usage, f.UsageReason = needs.Unused, "only unused permissions lead there"
+		f.Usage, f.UsageReason = needs.Unused, "every path from this binding needs an unused permission"
 	}
 }
