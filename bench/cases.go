@@ -117,7 +117,8 @@ func (b *bench) yamlList(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if results[scale], err = b.auditPath(ctx, scale, list); err != nil {
+		results[scale], err = b.auditPath(ctx, scale, list)
+		if err != nil {
 			return err
 		}
 	}
@@ -140,7 +141,8 @@ func (b *bench) reviews(ctx context.Context) error {
 			return err
 		}
 		label := fmt.Sprintf("can --reviews, %d against %.0f pods", n, largeScale*podsPerScale)
-		if results[n], err = b.measure(ctx, b.ours(label, "can", "--reviews", reviews, "-f", folder)); err != nil {
+		results[n], err = b.measure(ctx, b.ours(label, "can", "--reviews", reviews, "-f", folder))
+		if err != nil {
 			return err
 		}
 	}

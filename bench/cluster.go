@@ -129,7 +129,8 @@ func (c clusterWriter) namespace(n, nodes int, risk float64) {
 			c.object("Pod", namespace, fmt.Sprintf("app-%d-%d", a, replica),
 				fmt.Sprintf(`, "labels": {"app": "app-%d", "pod-template-hash": "7c9f6b84d5"}`, a), fmt.Sprintf(podFields, namespace, a, c.IntN(nodes)))
 		}
-		if role := fmt.Sprint("role-", a); a < accountsWithRoles {
+		if a < accountsWithRoles {
+			role := fmt.Sprint("role-", a)
 			c.role(namespace, role, c.randomRules(6, risk)...)
 			c.binding(namespace, role, "Role", role, account(n, a))
 		}

@@ -67,7 +67,8 @@ func (b *bench) run(ctx context.Context, names []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if b.scratch, err = os.MkdirTemp("", "leastwise-bench-"); err != nil {
+	b.scratch, err = os.MkdirTemp("", "leastwise-bench-")
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.scratch)) }()
@@ -99,13 +100,15 @@ func choose(names []string) ([]benchCase, error) {
 
 // prepare finds a place for the inputs and builds the binary, unless either is given.
 func (b *bench) prepare(ctx context.Context) error {
-	if b.inputs = os.Getenv("LEASTWISE_BENCH_INPUTS"); b.inputs == "" {
+	b.inputs = os.Getenv("LEASTWISE_BENCH_INPUTS")
+	if b.inputs == "" {
 		b.inputs = b.scratch
 	}
 	if err := os.MkdirAll(b.inputs, 0o750); err != nil {
 		return err
 	}
-	if b.leastwise = os.Getenv("LEASTWISE_BINARY"); b.leastwise != "" {
+	b.leastwise = os.Getenv("LEASTWISE_BINARY")
+	if b.leastwise != "" {
 		return nil
 	}
 	b.leastwise = filepath.Join(b.scratch, "leastwise")

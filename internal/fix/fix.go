@@ -50,7 +50,8 @@ type Result struct {
 func Run(ctx context.Context, input Input, goals []narrow.Goal, only narrow.Selection) (r *Result, err error) {
 	r = &Result{Input: input, goals: goals, only: only}
 	options := narrow.Options{Only: only, FilesOnly: input.Files != nil && input.Cluster != nil}
-	if r.Plan, err = narrow.New(ctx, input.Before, goals, options); err != nil {
+	r.Plan, err = narrow.New(ctx, input.Before, goals, options)
+	if err != nil {
 		return nil, err
 	}
 	if input.Files != nil {
@@ -58,14 +59,16 @@ func Run(ctx context.Context, input Input, goals []narrow.Goal, only narrow.Sele
 	} else {
 		r.streams = []load.Stream{r.clusterStream()}
 	}
-	if r.Edited, err = edit.Apply(r.Plan, r.streams, input.Options.InstallNamespace); err != nil {
+	r.Edited, err = edit.Apply(r.Plan, r.streams, input.Options.InstallNamespace)
+	if err != nil {
 		return nil, err
 	}
 	edited := make([]load.Stream, len(r.Edited))
 	for i, file := range r.Edited {
 		edited[i] = file.Stream
 	}
-	if r.After, r.Lost, err = r.prove(ctx, nil, edited...); err != nil {
+	r.After, r.Lost, err = r.prove(ctx, nil, edited...)
+	if err != nil {
 		return nil, err
 	}
 	return r, nil
@@ -89,7 +92,8 @@ func (r *Result) clusterStream() load.Stream {
 			if attachment.Bound.Default {
 				continue
 			}
-			if bindings[attachment.Binding] = true; attachment.Role != nil && !attachment.Role.BuiltIn {
+			bindings[attachment.Binding] = true
+			if attachment.Role != nil && !attachment.Role.BuiltIn {
 				roles[attachment.Role] = true
 				for _, source := range attachment.Role.Sources {
 					roles[source] = true

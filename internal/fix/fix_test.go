@@ -20,7 +20,8 @@ type failer interface {
 
 func must[T any](value T, err error) func(failer) T {
 	return func(t failer) T {
-		if t.Helper(); err != nil {
+		t.Helper()
+		if err != nil {
 			t.Fatalf("%v", err)
 		}
 		return value

@@ -78,7 +78,8 @@ func (g generator) policy() []object {
 	for _, name := range roles {
 		role := manifest("Role", "", name, object{"rules": g.rules(true)})
 		labels := []string{"aggregate-to-one", "aggregate-to-one", "aggregate-to-two", "rbac.authorization.k8s.io/aggregate-to-view"}
-		if metadata, _ := role["metadata"].(object); g.oneIn(4) {
+		metadata, _ := role["metadata"].(object)
+		if g.oneIn(4) {
 			metadata["labels"] = object{pick(g, labels): "true"}
 		}
 		if g.oneIn(6) {
@@ -160,7 +161,8 @@ func (g generator) write(t failer, objects []object) string {
 		var tree yaml.Node
 		var text bytes.Buffer
 		encoder := yaml.NewEncoder(&text)
-		if encoder.SetIndent(2 + g.IntN(3)); g.oneIn(2) {
+		encoder.SetIndent(2 + g.IntN(3))
+		if g.oneIn(2) {
 			encoder.CompactSeqIndent()
 		}
 		must(0, tree.Encode(document))(t)

@@ -130,7 +130,8 @@ func TestLead(t *testing.T) {
 			}
 			got := reach.New(a, reach.Options{}).Lead(subject(actor), attachment.Grant(nil), test.only...)
 			checkWitness(t, a, got.Path)
-			if got.Path = (reach.Path{}); fmt.Sprint(got) != fmt.Sprint(test.want) {
+			got.Path = (reach.Path{})
+			if fmt.Sprint(got) != fmt.Sprint(test.want) {
 				t.Errorf("%s: got %+v", test.name, got)
 			}
 		}

@@ -137,7 +137,8 @@ func (s *solution) startingWith(subject rbac.Subject, openings [][]edgeID, l lim
 		if seen[at] || s.vertices[at].subject == subject {
 			continue
 		}
-		if seen[at] = true; !s.passesThrough(at, subject) {
+		seen[at] = true
+		if !s.passesThrough(at, subject) {
 			return s.narrate(source, openings[i], at), true
 		}
 		for _, id := range s.out.of(at) {

@@ -35,7 +35,8 @@ func (s *solution) narrate(source vertex, opening []edgeID, start vertex) []Step
 		d = s.advance(d, e.move, e.pod)
 		if to := &s.vertices[e.to]; to.kind != waypoint && d.route != "" {
 			steps = append(steps, s.finish(d, to.String(), cmp.Or(to.label, to.String())))
-			if d = (draft{actor: d.actor}); to.kind == identity {
+			d = (draft{actor: d.actor})
+			if to.kind == identity {
 				d.actor = e.to
 			}
 		}

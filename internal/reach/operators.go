@@ -217,7 +217,9 @@ type commandLine []string
 func (c commandLine) value(flag string) string {
 	last := ""
 	c.each(flag, func(value string, hasValue bool, next string) {
-		if last = value; !hasValue {
+		if hasValue {
+			last = value
+		} else {
 			last = next
 		}
 	})

@@ -286,7 +286,8 @@ func (b *builder) addContainers(from vertex, covered scope) {
 		if w.Namespace == last || w.Pod.Mirror {
 			continue
 		}
-		if last = w.Namespace; len(snapshot.InNamespace(b.snapshot.TokenSecrets, last)) > 0 {
+		last = w.Namespace
+		if len(snapshot.InNamespace(b.snapshot.TokenSecrets, last)) > 0 {
 			b.linkThrough(from, b.capability(b.known.readSecret, scope{namespace: last}), b.ifRunning(addsReader, w), w)
 		}
 	}

@@ -122,7 +122,8 @@ func TestTheOrderOfTheInputChangesNoWitness(t *testing.T) {
 	for seed := range uint64(randomWorlds / 6) {
 		world := randomWorld(seed)
 		forwards := witnesses(world)
-		if slices.Reverse(world); !reflect.DeepEqual(forwards, witnesses(world)) {
+		slices.Reverse(world)
+		if !reflect.DeepEqual(forwards, witnesses(world)) {
 			t.Errorf("world %d has other witnesses when reversed", seed)
 		}
 	}

@@ -132,7 +132,8 @@ func (a *auditor) judgeRoles() []*Finding {
 	var findings []*Finding
 	for _, role := range a.snapshot.Roles {
 		dead := a.judgeDeadRules(role, bindings[role])
-		if findings = appendFound(findings, dead); dead == nil {
+		findings = appendFound(findings, dead)
+		if dead == nil {
 			findings = append(findings, a.judgeDeadBindings(role, bindings[role])...)
 		}
 	}

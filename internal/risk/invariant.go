@@ -178,10 +178,11 @@ func (a *auditor) judgeReach(v *Invariant) []*Finding {
 			continue
 		}
 		finding := &Finding{Rule: rule, Severity: cmp.Or(v.Severity, rule.Severity), Subject: subject, Cause: v.title(), Position: v.Position}
-		if path, _ := a.graph.Path(subject, v.Reach); standing.Direct {
+		if standing.Direct {
 			finding.Message = "it already has the permissions of " + v.Reach.String()
 			finding.Grants = a.authorizer.Authorize(subject.User(), rbac.AllResources.Request()).Grants
 		} else {
+			path, _ := a.graph.Path(subject, v.Reach)
 			finding.addPath(path)
 			// The user's word on how bad a breach is holds whatever the path assumes.
 			finding.Severity = cmp.Or(v.Severity, finding.Severity)

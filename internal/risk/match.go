@@ -141,7 +141,8 @@ func (a *auditor) companions(subject rbac.Subject, permission rbac.Permission, w
 				if !grant.Rule.AllowsSomeName(wanted.Request()) {
 					continue
 				}
-				if wanted.Scope = rbac.InNamespace(scope); wanted.Resource == permission.Resource {
+				wanted.Scope = rbac.InNamespace(scope)
+				if wanted.Resource == permission.Resource {
 					wanted.Name = permission.Name
 				}
 				for _, written := range grant.Rule.Permissions(grant.Binding.Scope()) {

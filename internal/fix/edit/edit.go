@@ -75,7 +75,8 @@ func (f *File) apply(index *planIndex) (err error) {
 	if err != nil {
 		return err
 	}
-	if f.after, f.edits = strings.TrimSuffix(after, lacked), editor.edits; text != f.before {
+	f.after, f.edits = strings.TrimSuffix(after, lacked), editor.edits
+	if text != f.before {
 		f.edits = udiff.Lines(f.before, f.after)
 	}
 	_, encode := f.Decoded()

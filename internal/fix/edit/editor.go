@@ -71,7 +71,8 @@ func (e *editor) editObject(o object) (outcome fate) {
 		e.found[id] = true
 	}
 	if change, ok := e.plan.bindings[id]; ok {
-		if outcome.drop, e.found[id] = change.Delete, true; !change.Delete {
+		outcome.drop, e.found[id] = change.Delete, true
+		if !change.Delete {
 			e.removeSubjects(o, change)
 		}
 	}
@@ -239,7 +240,8 @@ func (e *editor) rearrangeRoot(d *document, root *node, outcome fate, isJSONFile
 }
 
 func (e *editor) addAfterJSON(root *node, outcome fate, separator string) {
-	if text := strings.Join(outcome.add, separator); outcome.drop {
+	text := strings.Join(outcome.add, separator)
+	if outcome.drop {
 		e.replace(root.span, text)
 	} else {
 		e.insert(root.end, separator+text)

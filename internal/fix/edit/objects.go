@@ -80,7 +80,8 @@ func (o object) identity(installNamespace string) identity {
 
 // readSubject reads a subject of a binding in the namespace.
 func readSubject(at place, namespace string) rbac.Subject {
-	switch name := at.get("name").text(); at.get("kind").text() {
+	name := at.get("name").text()
+	switch at.get("kind").text() {
 	case "ServiceAccount":
 		return rbac.ServiceAccount(cmp.Or(at.get("namespace").text(), namespace), name)
 	case "User":

@@ -60,7 +60,8 @@ func byLines(text string, edits []udiff.Edit) []udiff.Edit {
 }
 
 func withContext(text string, s span, lines int) span {
-	if s.start = lineStart(text, s.start); column(text, s.end) > 0 {
+	s.start = lineStart(text, s.start)
+	if column(text, s.end) > 0 {
 		s.end = nextLine(text, s.end)
 	}
 	for range lines {

@@ -38,7 +38,8 @@ func splitDocuments(text string) []*document {
 func (d *document) parse(text string) error {
 	content := strings.TrimLeft(text[d.content:d.end], "\uFEFF")
 	trees, err := decodeJSON(content)
-	if d.isJSON = err == nil; !d.isJSON {
+	d.isJSON = err == nil
+	if !d.isJSON {
 		var tree yaml.Node
 		if err := yaml.Unmarshal([]byte(content), &tree); err != nil {
 			return err
@@ -70,7 +71,8 @@ func decodeJSON(text string) ([]*yaml.Node, error) {
 			stack = stack[:len(stack)-1]
 			continue
 		}
-		if parent.Content = append(parent.Content, tree); tree.Kind != yaml.ScalarNode {
+		parent.Content = append(parent.Content, tree)
+		if tree.Kind != yaml.ScalarNode {
 			stack = append(stack, tree)
 		}
 	}
@@ -153,7 +155,8 @@ func (s *scanner) scan(tree *yaml.Node) *node {
 		s.expect("*")
 		s.match(tree.Value)
 		// An alias within its own anchor has no finished target.
-		if n.target = s.anchored[tree.Alias]; n.target == nil {
+		n.target = s.anchored[tree.Alias]
+		if n.target == nil {
 			s.err = errUnusual
 		}
 	case tree.Kind == yaml.ScalarNode:
@@ -221,7 +224,8 @@ func (s *scanner) match(value string) {
 }
 
 func (s *scanner) quoted() {
-	if s.expect(`"'`); s.err != nil {
+	s.expect(`"'`)
+	if s.err != nil {
 		return
 	}
 	mark := s.text[s.at-1]

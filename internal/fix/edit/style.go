@@ -95,7 +95,8 @@ func (s style) likeList(list place) style {
 		if item.literal == "" || !isPlain(item.value) && !list.flow {
 			continue
 		}
-		if s.mark = item.literal[0]; s.mark != '"' && s.mark != '\'' {
+		s.mark = item.literal[0]
+		if s.mark != '"' && s.mark != '\'' {
 			s.mark = 0
 			break
 		}
@@ -214,7 +215,8 @@ func inline(n *node) string {
 	}
 	parts := make([]string, len(n.entries))
 	for i, at := range n.entries {
-		if parts[i] = inline(at.value); at.key != nil {
+		parts[i] = inline(at.value)
+		if at.key != nil {
 			parts[i] = inline(at.key) + ": " + parts[i]
 		}
 	}

@@ -76,10 +76,12 @@ type replacement struct {
 }
 
 func (r *replacement) stage() (err error) {
-	if r.path, err = filepath.EvalSymlinks(r.file.Name); err != nil {
+	r.path, err = filepath.EvalSymlinks(r.file.Name)
+	if err != nil {
 		return err
 	}
-	if r.info, err = os.Stat(r.path); err != nil {
+	r.info, err = os.Stat(r.path)
+	if err != nil {
 		return err
 	}
 	if !r.info.Mode().IsRegular() {
@@ -92,7 +94,8 @@ func (r *replacement) stage() (err error) {
 	if !bytes.Equal(current, r.file.Original) {
 		return errors.New("it has changed since it was read")
 	}
-	if r.next, err = saveBeside(r.path, r.file.Text, r.info); err != nil {
+	r.next, err = saveBeside(r.path, r.file.Text, r.info)
+	if err != nil {
 		return err
 	}
 	r.previous, err = saveBeside(r.path, current, r.info)
@@ -123,7 +126,8 @@ func saveBeside(path string, text []byte, like fs.FileInfo) (string, error) {
 	if _, err = file.Write(text); err == nil {
 		err = errors.Join(file.Chmod(like.Mode()), file.Sync())
 	}
-	if closeErr := file.Close(); err == nil {
+	closeErr := file.Close()
+	if err == nil {
 		err = closeErr
 	}
 	return file.Name(), err

@@ -50,7 +50,8 @@ func (s Selection) Covers(p rbac.Permission) bool {
 // Touches reports whether p concerns some selected resource, if only through a wildcard.
 func (s Selection) Touches(p rbac.Permission) bool {
 	for _, selected := range s {
-		if selected.Verb = rbac.Wildcard; selected.Overlaps(p) {
+		selected.Verb = rbac.Wildcard
+		if selected.Overlaps(p) {
 			return true
 		}
 	}

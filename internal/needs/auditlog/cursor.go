@@ -136,7 +136,8 @@ func (c *cursor) unescape(raw []byte) []byte {
 	start := len(out)
 	for {
 		plain, rest, found := bytes.Cut(raw, []byte{'\\'})
-		if out = append(out, plain...); !found {
+		out = append(out, plain...)
+		if !found {
 			*c.scratch = out
 			return out[start:len(out):len(out)]
 		}

@@ -90,7 +90,8 @@ func (e *event) readField(key []byte, c *cursor, wrappers int) {
 	case "requestReceivedTimestamp", "RequestReceivedTime":
 		e.time = c.text()
 	case "timestamp", "stageTimestamp", "TimeGenerated":
-		if text := c.text(); e.time == nil {
+		text := c.text()
+		if e.time == nil {
 			e.time = text
 		}
 	case "user", "User":
@@ -156,14 +157,16 @@ func (e *event) readPart(c *cursor, which part, wrappers int) {
 	if c.peek() == '"' {
 		inner := newCursor(c.text(), c.scratch)
 		if inner.peek() == '{' {
-			if e.readPart(&inner, which, wrappers); inner.failed || !inner.atEnd() {
+			e.readPart(&inner, which, wrappers)
+			if inner.failed || !inner.atEnd() {
 				c.fail()
 			}
 		}
 		return
 	}
 	for more := c.enter('{', '}'); more; more = c.next('}') {
-		switch key := c.key(); which {
+		key := c.key()
+		switch which {
 		case wholeRecord:
 			e.readField(key, c, wrappers+1)
 		case userPart:

@@ -39,8 +39,10 @@ func (r *reading) readFile(ctx context.Context, file int) error {
 		stream = opened
 	}
 	in := input{line: 1}
-	if in.reader, in.err = textfile.Reader(meter{ctx, r, stream}); in.err == nil {
-		if in.fill(); isDocument(in.buffer) {
+	in.reader, in.err = textfile.Reader(meter{ctx, r, stream})
+	if in.err == nil {
+		in.fill()
+		if isDocument(in.buffer) {
 			in = r.sendRecords(in, file)
 		} else {
 			r.sendLines(&in, file)
@@ -63,7 +65,8 @@ func (r *reading) readFile(ctx context.Context, file int) error {
 func (r *reading) sendLines(in *input, file int) {
 	for {
 		b := r.newBatch(file)
-		if b.data, b.line = in.takeLines(b.data); len(b.data) == 0 {
+		b.data, b.line = in.takeLines(b.data)
+		if len(b.data) == 0 {
 			return
 		}
 		r.batches <- b
@@ -76,7 +79,8 @@ func (r *reading) sendRecords(in input, file int) input {
 	s := &splitter{input: in}
 	lastLine := in.line
 	s.emit = func(found record) {
-		if lastLine = found.line; errors.Is(s.err, errTooLong) {
+		lastLine = found.line
+		if errors.Is(s.err, errTooLong) {
 			return
 		}
 		if len(b.records) > 0 && (len(b.data)+len(found.text) > cap(b.data) || len(b.records) > chunk/128) {

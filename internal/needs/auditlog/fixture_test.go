@@ -93,7 +93,8 @@ func (r request) aksRow() object {
 	e := r.event()
 	row := object{"AuditId": "1", "Stage": e["stage"], "Verb": e["verb"], "RequestUri": e["requestURI"], "RequestReceivedTime": r.time(), "Type": "AKSAudit"}
 	for column, field := range map[string]string{"User": "user", "ObjectRef": "objectRef", "ResponseStatus": "responseStatus", "Annotations": "annotations"} {
-		if row[column] = "None"; e[field] != nil {
+		row[column] = "None"
+		if e[field] != nil {
 			row[column] = compact(e[field])
 		}
 	}

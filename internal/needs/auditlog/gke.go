@@ -75,7 +75,8 @@ func (e *event) readGKEPrincipal(c *cursor) {
 		case "principalEmail":
 			e.user.name = c.text()
 		case "principalSubject":
-			if subject := c.text(); len(e.user.name) == 0 {
+			subject := c.text()
+			if len(e.user.name) == 0 {
 				e.user.name = subject
 			}
 		case "authoritySelector":

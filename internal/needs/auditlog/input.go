@@ -99,7 +99,8 @@ func opensList(line []byte) bool {
 	c := newCursor(line, new([]byte))
 	for more := c.enter('{', '}'); more; more = c.next('}') {
 		isList := isListKey(c.key()) && c.peek() == '['
-		if c.skip(); isList {
+		c.skip()
+		if isList {
 			return c.failed
 		}
 	}

@@ -118,7 +118,8 @@ func (t *tally) noteName(name []byte) {
 		return
 	}
 	if len(names) == needs.MaxNames {
-		if t.evidence.MoreNames = true; i == len(names) {
+		t.evidence.MoreNames = true
+		if i == len(names) {
 			return
 		}
 		names = names[:len(names)-1]

@@ -148,10 +148,12 @@ func (s *splitter) cutValue(consume func(key []byte) bool) record {
 		if depth > 0 && b == opening && indent >= 0 && s.indent == indent && !continues {
 			return record{text: s.buffer[s.start:s.pos], line: line}
 		}
-		switch previous = b; {
+		previous = b
+		switch {
 		case b == '"':
 			from := s.pos - s.start
-			if s.skipString(); depth == 1 && consume != nil {
+			s.skipString()
+			if depth == 1 && consume != nil {
 				key = append(key[:0], bytes.Trim(s.buffer[s.start+from:s.pos], `"`)...)
 			}
 			continue
@@ -162,7 +164,8 @@ func (s *splitter) cutValue(consume func(key []byte) bool) record {
 		case b == '}' || b == ']':
 			depth--
 		}
-		if s.advance(b); depth == 0 {
+		s.advance(b)
+		if depth == 0 {
 			return record{text: s.buffer[s.start:s.pos], line: line}
 		}
 	}

@@ -22,7 +22,8 @@ func (e *event) resolveTarget() bool {
 	path, _, _ := bytes.Cut(e.uri, []byte("?"))
 	switch {
 	case len(e.resource) == 0:
-		if e.target = parseAPIPath(path); len(e.resource) == 0 {
+		e.target = parseAPIPath(path)
+		if len(e.resource) == 0 {
 			e.target = target{url: path}
 			return len(path) > 0
 		}
@@ -66,7 +67,8 @@ func parseResourcePath(group, path []byte) target {
 	t := target{group: group}
 	if scoped, ok := bytes.CutPrefix(path, []byte("namespaces/")); ok {
 		var rest []byte
-		if t.namespace, rest = nextSegment(scoped); len(rest) > 0 {
+		t.namespace, rest = nextSegment(scoped)
+		if len(rest) > 0 {
 			if first, _ := nextSegment(rest); string(first) != "status" && string(first) != "finalize" {
 				path = rest
 			}

@@ -42,7 +42,8 @@ type worker struct {
 func newWorker() *worker { return &worker{ledger: newLedger(), files: map[int]*findings{}} }
 
 func (w *worker) read(b *batch) {
-	if w.file = w.files[b.file]; w.file == nil {
+	w.file = w.files[b.file]
+	if w.file == nil {
 		w.file = &findings{}
 		w.files[b.file] = w.file
 	}
@@ -124,7 +125,8 @@ func (w *worker) readList(whole record, kind needs.LogKind, depth int) {
 func (e *event) readRow(c *cursor, columns [][]byte) {
 	cells := 0
 	for more := c.enter('[', ']'); more; more = c.next(']') {
-		if cells++; cells > len(columns) {
+		cells++
+		if cells > len(columns) {
 			break
 		}
 		e.readField(columns[cells-1], c, 1)

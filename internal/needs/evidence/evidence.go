@@ -90,7 +90,8 @@ func logProgress(progress func(string)) func(done, total int64) {
 		if done/megabyte == shown {
 			return
 		}
-		if shown = done / megabyte; done > total {
+		shown = done / megabyte
+		if done > total {
 			progress(fmt.Sprintf("reading the audit log: %d MB", shown))
 		} else {
 			progress(fmt.Sprintf("reading the audit log: %d of %d MB", shown, total/megabyte))
@@ -132,7 +133,8 @@ func parseSource(source string) (rbac.Subject, string, error) {
 	if !hasSubject || exists(source) {
 		return rbac.Subject{}, source, nil
 	}
-	if last := strings.LastIndexByte(source, '='); !exists(dir) {
+	if !exists(dir) {
+		last := strings.LastIndexByte(source, '=')
 		who, dir = source[:last], source[last+1:]
 	}
 	subject, err := rbac.ParseSubject(who)

@@ -70,7 +70,8 @@ func misplaced(file *ast.File, group *ast.CommentGroup) string {
 		case *ast.FuncDecl:
 			doc, what = d.Doc, "func "+d.Name.Name
 		case *ast.GenDecl:
-			if doc = d.Doc; len(d.Specs) == 1 {
+			doc = d.Doc
+			if len(d.Specs) == 1 {
 				if spec, ok := d.Specs[0].(*ast.TypeSpec); ok {
 					what = "type " + spec.Name.Name
 				}
@@ -161,7 +162,8 @@ func Format(rule rbac.Rule, namespace string) string {
 	add := func(argument string, values ...string) {
 		quoted := make([]string, len(values))
 		for i, value := range values {
-			if quoted[i] = value; !bareWord.MatchString(value) {
+			quoted[i] = value
+			if !bareWord.MatchString(value) {
 				quoted[i] = strconv.Quote(value)
 			}
 		}

@@ -45,7 +45,8 @@ func newAuthority(dir string) (*authority, error) {
 		IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
 	}}
 	a.Key = keyPEM
-	if a.Cert, err = a.sign(a.certificate, key); err != nil {
+	a.Cert, err = a.sign(a.certificate, key)
+	if err != nil {
 		return nil, err
 	}
 	server, err := a.issue(&x509.Certificate{

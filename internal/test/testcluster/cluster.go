@@ -89,7 +89,8 @@ func Launch(ctx context.Context, options Options) (_ *Cluster, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.dir, err = os.MkdirTemp("", "testcluster-"); err != nil {
+	c.dir, err = os.MkdirTemp("", "testcluster-")
+	if err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -97,7 +98,8 @@ func Launch(ctx context.Context, options Options) (_ *Cluster, err error) {
 			c.Stop()
 		}
 	}()
-	if c.authority, err = newAuthority(c.dir); err != nil {
+	c.authority, err = newAuthority(c.dir)
+	if err != nil {
 		return nil, err
 	}
 	if err = os.WriteFile(c.path(auditPolicyFile), []byte(auditPolicy), 0o600); err != nil {

@@ -32,7 +32,8 @@ func (c *Cluster) run(program string, args ...string) error {
 	defer log.Close()
 	command := exec.Command("sh", append([]string{"-c", tether, "sh", program}, args...)...)
 	command.Stdout, command.Stderr = log, log
-	if p.tether, err = command.StdinPipe(); err != nil {
+	p.tether, err = command.StdinPipe()
+	if err != nil {
 		return err
 	}
 	if err := command.Start(); err != nil {

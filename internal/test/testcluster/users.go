@@ -23,7 +23,8 @@ func (c *Cluster) connect(server string) error {
 		Host: server, QPS: -1, WarningHandler: rest.NoWarnings{},
 		TLSClientConfig: rest.TLSClientConfig{CAData: c.authority.Cert, CertData: admin.Cert, KeyData: admin.Key},
 	}
-	if c.Client, err = kubernetes.NewForConfig(c.Admin); err != nil {
+	c.Client, err = kubernetes.NewForConfig(c.Admin)
+	if err != nil {
 		return err
 	}
 	c.AdminKubeconfig, err = c.writeKubeconfig(admin.AuthInfo())
