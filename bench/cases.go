@@ -67,7 +67,7 @@ func (b *bench) small(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	peer, found := given("LEASTWISE_KUBESPLAINING", "kubesplaining")
+	peer, found := optionalEnv("LEASTWISE_KUBESPLAINING", "kubesplaining")
 	if !found {
 		return nil
 	}
@@ -95,7 +95,7 @@ func (b *bench) large(ctx context.Context) error {
 	}
 	b.atMost("MiB", large.mib, 1536)
 	b.atMost("times as long for ten times the cluster", large.seconds/small.seconds, 12)
-	jq, found := given("LEASTWISE_JQ", "jq")
+	jq, found := optionalEnv("LEASTWISE_JQ", "jq")
 	if !found {
 		return nil
 	}
@@ -176,13 +176,13 @@ func (b *bench) auditLog(ctx context.Context) (err error) {
 
 func (b *bench) auditLogPeers(ctx context.Context, log string, ours figures) error {
 	const user = "system:serviceaccount:ns-0:sa-0"
-	if jq, found := given("LEASTWISE_JQ", "jq"); found {
+	if jq, found := optionalEnv("LEASTWISE_JQ", "jq"); found {
 		filter := fmt.Sprintf("select(.user.username == %q)", user)
 		if _, err := b.measure(ctx, command{label: "jq, filtering one subject", isPeer: true, args: []string{jq, "-c", filter, log}}); err != nil {
 			return err
 		}
 	}
-	peer, found := given("LEASTWISE_RBAC_TOOL", "rbac-tool")
+	peer, found := optionalEnv("LEASTWISE_RBAC_TOOL", "rbac-tool")
 	if !found {
 		return nil
 	}
@@ -194,7 +194,7 @@ func (b *bench) auditLogPeers(ctx context.Context, log string, ours figures) err
 }
 
 func (b *bench) source(ctx context.Context) error {
-	program, found := given("LEASTWISE_BENCH_SOURCE", "a Go program")
+	program, found := optionalEnv("LEASTWISE_BENCH_SOURCE", "a Go program")
 	if !found {
 		return nil
 	}

@@ -37,20 +37,20 @@ var (
 	powerful = []resource{{"", "pods"}, {"", "pods/exec"}, {"", "secrets"}, {"", "serviceaccounts/token"}, {"apps", "deployments"}, {"batch", "jobs"}}
 )
 
-// dice makes every input the same on every run.
-type dice struct{ *rand.Rand }
+// seededRandom makes every input the same on every run.
+type seededRandom struct{ *rand.Rand }
 
-func newDice() dice { return dice{rand.New(rand.NewPCG(1, 1))} }
+func newSeededRandom() seededRandom { return seededRandom{rand.New(rand.NewPCG(1, 1))} }
 
-func pick[T any](d dice, choices []T) T { return choices[d.IntN(len(choices))] }
+func pick[T any](d seededRandom, choices []T) T { return choices[d.IntN(len(choices))] }
 
-func (d dice) uid() string { return fmt.Sprintf("%016x%016x", d.Uint64(), d.Uint64()) }
+func (d seededRandom) uid() string { return fmt.Sprintf("%016x%016x", d.Uint64(), d.Uint64()) }
 
 func scaled(perScale int, scale float64) int { return int(math.Round(float64(perScale) * scale)) }
 
 // clusterWriter writes one List for each kind, as `kubectl get KIND -A -o json` would on one line an item.
 type clusterWriter struct {
-	dice
+	seededRandom
 	lists map[string]*list
 }
 
@@ -66,7 +66,7 @@ func writeCluster(folder string, scale float64) (err error) {
 	if err := os.MkdirAll(folder, 0o750); err != nil {
 		return err
 	}
-	c := clusterWriter{newDice(), map[string]*list{}}
+	c := clusterWriter{newSeededRandom(), map[string]*list{}}
 	for _, kind := range kinds {
 		file, err := os.Create(filepath.Join(folder, kind.resource+".json"))
 		if err != nil {
@@ -194,7 +194,7 @@ func (c clusterWriter) randomRules(count int, risk float64) []string {
 		if c.Float64() < risk {
 			choices = powerful
 		}
-		rules[i] = c.randomRule(pick(c.dice, choices))
+		rules[i] = c.randomRule(pick(c.seededRandom, choices))
 	}
 	return rules
 }

@@ -94,33 +94,33 @@ func writeYAMLList(w io.Writer, folder string) error {
 var plainScalar = regexp.MustCompile(`^[a-zA-Z/]([\w./:-]*\w)?$`)
 
 // writeYAML starts a value's first line with lead, and its other lines with indent.
-func writeYAML(w io.Writer, value any, lead, indent string) {
+func writeYAML(w io.Writer, value any, firstPrefix, indent string) {
 	switch value := value.(type) {
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
 			switch field := value[key].(type) {
 			case map[string]any:
-				fmt.Fprintf(w, "%s%s:\n", lead, key)
+				fmt.Fprintf(w, "%s%s:\n", firstPrefix, key)
 				writeYAML(w, field, indent+"  ", indent+"  ")
 			case []any:
-				fmt.Fprintf(w, "%s%s:\n", lead, key)
+				fmt.Fprintf(w, "%s%s:\n", firstPrefix, key)
 				writeYAML(w, field, indent, indent)
 			default:
-				writeYAML(w, field, lead+key+": ", "")
+				writeYAML(w, field, firstPrefix+key+": ", "")
 			}
-			lead = indent
+			firstPrefix = indent
 		}
 	case []any:
 		for _, item := range value {
-			writeYAML(w, item, lead+"- ", indent+"  ")
+			writeYAML(w, item, firstPrefix+"- ", indent+"  ")
 		}
 	case string:
 		if plainScalar.MatchString(value) && !strings.EqualFold(value, "true") {
-			fmt.Fprintf(w, "%s%s\n", lead, value)
+			fmt.Fprintf(w, "%s%s\n", firstPrefix, value)
 		} else {
-			fmt.Fprintf(w, "%s%q\n", lead, value)
+			fmt.Fprintf(w, "%s%q\n", firstPrefix, value)
 		}
 	default:
-		fmt.Fprintf(w, "%s%v\n", lead, value)
+		fmt.Fprintf(w, "%s%v\n", firstPrefix, value)
 	}
 }

@@ -55,7 +55,7 @@ func (b *bench) live(ctx context.Context) error {
 		return err
 	}
 	fmt.Printf("  requests to the API server: %d\n", after-before)
-	b.judge(len(fromFiles) > 0 && slices.Equal(fromServer, fromFiles),
+	b.reportGoal(len(fromFiles) > 0 && slices.Equal(fromServer, fromFiles),
 		"the same findings: %d from the server, %d from the files", len(fromServer), len(fromFiles))
 	return nil
 }

@@ -130,8 +130,8 @@ func (b *bench) input(name string, write func(path string) error) (string, error
 	return path, os.Rename(path+".partial", path)
 }
 
-// given returns an environment variable's value, and says what is left out if it has none.
-func given(variable, what string) (string, bool) {
+// optionalEnv returns an environment variable's value, and says what is left out if it has none.
+func optionalEnv(variable, what string) (string, bool) {
 	value := os.Getenv(variable)
 	if value == "" {
 		fmt.Printf("  skipped: %s, since %s is not set\n", what, variable)

@@ -82,14 +82,14 @@ func (b *bench) measureOnce(ctx context.Context, c command) (figures, error) {
 
 // atMost and atLeast print a figure beside its goal.
 func (b *bench) atMost(what string, figure, goal float64) {
-	b.judge(figure <= goal, "%s: %.6g, goal at most %g", what, round(figure), goal)
+	b.reportGoal(figure <= goal, "%s: %.6g, goal at most %g", what, round(figure), goal)
 }
 
 func (b *bench) atLeast(what string, figure, goal float64) {
-	b.judge(figure >= goal, "%s: %.7g, goal at least %g", what, round(figure), goal)
+	b.reportGoal(figure >= goal, "%s: %.7g, goal at least %g", what, round(figure), goal)
 }
 
-func (b *bench) judge(met bool, format string, args ...any) {
+func (b *bench) reportGoal(met bool, format string, args ...any) {
 	verdict := "met   "
 	if !met {
 		verdict, b.missed = "MISSED", true

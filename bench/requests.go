@@ -13,7 +13,7 @@ import (
 // writeReviews asks mostly as accounts, and also as teams' members and as nodes, half of the time
 // about the asker's own namespace.
 func writeReviews(w io.Writer, count int, scale float64) error {
-	d, resources, namespaces := newDice(), slices.Concat(everyday, powerful), scaled(namespacesPerScale, scale)
+	d, resources, namespaces := newSeededRandom(), slices.Concat(everyday, powerful), scaled(namespacesPerScale, scale)
 	for n := range count {
 		home := d.IntN(namespaces)
 		user := fmt.Sprintf("system:serviceaccount:ns-%d:sa-%d", home, d.IntN(accountsEach))
@@ -49,7 +49,7 @@ const eventFormat = `{"kind":"Event","apiVersion":"audit.k8s.io/v1","level":"Met
 func writeAuditLog(w io.Writer, count int) error {
 	const accounts, names = 200, 5000
 	var (
-		d         = newDice()
+		d         = newSeededRandom()
 		buffered  = bufio.NewWriterSize(w, 1<<16)
 		start     = time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
 		usedVerbs = []string{"get", "get", "list", "patch", "update", "watch"}

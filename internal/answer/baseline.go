@@ -15,7 +15,7 @@ import (
 
 // ReadBaseline reads a saved Audit. Findings that were accepted in it are left out, so that one
 // whose acceptance has since expired or been removed is new.
-func ReadBaseline(path string, stdin io.Reader) ([]risk.Earlier, error) {
+func ReadBaseline(path string, stdin io.Reader) ([]risk.BaselineFinding, error) {
 	text, err := textfile.ReadAll(path, stdin)
 	if err != nil {
 		return nil, err
@@ -49,10 +49,10 @@ func ReadBaseline(path string, stdin io.Reader) ([]risk.Earlier, error) {
 	if err := json.Unmarshal(head.Findings, &findings); err != nil {
 		return nil, diag.Errorf(at, "the baseline has a finding that cannot be read: %w", err).WithRemedy(remedy)
 	}
-	var earlier []risk.Earlier
+	var earlier []risk.BaselineFinding
 	for _, f := range findings {
 		if f.Status != diag.Accepted {
-			earlier = append(earlier, risk.Earlier{Rule: f.Rule, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Permissions: f.Permissions})
+			earlier = append(earlier, risk.BaselineFinding{Rule: f.Rule, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Permissions: f.Permissions})
 		}
 	}
 	return earlier, nil

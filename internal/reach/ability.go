@@ -15,10 +15,10 @@ type ability struct {
 	names    naming
 	// only lists the resourceNames that count, where just those do.
 	only []string
-	// leads links the capability to what it gains.
-	leads func(b *builder, from vertex, within scope)
-	// matters reports whether a scope has anything for it to act on. It only keeps the graph small.
-	matters func(b *builder, within scope) bool
+	// linkGains links the capability to what it gains.
+	linkGains func(b *builder, from vertex, within scope)
+	// hasTargets reports whether a scope has anything for it to act on. It only keeps the graph small.
+	hasTargets func(b *builder, within scope) bool
 
 	// clusterWide abilities take a ClusterRoleBinding.
 	clusterWide bool
@@ -33,19 +33,19 @@ type ability struct {
 
 	// shareable is this ability where its holder can also bind it to another identity. Only
 	// halves of one request need that.
-	shareable *ability
-	pools     []pool
+	shareable  *ability
+	pairHalves []pairHalf
 }
 
 // naming says what resourceNames do to an ability.
 type naming uint8
 
 const (
-	namesObject    naming = iota // they limit scope.name
-	namesRole                    // they limit scope.role
-	namesNamespace               // they limit scope.namespace
-	namesAnything                // any name will do, as for an object to create
-	namesSpoil                   // only a rule without them counts
+	namesLimitObject    naming = iota // they limit scope.name
+	namesLimitRole                    // they limit scope.role
+	namesLimitNamespace               // they limit scope.namespace
+	namesIgnored                      // any name will do, as for an object to create
+	namesNotAllowed                   // only a rule without them counts
 )
 
 func (a *ability) narrow(within scope) scope {
@@ -64,15 +64,15 @@ type pair struct {
 	clause string
 }
 
-// pool is a pair whose halves may be held by different identities, seen from one of them.
-type pool struct {
+// pairHalf is a pair whose halves may be held by different identities, seen from one of them.
+type pairHalf struct {
 	partner, result *ability
 	second          bool
 }
 
 // abilities is the table of everything that the graph looks for in a role.
 type abilities struct {
-	held       []*ability
+	grantable  []*ability
 	byResource map[string][]int
 	// pairs are ordered so that one pass over them combines what a single identity holds.
 	pairs []pair
@@ -101,8 +101,8 @@ func requests(verbs []string, resources ...string) []rbac.Request {
 
 func newAbilities(s *snapshot.Snapshot, appliers []Applier) *abilities {
 	t := &abilities{byResource: map[string][]int{}}
-	t.createRoleBinding = t.hold(ability{requests: requests(create, "rolebindings."+rbac.APIGroup), names: namesAnything})
-	t.createClusterRoleBinding = t.hold(ability{requests: requests(create, "clusterrolebindings."+rbac.APIGroup), names: namesAnything, clusterWide: true})
+	t.createRoleBinding = t.register(ability{requests: requests(create, "rolebindings."+rbac.APIGroup), names: namesIgnored})
+	t.createClusterRoleBinding = t.register(ability{requests: requests(create, "clusterrolebindings."+rbac.APIGroup), names: namesIgnored, clusterWide: true})
 	t.addAccounts()
 	t.addSecrets()
 	t.addPods(s.Version)
@@ -117,36 +117,36 @@ func newAbilities(s *snapshot.Snapshot, appliers []Applier) *abilities {
 	return t
 }
 
-// hold registers an ability that rules can grant.
-func (t *abilities) hold(able ability) *ability {
+// register registers an ability that rules can grant.
+func (t *abilities) register(able ability) *ability {
 	for _, request := range able.requests {
-		if list := t.byResource[request.Resource]; !slices.Contains(list, len(t.held)) {
-			t.byResource[request.Resource] = append(list, len(t.held))
+		if list := t.byResource[request.Resource]; !slices.Contains(list, len(t.grantable)) {
+			t.byResource[request.Resource] = append(list, len(t.grantable))
 		}
 	}
-	t.held = append(t.held, &able)
+	t.grantable = append(t.grantable, &able)
 	return &able
 }
 
-// pooled registers a pair of separate requests, which different identities may make.
-func (t *abilities) pooled(first, second, result *ability) *ability {
+// inTwoRequests registers a pair of separate requests, which different identities may make.
+func (t *abilities) inTwoRequests(first, second, result *ability) *ability {
 	t.pairs = append(t.pairs, pair{first: first, second: second, result: result})
-	addPool(first, second, result)
+	addPairHalves(first, second, result)
 	return result
 }
 
-// together registers a pair that the server checks in one request, so that one identity must
-// hold both. Two identities will do only if one can bind its half to the other.
-func (t *abilities) together(first, second, result *ability) *ability {
+// inOneRequest registers a pair that the server checks in one request, so that one identity must
+// register both. Two identities will do only if one can bind its half to the other.
+func (t *abilities) inOneRequest(first, second, result *ability) *ability {
 	t.pairs = append(t.pairs, pair{first: first, second: second, result: result})
-	addPool(t.shareable(first), second, result)
-	addPool(first, t.shareable(second), result)
+	addPairHalves(t.shareable(first), second, result)
+	addPairHalves(first, t.shareable(second), result)
 	return result
 }
 
-func addPool(first, second, result *ability) {
-	first.pools = append(first.pools, pool{partner: second, result: result})
-	second.pools = append(second.pools, pool{partner: first, result: result, second: true})
+func addPairHalves(first, second, result *ability) {
+	first.pairHalves = append(first.pairHalves, pairHalf{partner: second, result: result})
+	second.pairHalves = append(second.pairHalves, pairHalf{partner: first, result: result, second: true})
 }
 
 func (t *abilities) shareable(able *ability) *ability {
@@ -166,14 +166,14 @@ func (t *abilities) candidates(rule *rbac.Rule) []*ability {
 	indexes := slices.Clone(t.byResource[rbac.Wildcard])
 	for _, resource := range rule.Resources {
 		if strings.HasPrefix(resource, rbac.Wildcard) {
-			return t.held
+			return t.grantable
 		}
 		indexes = append(indexes, t.byResource[resource]...)
 	}
 	slices.Sort(indexes)
 	var found []*ability
 	for _, i := range slices.Compact(indexes) {
-		found = append(found, t.held[i])
+		found = append(found, t.grantable[i])
 	}
 	return found
 }

@@ -12,24 +12,24 @@ import (
 const kubeSystem = "kube-system"
 
 var (
-	mintsToken      = &move{route: route.MintToken, clause: "request a token for {to}"}
-	createsAccount  = &move{clause: "create the missing service account"}
-	createsHome     = &move{clause: "create the missing namespace"}
-	readsToken      = &move{route: route.ReadTokenSecret, clause: "read the token of {to} from Secret {object}"}
-	deletesToken    = &move{route: route.ReadTokenSecret, clause: "delete Secret {object}, which has a finalizer, and read the token of {to} in the response"}
-	forgesToken     = &move{route: route.WriteTokenSecret, clause: "create a token Secret for {to} and read the Secret after Kubernetes adds the token"}
-	replacesSecret  = &move{route: route.WriteTokenSecret, clause: "replace Secret {object} with a token Secret for {to} and read the Secret after Kubernetes adds the token"}
-	retargetsToken  = &move{route: route.WriteTokenSecret, clause: "change the service account of token Secret {object} to {to} and read the Secret after Kubernetes adds the new token"}
-	writesBootstrap = &move{route: route.BootstrapToken, clause: "create a bootstrap token that authenticates as {to}",
+	mintsToken         = &move{route: route.MintToken, clause: "request a token for {to}"}
+	createsAccount     = &move{clause: "create the missing service account"}
+	createsNamespace   = &move{clause: "create the missing namespace"}
+	readsToken         = &move{route: route.ReadTokenSecret, clause: "read the token of {to} from Secret {object}"}
+	deletesToken       = &move{route: route.ReadTokenSecret, clause: "delete Secret {object}, which has a finalizer, and read the token of {to} in the response"}
+	createsTokenSecret = &move{route: route.WriteTokenSecret, clause: "create a token Secret for {to} and read the Secret after Kubernetes adds the token"}
+	replacesSecret     = &move{route: route.WriteTokenSecret, clause: "replace Secret {object} with a token Secret for {to} and read the Secret after Kubernetes adds the token"}
+	retargetsToken     = &move{route: route.WriteTokenSecret, clause: "change the service account of token Secret {object} to {to} and read the Secret after Kubernetes adds the new token"}
+	writesBootstrap    = &move{route: route.BootstrapToken, clause: "create a bootstrap token that authenticates as {to}",
 		assumption: "the API server accepts bootstrap tokens"}
 )
 
 func (t *abilities) addAccounts() {
-	t.hold(ability{requests: requests(create, "serviceaccounts/token"), leads: func(b *builder, from vertex, within scope) {
+	t.register(ability{requests: requests(create, "serviceaccounts/token"), linkGains: func(b *builder, from vertex, within scope) {
 		b.linkTokens(from, within, mintsToken)
 	}})
-	t.createNamespace = t.hold(ability{requests: requests(create, "namespaces"), clusterWide: true, names: namesAnything})
-	t.hold(ability{requests: requests(create, "serviceaccounts"), leads: (*builder).createAccounts})
+	t.createNamespace = t.register(ability{requests: requests(create, "namespaces"), clusterWide: true, names: namesIgnored})
+	t.register(ability{requests: requests(create, "serviceaccounts"), linkGains: (*builder).createAccounts})
 }
 
 // exists reports whether an account can have a token. Files may leave out one that a workload runs as.
@@ -63,11 +63,11 @@ func (b *builder) createAccounts(from vertex, within scope) {
 		creates := from
 		if b.snapshot.Namespace(account.Namespace) == nil {
 			creates = b.addVertex(vertexInfo{})
-			b.join(b.capability(b.known.createNamespace, scope{}), from, creates, createsHome)
+			b.join(b.capability(b.known.createNamespace, scope{}), from, creates, createsNamespace)
 		}
 		created := b.addVertex(vertexInfo{})
 		b.link(creates, created, createsAccount)
-		b.join(created, b.token(account), b.identity(account, withCredential), silent)
+		b.join(created, b.token(account), b.identity(account, withCredential), emptyMove)
 	}
 }
 
@@ -75,25 +75,25 @@ func (t *abilities) addSecrets() {
 	// The replies to a patch and to a deletecollection hold the Secret too.
 	reading := requests(slices.Concat(read, []string{"patch", "deletecollection"}), "secrets")
 	deleting := requests([]string{"delete"}, "secrets")
-	t.readSecret = t.hold(ability{requests: reading, matters: (*builder).hasTokenSecrets, leads: func(b *builder, from vertex, within scope) {
+	t.readSecret = t.register(ability{requests: reading, hasTargets: (*builder).hasTokenSecrets, linkGains: func(b *builder, from vertex, within scope) {
 		b.readTokenSecrets(from, within, readsToken)
 	}})
-	removing := t.hold(ability{requests: deleting, leads: func(b *builder, from vertex, within scope) {
+	removing := t.register(ability{requests: deleting, linkGains: func(b *builder, from vertex, within scope) {
 		b.readTokenSecrets(from, within, deletesToken)
 	}})
 
 	// Whoever writes a Secret can give it a finalizer, and then a delete reads it.
-	readBack := t.hold(ability{requests: slices.Concat(reading, deleting)})
-	creating := t.hold(ability{requests: requests(create, "secrets"), leads: (*builder).createBootstrapToken})
-	writing := t.hold(ability{requests: requests(write, "secrets"), matters: (*builder).hasTokenSecrets})
-	forging := t.pooled(creating, readBack, &ability{leads: (*builder).createTokenSecret})
-	t.pooled(forging, removing, &ability{
-		matters: func(_ *builder, within scope) bool { return within.name != "" },
-		leads: func(b *builder, from vertex, within scope) {
+	readBack := t.register(ability{requests: slices.Concat(reading, deleting)})
+	creating := t.register(ability{requests: requests(create, "secrets"), linkGains: (*builder).createBootstrapToken})
+	writing := t.register(ability{requests: requests(write, "secrets"), hasTargets: (*builder).hasTokenSecrets})
+	forging := t.inTwoRequests(creating, readBack, &ability{linkGains: (*builder).createTokenSecret})
+	t.inTwoRequests(forging, removing, &ability{
+		hasTargets: func(_ *builder, within scope) bool { return within.name != "" },
+		linkGains: func(b *builder, from vertex, within scope) {
 			b.linkTokens(from, scope{namespace: within.namespace}, replacesSecret.about(within.name))
 		},
 	})
-	t.pooled(writing, readBack, &ability{leads: (*builder).retargetTokenSecrets})
+	t.inTwoRequests(writing, readBack, &ability{linkGains: (*builder).retargetTokenSecrets})
 }
 
 func (b *builder) tokenSecrets(covered scope) []*snapshot.TokenSecret {
@@ -126,7 +126,7 @@ func (b *builder) readTokenSecrets(from vertex, within scope, how *move) {
 }
 
 func (b *builder) createTokenSecret(from vertex, within scope) {
-	how := forgesToken
+	how := createsTokenSecret
 	if within.name != "" {
 		// A Secret's type cannot change, so the one name that it may use must be free.
 		if b.snapshot.HasSecret(snapshot.Ref{Namespace: within.namespace, Name: within.name}) {

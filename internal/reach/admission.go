@@ -19,16 +19,16 @@ var (
 
 func (t *abilities) addAdmission(catalog *snapshot.Catalog) {
 	changing := func(resource string) ability {
-		return ability{requests: requests(slices.Concat(write, create), resource+"."+admissionGroup), names: namesAnything, clusterWide: true}
+		return ability{requests: requests(slices.Concat(write, create), resource+"."+admissionGroup), names: namesIgnored, clusterWide: true}
 	}
 	mutatesPods := func(how *move) func(*builder, vertex, scope) {
 		return func(b *builder, from vertex, _ scope) { b.linkTokens(from, scope{}, how) }
 	}
 	webhooks := changing("mutatingwebhookconfigurations")
-	webhooks.leads = mutatesPods(writesWebhook)
-	t.hold(webhooks)
+	webhooks.linkGains = mutatesPods(writesWebhook)
+	t.register(webhooks)
 	if policies, ok := catalog.Lookup(admissionGroup, "mutatingadmissionpolicies"); ok && !policies.Unserved {
-		t.pooled(t.hold(changing(policies.Name)), t.hold(changing("mutatingadmissionpolicybindings")), &ability{leads: mutatesPods(writesPolicy)})
+		t.inTwoRequests(t.register(changing(policies.Name)), t.register(changing("mutatingadmissionpolicybindings")), &ability{linkGains: mutatesPods(writesPolicy)})
 	}
 }
 

@@ -140,11 +140,11 @@ func (x *Applier) applied(object *snapshot.Custom) (Applied, bool) {
 }
 
 var (
-	createsObject  = &move{clause: "create {object}"}
-	appliedAsSelf  = &move{route: route.Applier, clause: "make {object} apply it as {to}, because the object names no service account"}
-	appliedAsNamed = &move{route: route.Applier, clause: "make {object} apply it as {to}, the service account that the object names"}
-	hasIt          = &move{clause: "make {object}", runsOn: true}
-	changesObject  = &move{clause: "change {object}"}
+	createsObject   = &move{clause: "create {object}"}
+	appliedAsSelf   = &move{route: route.Applier, clause: "make {object} apply it as {to}, because the object names no service account"}
+	appliedAsNamed  = &move{route: route.Applier, clause: "make {object} apply it as {to}, the service account that the object names"}
+	makesController = &move{clause: "make {object}", continues: true}
+	changesObject   = &move{clause: "change {object}"}
 )
 
 func (t *abilities) addApplier(x *Applier) {
@@ -153,10 +153,10 @@ func (t *abilities) addApplier(x *Applier) {
 	case route.Applies:
 		var sources *ability
 		if x.flags.switched(x.Operator.Flags.LocalSources) {
-			sources = t.hold(ability{requests: requests(slices.Concat(create, write), x.Operator.Sources...), names: namesAnything})
-			t.pooled(writing, sources, &ability{leads: func(b *builder, from vertex, within scope) { b.apply(from, x, within, "") }})
+			sources = t.register(ability{requests: requests(slices.Concat(create, write), x.Operator.Sources...), names: namesIgnored})
+			t.inTwoRequests(writing, sources, &ability{linkGains: func(b *builder, from vertex, within scope) { b.apply(from, x, within, "") }})
 		}
-		writing.leads = func(b *builder, from vertex, within scope) {
+		writing.linkGains = func(b *builder, from vertex, within scope) {
 			if sources == nil {
 				b.apply(from, x, within, "")
 			} else {
@@ -164,7 +164,7 @@ func (t *abilities) addApplier(x *Applier) {
 			}
 		}
 	case route.RunsPods:
-		writing.leads = func(b *builder, from vertex, within scope) { b.runPodsThrough(from, x, within) }
+		writing.linkGains = func(b *builder, from vertex, within scope) { b.runPodsThrough(from, x, within) }
 	case route.SyncsProjects:
 		t.addArgoCD(x, writing)
 	}
@@ -175,13 +175,13 @@ func (t *abilities) addApplier(x *Applier) {
 
 // addObjectWriting lets the rights over a kind of object, in the watched namespace, lead to writing.
 func (t *abilities) addObjectWriting(kind ObjectKind, watched string, writing *ability) {
-	t.hold(ability{requests: requests(create, kind.Resource), names: namesAnything, leads: func(b *builder, from vertex, within scope) {
+	t.register(ability{requests: requests(create, kind.Resource), names: namesIgnored, linkGains: func(b *builder, from vertex, within scope) {
 		if both, ok := within.intersect(scope{namespace: watched}); ok {
 			b.link(from, b.capability(writing, both), createsObject.about(withArticle(kind.Kind)))
 		}
 	}})
 	if kind.Editable {
-		t.hold(ability{requests: requests(write, kind.Resource), leads: func(b *builder, from vertex, within scope) {
+		t.register(ability{requests: requests(write, kind.Resource), linkGains: func(b *builder, from vertex, within scope) {
 			if both, ok := within.intersect(scope{namespace: watched}); ok {
 				b.changeObjects(from, kind, both, writing)
 			}
@@ -249,7 +249,7 @@ func (b *builder) apply(from vertex, x *Applier, covered scope, assumption strin
 }
 
 func (b *builder) runPodsThrough(from vertex, x *Applier, covered scope) {
-	how, restriction := hasIt.about(x.Operator.Name), x.Operator.RestrictedBy
+	how, restriction := makesController.about(x.Operator.Name), x.Operator.RestrictedBy
 	if settings := b.snapshot.ConfigMap(x.Workload.Namespace, restriction.ConfigMap); settings != nil && settings.Data[restriction.Key] != "" {
 		how.assumption = restriction.Key + " in " + settings.Title() + " allows the object"
 	}

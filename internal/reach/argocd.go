@@ -155,7 +155,7 @@ func (argo *argoCD) applied(application *snapshot.Custom) (Applied, bool) {
 func (t *abilities) addArgoCD(x *Applier, writing *ability) {
 	writingProjects := &ability{}
 	t.addObjectWriting(projectKind, x.Workload.Namespace, writingProjects)
-	writing.leads = func(b *builder, from vertex, within scope) {
+	writing.linkGains = func(b *builder, from vertex, within scope) {
 		argo, open := readArgoCD(b.snapshot, x), map[*snapshot.Custom]bool{}
 		for _, namespace := range b.namespaces(within) {
 			if !argo.watches(namespace.Name) {
@@ -163,12 +163,12 @@ func (t *abilities) addArgoCD(x *Applier, writing *ability) {
 			}
 			if len(open) == 0 {
 				open[nil] = true
-				b.join(from, b.capability(writingProjects, scope{namespace: argo.home}), b.ownProject(argo), silent)
+				b.join(from, b.capability(writingProjects, scope{namespace: argo.home}), b.ownProject(argo), emptyMove)
 			}
 			for _, project := range argo.projects {
 				if !open[project] && argo.admits(project, namespace.Name) {
 					open[project] = true
-					b.link(from, b.project(argo, project), silent)
+					b.link(from, b.project(argo, project), emptyMove)
 				}
 			}
 		}
@@ -228,7 +228,7 @@ func (b *builder) syncInto(from vertex, argo *argoCD, project *snapshot.Custom, 
 	}
 	if permits(project, "namespace", "", snapshot.KindPod) || permits(project, "namespace", "apps", "Deployment") || permits(project, "namespace", "batch", "Job") {
 		b.whereAllowed(argo.Applier, createPod, into, func(_ scope, by *snapshot.Binding) {
-			b.link(from, b.capability(b.known.runPod, into), hasIt.about("Argo CD, in "+project.Title()+",").assuming(assumption).relyingOn(by))
+			b.link(from, b.capability(b.known.runPod, into), makesController.about("Argo CD, in "+project.Title()+",").assuming(assumption).relyingOn(by))
 		})
 	}
 }

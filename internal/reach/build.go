@@ -22,11 +22,11 @@ type builder struct {
 	followed map[*ability]*scopeIndex[vertex]
 	sets     map[setKey]vertex
 
-	matches       map[matchKey][]match
-	groupHoldings map[vertex][]holding
-	adminRoles    map[*snapshot.Role]*snapshot.Rule
-	admission     admission
-	pods          podIndex
+	matches           map[matchKey][]match
+	groupCapabilities map[vertex][]ownCapability
+	adminRoles        map[*snapshot.Role]*snapshot.Rule
+	admission         admission
+	pods              podIndex
 	// latest spares a look-up for each of an account's pods, which come together.
 	latest struct {
 		account rbac.Subject
@@ -61,7 +61,7 @@ func newBuilder(a *access.Authorizer, options Options) *builder {
 	b := &builder{
 		Graph: &Graph{
 			authorizer: a, snapshot: s, subjects: subjects,
-			vertices:   append(make([]vertexInfo, 0, 4*len(subjects)), vertexInfo{}, vertexInfo{kind: rights, label: clusterAdminName}),
+			vertices:   append(make([]vertexInfo, 0, 4*len(subjects)), vertexInfo{}, vertexInfo{kind: gainedRole, label: clusterAdminName}),
 			edges:      make([]edge, 0, 6*len(subjects)+3*len(s.Workloads)),
 			sources:    make([]vertex, len(subjects)),
 			identities: make(map[identityKey]vertex, len(subjects)),
@@ -69,15 +69,15 @@ func newBuilder(a *access.Authorizer, options Options) *builder {
 			absent:     map[rbac.Subject]vertex{},
 			podRunners: map[string]vertex{},
 		},
-		options:       options,
-		capabilities:  make(map[capability]vertex, 2*len(s.Bindings)),
-		followed:      map[*ability]*scopeIndex[vertex]{},
-		sets:          map[setKey]vertex{},
-		matches:       make(map[matchKey][]match, len(s.Roles)),
-		groupHoldings: map[vertex][]holding{},
-		adminRoles:    map[*snapshot.Role]*snapshot.Rule{},
-		admission:     readAdmission(s),
-		pods:          indexPods(s),
+		options:           options,
+		capabilities:      make(map[capability]vertex, 2*len(s.Bindings)),
+		followed:          map[*ability]*scopeIndex[vertex]{},
+		sets:              map[setKey]vertex{},
+		matches:           make(map[matchKey][]match, len(s.Roles)),
+		groupCapabilities: map[vertex][]ownCapability{},
+		adminRoles:        map[*snapshot.Role]*snapshot.Rule{},
+		admission:         readAdmission(s),
+		pods:              indexPods(s),
 	}
 	for _, role := range snapshot.InNamespace(s.Roles, "") {
 		if rule := adminRule(role); rule != nil {
@@ -153,31 +153,31 @@ func (b *builder) capability(able *ability, within scope) vertex {
 	return v
 }
 
-func (b *builder) matters(able *ability, within scope) bool {
-	return able.matters == nil || able.matters(b, within)
+func (b *builder) hasTargets(able *ability, within scope) bool {
+	return able.hasTargets == nil || able.hasTargets(b, within)
 }
 
 // follow links a capability to what it gains alone, and together with each earlier one.
 func (b *builder) follow(c capability, v vertex) {
-	if c.leads != nil {
-		c.leads(b, v, c.scope)
+	if c.linkGains != nil {
+		c.linkGains(b, v, c.scope)
 	}
 	if c.decisive && c.scope == (scope{}) {
 		return
 	}
-	for _, pool := range c.pools {
-		b.followed[pool.partner].eachOverlap(c.scope, func(other vertex, both scope) {
-			if !b.matters(pool.result, both) {
+	for _, half := range c.pairHalves {
+		b.followed[half.partner].eachOverlap(c.scope, func(other vertex, both scope) {
+			if !b.hasTargets(half.result, both) {
 				return
 			}
 			first, second := v, other
-			if pool.second {
+			if half.second {
 				first, second = second, first
 			}
-			b.join(first, second, b.capability(pool.result, pool.result.narrow(both)), silent)
+			b.join(first, second, b.capability(half.result, half.result.narrow(both)), emptyMove)
 		})
 	}
-	if len(c.pools) > 0 {
+	if len(c.pairHalves) > 0 {
 		if b.followed[c.ability] == nil {
 			b.followed[c.ability] = &scopeIndex[vertex]{}
 		}

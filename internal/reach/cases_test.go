@@ -43,7 +43,7 @@ func TestEveryRouteWorksAndIsBlocked(t *testing.T) {
 				t.Errorf("assumed is %t:\n%s", path.Assumed(), sentences(path.Steps))
 			}
 			t.Log(sentences(path.Steps))
-			checkWitness(t, open, path)
+			checkSteps(t, open, path)
 
 			shut := p.blockedOn.authorizer(parse(t, base+p.both+p.blocked))
 			if path, found := reach.New(shut, reach.Options{}).Path(subject(actor), reach.ClusterAdmin); found {
@@ -53,9 +53,9 @@ func TestEveryRouteWorksAndIsBlocked(t *testing.T) {
 	}
 }
 
-// checkWitness requires each step to be made by identities gained before it, with rights that the
+// checkSteps requires each step to be made by identities gained before it, with rights that the
 // authorizer confirms, and to read as a whole sentence.
-func checkWitness(t *testing.T, a *access.Authorizer, path reach.Path) {
+func checkSteps(t *testing.T, a *access.Authorizer, path reach.Path) {
 	t.Helper()
 	gained := map[string]bool{path.From.String(): true}
 	for _, step := range path.Steps {

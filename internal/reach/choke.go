@@ -81,22 +81,22 @@ func newEstimator(s *solution) *estimator {
 }
 
 func (x *estimator) candidates() []candidate {
-	takers := map[*snapshot.Binding][]vertex{}
+	dependents := map[*snapshot.Binding][]vertex{}
 	for v := range vertex(len(x.vertices)) {
 		if !x.solved(v) {
 			continue
 		}
 		edges, _ := x.hop(v)
 		for _, id := range edges {
-			x.edges[id].eachBinding(func(binding *snapshot.Binding) { takers[binding] = append(takers[binding], v) })
+			x.edges[id].eachBinding(func(binding *snapshot.Binding) { dependents[binding] = append(dependents[binding], v) })
 		}
 	}
 	var candidates []candidate
 	for _, binding := range x.snapshot.Bindings {
-		if len(takers[binding]) == 0 || !slices.ContainsFunc(binding.Subjects, func(bound snapshot.BoundSubject) bool { return !bound.Default }) {
+		if len(dependents[binding]) == 0 || !slices.ContainsFunc(binding.Subjects, func(bound snapshot.BoundSubject) bool { return !bound.Default }) {
 			continue
 		}
-		if lost := x.lostWithout(binding, takers[binding]); lost > 0 {
+		if lost := x.lostWithout(binding, dependents[binding]); lost > 0 {
 			candidates = append(candidates, candidate{binding, lost})
 		}
 	}
@@ -105,8 +105,8 @@ func (x *estimator) candidates() []candidate {
 }
 
 // lostWithout counts the subjects left with no plain way, or returns 0 if all of them are direct.
-func (x *estimator) lostWithout(binding *snapshot.Binding, takers []vertex) int {
-	affected := x.cut(takers)
+func (x *estimator) lostWithout(binding *snapshot.Binding, dependents []vertex) int {
+	affected := x.cut(dependents)
 	x.reconnect(affected, limits{without: binding})
 	lost, indirect := 0, false
 	for _, v := range affected {
@@ -122,7 +122,7 @@ func (x *estimator) lostWithout(binding *snapshot.Binding, takers []vertex) int 
 	return lost
 }
 
-func (x *estimator) cut(takers []vertex) []vertex {
+func (x *estimator) cut(dependents []vertex) []vertex {
 	var affected []vertex
 	add := func(v vertex) {
 		if !x.cutOff[v] {
@@ -130,7 +130,7 @@ func (x *estimator) cut(takers []vertex) []vertex {
 			affected = append(affected, v)
 		}
 	}
-	for _, v := range takers {
+	for _, v := range dependents {
 		add(v)
 	}
 	for i := 0; i < len(affected); i++ { //nolint:intrange // It grows meanwhile.

@@ -43,7 +43,7 @@ type Graph struct {
 	unscheduled map[string][]*snapshot.Workload
 
 	solutions sync.Map // Target to func() *solution
-	horizons  func() [2][]horizon
+	summaries func() [2][]reachSummary
 	grants    func() grantIndex
 	searches  sync.Pool // *forwardSearch
 }
@@ -69,8 +69,8 @@ const (
 	// A waypoint is a capability or a set such as "any account in shop". No step ends there.
 	waypoint vertexKind = iota
 	identity
-	// rights are a role that a step has bound or written, cluster-admin included.
-	rights
+	// gainedRole are a role that a step has bound or written, cluster-admin included.
+	gainedRole
 )
 
 type vertexInfo struct {
@@ -106,15 +106,15 @@ type move struct {
 	// that it goes through, and {object} the field below.
 	clause string
 	object string
-	// runsOn is set where the next clause completes this one.
-	runsOn     bool
+	// continues is set where the next clause completes this one.
+	continues  bool
 	assumption string
-	uses       []right
+	uses       []usedGrant
 	// relies is a binding that the move needs, though not for one of its uses.
 	relies *snapshot.Binding
 }
 
-var silent = &move{}
+var emptyMove = &move{}
 
 func (m move) about(object string) *move {
 	m.object = object
@@ -196,7 +196,9 @@ func New(a *access.Authorizer, options Options) *Graph {
 	g := newBuilder(a, options).build()
 	g.out = newAdjacency(len(g.vertices), len(g.edges), func(id edgeID) [2]vertex { return [2]vertex{g.edges[id].from, g.edges[id].with} })
 	g.in = newAdjacency(len(g.vertices), len(g.edges), func(id edgeID) [2]vertex { return [2]vertex{g.edges[id].to} })
-	g.horizons = sync.OnceValue(func() [2][]horizon { return [2][]horizon{g.horizonsOf(anyWay[0]), g.horizonsOf(anyWay[1])} })
+	g.summaries = sync.OnceValue(func() [2][]reachSummary {
+		return [2][]reachSummary{g.summarizeReach(certainThenAssumed[0]), g.summarizeReach(certainThenAssumed[1])}
+	})
 	g.grants = sync.OnceValue(g.indexGrants)
 	g.searches.New = func() any { return newForwardSearch(g) }
 	return g

@@ -30,7 +30,7 @@ func TestLabelledCases(t *testing.T) {
 	}
 }
 
-func TestWitnesses(t *testing.T) {
+func TestStepSentences(t *testing.T) {
 	for _, test := range []struct{ name, world, to, want string }{
 		{"the shortest wins", becomesPlain + grant(plain, "ops$", "create pods") + inOps("create secrets", "get secrets"), "cluster-admin",
 			"sa:app/actor can create a token Secret for sa:ops/root and read the Secret after Kubernetes adds the token.\nsa:ops/root is cluster-admin."},
@@ -107,29 +107,29 @@ func TestHalvesMeetAmongManyNamespaces(t *testing.T) {
 	}
 }
 
-func TestLead(t *testing.T) {
+func TestGrantReach(t *testing.T) {
 	for _, test := range []struct {
 		name, where, rule, world string
 		only                     []rbac.Permission
-		want                     reach.Lead
+		want                     reach.GrantReach
 	}{
-		{"a step", "ops", "create pods", "", nil, reach.Lead{Admin: true, Beyond: true}},
+		{"a step", "ops", "create pods", "", nil, reach.GrantReach{Admin: true, Beyond: true}},
 		{"a step beside a shorter way", "ops", "create serviceaccounts/token plain", inOps("create pods") + grant(plain, "ops", "create pods"), nil,
-			reach.Lead{Admin: true, Beyond: true}},
-		{"another namespace", "ops", "create serviceaccounts/token plain", inOps("create pods"), nil, reach.Lead{Beyond: true}},
-		{"back to itself", "app", "create pods", inOps("create pods"), nil, reach.Lead{}},
-		{"a node", "app", "create pods", openApp, nil, reach.Lead{Beyond: true, BeyondAssumed: true}},
-		{"a node that leads on", "app", "create pods", openApp + rootPod, nil, reach.Lead{Admin: true, AdminAssumed: true, Beyond: true, BeyondAssumed: true}},
-		{"one permission of the rule", "ops", "create,list pods", "", []rbac.Permission{{Verb: "list", Resource: "pods"}}, reach.Lead{}},
-		{"half of a pooled step", "ops", "create secrets", becomesPlain + grant(plain, "ops", "get secrets"), nil, reach.Lead{Admin: true}},
+			reach.GrantReach{Admin: true, Beyond: true}},
+		{"another namespace", "ops", "create serviceaccounts/token plain", inOps("create pods"), nil, reach.GrantReach{Beyond: true}},
+		{"back to itself", "app", "create pods", inOps("create pods"), nil, reach.GrantReach{}},
+		{"a node", "app", "create pods", openApp, nil, reach.GrantReach{Beyond: true, BeyondAssumed: true}},
+		{"a node that leads on", "app", "create pods", openApp + rootPod, nil, reach.GrantReach{Admin: true, AdminAssumed: true, Beyond: true, BeyondAssumed: true}},
+		{"one permission of the rule", "ops", "create,list pods", "", []rbac.Permission{{Verb: "list", Resource: "pods"}}, reach.GrantReach{}},
+		{"half of a pooled step", "ops", "create secrets", becomesPlain + grant(plain, "ops", "get secrets"), nil, reach.GrantReach{Admin: true}},
 	} {
 		a := server{}.authorizer(parse(t, base+test.world+role("asked", test.rule)+binding(test.where+"/asked", actor, "ClusterRole", "asked")))
 		for _, attachment := range a.AttachedTo(subject(actor)) {
 			if attachment.Binding.Name != "asked" {
 				continue
 			}
-			got := reach.New(a, reach.Options{}).Lead(subject(actor), attachment.Grant(nil), test.only...)
-			checkWitness(t, a, got.Path)
+			got := reach.New(a, reach.Options{}).GrantReach(subject(actor), attachment.Grant(nil), test.only...)
+			checkSteps(t, a, got.Path)
 			got.Path = (reach.Path{})
 			if fmt.Sprint(got) != fmt.Sprint(test.want) {
 				t.Errorf("%s: got %+v", test.name, got)

@@ -69,8 +69,8 @@ func (b *builder) source(subject rbac.Subject) vertex {
 	}
 	user := subject.User(extra...)
 	asked := b.addVertex(vertexInfo{kind: identity, subject: subject})
-	b.link(asked, start, silent)
-	b.equip(asked, user, how, b.authorizer.Attachments(user))
+	b.link(asked, start, emptyMove)
+	b.linkGrants(asked, user, how, b.authorizer.Attachments(user))
 	return asked
 }
 
@@ -91,31 +91,31 @@ func (b *builder) identity(subject rbac.Subject, how mode) vertex {
 	if subject.Kind == rbac.KindUser {
 		bound = rbac.FromUsername(subject.Name)
 	}
-	b.equip(v, subject.User(), how, b.authorizer.AttachedTo(bound))
+	b.linkGrants(v, subject.User(), how, b.authorizer.AttachedTo(bound))
 	return v
 }
 
-// equip links an identity to its groups and to the capabilities that its bindings give.
-func (b *builder) equip(v vertex, user rbac.User, how mode, attachments []access.Attachment) {
+// linkGrants links an identity to its groups and to the capabilities that its bindings give.
+func (b *builder) linkGrants(v vertex, user rbac.User, how mode, attachments []access.Attachment) {
 	subject := b.vertices[v].subject
-	own := b.boundHoldings(v, user, how, attachments)
+	own := b.boundCapabilities(v, user, how, attachments)
 	if subject == masters {
 		grant, _ := b.authorizer.FirstGrant(user, rbac.AllResources.Request())
 		b.link(v, adminVertex, isAdmin(grant))
 	}
 	if how == asKubelet {
-		own = append(own, b.equipKubelet(v, subject)...)
+		own = append(own, b.nodeAuthorizerCapabilities(v, subject)...)
 	}
-	impersonates := slices.ContainsFunc(own, func(h holding) bool { return h.impersonation })
+	impersonates := slices.ContainsFunc(own, func(h ownCapability) bool { return h.impersonation })
 
-	var inherited []holding
+	var inherited []ownCapability
 	for _, name := range user.Groups {
 		if group := rbac.Group(name); group != subject && (b.knows(group) || group == kubelets) {
 			parent := b.identity(group, how)
-			b.link(v, parent, silent)
+			b.link(v, parent, emptyMove)
 			impersonates = impersonates || b.vertices[parent].impersonates
 			if len(own) > 0 {
-				inherited = append(inherited, b.groupHoldings[parent]...)
+				inherited = append(inherited, b.groupCapabilities[parent]...)
 			}
 		}
 	}
@@ -123,10 +123,10 @@ func (b *builder) equip(v vertex, user rbac.User, how mode, attachments []access
 
 	own = b.combine(own, inherited)
 	if how == byImpersonation {
-		own = slices.DeleteFunc(own, func(h holding) bool { return h.impersonation })
+		own = slices.DeleteFunc(own, func(h ownCapability) bool { return h.impersonation })
 	}
 	if subject.Kind == rbac.KindGroup {
-		b.groupHoldings[v] = own
+		b.groupCapabilities[v] = own
 	}
 	for _, h := range own {
 		b.link(v, b.capability(h.ability, h.scope), h.how)
@@ -138,22 +138,22 @@ func (b *builder) knows(group rbac.Subject) bool {
 	return asked || group == masters || len(b.authorizer.AttachedTo(group)) > 0
 }
 
-func (b *builder) boundHoldings(v vertex, user rbac.User, how mode, attachments []access.Attachment) []holding {
-	var holdings []holding
+func (b *builder) boundCapabilities(v vertex, user rbac.User, how mode, attachments []access.Attachment) []ownCapability {
+	var owned []ownCapability
 	allowing := func(request rbac.Request) []access.Grant { return b.authorizer.Authorize(user, request).Grants }
 	for _, attachment := range attachments {
 		if rule := b.adminRoles[attachment.Role]; rule != nil && attachment.Binding.Namespace == "" {
 			b.link(v, adminVertex, isAdmin(attachment.Grant(rule)))
 			continue
 		}
-		holdings = append(holdings, b.holdingsOf(holder{
+		owned = append(owned, b.capabilitiesOf(boundRole{
 			attachment.Role, attachment.Binding.Scope(), how == asKubelet, attachment.Grant, allowing})...)
 	}
-	return holdings
+	return owned
 }
 
 func isAdmin(grant access.Grant) *move {
-	return &move{route: route.Held, uses: []right{{match: adminMatch, grant: grant}}}
+	return &move{route: route.Held, uses: []usedGrant{{match: adminMatch, grant: grant}}}
 }
 
 // subjectsOf returns the known subjects of a kind, and for accounts those of a namespace or all.
@@ -174,10 +174,10 @@ func (b *builder) accountSet(kind, namespace string, member func(rbac.Subject) v
 		last := ""
 		for _, account := range b.subjectsOf(rbac.KindServiceAccount, namespace) {
 			if namespace != "" {
-				b.link(set, member(account), silent)
+				b.link(set, member(account), emptyMove)
 			} else if account.Namespace != last {
 				last = account.Namespace
-				b.link(set, b.accountSet(kind, last, member), silent)
+				b.link(set, b.accountSet(kind, last, member), emptyMove)
 			}
 		}
 	})

@@ -10,8 +10,8 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// Way is how a subject that is not allowed a request can get to make it.
-type Way struct {
+// IndirectPath is how a subject that is not allowed a request can get to make it.
+type IndirectPath struct {
 	Standing
 	Steps []Step
 }
@@ -20,26 +20,26 @@ var mountsObject = &move{route: route.Mount, clause: "run a pod that mounts the 
 
 // Indirect returns the subjects that are not among the query's holders but can become one, gain
 // the right, or for Secrets and ConfigMaps mount the object. It is sorted by subject.
-func (g *Graph) Indirect(query access.Query, holders []access.Holder) []Way {
-	goals, direct := []goal{{adminVertex, silent}}, make(map[rbac.Subject]bool, len(holders))
+func (g *Graph) Indirect(query access.Query, holders []access.Holder) []IndirectPath {
+	goals, direct := []goal{{adminVertex, emptyMove}}, make(map[rbac.Subject]bool, len(holders))
 	for _, holder := range holders {
 		direct[holder.Subject] = true
-		for _, held := range modes {
-			useless := held == byImpersonation && query.Verb == "impersonate" ||
-				held >= asKubelet && g.authorizer.CancelledForNodes(query.Permission())
-			if v, ok := g.identities[identityKey{holder.Subject, held}]; ok && !useless {
-				goals = append(goals, goal{v, silent})
+		for _, as := range modes {
+			useless := as == byImpersonation && query.Verb == "impersonate" ||
+				as >= asKubelet && g.authorizer.CancelledForNodes(query.Permission())
+			if v, ok := g.identities[identityKey{holder.Subject, as}]; ok && !useless {
+				goals = append(goals, goal{v, emptyMove})
 			}
 		}
 	}
-	found := g.solve(query.Permission().Target(), append(goals, g.gainsAllowing(query)...), anyWay...)
-	var ways []Way
+	found := g.solve(query.Permission().Target(), append(goals, g.gainsAllowing(query)...), certainThenAssumed...)
+	var paths []IndirectPath
 	for _, source := range g.sources {
 		if standing, ok := found.standing(source); ok && !direct[standing.Subject] && !standing.Direct {
-			ways = append(ways, Way{standing, found.narrate(source, nil, source)})
+			paths = append(paths, IndirectPath{standing, found.describeSteps(source, nil, source)})
 		}
 	}
-	return ways
+	return paths
 }
 
 func (g *Graph) gainsAllowing(query access.Query) []goal {
@@ -57,7 +57,7 @@ func (g *Graph) gainsAllowing(query access.Query) []goal {
 	var goals []goal
 	for gained, v := range g.gains {
 		if inScope(gained.boundIn) && slices.ContainsFunc(gained.role.Rules, func(rule snapshot.Rule) bool { return rule.Allows(query.Request) }) {
-			goals = append(goals, goal{v, silent})
+			goals = append(goals, goal{v, emptyMove})
 		}
 	}
 	if query.Verb == "get" && query.Group == "" && (query.Resource == "secrets" || query.Resource == "configmaps") {

@@ -11,11 +11,11 @@ import (
 var (
 	mountsHost = &move{route: route.HostVolume, clause: "create a hostPath volume and run a pod that uses the volume to take control of {to}",
 		assumption: "the pod can be scheduled on that node"}
-	hostsPod      = &move{route: route.KubeletToken, clause: "request a token for {to}, because {pod} runs on the node"}
-	readsDisk     = &move{route: route.EnterPod, clause: "read the files of {pod}, which runs on the node"}
-	proxies       = &move{route: route.NodeProxy, clause: "use the kubelet API to run a command in {pod}"}
-	proxiesByGet  = proxies.assuming("the subject can connect directly to the kubelet's port")
-	ownsAuthority = &move{route: route.ControlPlane, clause: "read the cluster's signing keys, because it is a control plane node, and become {to}",
+	hostsPod         = &move{route: route.KubeletToken, clause: "request a token for {to}, because {pod} runs on the node"}
+	readsDisk        = &move{route: route.EnterPod, clause: "read the files of {pod}, which runs on the node"}
+	proxies          = &move{route: route.NodeProxy, clause: "use the kubelet API to run a command in {pod}"}
+	proxiesByGet     = proxies.assuming("the subject can connect directly to the kubelet's port")
+	readsSigningKeys = &move{route: route.ControlPlane, clause: "read the cluster's signing keys, because it is a control plane node, and become {to}",
 		assumption: "the keys are on that node's disk, where kubeadm stores them"}
 )
 
@@ -24,13 +24,13 @@ func (t *abilities) addNodes() {
 		verb string
 		how  *move
 	}{{"create", proxies}, {"get", proxiesByGet}} {
-		t.hold(ability{requests: requests([]string{way.verb}, "nodes/proxy"), clusterWide: true, leads: func(b *builder, from vertex, within scope) {
+		t.register(ability{requests: requests([]string{way.verb}, "nodes/proxy"), clusterWide: true, linkGains: func(b *builder, from vertex, within scope) {
 			b.proxyToNodes(from, within.name, way.how)
 		}})
 	}
 	// The claim takes no right of its own: a pod's ephemeral volume makes one.
-	createVolume := t.hold(ability{requests: requests(create, "persistentvolumes"), names: namesAnything, clusterWide: true})
-	t.pooled(createVolume, t.runPod, &ability{anywhere: true, leads: func(b *builder, from vertex, _ scope) {
+	createVolume := t.register(ability{requests: requests(create, "persistentvolumes"), names: namesIgnored, clusterWide: true})
+	t.inTwoRequests(createVolume, t.runPod, &ability{anywhere: true, linkGains: func(b *builder, from vertex, _ scope) {
 		b.link(from, b.anyHost(), mountsHost.assuming(b.admission.byAnything("create", "persistentvolumes")))
 	}})
 }
@@ -59,9 +59,9 @@ func (b *builder) podsOn(node string) vertex {
 func (b *builder) anyHost() vertex {
 	return b.set(setKey{kind: "hosts"}, func(set vertex) {
 		for _, node := range b.subjectsOf(rbac.KindNode, "") {
-			b.link(set, b.host(node.Name), silent)
+			b.link(set, b.host(node.Name), emptyMove)
 		}
-		b.link(set, b.identity(kubelets, asKubelet), silent)
+		b.link(set, b.identity(kubelets, asKubelet), emptyMove)
 	})
 }
 
@@ -69,7 +69,7 @@ func (b *builder) anyHost() vertex {
 func (b *builder) anyKubelet() vertex {
 	return b.set(setKey{kind: "kubelets"}, func(set vertex) {
 		for _, node := range append(slices.Clip(b.subjectsOf(rbac.KindNode, "")), kubelets) {
-			b.link(set, b.identity(node, asKubelet), silent)
+			b.link(set, b.identity(node, asKubelet), emptyMove)
 		}
 	})
 }
@@ -82,14 +82,14 @@ func (b *builder) host(name string) vertex {
 	}
 	v = b.addVertex(vertexInfo{kind: identity, subject: key.subject})
 	b.identities[key] = v
-	b.link(v, b.identity(key.subject, asKubelet), silent)
+	b.link(v, b.identity(key.subject, asKubelet), emptyMove)
 	// The Node authorizer gives a kubelet all that its pods hold, so the disk matters only without it.
 	if b.authorizer.Options.NoNodeAuthorizer {
 		b.link(v, b.podsOn(name), readsDisk)
 		b.link(v, b.podsOn(""), readsDisk.assuming(assumeScheduled))
 	}
 	if isControlPlane(b.snapshot.Node(name)) {
-		b.link(v, adminVertex, ownsAuthority)
+		b.link(v, adminVertex, readsSigningKeys)
 	}
 	return v
 }
@@ -101,8 +101,8 @@ func isControlPlane(node *snapshot.Node) bool {
 	})
 }
 
-// equipKubelet returns what a node, or the group of all, holds through the Node authorizer.
-func (b *builder) equipKubelet(v vertex, subject rbac.Subject) []holding {
+// nodeAuthorizerCapabilities returns what a node, or the group of all, holds through the Node authorizer.
+func (b *builder) nodeAuthorizerCapabilities(v vertex, subject rbac.Subject) []ownCapability {
 	switch {
 	case b.authorizer.Options.NoNodeAuthorizer:
 		return nil
@@ -110,7 +110,7 @@ func (b *builder) equipKubelet(v vertex, subject rbac.Subject) []holding {
 		return b.linkedTokenSecrets(subject)
 	case subject == kubelets:
 		b.vertices[v].label = "a node"
-		return b.everyKubeletsHoldings()
+		return b.everyKubeletsCapabilities()
 	default:
 		return nil
 	}
@@ -179,34 +179,34 @@ func isScheduled(w *snapshot.Workload) bool {
 }
 
 // linkedTokenSecrets asks the authorizer only about nodes that could have one, as it is costly.
-func (b *builder) linkedTokenSecrets(node rbac.Subject) []holding {
+func (b *builder) linkedTokenSecrets(node rbac.Subject) []ownCapability {
 	if len(b.snapshot.TokenSecrets) == 0 || !slices.ContainsFunc(b.snapshot.PodsOn(node.Name), func(w *snapshot.Workload) bool {
 		return len(w.Pod.Claims) > 0 || len(b.mountedTokenSecrets(w)) > 0
 	}) {
 		return nil
 	}
-	var holdings []holding
+	var owned []ownCapability
 	for _, held := range b.authorizer.NodeHoldings(node.User()) {
 		p := held.Permission
 		if secret := (scope{namespace: p.Scope.Namespace(), name: p.Name}); p.Verb == "get" && p.Resource == "secrets" && len(b.tokenSecrets(secret)) > 0 {
-			used := right{&match{ability: b.known.readSecret, permission: p}, held.Grants[0], p.Scope.Namespace()}
-			holdings = append(holdings, holding{capability{b.known.readSecret, secret}, &move{uses: []right{used}}})
+			used := usedGrant{&match{ability: b.known.readSecret, permission: p}, held.Grants[0], p.Scope.Namespace()}
+			owned = append(owned, ownCapability{capability{b.known.readSecret, secret}, &move{uses: []usedGrant{used}}})
 		}
 	}
-	return holdings
+	return owned
 }
 
-func (b *builder) everyKubeletsHoldings() []holding {
-	var holdings []holding
+func (b *builder) everyKubeletsCapabilities() []ownCapability {
+	var owned []ownCapability
 	someNode := rbac.Node("?").User()
-	for _, able := range b.known.held {
+	for _, able := range b.known.grantable {
 		for _, request := range able.requests {
-			if grant, _ := b.authorizer.FirstGrant(someNode, request); grant.Authorizer == rbac.ByNode && b.leftToKubelets(able, request) {
-				used := right{match: &match{ability: able, permission: request.Permission()}, grant: grant}
-				holdings = append(holdings, holding{capability{ability: able}, &move{uses: []right{used}}})
+			if grant, _ := b.authorizer.FirstGrant(someNode, request); grant.Authorizer == rbac.ByNode && b.allowedForKubelets(able, request) {
+				used := usedGrant{match: &match{ability: able, permission: request.Permission()}, grant: grant}
+				owned = append(owned, ownCapability{capability{ability: able}, &move{uses: []usedGrant{used}}})
 				break
 			}
 		}
 	}
-	return holdings
+	return owned
 }

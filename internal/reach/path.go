@@ -109,5 +109,5 @@ func (g *Graph) Path(from rbac.Subject, to Target) (Path, bool) {
 	if !found.solved(source) {
 		return Path{}, false
 	}
-	return Path{from, to, found.narrate(source, nil, source)}, true
+	return Path{from, to, found.describeSteps(source, nil, source)}, true
 }

@@ -14,15 +14,15 @@ var (
 	runsPod        = &move{route: route.RunPod, clause: "run a pod as {to}"}
 	runsPrivileged = &move{route: route.PrivilegedPod, clause: "run a privileged pod in {object} to take control of {to}",
 		assumption: "the pod can be scheduled on that node"}
-	changesTemplate = &move{clause: "change the pod template of {object}"}
-	liftsLevel      = &move{clause: "turn off Pod Security in {object}"}
+	changesTemplate     = &move{clause: "change the pod template of {object}"}
+	turnsOffPodSecurity = &move{clause: "turn off Pod Security in {object}"}
 
-	execs         = &move{route: route.EnterPod, clause: "run a command in {pod}"}
-	attaches      = &move{route: route.EnterPod, clause: "attach to {pod}", assumption: "the pod's process reads commands from standard input"}
-	changesImage  = &move{route: route.EnterPod, clause: "change the image of {pod}"}
-	addsContainer = &move{route: route.EnterPod, clause: "add a container to {pod}"}
-	addsReader    = &move{clause: "add a container to {pod} with a Secret in its environment"}
-	addsRoot      = &move{route: route.PrivilegedPod, clause: "add a privileged container to {pod} to take control of {to}"}
+	execs            = &move{route: route.EnterPod, clause: "run a command in {pod}"}
+	attaches         = &move{route: route.EnterPod, clause: "attach to {pod}", assumption: "the pod's process reads commands from standard input"}
+	changesImage     = &move{route: route.EnterPod, clause: "change the image of {pod}"}
+	addsContainer    = &move{route: route.EnterPod, clause: "add a container to {pod}"}
+	addsSecretReader = &move{clause: "add a container to {pod} with a Secret in its environment"}
+	addsPrivileged   = &move{route: route.PrivilegedPod, clause: "add a privileged container to {pod} to take control of {to}"}
 
 	findsToken  = &move{clause: "read the token of {to}"}
 	findsSecret = &move{clause: "read the token of {to} from Secret {object}"}
@@ -128,9 +128,9 @@ func (t *abilities) addPods(version snapshot.Version) {
 	for _, template := range templateResources {
 		creating = append(creating, requests(create, template.resource)...)
 	}
-	t.runPod = t.hold(ability{requests: creating, names: namesAnything, leads: (*builder).runPods})
+	t.runPod = t.register(ability{requests: creating, names: namesIgnored, linkGains: (*builder).runPods})
 	for _, template := range templateResources {
-		t.hold(ability{requests: requests(write, template.resource), matters: (*builder).hasTemplates, leads: func(b *builder, from vertex, within scope) {
+		t.register(ability{requests: requests(write, template.resource), hasTargets: (*builder).hasTemplates, linkGains: func(b *builder, from vertex, within scope) {
 			b.changeTemplates(from, within, template.kind)
 		}})
 	}
@@ -142,24 +142,24 @@ func (t *abilities) addPods(version snapshot.Version) {
 	enters := func(how *move, staticToo bool) func(*builder, vertex, scope) {
 		return func(b *builder, from vertex, within scope) { b.enterPods(from, within, how, staticToo) }
 	}
-	t.hold(ability{requests: requests(connect, "pods/exec"), leads: enters(execs, true)})
-	t.hold(ability{requests: requests(connect, "pods/attach"), leads: enters(attaches, true)})
-	t.hold(ability{requests: requests(write, "pods"), leads: enters(changesImage, false)})
-	debug := t.hold(ability{requests: requests(write, "pods/ephemeralcontainers"), leads: (*builder).addContainers})
+	t.register(ability{requests: requests(connect, "pods/exec"), linkGains: enters(execs, true)})
+	t.register(ability{requests: requests(connect, "pods/attach"), linkGains: enters(attaches, true)})
+	t.register(ability{requests: requests(write, "pods"), linkGains: enters(changesImage, false)})
+	debug := t.register(ability{requests: requests(write, "pods/ephemeralcontainers"), linkGains: (*builder).addContainers})
 
-	lift := t.hold(ability{
+	relabel := t.register(ability{
 		requests: slices.Concat(requests(write, "namespaces", "namespaces/status"), requests([]string{"update"}, "namespaces/finalize")),
-		names:    namesNamespace,
+		names:    namesLimitNamespace,
 	})
-	t.pooled(t.runPod, lift, &ability{matters: (*builder).allEnforce, leads: (*builder).liftAndRun})
-	t.pooled(debug, lift, &ability{leads: func(b *builder, from vertex, within scope) {
-		lifted := b.addVertex(vertexInfo{})
-		b.link(from, lifted, liftsLevel.about("the namespace"))
-		b.addPrivilegedContainers(lifted, within, func(namespace string) bool { return !b.admitsPrivileged(namespace) })
+	t.inTwoRequests(t.runPod, relabel, &ability{hasTargets: (*builder).allEnforce, linkGains: (*builder).turnOffPodSecurityAndRun})
+	t.inTwoRequests(debug, relabel, &ability{linkGains: func(b *builder, from vertex, within scope) {
+		relabelled := b.addVertex(vertexInfo{})
+		b.link(from, relabelled, turnsOffPodSecurity.about("the namespace"))
+		b.addPrivilegedContainers(relabelled, within, func(namespace string) bool { return !b.admitsPrivileged(namespace) })
 	}})
-	t.pooled(t.runPod, t.createNamespace, &ability{
-		matters: func(_ *builder, within scope) bool { return within.namespace == "" },
-		leads:   func(b *builder, from vertex, _ scope) { b.runPrivileged(from, "a namespace that it creates") },
+	t.inTwoRequests(t.runPod, t.createNamespace, &ability{
+		hasTargets: func(_ *builder, within scope) bool { return within.namespace == "" },
+		linkGains:  func(b *builder, from vertex, _ scope) { b.runPrivileged(from, "a namespace that it creates") },
 	})
 }
 
@@ -198,10 +198,10 @@ func (b *builder) allEnforce(covered scope) bool {
 	return len(namespaces) > 0 && !slices.ContainsFunc(namespaces, func(n *snapshot.Namespace) bool { return b.admitsPrivileged(n.Name) })
 }
 
-func (b *builder) liftAndRun(from vertex, covered scope) {
-	namespace, lifted := b.namespaces(covered)[0].Name, b.addVertex(vertexInfo{})
-	b.link(from, lifted, liftsLevel.about(namespace))
-	b.runPrivileged(lifted, namespace)
+func (b *builder) turnOffPodSecurityAndRun(from vertex, covered scope) {
+	namespace, relabelled := b.namespaces(covered)[0].Name, b.addVertex(vertexInfo{})
+	b.link(from, relabelled, turnsOffPodSecurity.about(namespace))
+	b.runPrivileged(relabelled, namespace)
 }
 
 func (b *builder) hasTemplates(covered scope) bool {
@@ -236,7 +236,7 @@ func (b *builder) podSet(covered scope, static bool) vertex {
 				b.linkContents(set, w)
 			case w.Namespace != last:
 				last = w.Namespace
-				b.link(set, b.podSet(scope{namespace: last}, static), silent)
+				b.link(set, b.podSet(scope{namespace: last}, static), emptyMove)
 			}
 		}
 	})
@@ -288,13 +288,13 @@ func (b *builder) addContainers(from vertex, covered scope) {
 		}
 		last = w.Namespace
 		if len(snapshot.InNamespace(b.snapshot.TokenSecrets, last)) > 0 {
-			b.linkThrough(from, b.capability(b.known.readSecret, scope{namespace: last}), b.ifRunning(addsReader, w), w)
+			b.linkThrough(from, b.capability(b.known.readSecret, scope{namespace: last}), b.ifRunning(addsSecretReader, w), w)
 		}
 	}
 }
 
 func (b *builder) addPrivilegedContainers(from vertex, covered scope, admits func(namespace string) bool) {
-	how := addsRoot.assuming(b.admission.byAnything("update", "pods/ephemeralcontainers"))
+	how := addsPrivileged.assuming(b.admission.byAnything("update", "pods/ephemeralcontainers"))
 	reached, namespace, admitted := map[string]bool{}, "", false
 	for _, w := range b.pods.covered(covered) {
 		if w.Namespace != namespace {

@@ -46,7 +46,7 @@ func randomWorld(seed uint64) []string {
 const randomWorlds = 60
 
 func TestSearchingBackwardsAgreesWithForwards(t *testing.T) {
-	pooled := 0
+	combined := 0
 	for seed := range uint64(randomWorlds) {
 		a := server{}.authorizer(parse(t, strings.Join(randomWorld(seed), "")))
 		graph := reach.New(a, reach.Options{})
@@ -59,12 +59,12 @@ func TestSearchingBackwardsAgreesWithForwards(t *testing.T) {
 			if path.Assumed() != standing.Assumed {
 				t.Errorf("world %d, %s: assumed is %t for\n%s", seed, from, standing.Assumed, sentences(path.Steps))
 			}
-			checkWitness(t, a, path)
-			pooled += strings.Count(sentences(path.Steps), "together with")
+			checkSteps(t, a, path)
+			combined += strings.Count(sentences(path.Steps), "together with")
 		}
 	}
-	if pooled < randomWorlds/10 {
-		t.Errorf("only %d steps pooled several identities, so the worlds test too little", pooled)
+	if combined < randomWorlds/10 {
+		t.Errorf("only %d steps pooled several identities, so the worlds test too little", combined)
 	}
 }
 
@@ -110,8 +110,8 @@ func closedWithout(graph *reach.Graph, objects *snapshot.Objects, binding *snaps
 	return closed
 }
 
-func TestTheOrderOfTheInputChangesNoWitness(t *testing.T) {
-	witnesses := func(world []string) (all []string) {
+func TestTheOrderOfTheInputChangesNoPath(t *testing.T) {
+	allPaths := func(world []string) (all []string) {
 		graph := graphOf(t, strings.Join(world, ""))
 		for _, standing := range graph.Standings(reach.ClusterAdmin) {
 			path, _ := graph.Path(standing.Subject, reach.ClusterAdmin)
@@ -121,9 +121,9 @@ func TestTheOrderOfTheInputChangesNoWitness(t *testing.T) {
 	}
 	for seed := range uint64(randomWorlds / 6) {
 		world := randomWorld(seed)
-		forwards := witnesses(world)
+		forwards := allPaths(world)
 		slices.Reverse(world)
-		if !reflect.DeepEqual(forwards, witnesses(world)) {
+		if !reflect.DeepEqual(forwards, allPaths(world)) {
 			t.Errorf("world %d has other witnesses when reversed", seed)
 		}
 	}

@@ -25,7 +25,7 @@ func (g *Graph) Reach(from rbac.Subject) []Reached {
 	f := g.takeSearch()
 	defer g.searches.Put(f)
 	found := map[rbac.Subject]Reached{}
-	for _, l := range anyWay {
+	for _, l := range certainThenAssumed {
 		f.rollBack(0)
 		f.extend(g.sourceOf(from), l, nil)
 		for _, v := range f.reached[1:] {

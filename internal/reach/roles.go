@@ -11,13 +11,13 @@ import (
 )
 
 var (
-	binds          = &move{route: route.Bind, clause: "bind {object} to itself and so gain {to}"}
-	joinsBinding   = &move{route: route.Bind, clause: "add itself to {object} and so gain {to}"}
-	widensOwnRole  = &move{route: route.Escalate, clause: "write any rule into {object}, which is bound to {partner}, and so gain {to}"}
-	widensAnyRole  = &move{route: route.Escalate, clause: "write any rule into a ClusterRole that it is bound to, and so gain {to}"}
-	feedsAggregate = &move{route: route.Escalate, clause: "write a role that aggregates into {object}, which is bound to {partner}, and so gain {to}"}
-	bindsOwnWork   = &move{route: route.Escalate, clause: "write any rule into a {object}, bind that role to itself and so gain {to}"}
-	joinsAndWidens = &move{route: route.Escalate, clause: "add itself to {object}, write any rule into that binding's role and so gain {to}"}
+	binds                = &move{route: route.Bind, clause: "bind {object} to itself and so gain {to}"}
+	joinsBinding         = &move{route: route.Bind, clause: "add itself to {object} and so gain {to}"}
+	widensOwnRole        = &move{route: route.Escalate, clause: "write any rule into {object}, which is bound to {partner}, and so gain {to}"}
+	widensAnyRole        = &move{route: route.Escalate, clause: "write any rule into a ClusterRole that it is bound to, and so gain {to}"}
+	writesAggregatedRole = &move{route: route.Escalate, clause: "write a role that aggregates into {object}, which is bound to {partner}, and so gain {to}"}
+	bindsWrittenRole     = &move{route: route.Escalate, clause: "write any rule into a {object}, bind that role to itself and so gain {to}"}
+	joinsAndWidens       = &move{route: route.Escalate, clause: "add itself to {object}, write any rule into that binding's role and so gain {to}"}
 )
 
 // gain is a role that a step has bound.
@@ -52,9 +52,9 @@ func (b *builder) gained(role *snapshot.Role, boundIn rbac.Scope) vertex {
 		return v
 	}
 	grant := access.Grant{Authorizer: route.ByGain, Reason: key.String()}
-	v := b.addVertex(vertexInfo{kind: rights, label: grant.Reason})
+	v := b.addVertex(vertexInfo{kind: gainedRole, label: grant.Reason})
 	b.gains[key] = v
-	holdings := b.holdingsOf(holder{role: role, boundIn: boundIn,
+	owned := b.capabilitiesOf(boundRole{role: role, boundIn: boundIn,
 		grant: func(*snapshot.Rule) access.Grant { return grant },
 		allowing: func(request rbac.Request) []access.Grant {
 			if b.authorizer.RoleSet(role).Contains(request.Permission()) {
@@ -64,9 +64,9 @@ func (b *builder) gained(role *snapshot.Role, boundIn rbac.Scope) vertex {
 		}})
 	if role == anyRule {
 		// There is nothing more to bind or write where everything is held.
-		holdings = slices.DeleteFunc(holdings, func(h holding) bool { return h.requests[0].Group == rbac.APIGroup })
+		owned = slices.DeleteFunc(owned, func(h ownCapability) bool { return h.requests[0].Group == rbac.APIGroup })
 	}
-	for _, h := range b.combine(holdings, nil) {
+	for _, h := range b.combine(owned, nil) {
 		b.link(v, b.capability(h.ability, h.scope), h.how)
 		if h.shareable != nil {
 			b.link(v, b.capability(h.shareable, h.scope), h.how)
@@ -84,8 +84,8 @@ type roleWriting struct {
 
 func (t *abilities) addRoles() {
 	roles, clusterRoles := t.addRoleWriting(snapshot.KindRole, "roles"), t.addRoleWriting(snapshot.KindClusterRole, "clusterroles")
-	writeBinding := t.hold(ability{requests: requests(write, "rolebindings."+rbac.APIGroup)})
-	writeClusterBinding := t.hold(ability{requests: requests(write, "clusterrolebindings."+rbac.APIGroup), clusterWide: true})
+	writeBinding := t.register(ability{requests: requests(write, "rolebindings."+rbac.APIGroup)})
+	writeClusterBinding := t.register(ability{requests: requests(write, "clusterrolebindings."+rbac.APIGroup), clusterWide: true})
 	t.addBinding(binder{clusterRoles, true}, "clusterroles", t.createClusterRoleBinding, writeClusterBinding)
 	t.addBinding(binder{clusterRoles, false}, "clusterroles", t.createRoleBinding, writeBinding)
 	t.addBinding(binder{roles, false}, "roles", t.createRoleBinding, writeBinding)
@@ -93,17 +93,17 @@ func (t *abilities) addRoles() {
 
 func (t *abilities) addRoleWriting(kind, resource string) roleWriting {
 	clusterWide := kind == snapshot.KindClusterRole
-	holding := func(names naming, verbs ...string) *ability {
-		return t.hold(ability{requests: requests(verbs, resource+"."+rbac.APIGroup), names: names, clusterWide: clusterWide})
+	onRoles := func(names naming, verbs ...string) *ability {
+		return t.register(ability{requests: requests(verbs, resource+"."+rbac.APIGroup), names: names, clusterWide: clusterWide})
 	}
-	w := roleWriting{kind: kind, create: holding(namesRole, "create")}
-	w.rewrite = &ability{decisive: clusterWide, leads: func(b *builder, from vertex, within scope) { w.widenBound(b, from, within, true) }}
-	w.author = &ability{leads: func(b *builder, from vertex, within scope) { w.widenBound(b, from, within, false) }}
-	t.together(holding(namesRole, "escalate"), holding(namesRole, write...), w.rewrite)
+	w := roleWriting{kind: kind, create: onRoles(namesLimitRole, "create")}
+	w.rewrite = &ability{decisive: clusterWide, linkGains: func(b *builder, from vertex, within scope) { w.widenBound(b, from, within, true) }}
+	w.author = &ability{linkGains: func(b *builder, from vertex, within scope) { w.widenBound(b, from, within, false) }}
+	t.inOneRequest(onRoles(namesLimitRole, "escalate"), onRoles(namesLimitRole, write...), w.rewrite)
 	// A POST has no name when escalate is checked.
-	t.together(holding(namesSpoil, "escalate"), w.create, w.author)
-	t.pooled(w.author, holding(namesRole, "delete", "deletecollection"), w.rewrite)
-	t.pooled(w.rewrite, w.create, w.author)
+	t.inOneRequest(onRoles(namesNotAllowed, "escalate"), w.create, w.author)
+	t.inTwoRequests(w.author, onRoles(namesLimitRole, "delete", "deletecollection"), w.rewrite)
+	t.inTwoRequests(w.rewrite, w.create, w.author)
 	return w
 }
 
@@ -127,19 +127,19 @@ func (w roleWriting) widenBound(b *builder, from vertex, covered scope, existing
 			if !aggregates || role == nil || len(role.Aggregation) == 0 {
 				continue
 			}
-			how = feedsAggregate
+			how = writesAggregatedRole
 		}
 		how = how.about(binding.RoleTitle()).relyingOn(binding)
 		for _, bound := range binding.Subjects {
-			for _, holder := range b.holdersOf(bound.Subject) {
+			for _, holder := range b.verticesOf(bound.Subject) {
 				b.join(from, holder, b.gained(anyRule, binding.Scope()), how)
 			}
 		}
 	}
 }
 
-// holdersOf returns the vertices that get what is bound to a subject.
-func (b *builder) holdersOf(subject rbac.Subject) []vertex {
+// verticesOf returns the vertices that get what is bound to a subject.
+func (b *builder) verticesOf(subject rbac.Subject) []vertex {
 	if subject.Kind == rbac.KindNode {
 		return []vertex{b.identity(subject, asKubelet)}
 	}
@@ -157,33 +157,33 @@ type binder struct {
 }
 
 func (t *abilities) addBinding(x binder, roleResource string, createBinding, writeBinding *ability) {
-	bind := t.hold(ability{requests: requests([]string{"bind"}, roleResource+"."+rbac.APIGroup), names: namesRole, clusterWide: x.clusterWide})
-	attach := t.together(bind, createBinding, &ability{leads: x.bindRoles})
-	t.together(bind, writeBinding, &ability{leads: func(b *builder, from vertex, within scope) {
+	bind := t.register(ability{requests: requests([]string{"bind"}, roleResource+"."+rbac.APIGroup), names: namesLimitRole, clusterWide: x.clusterWide})
+	attach := t.inOneRequest(bind, createBinding, &ability{linkGains: x.bindRoles})
+	t.inOneRequest(bind, writeBinding, &ability{linkGains: func(b *builder, from vertex, within scope) {
 		for _, binding := range x.bindings(b, within) {
 			b.link(from, b.gained(b.snapshot.RoleOf(binding), binding.Scope()), joinsBinding.about(binding.Title()).relyingOn(binding))
 		}
 	}})
 
 	// Whoever can rewrite a role needs no bind: anyone may bind it while it is empty.
-	attachRewritten := t.pooled(x.rewrite, createBinding, &ability{leads: func(b *builder, from vertex, within scope) {
+	attachRewritten := t.inTwoRequests(x.rewrite, createBinding, &ability{linkGains: func(b *builder, from vertex, within scope) {
 		x.eachRole(b, within, func(_ *snapshot.Role, place rbac.Scope) bool {
-			b.link(from, b.gained(anyRule, place), bindsOwnWork.about(x.kind))
+			b.link(from, b.gained(anyRule, place), bindsWrittenRole.about(x.kind))
 			return x.kind == snapshot.KindRole
 		})
 	}})
-	t.pooled(x.rewrite, writeBinding, &ability{leads: func(b *builder, from vertex, within scope) {
+	t.inTwoRequests(x.rewrite, writeBinding, &ability{linkGains: func(b *builder, from vertex, within scope) {
 		for _, binding := range x.bindings(b, within) {
 			b.link(from, b.gained(anyRule, binding.Scope()), joinsAndWidens.about(binding.Title()).relyingOn(binding))
 		}
 	}})
-	attachAuthored := &ability{leads: func(b *builder, from vertex, within scope) {
+	attachAuthored := &ability{linkGains: func(b *builder, from vertex, within scope) {
 		if within.role == "" || b.snapshot.Role(x.roleRef(within.namespace, within.role)) == nil {
-			b.link(from, b.gained(anyRule, x.place(within)), bindsOwnWork.about(x.kind))
+			b.link(from, b.gained(anyRule, x.place(within)), bindsWrittenRole.about(x.kind))
 		}
 	}}
-	t.pooled(x.author, attach, attachAuthored)
-	t.pooled(attachRewritten, x.create, attachAuthored)
+	t.inTwoRequests(x.author, attach, attachAuthored)
+	t.inTwoRequests(attachRewritten, x.create, attachAuthored)
 }
 
 func (x binder) roleRef(namespace, name string) snapshot.Ref {

@@ -15,8 +15,8 @@ type limits struct {
 	without *snapshot.Binding
 }
 
-// anyWay prefers the ways that take no assumption.
-var anyWay = []limits{{certain: true}, {}}
+// certainThenAssumed prefers the ways that take no assumption.
+var certainThenAssumed = []limits{{certain: true}, {}}
 
 func (l limits) admit(e *edge) bool {
 	admitted := !l.certain || e.assumption == ""
@@ -38,8 +38,8 @@ type solution struct {
 	target string
 	goals  map[vertex]*move
 	marks  []mark
-	// detours are the witnesses that pool the rights of several identities.
-	detours map[vertex]detour
+	// branchingPaths are the witnesses that pool the rights of several identities.
+	branchingPaths map[vertex]branchingPath
 }
 
 // mark is a vertex's place in a solution.
@@ -50,9 +50,9 @@ type mark struct {
 	solved, assumed bool
 }
 
-// detour is a part of a witness that branches: its edges in an order in which they can be taken,
+// branchingPath is a part of a witness that branches: its edges in an order in which they can be taken,
 // and the solved vertex at which they end.
-type detour struct {
+type branchingPath struct {
 	edges []edgeID
 	exit  vertex
 }
@@ -87,7 +87,7 @@ func (f *frontier) all(yield func(int32, arrival) bool) {
 func (g *Graph) solutionFor(to Target) *solution {
 	cached, ok := g.solutions.Load(to)
 	if !ok {
-		cached, _ = g.solutions.LoadOrStore(to, sync.OnceValue(func() *solution { return g.solve(to.String(), g.goalsOf(to), anyWay...) }))
+		cached, _ = g.solutions.LoadOrStore(to, sync.OnceValue(func() *solution { return g.solve(to.String(), g.goalsOf(to), certainThenAssumed...) }))
 	}
 	once, _ := cached.(func() *solution)
 	return once()
@@ -97,12 +97,12 @@ var actsAsAnyone = &move{route: route.AsAdmin, clause: "use cluster-admin permis
 
 func (g *Graph) goalsOf(to Target) []goal {
 	if to == ClusterAdmin {
-		return []goal{{adminVertex, silent}}
+		return []goal{{adminVertex, emptyMove}}
 	}
 	goals := []goal{{adminVertex, actsAsAnyone}}
-	for _, held := range modes {
-		if v, ok := g.identities[identityKey{to.Subject, held}]; ok {
-			goals = append(goals, goal{v, silent})
+	for _, as := range modes {
+		if v, ok := g.identities[identityKey{to.Subject, as}]; ok {
+			goals = append(goals, goal{v, emptyMove})
 		}
 	}
 	return goals
@@ -111,7 +111,7 @@ func (g *Graph) goalsOf(to Target) []goal {
 // solve searches backwards from the goals, once for each of the limits. A later round leaves alone
 // what an earlier one has solved.
 func (g *Graph) solve(target string, goals []goal, rounds ...limits) *solution {
-	s := &solution{Graph: g, target: target, goals: map[vertex]*move{}, marks: make([]mark, len(g.vertices)), detours: map[vertex]detour{}}
+	s := &solution{Graph: g, target: target, goals: map[vertex]*move{}, marks: make([]mark, len(g.vertices)), branchingPaths: map[vertex]branchingPath{}}
 	var waiting frontier
 	for _, end := range goals {
 		s.goals[end.at] = end.last
@@ -122,7 +122,7 @@ func (g *Graph) solve(target string, goals []goal, rounds ...limits) *solution {
 			waiting = s.border(l)
 		}
 		s.spread(&waiting, l)
-		s.pool(l)
+		s.solveCombined(l)
 	}
 	return s
 }
@@ -164,11 +164,11 @@ func (s *solution) hop(v vertex) ([]edgeID, vertex) {
 	if next := s.marks[v].next; next != noEdge {
 		return []edgeID{next}, s.edges[next].to
 	}
-	return s.detours[v].edges, s.detours[v].exit
+	return s.branchingPaths[v].edges, s.branchingPaths[v].exit
 }
 
-// witness returns the edges from a solved vertex to a goal, and that goal.
-func (s *solution) witness(v vertex) (edges []edgeID, end vertex) {
+// pathEdges returns the edges from a solved vertex to a goal, and that goal.
+func (s *solution) pathEdges(v vertex) (edges []edgeID, end vertex) {
 	for v != noVertex {
 		var more []edgeID
 		end = v
@@ -184,7 +184,7 @@ func (s *solution) standing(source vertex) (Standing, bool) {
 		return Standing{}, false
 	}
 	subject := s.vertices[source].subject
-	edges, end := s.witness(source)
+	edges, end := s.pathEdges(source)
 	moves := slices.ContainsFunc(edges, func(id edgeID) bool { return s.edges[id].route != "" && s.edges[id].route != route.Held })
 	return Standing{
 		Subject: subject,
@@ -196,7 +196,7 @@ func (s *solution) standing(source vertex) (Standing, bool) {
 
 // isBuiltIn reports whether the subject is one that Kubernetes binds by default, has been given
 // nothing that leads anywhere, and starts its witness with a default grant.
-func (g *Graph) isBuiltIn(subject rbac.Subject, witness []edgeID) bool {
+func (g *Graph) isBuiltIn(subject rbac.Subject, pathEdges []edgeID) bool {
 	if subject == masters {
 		return true
 	}
@@ -208,9 +208,9 @@ func (g *Graph) isBuiltIn(subject rbac.Subject, witness []edgeID) bool {
 		return false
 	}
 	added := func(id edgeID) bool {
-		return slices.ContainsFunc(g.edges[id].uses, func(r right) bool { return !r.grant.IsDefault() })
+		return slices.ContainsFunc(g.edges[id].uses, func(r usedGrant) bool { return !r.grant.IsDefault() })
 	}
-	first := slices.IndexFunc(witness, func(id edgeID) bool { return g.edges[id].move != silent })
-	return first >= 0 && len(g.edges[witness[first]].uses) > 0 && !added(witness[first]) &&
+	first := slices.IndexFunc(pathEdges, func(id edgeID) bool { return g.edges[id].move != emptyMove })
+	return first >= 0 && len(g.edges[pathEdges[first]].uses) > 0 && !added(pathEdges[first]) &&
 		!slices.ContainsFunc(g.out.of(g.sourceOf(subject)), added)
 }

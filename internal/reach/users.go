@@ -26,11 +26,11 @@ const assumeActionsAllowed = "the subject's impersonate-on rules allow the reque
 
 func (t *abilities) addImpersonation(version snapshot.Version) {
 	verb := []string{"impersonate"}
-	accounts := t.hold(ability{requests: requests(verb, "serviceaccounts"), impersonation: true, leads: impersonatingAccounts(impersonates)})
-	users := t.hold(ability{requests: requests(verb, "users"), impersonation: true, clusterWide: true, leads: impersonatingUsers(impersonates)})
-	groups := t.hold(ability{requests: requests(verb, "groups"), impersonation: true, clusterWide: true, names: namesRole})
-	t.together(groups, users, &ability{impersonation: true, leads: (*builder).impersonateUsersInGroups})
-	t.together(groups, accounts, &ability{impersonation: true, leads: func(b *builder, from vertex, within scope) {
+	accounts := t.register(ability{requests: requests(verb, "serviceaccounts"), impersonation: true, linkGains: impersonatingAccounts(impersonates)})
+	users := t.register(ability{requests: requests(verb, "users"), impersonation: true, clusterWide: true, linkGains: impersonatingUsers(impersonates)})
+	groups := t.register(ability{requests: requests(verb, "groups"), impersonation: true, clusterWide: true, names: namesLimitRole})
+	t.inOneRequest(groups, users, &ability{impersonation: true, linkGains: (*builder).impersonateUsersInGroups})
+	t.inOneRequest(groups, accounts, &ability{impersonation: true, linkGains: func(b *builder, from vertex, within scope) {
 		b.linkGroups(from, within.role, byImpersonation, impersonatesMember, true)
 	}})
 	if version.HasConstrainedImpersonation() {
@@ -43,7 +43,7 @@ func (t *abilities) addImpersonation(version snapshot.Version) {
 func (t *abilities) addConstrainedImpersonation() {
 	how := impersonates.assuming(assumeActionsAllowed)
 	as := func(mode, resource string, names naming) *ability {
-		return t.hold(ability{
+		return t.register(ability{
 			requests: requests([]string{"impersonate:" + mode}, resource+".authentication.k8s.io"),
 			names:    names, impersonation: true, clusterWide: resource != "serviceaccounts",
 		})
@@ -51,14 +51,14 @@ func (t *abilities) addConstrainedImpersonation() {
 	acting := func(mode string) *ability {
 		on := "impersonate-on:" + mode + ":"
 		worthwhile := append(requests([]string{on + "create", on + "update", on + "patch"}, "*.*"), requests([]string{on + "get", on + "list"}, "secrets")...)
-		return t.hold(ability{requests: worthwhile, names: namesAnything, anywhere: true, impersonation: true})
+		return t.register(ability{requests: worthwhile, names: namesIgnored, anywhere: true, impersonation: true})
 	}
-	t.together(as("serviceaccount", "serviceaccounts", namesObject), acting("serviceaccount"), &ability{impersonation: true, leads: impersonatingAccounts(how)})
-	t.together(as("arbitrary-node", "nodes", namesObject), acting("arbitrary-node"), &ability{impersonation: true, leads: func(b *builder, from vertex, within scope) {
+	t.inOneRequest(as("serviceaccount", "serviceaccounts", namesLimitObject), acting("serviceaccount"), &ability{impersonation: true, linkGains: impersonatingAccounts(how)})
+	t.inOneRequest(as("arbitrary-node", "nodes", namesLimitObject), acting("arbitrary-node"), &ability{impersonation: true, linkGains: func(b *builder, from vertex, within scope) {
 		b.linkKubelets(from, within.name, how)
 	}})
-	users := t.together(as("user-info", "users", namesObject), acting("user-info"), &ability{impersonation: true, clusterWide: true, leads: impersonatingUsers(how)})
-	t.together(as("user-info", "groups", namesRole), users, &ability{impersonation: true, leads: func(b *builder, from vertex, within scope) {
+	users := t.inOneRequest(as("user-info", "users", namesLimitObject), acting("user-info"), &ability{impersonation: true, clusterWide: true, linkGains: impersonatingUsers(how)})
+	t.inOneRequest(as("user-info", "groups", namesLimitRole), users, &ability{impersonation: true, linkGains: func(b *builder, from vertex, within scope) {
 		b.linkGroups(from, within.role, byImpersonation, impersonatesMember.assuming(assumeActionsAllowed), false)
 	}})
 }
@@ -95,34 +95,34 @@ func impersonatingUsers(how *move) func(*builder, vertex, scope) {
 
 // linkUsers links to the users of a name, or all. A node's name without its group is a plain user,
 // with the bindings that name it and no NodeRestriction.
-func (b *builder) linkUsers(from vertex, name string, held mode, how *move) {
+func (b *builder) linkUsers(from vertex, name string, as mode, how *move) {
 	for _, user := range b.subjectsOf(rbac.KindUser, "") {
 		if fits(name, user.Name) {
-			b.link(from, b.identity(user, held), how)
+			b.link(from, b.identity(user, as), how)
 		}
 	}
 	for _, node := range b.subjectsOf(rbac.KindNode, "") {
 		if len(b.authorizer.AttachedTo(node)) > 0 && fits(name, node.Username()) {
-			b.link(from, b.identity(rbac.Subject{Kind: rbac.KindUser, Name: node.Username()}, held), how)
+			b.link(from, b.identity(rbac.Subject{Kind: rbac.KindUser, Name: node.Username()}, as), how)
 		}
 	}
 }
 
-func (b *builder) linkGroups(from vertex, name string, held mode, how *move, mastersToo bool) {
+func (b *builder) linkGroups(from vertex, name string, as mode, how *move, mastersToo bool) {
 	if name != "" {
 		if group := rbac.Group(name); mastersToo || group != masters {
-			b.link(from, b.identity(group, held), how)
+			b.link(from, b.identity(group, as), how)
 		}
 		return
 	}
 	// Of all groups that are cluster-admin, a witness should name the one that every cluster has.
 	if mastersToo {
-		b.link(from, b.identity(masters, held), how)
+		b.link(from, b.identity(masters, as), how)
 	}
-	b.link(from, b.set(setKey{kind: "groups", name: strconv.Itoa(int(held))}, func(set vertex) {
+	b.link(from, b.set(setKey{kind: "groups", name: strconv.Itoa(int(as))}, func(set vertex) {
 		for _, group := range b.subjectsOf(rbac.KindGroup, "") {
 			if group != masters {
-				b.link(set, b.identity(group, held), silent)
+				b.link(set, b.identity(group, as), emptyMove)
 			}
 		}
 	}), how)
@@ -154,7 +154,7 @@ func (b *builder) impersonateUsersInGroups(from vertex, within scope) {
 func (b *builder) linkAnonymous() {
 	anonymous := rbac.FromUsername(rbac.UserAnonymous)
 	if slices.ContainsFunc(b.authorizer.Attachments(anonymous.User()), func(a access.Attachment) bool { return !a.Bound.Default }) {
-		for _, everyone := range b.holdersOf(rbac.Group(rbac.GroupAuthenticated)) {
+		for _, everyone := range b.verticesOf(rbac.Group(rbac.GroupAuthenticated)) {
 			b.link(everyone, b.identity(anonymous, withCredential), dropsCredential)
 		}
 	}
@@ -163,27 +163,27 @@ func (b *builder) linkAnonymous() {
 func (t *abilities) addCertificates() {
 	const requestsResource = "certificatesigningrequests.certificates.k8s.io"
 	signer := func(name string) *ability {
-		return t.hold(ability{requests: requests([]string{"approve"}, "signers.certificates.k8s.io"),
-			names: namesAnything, only: []string{name, "kubernetes.io/*"}, clusterWide: true})
+		return t.register(ability{requests: requests([]string{"approve"}, "signers.certificates.k8s.io"),
+			names: namesIgnored, only: []string{name, "kubernetes.io/*"}, clusterWide: true})
 	}
 	toKubelets := func(how *move) *ability {
-		return &ability{anywhere: true, leads: func(b *builder, from vertex, _ scope) { b.linkKubelets(from, "", how) }}
+		return &ability{anywhere: true, linkGains: func(b *builder, from vertex, _ scope) { b.linkKubelets(from, "", how) }}
 	}
-	asking := t.hold(ability{requests: requests(create, requestsResource), clusterWide: true})
-	askingAsAnyNode := t.hold(ability{requests: requests(create, requestsResource), clusterWide: true, notForKubelets: true})
+	asking := t.register(ability{requests: requests(create, requestsResource), clusterWide: true})
+	askingAsAnyNode := t.register(ability{requests: requests(create, requestsResource), clusterWide: true, notForKubelets: true})
 	// The reply to a write of the approval holds the certificate, so no read is needed.
-	approving := t.hold(ability{requests: requests(write, requestsResource+"/approval"), clusterWide: true})
+	approving := t.register(ability{requests: requests(write, requestsResource+"/approval"), clusterWide: true})
 
-	clients := t.together(signer("kubernetes.io/kube-apiserver-client"), approving, &ability{})
-	t.pooled(clients, asking, &ability{anywhere: true, leads: (*builder).issueClientCertificates})
-	nodes := t.together(signer("kubernetes.io/kube-apiserver-client-kubelet"), approving, &ability{})
-	t.pooled(nodes, askingAsAnyNode, toKubelets(approvesKubelet))
+	clients := t.inOneRequest(signer("kubernetes.io/kube-apiserver-client"), approving, &ability{})
+	t.inTwoRequests(clients, asking, &ability{anywhere: true, linkGains: (*builder).issueClientCertificates})
+	nodes := t.inOneRequest(signer("kubernetes.io/kube-apiserver-client-kubelet"), approving, &ability{})
+	t.inTwoRequests(nodes, askingAsAnyNode, toKubelets(approvesKubelet))
 
-	joining := t.hold(ability{requests: requests(create, requestsResource+"/nodeclient"), names: namesSpoil, clusterWide: true})
-	collecting := t.hold(ability{requests: requests(read, requestsResource), clusterWide: true})
-	t.pooled(t.together(joining, askingAsAnyNode, &ability{}), collecting, toKubelets(joinsAsNode))
+	joining := t.register(ability{requests: requests(create, requestsResource+"/nodeclient"), names: namesNotAllowed, clusterWide: true})
+	collecting := t.register(ability{requests: requests(read, requestsResource), clusterWide: true})
+	t.inTwoRequests(t.inOneRequest(joining, askingAsAnyNode, &ability{}), collecting, toKubelets(joinsAsNode))
 
-	t.hold(ability{requests: requests(write, "configmaps"), names: namesAnything, only: []string{"aws-auth"}, leads: (*builder).mapCloudRoles})
+	t.register(ability{requests: requests(write, "configmaps"), names: namesIgnored, only: []string{"aws-auth"}, linkGains: (*builder).mapCloudRoles})
 }
 
 // issueClientCertificates gives any name and any group but system:masters, which admission refuses.

@@ -14,8 +14,8 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// mostChokePoints is how many bindings an audit puts forward.
-const mostChokePoints = 3
+// maxChokePoints is how many bindings an audit puts forward.
+const maxChokePoints = 3
 
 // Options hold what the user knows beyond the Snapshot. The zero Options are a plain audit.
 type Options struct {
@@ -26,7 +26,7 @@ type Options struct {
 	// Now is when acceptances are judged to have expired or not.
 	Now time.Time
 	// Baseline holds the findings that were open in an earlier audit.
-	Baseline []Earlier
+	Baseline []BaselineFinding
 }
 
 // Result is an audit.
@@ -63,16 +63,16 @@ type auditor struct {
 func Audit(ctx context.Context, authorizer *access.Authorizer, graph *reach.Graph, options Options) (*Result, error) {
 	a := &auditor{authorizer: authorizer, snapshot: authorizer.Snapshot, graph: graph, matcher: newMatcher(authorizer.Snapshot.Version)}
 	a.accountNamespaces = sync.OnceValue(a.indexAccountNamespaces)
-	findings, err := a.judgeBindings(ctx)
+	findings, err := a.checkBindings(ctx)
 	if err != nil {
 		return nil, err
 	}
-	findings = slices.Concat(findings, a.judgeExposure(findings), a.judgeRoles(), a.judgeAggregation(), a.judgeAppliers(), a.judgeCloud())
+	findings = slices.Concat(findings, a.checkExposure(findings), a.checkRoles(), a.checkAggregation(), a.checkAppliers(), a.checkCloud())
 	for i := range options.Invariants {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		findings = append(findings, a.judgeInvariant(&options.Invariants[i])...)
+		findings = append(findings, a.checkInvariant(&options.Invariants[i])...)
 	}
 	for _, f := range findings {
 		f.Status = diag.Open
@@ -88,18 +88,18 @@ func Audit(ctx context.Context, authorizer *access.Authorizer, graph *reach.Grap
 	}
 	slices.SortFunc(findings, compareFindings)
 	result.Standings = slices.DeleteFunc(graph.Standings(reach.ClusterAdmin), func(s reach.Standing) bool { return s.BuiltIn })
-	result.ChokePoints = graph.ChokePoints(mostChokePoints)
+	result.ChokePoints = graph.ChokePoints(maxChokePoints)
 	return result, ctx.Err()
 }
 
-func (a *auditor) judgeBindings(ctx context.Context) ([]*Finding, error) {
+func (a *auditor) checkBindings(ctx context.Context) ([]*Finding, error) {
 	var findings []*Finding
 	for _, binding := range a.snapshot.Bindings {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		if lacksRole(a.snapshot, binding) {
-			findings = append(findings, a.judgeMissingRole(binding))
+			findings = append(findings, a.checkMissingRole(binding))
 		}
 	}
 	for _, subject := range a.authorizer.Subjects() {
@@ -107,17 +107,17 @@ func (a *auditor) judgeBindings(ctx context.Context) ([]*Finding, error) {
 			return nil, err
 		}
 		for _, attachment := range a.authorizer.AttachedTo(subject) {
-			findings = appendFound(findings, a.judgeMissingSubject(attachment))
+			findings = appendFound(findings, a.checkMissingSubject(attachment))
 			if attachment.Role == nil || attachment.IsBuiltIn() || subject == rbac.Group(rbac.GroupMasters) {
 				continue
 			}
-			findings = append(findings, a.judgeAttachment(attachment)...)
+			findings = append(findings, a.checkAttachment(attachment)...)
 		}
 	}
 	return findings, nil
 }
 
-func (a *auditor) judgeRoles() []*Finding {
+func (a *auditor) checkRoles() []*Finding {
 	a.aggregated = map[*snapshot.Role]bool{}
 	for _, role := range snapshot.InNamespace(a.snapshot.Roles, "") {
 		for _, rule := range role.Rules {
@@ -131,10 +131,10 @@ func (a *auditor) judgeRoles() []*Finding {
 	}
 	var findings []*Finding
 	for _, role := range a.snapshot.Roles {
-		dead := a.judgeDeadRules(role, bindings[role])
+		dead := a.checkDeadRules(role, bindings[role])
 		findings = appendFound(findings, dead)
 		if dead == nil {
-			findings = append(findings, a.judgeDeadBindings(role, bindings[role])...)
+			findings = append(findings, a.checkDeadBindings(role, bindings[role])...)
 		}
 	}
 	return findings

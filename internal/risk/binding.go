@@ -10,31 +10,31 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// judgeAttachment returns the findings about what one binding gives one subject.
-func (a *auditor) judgeAttachment(attachment access.Attachment) []*Finding {
+// checkAttachment returns the findings about what one binding gives one subject.
+func (a *auditor) checkAttachment(attachment access.Attachment) []*Finding {
 	var findings []*Finding
 	if admin, ok := a.clusterAdmin(attachment); ok {
 		findings = []*Finding{admin}
 	} else {
 		findings = a.dangerous(attachment)
 	}
-	lead := a.graph.Lead(attachment.Bound.Subject, attachment.Grant(nil))
-	if leadsOut(lead) {
-		a.raiseThoseLeadingOut(findings)
+	grantReach := a.graph.GrantReach(attachment.Bound.Subject, attachment.Grant(nil))
+	if leavesNamespace(grantReach) {
+		a.raiseIfLeavingNamespace(findings)
 	}
 	var worst diag.Severity
 	for _, finding := range findings {
 		worst = max(worst, finding.Severity)
 	}
-	findings = appendFound(findings, a.judgePath(attachment, lead, findings))
-	audience := a.judgeAudience(attachment, worst)
-	if audience != nil && audience.Rule.ID != defaultAccount {
+	findings = appendFound(findings, a.checkPath(attachment, grantReach, findings))
+	broadSubject := a.checkBroadSubject(attachment, worst)
+	if broadSubject != nil && broadSubject.Rule.ID != defaultAccount {
 		// Narrowing the role is beside the point where it is bound to the wrong people.
 		for _, finding := range findings {
-			finding.Remedy = audience.Rule.Remedy
+			finding.Remedy = broadSubject.Rule.Remedy
 		}
 	}
-	return appendFound(findings, audience)
+	return appendFound(findings, broadSubject)
 }
 
 func (a *auditor) clusterAdmin(attachment access.Attachment) (*Finding, bool) {
@@ -43,7 +43,7 @@ func (a *auditor) clusterAdmin(attachment access.Attachment) (*Finding, bool) {
 	}
 	for i := range attachment.Role.Rules {
 		if grant := attachment.Grant(&attachment.Role.Rules[i]); grant.Rule.Allows(rbac.AllResources.Request()) && !grant.IsDefault() {
-			d := draft{rule: ruleFor(ClusterAdmin), severity: diag.Critical, own: []holding{{rbac.AllResources, grant}}}
+			d := draft{rule: ruleFor(ClusterAdmin), severity: diag.Critical, own: []grantedPermission{{rbac.AllResources, grant}}}
 			return d.finding(attachment), true
 		}
 	}
@@ -54,16 +54,16 @@ func (a *auditor) clusterAdmin(attachment access.Attachment) (*Finding, bool) {
 // finding, and is not reported again.
 func (a *auditor) dangerous(attachment access.Attachment) []*Finding {
 	hits := a.matcher.hitsIn(attachment.Role)
-	wide := a.draftWildcardResources(attachment, hits)
-	findings := appendFound(nil, wide.finding(attachment))
+	wildcards := a.draftWildcardResources(attachment, hits)
+	findings := appendFound(nil, wildcards.finding(attachment))
 	for len(hits) > 0 {
 		end := 1
 		for end < len(hits) && hits[end].rule == hits[0].rule {
 			end++
 		}
-		findings, hits = appendFound(findings, a.draftRule(attachment, hits[:end], wide).finding(attachment)), hits[end:]
+		findings, hits = appendFound(findings, a.draftRule(attachment, hits[:end], wildcards).finding(attachment)), hits[end:]
 	}
-	return appendFound(findings, a.draftOtherWildcards(attachment, wide).finding(attachment))
+	return appendFound(findings, a.draftOtherWildcards(attachment, wildcards).finding(attachment))
 }
 
 func (a *auditor) draftWildcardResources(attachment access.Attachment, hits []hit) draft {
@@ -72,7 +72,7 @@ func (a *auditor) draftWildcardResources(attachment access.Attachment, hits []hi
 		if h.written.BaseResource() != rbac.Wildcard {
 			continue
 		}
-		severity, held, _ := a.weigh(attachment, h)
+		severity, held, _ := a.rankHit(attachment, h)
 		if severity == 0 {
 			continue
 		}
@@ -84,23 +84,23 @@ func (a *auditor) draftWildcardResources(attachment access.Attachment, hits []hi
 }
 
 // draftRule takes the hits of one rule.
-func (a *auditor) draftRule(attachment access.Attachment, hits []hit, wide draft) draft {
+func (a *auditor) draftRule(attachment access.Attachment, hits []hit, wildcards draft) draft {
 	d := draft{rule: hits[0].rule}
 	for i, h := range hits {
 		if h.written.BaseResource() == rbac.Wildcard {
 			continue
 		}
-		if severity, held, combined := a.weigh(attachment, h); severity > 0 && !wide.covers(held.permission) {
+		if severity, held, combined := a.rankHit(attachment, h); severity > 0 && !wildcards.covers(held.permission) {
 			d.severity, d.own, d.combined = max(d.severity, severity), append(slices.Grow(d.own, len(hits)-i), held), append(d.combined, combined...)
 		}
 	}
 	return d
 }
 
-// weigh ranks a hit in the binding's scope. A combination is only as wide as its narrowest part.
-func (a *auditor) weigh(attachment access.Attachment, h hit) (severity diag.Severity, held holding, combined []holding) {
+// rankHit ranks a hit in the binding's scope. A combination is only as wide as its narrowest part.
+func (a *auditor) rankHit(attachment access.Attachment, h hit) (severity diag.Severity, held grantedPermission, combined []grantedPermission) {
 	subject, namespace := attachment.Bound.Subject, attachment.Binding.Namespace
-	held = holding{h.dangerous, attachment.Grant(h.source)}
+	held = grantedPermission{h.dangerous, attachment.Grant(h.source)}
 	held.permission.Scope = rbac.InNamespace(namespace)
 	if !a.reachesObject(h, namespace) || held.grant.IsDefault() || !a.takesEffect(subject, held.permission) {
 		return 0, held, nil
@@ -109,12 +109,12 @@ func (a *auditor) weigh(attachment access.Attachment, h hit) (severity diag.Seve
 	for i := range h.pattern.With {
 		with := &h.pattern.With[i]
 		var best diag.Severity
-		for _, companion := range a.companions(subject, held.permission, with) {
-			scope := cmp.Or(namespace, companion.permission.Scope.Namespace())
+		for _, other := range a.combinedWith(subject, held.permission, with) {
+			scope := cmp.Or(namespace, other.permission.Scope.Namespace())
 			if with.AnyScope {
 				scope = namespace
 			}
-			best, combined = max(best, a.rank(subject, h, scope)), append(combined, companion)
+			best, combined = max(best, a.rank(subject, h, scope)), append(combined, other)
 		}
 		severity = min(severity, best)
 	}
@@ -130,7 +130,7 @@ func (a *auditor) reachesObject(h hit, namespace string) bool {
 }
 
 // draftOtherWildcards gathers the wildcards that take in no dangerous resource.
-func (a *auditor) draftOtherWildcards(attachment access.Attachment, wide draft) draft {
+func (a *auditor) draftOtherWildcards(attachment access.Attachment, wildcards draft) draft {
 	rule := ruleFor(anyWildcard)
 	d := draft{rule: rule, severity: rule.Severity}
 	for i := range attachment.Role.Rules {
@@ -139,8 +139,8 @@ func (a *auditor) draftOtherWildcards(attachment access.Attachment, wide draft) 
 			continue
 		}
 		for _, p := range a.authorizer.Effective(grant) {
-			if p.HasWildcard() && !isParticularURL(p) && !wide.covers(p) {
-				d.own = append(d.own, holding{p, grant})
+			if p.HasWildcard() && !isParticularURL(p) && !wildcards.covers(p) {
+				d.own = append(d.own, grantedPermission{p, grant})
 			}
 		}
 	}

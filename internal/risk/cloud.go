@@ -14,8 +14,8 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// judgeCloud reports where access crosses between the cluster and its provider.
-func (a *auditor) judgeCloud() []*Finding {
+// checkCloud reports where access crosses between the cluster and its provider.
+func (a *auditor) checkCloud() []*Finding {
 	var findings []*Finding
 	rule := ruleFor(cloudIdentity)
 	for _, identity := range reach.CloudIdentities(a.snapshot) {
@@ -32,7 +32,7 @@ func (a *auditor) judgeCloud() []*Finding {
 		findings = append(findings, finding)
 	}
 	if awsAuth := a.snapshot.ConfigMap(systemNamespace, "aws-auth"); awsAuth != nil {
-		findings = append(findings, a.judgeAWSAuth(awsAuth)...)
+		findings = append(findings, a.checkAWSAuth(awsAuth)...)
 	}
 	return findings
 }
@@ -45,8 +45,8 @@ type awsMapping struct {
 	Groups   []string `yaml:"groups"`
 }
 
-// judgeAWSAuth names each subject by its ARN, since many may share one user name.
-func (a *auditor) judgeAWSAuth(awsAuth *snapshot.ConfigMap) []*Finding {
+// checkAWSAuth names each subject by its ARN, since many may share one user name.
+func (a *auditor) checkAWSAuth(awsAuth *snapshot.ConfigMap) []*Finding {
 	var findings []*Finding
 	rule := ruleFor(awsAuthAdmin)
 	for _, key := range snapshot.ConfigMapKeys[awsAuth.Name] {

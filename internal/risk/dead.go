@@ -12,10 +12,10 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// judgeDeadRules reports the parts of a role that no request can match. It errs on the silent
+// checkDeadRules reports the parts of a role that no request can match. It errs on the silent
 // side: a group or a custom resource that the input does not define may exist all the same.
-func (a *auditor) judgeDeadRules(role *snapshot.Role, bindings []*snapshot.Binding) *Finding {
-	confined := role.Namespace != "" || len(bindings) > 0 && !a.aggregated[role] &&
+func (a *auditor) checkDeadRules(role *snapshot.Role, bindings []*snapshot.Binding) *Finding {
+	namespacedOnly := role.Namespace != "" || len(bindings) > 0 && !a.aggregated[role] &&
 		!slices.ContainsFunc(bindings, func(b *snapshot.Binding) bool { return b.Namespace == "" })
 	rule := ruleFor(deadRule)
 	finding := Finding{Rule: rule, Severity: rule.Severity}
@@ -24,7 +24,7 @@ func (a *auditor) judgeDeadRules(role *snapshot.Role, bindings []*snapshot.Bindi
 		if written.Default {
 			continue
 		}
-		faults := a.faultsOf(role, written, confined)
+		faults := a.faultsOf(role, written, namespacedOnly)
 		if len(faults) == 0 {
 			continue
 		}
@@ -48,7 +48,7 @@ func (a *auditor) judgeDeadRules(role *snapshot.Role, bindings []*snapshot.Bindi
 	return new(finding)
 }
 
-func (a *auditor) faultsOf(role *snapshot.Role, rule *snapshot.Rule, confined bool) []string {
+func (a *auditor) faultsOf(role *snapshot.Role, rule *snapshot.Rule, namespacedOnly bool) []string {
 	if len(role.Aggregation) > 0 {
 		// A cluster writes the aggregated rules here; each is judged in the role that it came from.
 		if a.authorizer.RoleSet(role).ContainsAll(rbac.NewSet(rule.Permissions(rbac.ClusterWide)...)) {
@@ -60,7 +60,7 @@ func (a *auditor) faultsOf(role *snapshot.Role, rule *snapshot.Rule, confined bo
 	switch {
 	case len(rule.Verbs) == 0:
 		faults = append(faults, "a rule has no verbs")
-	case len(rule.NonResourceURLs) > 0 && confined:
+	case len(rule.NonResourceURLs) > 0 && namespacedOnly:
 		faults = append(faults, "only a ClusterRoleBinding can grant nonResourceURLs")
 	case len(rule.NonResourceURLs) == 0 && len(rule.Resources) == 0:
 		faults = append(faults, "a rule has no resources")
@@ -70,7 +70,7 @@ func (a *auditor) faultsOf(role *snapshot.Role, rule *snapshot.Rule, confined bo
 	for _, resource := range rule.Resources {
 		if fault := a.resourceFault(rule.APIGroups, resource); fault != "" {
 			faults = append(faults, fault)
-		} else if confined && a.inertInNamespace(rule, resource) {
+		} else if namespacedOnly && a.inertInNamespace(rule, resource) {
 			faults = append(faults, resource+" are cluster-scoped, so only a ClusterRoleBinding can grant access to them")
 		}
 	}
@@ -185,19 +185,19 @@ func (a *auditor) groupFault(group, resource string) string {
 		return a.subresourceFault(group, resource)
 	}
 	// A CRD's group always has a dot and never a slash.
-	closed := catalog.IsBuiltInGroup(group) || !catalog.HasGroup(group) && (!strings.Contains(group, ".") || strings.Contains(group, "/"))
+	fullyKnown := catalog.IsBuiltInGroup(group) || !catalog.HasGroup(group) && (!strings.Contains(group, ".") || strings.Contains(group, "/"))
 	for _, other := range catalog.Called(base) {
 		switch {
 		case other.Group == group:
 			return fmt.Sprintf("resources are plural: %q should be %q", base, other.Name)
-		case other.Name == base && (closed || !catalog.HasGroup(group) && diag.Closest(group, slices.Values([]string{other.Group})) != ""):
+		case other.Name == base && (fullyKnown || !catalog.HasGroup(group) && diag.Closest(group, slices.Values([]string{other.Group})) != ""):
 			return fmt.Sprintf("%s are in the API group %q, not %q", base, other.Group, group)
 		case other.Name == base && catalog.HasGroup(group) && !catalog.IsBuiltInGroup(other.Group):
 			return fmt.Sprintf("the input defines %s in the API group %q, and none in %q", base, other.Group, group)
 		}
 	}
 	switch {
-	case !closed, base == rbac.Wildcard && catalog.HasGroup(group):
+	case !fullyKnown, base == rbac.Wildcard && catalog.HasGroup(group):
 		return ""
 	case !catalog.HasGroup(group):
 		return fmt.Sprintf("Kubernetes %s has no API group %q", a.snapshot.Version, group)

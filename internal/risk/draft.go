@@ -18,20 +18,20 @@ type draft struct {
 	rule     *Rule
 	severity diag.Severity
 	// own come from the binding, and combined from wherever the subject has them.
-	own, combined []holding
+	own, combined []grantedPermission
 	includes      []*Rule
 }
 
 func (d draft) covers(p rbac.Permission) bool {
-	return slices.ContainsFunc(d.own, func(held holding) bool { return held.permission.Covers(p) })
+	return slices.ContainsFunc(d.own, func(held grantedPermission) bool { return held.permission.Covers(p) })
 }
 
 // permissionsOf returns the permissions in a Set's form. Most are plain ones of one scope, of which
 // none can cover another, so that sorting is enough.
-func permissionsOf(holdings []holding) []rbac.Permission {
-	permissions, plain := make([]rbac.Permission, len(holdings)), true
-	for i := range holdings {
-		p := holdings[i].permission
+func permissionsOf(permissionGrants []grantedPermission) []rbac.Permission {
+	permissions, plain := make([]rbac.Permission, len(permissionGrants)), true
+	for i := range permissionGrants {
+		p := permissionGrants[i].permission
 		permissions[i] = p
 		plain = plain && p.Name == "" && p.Scope == permissions[0].Scope && !p.HasWildcard()
 	}
@@ -50,8 +50,8 @@ func (d draft) finding(attachment access.Attachment) *Finding {
 	finding := aboutBinding(d.rule, attachment)
 	finding.Severity, finding.Includes, finding.Permissions = d.severity, d.includes, permissionsOf(d.own)
 	finding.Message = words.Permissions(finding.Permissions)
-	if helping := slices.DeleteFunc(permissionsOf(d.combined), d.covers); len(helping) > 0 {
-		finding.Message += ", together with " + words.Permissions(helping)
+	if additional := slices.DeleteFunc(permissionsOf(d.combined), d.covers); len(additional) > 0 {
+		finding.Message += ", together with " + words.Permissions(additional)
 	}
 	if len(d.includes) > 0 {
 		var ids []string
@@ -61,9 +61,9 @@ func (d draft) finding(attachment access.Attachment) *Finding {
 		finding.Message += ", which includes " + words.Few(ids, 5)
 	}
 	finding.Grants = finding.Grants[:0]
-	for _, holdings := range [...][]holding{d.own, d.combined} {
-		for i := range holdings {
-			finding.Grants = appendOnce(finding.Grants, holdings[i].grant)
+	for _, permissionGrants := range [...][]grantedPermission{d.own, d.combined} {
+		for i := range permissionGrants {
+			finding.Grants = appendOnce(finding.Grants, permissionGrants[i].grant)
 		}
 	}
 	if d.rule.isAboutRules() {
@@ -76,7 +76,7 @@ func (d draft) finding(attachment access.Attachment) *Finding {
 // remedy returns the next step for a grant that the rule's usual remedy does not fit, or "".
 func (d draft) remedy(attachment access.Attachment) string {
 	namespaced := attachment.Binding.Namespace != ""
-	named := !slices.ContainsFunc(d.own, func(held holding) bool { return !isNamed(held.permission) })
+	named := !slices.ContainsFunc(d.own, func(held grantedPermission) bool { return !isNamed(held.permission) })
 	switch {
 	case d.own[0].grant.Rule.Default && d.rule.ID != ClusterAdmin:
 		return builtInRemedy

@@ -12,16 +12,16 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// power is a binding that gives an account something of high severity or worse.
-type power struct {
+// powerfulBinding is a binding that gives an account something of high severity or worse.
+type powerfulBinding struct {
 	access.Attachment
 	// worst is the finding that makes it so.
 	worst *Finding
 }
 
-// powers returns, in a stable order, the powerful bindings of accounts among the findings.
-func powers(findings []*Finding) []power {
-	var all []power
+// powerfulBindings returns, in a stable order, the powerful bindings of accounts among the findings.
+func powerfulBindings(findings []*Finding) []powerfulBinding {
+	var all []powerfulBinding
 	index := map[access.Attachment]int{}
 	for _, f := range findings {
 		if f.Severity < diag.High || f.Subject.Kind != rbac.KindServiceAccount || len(f.Grants) == 0 || f.Grants[0].Bound == nil ||
@@ -30,7 +30,7 @@ func powers(findings []*Finding) []power {
 		}
 		attachment := f.Grants[0].Attachment
 		if i, seen := index[attachment]; !seen {
-			index[attachment], all = len(all), append(all, power{attachment, f})
+			index[attachment], all = len(all), append(all, powerfulBinding{attachment, f})
 		} else if compareFindings(f, all[i].worst) < 0 {
 			all[i].worst = f
 		}
@@ -38,10 +38,10 @@ func powers(findings []*Finding) []power {
 	return all
 }
 
-// judgeExposure reports where the credentials of powerful accounts lie about.
-func (a *auditor) judgeExposure(findings []*Finding) []*Finding {
+// checkExposure reports where the credentials of powerful accounts lie about.
+func (a *auditor) checkExposure(findings []*Finding) []*Finding {
 	var exposed []*Finding
-	powerful := powers(findings)
+	powerful := powerfulBindings(findings)
 	for _, p := range powerful {
 		if daemonSets := a.daemonSetsAs(p.Bound.Subject); len(daemonSets) > 0 {
 			finding := aboutBinding(ruleFor(daemonSetToken), p.Attachment)
@@ -83,8 +83,8 @@ func (a *auditor) tokenSecretsOf(account rbac.Subject) []string {
 }
 
 // sharedRoles leaves built-in roles out, since they are meant to be bound many times.
-func (a *auditor) sharedRoles(powerful []power) []*Finding {
-	powerful = slices.DeleteFunc(slices.Clone(powerful), func(p power) bool { return p.Role.BuiltIn || p.worst.Rule.ID == ClusterAdmin })
+func (a *auditor) sharedRoles(powerful []powerfulBinding) []*Finding {
+	powerful = slices.DeleteFunc(slices.Clone(powerful), func(p powerfulBinding) bool { return p.Role.BuiltIn || p.worst.Rule.ID == ClusterAdmin })
 	programs := map[*snapshot.Role]map[string]bool{}
 	running := map[rbac.Subject][]string{}
 	for _, p := range powerful {
@@ -127,9 +127,9 @@ func (a *auditor) programsAs(account rbac.Subject) []string {
 	return programs
 }
 
-// judgeAggregation reports ClusterRoles that put into a built-in role a kind of danger that it
+// checkAggregation reports ClusterRoles that put into a built-in role a kind of danger that it
 // does not have by default.
-func (a *auditor) judgeAggregation() []*Finding {
+func (a *auditor) checkAggregation() []*Finding {
 	var findings []*Finding
 	reported := map[*snapshot.Role]bool{}
 	for _, name := range []string{"view", "edit", "admin"} {

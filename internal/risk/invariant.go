@@ -77,22 +77,22 @@ func (v *Invariant) literalSubjects() []rbac.Subject {
 	return subjects
 }
 
-func (a *auditor) judgeInvariant(v *Invariant) []*Finding {
+func (a *auditor) checkInvariant(v *Invariant) []*Finding {
 	// A slip in Never would make the invariant hold for ever.
 	for _, pattern := range v.Never {
-		if subject, _ := rbac.ParseSubject(string(pattern)); audienceRule(subject) == "" && !slices.ContainsFunc(a.authorizer.Subjects(), pattern.Matches) {
+		if subject, _ := rbac.ParseSubject(string(pattern)); broadSubjectRule(subject) == "" && !slices.ContainsFunc(a.authorizer.Subjects(), pattern.Matches) {
 			a.warnings = append(a.warnings, diag.Warnf(v.Position, "the invariant %q names %s, which matches no subject in the input", v.Name, pattern))
 		}
 	}
 	if v.Can == nil {
-		return a.judgeReach(v)
+		return a.checkPathInvariant(v)
 	}
 	forbidden := a.resolve(v)
 	var findings []*Finding
 	bySubject := map[rbac.Subject]*draft{}
 	var order []rbac.Subject
 	for _, bound := range a.authorizer.Subjects() {
-		var held []holding
+		var held []grantedPermission
 		for _, attachment := range a.authorizer.AttachedTo(bound) {
 			held = append(held, a.overlap(attachment, forbidden)...)
 		}
@@ -144,12 +144,12 @@ func (a *auditor) resolve(v *Invariant) []rbac.Permission {
 }
 
 // overlap returns what a binding gives of the forbidden permissions, beyond Kubernetes' defaults.
-func (a *auditor) overlap(attachment access.Attachment, forbidden []rbac.Permission) []holding {
+func (a *auditor) overlap(attachment access.Attachment, forbidden []rbac.Permission) []grantedPermission {
 	var rules []snapshot.Rule
 	if attachment.Role != nil {
 		rules = attachment.Role.Rules
 	}
-	var held []holding
+	var held []grantedPermission
 	for i := range rules {
 		grant := attachment.Grant(&rules[i])
 		if grant.IsDefault() {
@@ -158,7 +158,7 @@ func (a *auditor) overlap(attachment access.Attachment, forbidden []rbac.Permiss
 		for _, granted := range a.authorizer.Effective(grant) {
 			for _, p := range forbidden {
 				if both, ok := granted.Intersect(p); ok && a.takesEffect(attachment.Bound.Subject, both) {
-					held = append(held, holding{both, grant})
+					held = append(held, grantedPermission{both, grant})
 				}
 			}
 		}
@@ -166,7 +166,7 @@ func (a *auditor) overlap(attachment access.Attachment, forbidden []rbac.Permiss
 	return held
 }
 
-func (a *auditor) judgeReach(v *Invariant) []*Finding {
+func (a *auditor) checkPathInvariant(v *Invariant) []*Finding {
 	if target := v.Reach.Subject; !target.IsZero() && !a.authorizer.Knows(target) {
 		a.warnings = append(a.warnings, diag.Warnf(v.Position, "the invariant %q is about paths to %s, which is not a subject in the input", v.Name, target))
 	}

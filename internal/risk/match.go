@@ -73,8 +73,8 @@ func (m *matcher) mayHit(rule *snapshot.Rule) bool {
 
 // hitsIn returns the role's dangerous permissions, in the order of the table.
 func (m *matcher) hitsIn(role *snapshot.Role) []hit {
-	hits, judged := m.hits[role]
-	if judged {
+	hits, cached := m.hits[role]
+	if cached {
 		return hits
 	}
 	hits = m.scratch[:0]
@@ -115,14 +115,14 @@ func usable(p rbac.Permission) bool {
 	}
 }
 
-// holding is a permission with the grant that gives it.
-type holding struct {
+// grantedPermission is a permission with the grant that gives it.
+type grantedPermission struct {
 	permission rbac.Permission
 	grant      access.Grant
 }
 
-// companions returns what the subject holds of a pattern that the permission is dangerous with.
-func (a *auditor) companions(subject rbac.Subject, permission rbac.Permission, with *Pattern) []holding {
+// combinedWith returns what the subject holds of a pattern that the permission is dangerous with.
+func (a *auditor) combinedWith(subject rbac.Subject, permission rbac.Permission, with *Pattern) []grantedPermission {
 	scope := permission.Scope.Namespace()
 	if permission.BaseResource() == "namespaces" && isNamed(permission) {
 		scope = permission.Name
@@ -130,7 +130,7 @@ func (a *auditor) companions(subject rbac.Subject, permission rbac.Permission, w
 	if with.AnyScope {
 		scope = ""
 	}
-	var held []holding
+	var held []grantedPermission
 	for _, attachment := range a.authorizer.Attachments(subject.User()) {
 		if bound := attachment.Binding.Namespace; attachment.Role == nil || scope != "" && bound != "" && bound != scope {
 			continue
@@ -147,7 +147,7 @@ func (a *auditor) companions(subject rbac.Subject, permission rbac.Permission, w
 				}
 				for _, written := range grant.Rule.Permissions(grant.Binding.Scope()) {
 					if both, ok := written.Intersect(wanted); ok && usable(both) && (with.AnyName || !isNamed(written)) && a.takesEffect(subject, both) {
-						held = append(held, holding{both, grant})
+						held = append(held, grantedPermission{both, grant})
 					}
 				}
 			}

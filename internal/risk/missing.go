@@ -32,9 +32,9 @@ func lacksRole(s *snapshot.Snapshot, binding *snapshot.Binding) bool {
 		slices.ContainsFunc(binding.Subjects, func(bound snapshot.BoundSubject) bool { return !bound.Default })
 }
 
-// judgeMissingRole reports a binding whose role is absent. Only in a cluster does that mean that
+// checkMissingRole reports a binding whose role is absent. Only in a cluster does that mean that
 // it grants nothing.
-func (a *auditor) judgeMissingRole(binding *snapshot.Binding) *Finding {
+func (a *auditor) checkMissingRole(binding *snapshot.Binding) *Finding {
 	finding := aboutBinding(ruleFor(missingRole), access.Attachment{Binding: binding})
 	finding.Message = binding.RoleTitle() + " does not exist"
 	if a.snapshot.Cluster == nil {
@@ -64,8 +64,8 @@ func (a *auditor) nearRole(binding *snapshot.Binding) *snapshot.Role {
 	return a.snapshot.Role(key)
 }
 
-// judgeDeadBindings reports the RoleBindings to a ClusterRole that has nothing to grant in a namespace.
-func (a *auditor) judgeDeadBindings(role *snapshot.Role, bindings []*snapshot.Binding) []*Finding {
+// checkDeadBindings reports the RoleBindings to a ClusterRole that has nothing to grant in a namespace.
+func (a *auditor) checkDeadBindings(role *snapshot.Role, bindings []*snapshot.Binding) []*Finding {
 	var findings []*Finding
 	for _, binding := range bindings {
 		if role.Namespace != "" || binding.Namespace == "" || len(role.Rules) == 0 {
@@ -81,8 +81,8 @@ func (a *auditor) judgeDeadBindings(role *snapshot.Role, bindings []*snapshot.Bi
 	return findings
 }
 
-// judgeMissingSubject reports a bound account that is absent. Users and groups are never defined.
-func (a *auditor) judgeMissingSubject(attachment access.Attachment) *Finding {
+// checkMissingSubject reports a bound account that is absent. Users and groups are never defined.
+func (a *auditor) checkMissingSubject(attachment access.Attachment) *Finding {
 	subject := attachment.Bound.Subject
 	if subject.Kind != rbac.KindServiceAccount || attachment.Bound.Default || a.snapshot.ServiceAccount(subject) != nil ||
 		a.snapshot.Unlisted("serviceaccounts", subject.Namespace) || subject.Name == snapshot.DefaultAccount && a.snapshot.Cluster == nil {

@@ -17,10 +17,10 @@ func (a *auditor) rank(subject rbac.Subject, h hit, namespace string) diag.Sever
 	if h.named {
 		scale = h.rule.Named
 	}
-	home := homeOf(subject)
+	ownNamespace := namespaceOf(subject)
 	if h.named && h.dangerous.BaseResource() == "serviceaccounts" {
-		if namespace == "" && slices.Equal(a.accountNamespaces()[h.dangerous.Name], []string{home}) {
-			namespace = home
+		if namespace == "" && slices.Equal(a.accountNamespaces()[h.dangerous.Name], []string{ownNamespace}) {
+			namespace = ownNamespace
 		}
 		if subject == rbac.ServiceAccount(namespace, h.dangerous.Name) {
 			return 0 // It is that account already.
@@ -29,17 +29,17 @@ func (a *auditor) rank(subject rbac.Subject, h hit, namespace string) diag.Sever
 	switch {
 	case namespace == "":
 		return scale.Cluster
-	case namespace == systemNamespace && (!h.named || namespace != home):
+	case namespace == systemNamespace && (!h.named || namespace != ownNamespace):
 		return scale.System
-	case namespace == home, home == "" && !subject.IsKubelet() && audienceRule(subject) == "":
+	case namespace == ownNamespace, ownNamespace == "" && !subject.IsKubelet() && broadSubjectRule(subject) == "":
 		return scale.Own
 	default:
 		return scale.Other
 	}
 }
 
-// homeOf returns the namespace of an account or of a namespace's group of accounts, or "".
-func homeOf(subject rbac.Subject) string {
+// namespaceOf returns the namespace of an account or of a namespace's group of accounts, or "".
+func namespaceOf(subject rbac.Subject) string {
 	if namespace, ok := strings.CutPrefix(subject.Name, rbac.GroupServiceAccounts+":"); ok && subject.Kind == rbac.KindGroup {
 		return namespace
 	}

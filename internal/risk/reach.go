@@ -15,16 +15,16 @@ import (
 
 const applierRemedy = "Make the controller apply these objects as a service account that has only the permissions of their authors, or remove the permission to write these objects."
 
-// judgePath reports a binding that starts its subject on a way to cluster-admin. Lead is that of
+// checkPath reports a binding that starts its subject on a way to cluster-admin. Lead is that of
 // the whole binding, and others are its other findings.
-func (a *auditor) judgePath(attachment access.Attachment, lead reach.Lead, others []*Finding) *Finding {
-	if !lead.Admin {
+func (a *auditor) checkPath(attachment access.Attachment, grantReach reach.GrantReach, others []*Finding) *Finding {
+	if !grantReach.Admin {
 		return nil
 	}
 	if standing, _ := a.graph.Standing(attachment.Bound.Subject, reach.ClusterAdmin); standing.Direct {
 		return nil
 	}
-	path, found := a.pathStartedBy(attachment, lead)
+	path, found := a.pathStartedBy(attachment, grantReach)
 	if !found {
 		return nil
 	}
@@ -35,21 +35,21 @@ func (a *auditor) judgePath(attachment access.Attachment, lead reach.Lead, other
 }
 
 // pathStartedBy finds a path whose decisive permission the binding gives. Where it gives only a
-// helping one, the path is left to the subject's binding that does, unless that is a group's.
-func (a *auditor) pathStartedBy(attachment access.Attachment, whole reach.Lead) (reach.Path, bool) {
+// additional one, the path is left to the subject's binding that does, unless that is a group's.
+func (a *auditor) pathStartedBy(attachment access.Attachment, whole reach.GrantReach) (reach.Path, bool) {
 	subject := attachment.Bound.Subject
-	starts := func(lead reach.Lead) bool {
-		if !lead.Admin || len(lead.Path.Steps) == 0 || len(lead.Path.Steps[0].Uses) == 0 {
+	starts := func(grantReach reach.GrantReach) bool {
+		if !grantReach.Admin || len(grantReach.Path.Steps) == 0 || len(grantReach.Path.Steps[0].Uses) == 0 {
 			return false
 		}
-		decisive := lead.Path.Steps[0].Uses[0].Grant
+		decisive := grantReach.Path.Steps[0].Uses[0].Grant
 		return decisive.Binding == attachment.Binding || decisive.Bound == nil || decisive.Bound.Subject != subject
 	}
 	if starts(whole) {
 		return whole.Path, true
 	}
 	for i := range attachment.Role.Rules {
-		if byRule := a.graph.Lead(subject, attachment.Grant(&attachment.Role.Rules[i])); starts(byRule) {
+		if byRule := a.graph.GrantReach(subject, attachment.Grant(&attachment.Role.Rules[i])); starts(byRule) {
 			return byRule.Path, true
 		}
 	}
@@ -115,28 +115,30 @@ func describePath(path reach.Path) string {
 	return text
 }
 
-func leadsOut(lead reach.Lead) bool { return lead.Beyond && !lead.BeyondAssumed }
+func leavesNamespace(grantReach reach.GrantReach) bool {
+	return grantReach.Beyond && !grantReach.BeyondAssumed
+}
 
-// raiseThoseLeadingOut ranks power in the subject's own namespace high where it certainly gives a
+// raiseIfLeavingNamespace ranks power in the subject's own namespace high where it certainly gives a
 // node or another namespace's identity, unless the binding has a finding of that rank anyway.
-func (a *auditor) raiseThoseLeadingOut(findings []*Finding) {
+func (a *auditor) raiseIfLeavingNamespace(findings []*Finding) {
 	if slices.ContainsFunc(findings, func(f *Finding) bool { return f.Severity >= diag.High }) {
 		return
 	}
 	for _, f := range findings {
-		if f.Severity == diag.Medium && leadsOut(a.graph.Lead(f.Subject, f.Grants[0].Grant(nil), f.Permissions...)) {
+		if f.Severity == diag.Medium && leavesNamespace(a.graph.GrantReach(f.Subject, f.Grants[0].Grant(nil), f.Permissions...)) {
 			f.Severity = diag.High
 			f.Message += ", with which it can act as a node or as a subject outside the namespace"
 		}
 	}
 }
 
-// judgeAppliers reports controllers that lend their rights to whoever writes their objects.
-func (a *auditor) judgeAppliers() []*Finding {
+// checkAppliers reports controllers that lend their rights to whoever writes their objects.
+func (a *auditor) checkAppliers() []*Finding {
 	var findings []*Finding
 	seen := map[string]bool{}
 	for _, applier := range a.graph.Appliers() {
-		findings = appendFound(findings, a.judgeLockdown(applier))
+		findings = appendFound(findings, a.checkLockdown(applier))
 		for _, applied := range applier.Objects {
 			if title := applied.Object.Title(); applied.ClusterAdmin && !seen[title] {
 				seen[title] = true
@@ -158,7 +160,7 @@ func (a *auditor) appliedAsAdmin(applier reach.Applier, applied reach.Applied) *
 	return finding
 }
 
-func (a *auditor) judgeLockdown(applier reach.Applier) *Finding {
+func (a *auditor) checkLockdown(applier reach.Applier) *Finding {
 	partly := applier.DefaultAccount != "" && applier.Namespace == "" && len(applier.Lockdown) > 0
 	if !applier.Open && !partly {
 		return nil

@@ -90,8 +90,8 @@ func accept(findings []*Finding, acceptances []Acceptance, now time.Time) []Laps
 	return lapses
 }
 
-// Earlier is a finding of a baseline.
-type Earlier struct {
+// BaselineFinding is a finding of a baseline.
+type BaselineFinding struct {
 	Rule        string
 	Severity    diag.Severity
 	Subject     rbac.Subject
@@ -101,7 +101,7 @@ type Earlier struct {
 
 // compareWithBaseline marks the open findings that are no worse than before, and counts the
 // earlier ones that are gone.
-func compareWithBaseline(findings []*Finding, baseline []Earlier) (resolved int) {
+func compareWithBaseline(findings []*Finding, baseline []BaselineFinding) (resolved int) {
 	type place struct {
 		subject rbac.Subject
 		cause   string
@@ -112,7 +112,7 @@ func compareWithBaseline(findings []*Finding, baseline []Earlier) (resolved int)
 	}
 	// A finding whose cause has none any more may live on under another: a binding was renamed,
 	// or replaced by a narrower one.
-	stayed, moved := map[place][]*Earlier{}, map[rbac.Subject][]*Earlier{}
+	stayed, moved := map[place][]*BaselineFinding{}, map[rbac.Subject][]*BaselineFinding{}
 	for i := range baseline {
 		old := &baseline[i]
 		at := place{old.Subject, old.Cause}
@@ -144,12 +144,12 @@ func compareWithBaseline(findings []*Finding, baseline []Earlier) (resolved int)
 
 // isNoWorse reports whether earlier findings, at least as severe, took in all of the finding.
 // They must be of the same rule, or of one that stood for it, as a wildcard does.
-func isNoWorse(f *Finding, earlier []*Earlier) bool {
+func isNoWorse(f *Finding, earlier []*BaselineFinding) bool {
 	var had []rbac.Permission
 	found := false
 	for _, old := range earlier {
-		stoodFor := (old.Rule == ClusterAdmin || old.Rule == wildcardResources) && f.Rule.isAboutRules()
-		if old.Severity >= f.Severity && (old.Rule == f.Rule.ID || stoodFor) {
+		included := (old.Rule == ClusterAdmin || old.Rule == wildcardResources) && f.Rule.isAboutRules()
+		if old.Severity >= f.Severity && (old.Rule == f.Rule.ID || included) {
 			found, had = true, append(had, old.Permissions...)
 		}
 	}

@@ -48,14 +48,14 @@ func (a *auditor) markPath(f *Finding, usage *check.Usage) {
 	for i := range attachment.Role.Rules {
 		granted = append(granted, a.authorizer.Effective(attachment.Grant(&attachment.Role.Rules[i]))...)
 	}
-	leadsThere := func(kept rbac.Set) bool {
+	startsPath := func(kept rbac.Set) bool {
 		part := kept.Intersect(rbac.NewSet(granted...))
-		return !part.IsEmpty() && a.graph.Lead(f.Subject, attachment.Grant(nil), part.Slice()...).Admin
+		return !part.IsEmpty() && a.graph.GrantReach(f.Subject, attachment.Grant(nil), part.Slice()...).Admin
 	}
 	switch {
-	case leadsThere(usage.Used):
+	case startsPath(usage.Used):
 		f.Usage, f.UsageReason = needs.Needed, "a path starts with required permissions"
-	case leadsThere(usage.Keep):
+	case startsPath(usage.Keep):
 		f.Usage, f.UsageReason = needs.Unknown, "a path starts with permissions that might be required"
 	default:
 		f.Usage, f.UsageReason = needs.Unused, "every path from this binding needs an unused permission"

@@ -95,7 +95,7 @@ func (c *component) patch(target, body *node) {
 
 // embedded returns a value's YAML as a string, in a block with this indentation.
 func (c *component) embedded(n *node, indent string) *node {
-	return &node{kind: yaml.ScalarNode, literal: hang("|-\n"+c.write(n), indent)}
+	return &node{kind: yaml.ScalarNode, literal: indentAfterFirst("|-\n"+c.write(n), indent)}
 }
 
 func (c *component) operation(op, path string, value *node) *node {

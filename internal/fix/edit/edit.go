@@ -54,14 +54,14 @@ func Apply(plan *narrow.Plan, streams []load.Stream, installNamespace string) ([
 
 func (f *File) apply(index *planIndex) (err error) {
 	// Every line is given a break while it is edited, so that the last is like the others.
-	text, lacked := f.before, ""
+	text, addedBreak := f.before, ""
 	if lineStart(text, len(text)) < len(text) {
-		lacked = lineBreakAt(text, 0)
-		text += lacked
+		addedBreak = lineBreakAt(text, 0)
+		text += addedBreak
 	}
 	editor := newEditor(index, text)
 	// Each round leaves fewer aliases, so this ends.
-	for first := editor.spellOutAliases(editor.roots); len(first) > 0; first = editor.spellOutAliases(editor.roots) {
+	for first := editor.expandAliases(editor.roots); len(first) > 0; first = editor.expandAliases(editor.roots) {
 		if text, err = udiff.Apply(text, first); err != nil {
 			return err
 		}
@@ -75,7 +75,7 @@ func (f *File) apply(index *planIndex) (err error) {
 	if err != nil {
 		return err
 	}
-	f.after, f.edits = strings.TrimSuffix(after, lacked), editor.edits
+	f.after, f.edits = strings.TrimSuffix(after, addedBreak), editor.edits
 	if text != f.before {
 		f.edits = udiff.Lines(f.before, f.after)
 	}

@@ -28,27 +28,27 @@ func newEditor(plan *planIndex, text string) *editor {
 	for _, d := range documents {
 		e.roots, e.objects = append(e.roots, d.roots...), append(e.objects, d.objects()...)
 	}
-	listFates, rootFates := map[*node][]fate{}, map[*document][]fate{}
+	listChanges, rootChanges := map[*node][]entryChange{}, map[*document][]entryChange{}
 	var lists []place
 	for _, o := range e.objects {
 		outcome := e.editObject(o)
 		if o.list.node == nil {
-			if rootFates[o.document] == nil {
-				rootFates[o.document] = make([]fate, len(o.document.roots))
+			if rootChanges[o.document] == nil {
+				rootChanges[o.document] = make([]entryChange, len(o.document.roots))
 			}
-			rootFates[o.document][o.index] = outcome
+			rootChanges[o.document][o.index] = outcome
 			continue
 		}
-		if listFates[o.list.node] == nil {
-			listFates[o.list.node], lists = make([]fate, len(o.list.entries)), append(lists, o.list)
+		if listChanges[o.list.node] == nil {
+			listChanges[o.list.node], lists = make([]entryChange, len(o.list.entries)), append(lists, o.list)
 		}
-		listFates[o.list.node][o.index] = outcome
+		listChanges[o.list.node][o.index] = outcome
 	}
 	for _, list := range slices.Backward(lists) {
-		e.rearrange(list, listFates[list.node])
+		e.rearrange(list, listChanges[list.node])
 	}
 	for _, d := range documents {
-		for i, outcome := range rootFates[d] {
+		for i, outcome := range rootChanges[d] {
 			e.rearrangeRoot(d, d.roots[i], outcome, d.isJSON && len(documents) == 1)
 		}
 	}
@@ -56,7 +56,7 @@ func newEditor(plan *planIndex, text string) *editor {
 }
 
 // editObject changes what is within an object, and returns what becomes of the object itself.
-func (e *editor) editObject(o object) (outcome fate) {
+func (e *editor) editObject(o object) (outcome entryChange) {
 	id := o.identity(e.plan.namespace)
 	if change, ok := e.plan.roles[id]; ok {
 		outcome.drop = change.Delete
@@ -91,7 +91,7 @@ func (e *editor) editRules(o object, change narrow.RoleChange) bool {
 		return false
 	}
 	rules := o.get("rules")
-	fates := make([]fate, len(rules.entries))
+	changes := make([]entryChange, len(rules.entries))
 	for i, index := range indexes {
 		if !change.Changes(i) {
 			continue
@@ -101,13 +101,13 @@ func (e *editor) editRules(o object, change narrow.RoleChange) bool {
 		if len(replacements) > 0 && e.editRule(written, replacements[0], layout) {
 			replacements = replacements[1:]
 		} else {
-			fates[index].drop = true
+			changes[index].drop = true
 		}
 		for _, rule := range replacements {
-			fates[index].add = append(fates[index].add, layout.writeIn(e.text, rules.node, layout.rule(rule)))
+			changes[index].add = append(changes[index].add, layout.writeIn(e.text, rules.node, layout.rule(rule)))
 		}
 	}
-	e.rearrange(rules, fates)
+	e.rearrange(rules, changes)
 	return true
 }
 
@@ -135,9 +135,9 @@ func (e *editor) editRule(written place, rule rbac.Rule, layout style) bool {
 		} else {
 			text += layout.afterKey(names)
 		}
-		fates := make([]fate, len(holder.entries))
-		fates[index].add = []string{text}
-		e.rearrange(holder, fates)
+		changes := make([]entryChange, len(holder.entries))
+		changes[index].add = []string{text}
+		e.rearrange(holder, changes)
 	}
 	return true
 }
@@ -145,28 +145,28 @@ func (e *editor) editRule(written place, rule rbac.Rule, layout style) bool {
 // editList puts new values where the first one that goes stood, which is mostly a wildcard.
 func (e *editor) editList(list place, values []string, layout style) {
 	old := list.texts()
-	fates := make([]fate, len(old))
+	changes := make([]entryChange, len(old))
 	target := len(old) - 1
 	for i, value := range slices.Backward(old) {
 		if !slices.Contains(values, value) {
-			fates[i].drop, target = true, i
+			changes[i].drop, target = true, i
 		}
 	}
 	for _, value := range values {
 		if !slices.Contains(old, value) {
-			fates[target].add = append(fates[target].add, layout.likeList(list).scalar(value).literal)
+			changes[target].add = append(changes[target].add, layout.likeList(list).scalar(value).literal)
 		}
 	}
-	e.rearrange(list, fates)
+	e.rearrange(list, changes)
 }
 
 func (e *editor) removeSubjects(o object, change narrow.BindingChange) {
 	subjects := o.get("subjects")
-	var fates []fate
+	var changes []entryChange
 	for _, item := range subjects.items() {
-		fates = append(fates, fate{drop: slices.Contains(change.Remove, readSubject(item, change.Binding.Namespace))})
+		changes = append(changes, entryChange{drop: slices.Contains(change.Remove, readSubject(item, change.Binding.Namespace))})
 	}
-	e.rearrange(subjects, fates)
+	e.rearrange(subjects, changes)
 }
 
 // writeAddition writes a new role and its binding to stand beside the binding that they come from.
@@ -217,7 +217,7 @@ func (e *editor) modelRule(origin object, role *snapshot.Role) (model place) {
 
 // rearrangeRoot drops an object that is in no List, and adds others after it. A file of JSON cannot
 // take separators, and stays one value if it was one.
-func (e *editor) rearrangeRoot(d *document, root *node, outcome fate, isJSONFile bool) {
+func (e *editor) rearrangeRoot(d *document, root *node, outcome entryChange, isJSONFile bool) {
 	if outcome.drop {
 		e.dropped = append(e.dropped, root.span)
 	}
@@ -235,11 +235,11 @@ func (e *editor) rearrangeRoot(d *document, root *node, outcome fate, isJSONFile
 		e.replace(e.wholeLines(root.span), strings.Join(outcome.add, "\n---\n")+"\n")
 	default:
 		e.dropRoot(d, root)
-		e.rearrangeRoot(d, root, fate{add: outcome.add}, false)
+		e.rearrangeRoot(d, root, entryChange{add: outcome.add}, false)
 	}
 }
 
-func (e *editor) addAfterJSON(root *node, outcome fate, separator string) {
+func (e *editor) addAfterJSON(root *node, outcome entryChange, separator string) {
 	text := strings.Join(outcome.add, separator)
 	if outcome.drop {
 		e.replace(root.span, text)

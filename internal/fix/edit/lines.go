@@ -58,5 +58,5 @@ func lineBreakAt(text string, at int) string {
 	return "\n"
 }
 
-// hang indents every line of a text but the first.
-func hang(text, indent string) string { return strings.ReplaceAll(text, "\n", "\n"+indent) }
+// indentAfterFirst indents every line of a text but the first.
+func indentAfterFirst(text, indent string) string { return strings.ReplaceAll(text, "\n", "\n"+indent) }

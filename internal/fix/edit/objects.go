@@ -106,7 +106,7 @@ func (o object) ruleIndexes(role *snapshot.Role) ([]int, bool) {
 // header starts a new object. It names no namespace if that is the implied one.
 func (s style) header(meta *snapshot.Meta, implied string) *node {
 	n := s.fields("apiVersion", rbac.APIGroup+"/v1", "kind", meta.Kind)
-	metadata := s.fields("name", meta.Name, "namespace", unless(meta.Namespace, implied))
+	metadata := s.fields("name", meta.Name, "namespace", omitIfEqual(meta.Namespace, implied))
 	if len(meta.Labels) > 0 {
 		s.set(metadata, "labels", s.labels(meta.Labels))
 	}
@@ -122,7 +122,7 @@ func (s style) labels(labels map[string]string) *node {
 	return n
 }
 
-func unless(value, implied string) string {
+func omitIfEqual(value, implied string) string {
 	if value == implied {
 		return ""
 	}
@@ -172,7 +172,7 @@ func (s style) binding(binding *snapshot.Binding, implied, impliedSubjects strin
 	for _, bound := range binding.Subjects {
 		switch subject := bound.Subject; subject.Kind {
 		case rbac.KindServiceAccount:
-			subjects = append(subjects, s.fields("kind", "ServiceAccount", "name", subject.Name, "namespace", unless(subject.Namespace, impliedSubjects)))
+			subjects = append(subjects, s.fields("kind", "ServiceAccount", "name", subject.Name, "namespace", omitIfEqual(subject.Namespace, impliedSubjects)))
 		case rbac.KindGroup:
 			subjects = append(subjects, s.fields("apiGroup", rbac.APIGroup, "kind", "Group", "name", subject.Name))
 		default:

@@ -31,17 +31,17 @@ func (s *splicer) wholeLines(at span) span {
 }
 
 // A fate is what becomes of one entry of a collection. The zero fate leaves it alone.
-type fate struct {
+type entryChange struct {
 	drop bool
 	// add holds new entries, without their dashes, that follow it or take its place.
 	add []string
 }
 
-func (f fate) survives() bool { return !f.drop || len(f.add) > 0 }
+func (c entryChange) survives() bool { return !c.drop || len(c.add) > 0 }
 
 // rearrange drops and adds entries, given one fate for each. Changes within an entry come first.
-func (s *splicer) rearrange(collection place, fates []fate) {
-	if !slices.ContainsFunc(fates, func(f fate) bool { return f.drop || len(f.add) > 0 }) {
+func (s *splicer) rearrange(collection place, changes []entryChange) {
+	if !slices.ContainsFunc(changes, func(c entryChange) bool { return c.drop || len(c.add) > 0 }) {
 		return
 	}
 	if collection.through != nil {
@@ -50,20 +50,20 @@ func (s *splicer) rearrange(collection place, fates []fate) {
 	}
 	s.changed = append(s.changed, collection.span)
 	for i, at := range collection.entries {
-		if fates[i].drop {
+		if changes[i].drop {
 			s.dropped = append(s.dropped, at.span)
 		}
 	}
 	if collection.flow {
-		s.addToFlow(collection.node, fates)
-		s.dropFromFlow(collection.node, fates)
+		s.addToFlow(collection.node, changes)
+		s.dropFromFlow(collection.node, changes)
 	} else {
-		s.rearrangeBlock(collection.node, fates)
+		s.rearrangeBlock(collection.node, changes)
 	}
 }
 
-func (s *splicer) rearrangeBlock(collection *node, fates []fate) {
-	if !slices.ContainsFunc(fates, fate.survives) {
+func (s *splicer) rearrangeBlock(collection *node, changes []entryChange) {
+	if !slices.ContainsFunc(changes, entryChange.survives) {
 		s.insert(collection.open, " []")
 	}
 	for i, at := range collection.entries {
@@ -75,14 +75,14 @@ func (s *splicer) rearrangeBlock(collection *node, fates []fate) {
 			}
 		}
 		var added []string
-		for _, text := range fates[i].add {
-			added = append(added, dash+hang(text, strings.Repeat(" ", len(dash))))
+		for _, text := range changes[i].add {
+			added = append(added, dash+indentAfterFirst(text, strings.Repeat(" ", len(dash))))
 		}
-		text := hang(strings.Join(added, "\n"), indent)
+		text := indentAfterFirst(strings.Join(added, "\n"), indent)
 		switch {
-		case !fates[i].drop && text != "":
+		case !changes[i].drop && text != "":
 			s.insert(nextLine(s.text, at.end), indent+text+"\n")
-		case !fates[i].drop:
+		case !changes[i].drop:
 		case text == "" && startsLine(s.text, at.start):
 			s.replace(s.wholeLines(at.span), "")
 		default:
@@ -91,27 +91,27 @@ func (s *splicer) rearrangeBlock(collection *node, fates []fate) {
 	}
 }
 
-func (s *splicer) addToFlow(collection *node, fates []fate) {
+func (s *splicer) addToFlow(collection *node, changes []entryChange) {
 	for i, at := range collection.entries {
-		if len(fates[i].add) == 0 {
+		if len(changes[i].add) == 0 {
 			continue
 		}
 		separator := ", "
 		if startsLine(s.text, at.start) && endsLine(s.text, max(at.end, at.comma+1)) {
 			separator = ",\n"
 		}
-		text := strings.Join(fates[i].add, separator)
-		if !fates[i].drop {
+		text := strings.Join(changes[i].add, separator)
+		if !changes[i].drop {
 			at.start, text = at.end, separator+text
 		}
-		s.replace(at.span, hang(text, indentation(s.text, collection.entries[i].start)))
+		s.replace(at.span, indentAfterFirst(text, indentation(s.text, collection.entries[i].start)))
 	}
 }
 
-func (s *splicer) dropFromFlow(collection *node, fates []fate) {
+func (s *splicer) dropFromFlow(collection *node, changes []entryChange) {
 	entries := collection.entries
 	last := len(entries) - 1
-	for last >= 0 && !fates[last].survives() {
+	for last >= 0 && !changes[last].survives() {
 		last--
 	}
 	if last >= 0 && last < len(entries)-1 && entries[len(entries)-1].comma == 0 {
@@ -119,7 +119,7 @@ func (s *splicer) dropFromFlow(collection *node, fates []fate) {
 	}
 	var runs []span
 	for i, at := range entries {
-		if fates[i].survives() {
+		if changes[i].survives() {
 			continue
 		}
 		for _, piece := range []span{at.span, {at.comma, at.comma + 1}} {
@@ -143,13 +143,13 @@ func (s *splicer) dropFromFlow(collection *node, fates []fate) {
 	}
 }
 
-// spellOutAliases returns the edits that must come first, because an alias would carry a change
+// expandAliases returns the edits that must come first, because an alias would carry a change
 // to where it was not meant, or lose its anchor.
-func (s *splicer) spellOutAliases(roots []*node) []udiff.Edit {
+func (s *splicer) expandAliases(roots []*node) []udiff.Edit {
 	first := &splicer{text: s.text}
 	for _, root := range roots {
 		root.walk(func(parent *node, at entry, alias *node) {
-			if alias.kind != yaml.AliasNode || !slices.Contains(s.blocking, alias) && !s.disturbs(alias) {
+			if alias.kind != yaml.AliasNode || !slices.Contains(s.blocking, alias) && !s.breaksAlias(alias) {
 				return
 			}
 			layout := plainStyle()
@@ -158,17 +158,17 @@ func (s *splicer) spellOutAliases(roots []*node) []udiff.Edit {
 			case parent.flow || alias == at.key || alias.target.isInline():
 				first.replace(alias.span, inline(alias))
 			case at.key == nil || startsLine(s.text, alias.start):
-				first.replace(alias.span, hang(layout.write(alias), indent))
+				first.replace(alias.span, indentAfterFirst(layout.write(alias), indent))
 			default:
 				colon := len(strings.TrimRight(s.text[:alias.start], spaces))
-				first.replace(span{colon, alias.end}, hang(layout.afterKey(alias), indent[:min(column(s.text, at.start), len(indent))]))
+				first.replace(span{colon, alias.end}, indentAfterFirst(layout.afterKey(alias), indent[:min(column(s.text, at.start), len(indent))]))
 			}
 		})
 	}
 	return first.edits
 }
 
-func (s *splicer) disturbs(alias *node) bool {
+func (s *splicer) breaksAlias(alias *node) bool {
 	isDropped := func(n *node) bool {
 		return slices.ContainsFunc(s.dropped, func(gone span) bool { return gone.contains(n.span) })
 	}

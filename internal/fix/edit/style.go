@@ -237,14 +237,14 @@ func (s style) write(n *node) string {
 		case s.isJSON:
 			lines[i] = s.write(at.value)
 		default:
-			lines[i] = "- " + hang(s.write(at.value), "  ")
+			lines[i] = "- " + indentAfterFirst(s.write(at.value), "  ")
 		}
 	}
 	if !s.isJSON {
 		return strings.Join(lines, "\n")
 	}
 	opening, closing := n.brackets()
-	return opening + hang("\n"+strings.Join(lines, ",\n"), s.step) + "\n" + closing
+	return opening + indentAfterFirst("\n"+strings.Join(lines, ",\n"), s.step) + "\n" + closing
 }
 
 // afterKey writes a value as it follows a key's colon.
@@ -253,9 +253,9 @@ func (s style) afterKey(n *node) string {
 	case s.isJSON || n.isInline():
 		return " " + s.write(n)
 	case n.kind == yaml.SequenceNode:
-		return hang("\n"+s.write(n), s.dashIndent)
+		return indentAfterFirst("\n"+s.write(n), s.dashIndent)
 	default:
-		return hang("\n"+s.write(n), s.step)
+		return indentAfterFirst("\n"+s.write(n), s.step)
 	}
 }
 

@@ -23,7 +23,7 @@ type objectName struct {
 }
 
 // add plans a role with these rules, bound to the use's subject in the namespace, or cluster-wide for "".
-func (p *planner) add(u *use, namespace string, rules []rbac.Rule) {
+func (p *planner) add(sb *subjectBinding, namespace string, rules []rbac.Rule) {
 	role := &snapshot.Role{Meta: snapshot.Meta{Kind: snapshot.KindClusterRole, Namespace: namespace}}
 	binding := &snapshot.Binding{Meta: snapshot.Meta{Kind: snapshot.KindClusterRoleBinding, Namespace: namespace}}
 	if namespace != "" {
@@ -43,36 +43,36 @@ func (p *planner) add(u *use, namespace string, rules []rbac.Rule) {
 	}
 	role.Written = role.Rules
 
-	role.Name = p.freeName(&role.Meta, p.roleNames(u, namespace))
+	role.Name = p.freeName(&role.Meta, p.roleNames(sb, namespace))
 	bindingNames := []string{role.Name}
-	if role.Name == u.role.Name {
-		bindingNames = []string{u.binding.Name, role.Name, role.Name + narrowedSuffix}
+	if role.Name == sb.role.Name {
+		bindingNames = []string{sb.binding.Name, role.Name, role.Name + narrowedSuffix}
 	}
 	binding.Name = p.freeName(&binding.Meta, bindingNames)
 	binding.RoleRef = snapshot.RoleRef{Kind: role.Kind, Name: role.Name}
-	binding.Subjects = []snapshot.BoundSubject{{Subject: u.subject}}
+	binding.Subjects = []snapshot.BoundSubject{{Subject: sb.subject}}
 
-	binding.Labels, role.Labels = p.inheritedLabels(&u.binding.Meta, binding.Kind), p.inheritedLabels(&u.role.Meta, role.Kind)
-	if u.role.BuiltIn {
-		role.Labels = p.inheritedLabels(&u.binding.Meta, role.Kind)
+	binding.Labels, role.Labels = p.inheritedLabels(&sb.binding.Meta, binding.Kind), p.inheritedLabels(&sb.role.Meta, role.Kind)
+	if sb.role.BuiltIn {
+		role.Labels = p.inheritedLabels(&sb.binding.Meta, role.Kind)
 	}
-	p.plan.Added = append(p.plan.Added, Addition{Subject: u.subject, Role: role, Binding: binding, Origin: u.binding, OriginRole: u.role})
+	p.plan.Added = append(p.plan.Added, Addition{Subject: sb.subject, Role: role, Binding: binding, Origin: sb.binding, OriginRole: sb.role})
 }
 
 // roleNames proposes names for a new role, best first.
-func (p *planner) roleNames(u *use, namespace string) []string {
-	subject := slug(u.subject.Name)
-	if u.role.BuiltIn {
+func (p *planner) roleNames(sb *subjectBinding, namespace string) []string {
+	subject := slug(sb.subject.Name)
+	if sb.role.BuiltIn {
 		// A name such as "controller" may be another install's, so one for the whole cluster says whose it is.
-		if home := u.subject.Namespace; home != "" && home != namespace && !strings.HasPrefix(subject, home) {
+		if home := sb.subject.Namespace; home != "" && home != namespace && !strings.HasPrefix(subject, home) {
 			subject = home + "-" + subject
 		}
 		return []string{subject}
 	}
-	if !p.isBoundOnlyTo(u.role, u.subject) {
-		return []string{u.role.Name + "-" + subject}
+	if !p.isBoundOnlyTo(sb.role, sb.subject) {
+		return []string{sb.role.Name + "-" + subject}
 	}
-	return []string{u.role.Name, u.role.Name + narrowedSuffix}
+	return []string{sb.role.Name, sb.role.Name + narrowedSuffix}
 }
 
 // freeName takes the first candidate that no object of the kind has, or numbers the last. The name

@@ -13,7 +13,7 @@ import (
 )
 
 type planner struct {
-	sharing
+	roleUsage
 	authorizer *access.Authorizer
 	snapshot   *snapshot.Snapshot
 	options    Options
@@ -29,26 +29,26 @@ type planner struct {
 // different subjects, none of them a group. Planning again from the result yields an empty plan.
 func New(ctx context.Context, a *access.Authorizer, goals []Goal, options Options) (*Plan, error) {
 	p := &planner{
-		sharing: newSharing(a.Snapshot), authorizer: a, snapshot: a.Snapshot, options: options,
+		roleUsage: newRoleUsage(a.Snapshot), authorizer: a, snapshot: a.Snapshot, options: options,
 		narrowed: map[rbac.Subject]bool{}, removed: map[*snapshot.Binding][]rbac.Subject{}, taken: map[objectName]bool{},
 	}
 	for _, goal := range goals {
 		p.narrowed[goal.Subject] = true
 	}
-	usesOf := map[*snapshot.Role][]*use{}
+	byRole := map[*snapshot.Role][]*subjectBinding{}
 	for _, goal := range slices.SortedFunc(slices.Values(goals), func(a, b Goal) int { return a.Subject.Compare(b.Subject) }) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		uses := p.divide(goal)
-		p.moveToExistingRoles(uses)
-		for _, u := range uses {
-			usesOf[u.role] = append(usesOf[u.role], u)
+		subjectBindings := p.planSubject(goal)
+		p.moveToExistingRoles(subjectBindings)
+		for _, sb := range subjectBindings {
+			byRole[sb.role] = append(byRole[sb.role], sb)
 		}
 	}
 	for _, role := range p.snapshot.Roles {
-		if uses := usesOf[role]; slices.ContainsFunc(uses, (*use).changes) {
-			p.planRole(role, uses)
+		if subjectBindings := byRole[role]; slices.ContainsFunc(subjectBindings, (*subjectBinding).changes) {
+			p.planRole(role, subjectBindings)
 		}
 	}
 	p.planBindings()
@@ -58,9 +58,9 @@ func New(ctx context.Context, a *access.Authorizer, goals []Goal, options Option
 
 // moveToExistingRoles puts what leaves a ClusterRole into the subject's own Role of the same name,
 // as Kubebuilder lays roles out and as an earlier fix leaves them.
-func (p *planner) moveToExistingRoles(uses []*use) {
-	for _, from := range uses {
-		for _, to := range uses {
+func (p *planner) moveToExistingRoles(subjectBindings []*subjectBinding) {
+	for _, from := range subjectBindings {
+		for _, to := range subjectBindings {
 			moved := from.moves[to.role.Namespace]
 			if len(moved) > 0 && to.role.Name == from.role.Name && len(to.role.Rules) > 0 && p.isPrivate(to.role) && p.isBoundOnlyTo(to.role, to.subject) {
 				to.gains = append(to.gains, moved...)
@@ -77,24 +77,24 @@ func (p *planner) isBoundOnlyTo(role *snapshot.Role, subject rbac.Subject) bool 
 }
 
 // planRole narrows a role for the uses that stay with it, and gives the others roles of their own.
-func (p *planner) planRole(role *snapshot.Role, uses []*use) {
-	var staying []*use
+func (p *planner) planRole(role *snapshot.Role, subjectBindings []*subjectBinding) {
+	var staying []*subjectBinding
 	if p.isPrivate(role) {
-		staying = keepers(role, uses)
+		staying = chooseStaying(role, subjectBindings)
 	}
 	if len(staying) > 0 && staying[0].changes() && !p.editInPlace(staying[0]) {
 		staying = nil
 	}
 	inUse := !p.isPrivate(role)
-	for _, u := range uses {
-		if !u.changes() || slices.Contains(staying, u) {
+	for _, sb := range subjectBindings {
+		if !sb.changes() || slices.Contains(staying, sb) {
 			inUse = true
 		} else {
-			p.removed[u.binding] = append(p.removed[u.binding], u.subject)
-			p.add(u, u.binding.Namespace, slices.Concat(u.rules()...))
+			p.removed[sb.binding] = append(p.removed[sb.binding], sb.subject)
+			p.add(sb, sb.binding.Namespace, slices.Concat(sb.rules()...))
 		}
-		for _, namespace := range slices.Sorted(maps.Keys(u.moves)) {
-			p.add(u, namespace, u.moves[namespace])
+		for _, namespace := range slices.Sorted(maps.Keys(sb.moves)) {
+			p.add(sb, namespace, sb.moves[namespace])
 		}
 	}
 	// A binding that is left standing, with no subjects, still refers to the role.
@@ -104,32 +104,32 @@ func (p *planner) planRole(role *snapshot.Role, uses []*use) {
 	}
 }
 
-// keepers chooses the uses that a private role goes on serving. All of them want the same rules.
-func keepers(role *snapshot.Role, uses []*use) []*use {
-	var best []*use
-	for _, u := range uses {
-		if !u.changes() {
-			return []*use{u}
+// chooseStaying chooses the uses that a private role goes on serving. All of them want the same rules.
+func chooseStaying(role *snapshot.Role, subjectBindings []*subjectBinding) []*subjectBinding {
+	var best []*subjectBinding
+	for _, sb := range subjectBindings {
+		if !sb.changes() {
+			return []*subjectBinding{sb}
 		}
-		if u.isEmpty() {
+		if sb.isEmpty() {
 			continue
 		}
-		wanted := u.rules()
-		alike := slices.DeleteFunc(slices.Clone(uses), func(other *use) bool { return !sameRules(other.rules(), wanted) })
-		if best == nil || cmp.Or(cmp.Compare(claim(alike, role), claim(best, role)), cmp.Compare(len(alike), len(best))) > 0 {
+		wanted := sb.rules()
+		alike := slices.DeleteFunc(slices.Clone(subjectBindings), func(other *subjectBinding) bool { return !sameRules(other.rules(), wanted) })
+		if best == nil || cmp.Or(cmp.Compare(priority(alike, role), priority(best, role)), cmp.Compare(len(alike), len(best))) > 0 {
 			best = alike
 		}
 	}
 	return best
 }
 
-// claim is highest for uses that are cluster-wide, and then for a subject that the role is named after.
-func claim(uses []*use, role *snapshot.Role) int {
+// priority is highest for uses that are cluster-wide, and then for a subject that the role is named after.
+func priority(subjectBindings []*subjectBinding, role *snapshot.Role) int {
 	score := 0
-	if slices.ContainsFunc(uses, func(u *use) bool { return u.binding.Namespace == "" }) {
+	if slices.ContainsFunc(subjectBindings, func(sb *subjectBinding) bool { return sb.binding.Namespace == "" }) {
 		score += 2
 	}
-	if slices.ContainsFunc(uses, func(u *use) bool { return strings.Contains(role.Name, u.subject.Name) }) {
+	if slices.ContainsFunc(subjectBindings, func(sb *subjectBinding) bool { return strings.Contains(role.Name, sb.subject.Name) }) {
 		score++
 	}
 	return score
@@ -143,24 +143,24 @@ func sameRules(a, b [][]rbac.Rule) bool {
 
 // editInPlace narrows the use's role where its rules are written, which under aggregation is in
 // other roles. It plans nothing and reports false if that would reach someone else.
-func (p *planner) editInPlace(u *use) bool {
-	rules := u.rules()
-	if len(u.role.Aggregation) == 0 {
-		if change := (RoleChange{Role: u.role, Rules: rules}); change.changesAny() {
+func (p *planner) editInPlace(sb *subjectBinding) bool {
+	rules := sb.rules()
+	if len(sb.role.Aggregation) == 0 {
+		if change := (RoleChange{Role: sb.role, Rules: rules}); change.changesAny() {
 			p.plan.Roles = append(p.plan.Roles, change)
 		}
 		return true
 	}
 	replacements := map[string][]rbac.Rule{}
-	for i, rule := range slices.Backward(u.role.Rules) {
+	for i, rule := range slices.Backward(sb.role.Rules) {
 		replacements[rule.Key()] = rules[i]
 	}
 	var changes []RoleChange
-	for _, role := range append([]*snapshot.Role{u.role}, u.role.Sources...) {
+	for _, role := range append([]*snapshot.Role{sb.role}, sb.role.Sources...) {
 		change := RoleChange{Role: role}
 		for _, rule := range role.Written {
 			replacement, inForce := replacements[rule.Key()]
-			if !inForce && role != u.role {
+			if !inForce && role != sb.role {
 				// An aggregating role's own rules would come back into force if its sources were emptied.
 				return false
 			}
@@ -172,7 +172,7 @@ func (p *planner) editInPlace(u *use) bool {
 		if !change.changesAny() {
 			continue
 		}
-		if !p.servesOnly(role, u.role) {
+		if !p.servesOnly(role, sb.role) {
 			return false
 		}
 		changes = append(changes, change)

@@ -14,14 +14,14 @@ func rewrite(rule rbac.Rule, kept []rbac.Permission) []rbac.Rule {
 		return []rbac.Rule{rule}
 	}
 	// An API group that is spelt out beside "*" stays, since it says which resource is meant.
-	spelt := rbac.NewSet(slices.DeleteFunc(slices.Clone(kept), func(p rbac.Permission) bool { return p.Group == rbac.Wildcard })...)
-	rules := joinGroups(append(spelt.Rules(), rbac.NewSet(kept...).Difference(spelt).Rules()...))
+	explicit := rbac.NewSet(slices.DeleteFunc(slices.Clone(kept), func(p rbac.Permission) bool { return p.Group == rbac.Wildcard })...)
+	rules := joinGroups(append(explicit.Rules(), rbac.NewSet(kept...).Difference(explicit).Rules()...))
 	for i := range rules {
 		for field, original := range fields(&rule) {
 			orderLike(*fields(&rules[i])[field], *original)
 		}
 	}
-	slices.SortStableFunc(rules, func(a, b rbac.Rule) int { return cmp.Compare(likeness(b, rule), likeness(a, rule)) })
+	slices.SortStableFunc(rules, func(a, b rbac.Rule) int { return cmp.Compare(similarity(b, rule), similarity(a, rule)) })
 	return rules
 }
 
@@ -53,7 +53,7 @@ func orderLike(values, model []string) {
 	})
 }
 
-func likeness(rule, model rbac.Rule) int {
+func similarity(rule, model rbac.Rule) int {
 	shared := 0
 	for field, values := range fields(&rule) {
 		for _, value := range *values {

@@ -11,11 +11,11 @@ import (
 // aggregationHint is in the keys of aggregation labels by convention.
 const aggregationHint = "aggregate-to"
 
-// sharing knows who else depends on a role.
-type sharing struct {
+// roleUsage knows who else depends on a role.
+type roleUsage struct {
 	bindings map[*snapshot.Role][]*snapshot.Binding
-	// feeds lists the roles that aggregate a role, directly or not.
-	feeds map[*snapshot.Role][]*snapshot.Role
+	// aggregatedInto lists the roles that aggregate a role, directly or not.
+	aggregatedInto map[*snapshot.Role][]*snapshot.Role
 	// selectorKeys are the label keys that some aggregation rule looks at.
 	selectorKeys map[string]bool
 	// bindable names the roles that some rule allows to be bound by name, which happens at run time.
@@ -24,9 +24,9 @@ type sharing struct {
 	missing map[snapshot.Ref]bool
 }
 
-func newSharing(s *snapshot.Snapshot) sharing {
-	index := sharing{
-		bindings: map[*snapshot.Role][]*snapshot.Binding{}, feeds: map[*snapshot.Role][]*snapshot.Role{},
+func newRoleUsage(s *snapshot.Snapshot) roleUsage {
+	index := roleUsage{
+		bindings: map[*snapshot.Role][]*snapshot.Binding{}, aggregatedInto: map[*snapshot.Role][]*snapshot.Role{},
 		selectorKeys: map[string]bool{}, bindable: map[string]bool{}, missing: map[snapshot.Ref]bool{},
 	}
 	for _, binding := range s.Bindings {
@@ -38,7 +38,7 @@ func newSharing(s *snapshot.Snapshot) sharing {
 	}
 	for _, role := range s.Roles {
 		for _, source := range role.Sources {
-			index.feeds[source] = append(index.feeds[source], role)
+			index.aggregatedInto[source] = append(index.aggregatedInto[source], role)
 		}
 		for _, selector := range role.Aggregation {
 			for key := range selector.MatchLabels {
@@ -59,26 +59,26 @@ func newSharing(s *snapshot.Snapshot) sharing {
 	return index
 }
 
-// owns reports whether the object is the user's to change.
-func (p *planner) owns(object *snapshot.Meta) bool {
+// mayChange reports whether the object is the user's to change.
+func (p *planner) mayChange(object *snapshot.Meta) bool {
 	return !object.Implied && (!object.Live || !p.options.FilesOnly)
 }
 
 // isPrivate reports whether nobody depends on the role but the subjects being narrowed.
 func (p *planner) isPrivate(role *snapshot.Role) bool {
 	for _, binding := range p.bindings[role] {
-		bystander := func(bound snapshot.BoundSubject) bool { return !p.narrowed[bound.Subject] || bound.Default }
-		if !p.owns(&binding.Meta) || slices.ContainsFunc(binding.Subjects, bystander) {
+		otherSubject := func(bound snapshot.BoundSubject) bool { return !p.narrowed[bound.Subject] || bound.Default }
+		if !p.mayChange(&binding.Meta) || slices.ContainsFunc(binding.Subjects, otherSubject) {
 			return false
 		}
 	}
-	return p.isEditable(role) && len(p.feeds[role]) == 0
+	return p.isEditable(role) && len(p.aggregatedInto[role]) == 0
 }
 
 // isEditable reports whether the role is the user's own, with no sign of bindings or aggregation
 // rules that the Snapshot cannot show.
 func (p *planner) isEditable(role *snapshot.Role) bool {
-	if role.BuiltIn || !p.owns(&role.Meta) || p.bindable[role.Name] {
+	if role.BuiltIn || !p.mayChange(&role.Meta) || p.bindable[role.Name] {
 		return false
 	}
 	for _, gap := range p.snapshot.Gaps {
@@ -110,7 +110,7 @@ func mayHideUsers(gap diag.Gap, role *snapshot.Role) bool {
 
 // servesOnly reports whether a source's rules reach nobody but through the aggregating role.
 func (p *planner) servesOnly(source, aggregate *snapshot.Role) bool {
-	return !slices.ContainsFunc(append([]*snapshot.Role{source}, p.feeds[source]...), func(role *snapshot.Role) bool {
+	return !slices.ContainsFunc(append([]*snapshot.Role{source}, p.aggregatedInto[source]...), func(role *snapshot.Role) bool {
 		return role != aggregate && (!slices.Contains(aggregate.Sources, role) || len(p.bindings[role]) > 0 || !p.isEditable(role))
 	})
 }

@@ -51,7 +51,7 @@ func Read(ctx context.Context, paths []string, options Options) (needs.Profile, 
 		if ctx.Err() != nil {
 			return needs.Profile{}, ctx.Err()
 		}
-		return r.conclude(all)
+		return r.result(all)
 	}
 }
 
@@ -102,22 +102,22 @@ func (r *reading) run(ctx context.Context, cores int) *worker {
 	close(r.batches)
 	decoding.Wait()
 	for _, w := range workers[1:] {
-		workers[0].absorb(w)
+		workers[0].merge(w)
 	}
 	return workers[0]
 }
 
-func (w *worker) absorb(other *worker) {
-	w.ledger.absorb(&other.ledger)
+func (w *worker) merge(other *worker) {
+	w.ledger.merge(&other.ledger)
 	for file, theirs := range other.files {
 		if w.files[file] == nil {
-			w.files[file] = &findings{}
+			w.files[file] = &fileStats{}
 		}
-		w.files[file].absorb(theirs)
+		w.files[file].merge(theirs)
 	}
 }
 
-func (r *reading) conclude(all *worker) (needs.Profile, error) {
+func (r *reading) result(all *worker) (needs.Profile, error) {
 	profile := all.profile()
 	events := map[string]int{}
 	gaps := map[string][]diag.Gap{}
@@ -126,7 +126,7 @@ func (r *reading) conclude(all *worker) (needs.Profile, error) {
 		if r.failures[i] != nil && !isBroken {
 			return needs.Profile{}, r.failures[i]
 		}
-		found := cmp.Or(all.files[i], &findings{})
+		found := cmp.Or(all.files[i], &fileStats{})
 		events[source.root] += found.events
 		gaps[source.root] = append(gaps[source.root], found.gaps(source.name(), broken)...)
 	}

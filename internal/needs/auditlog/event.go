@@ -44,8 +44,8 @@ type event struct {
 	time []byte
 	when time.Time
 
-	// marked is set by a field that only audit events have.
-	marked bool
+	// isAuditEvent is set by a field that only audit events have.
+	isAuditEvent bool
 	// admin and table are set by the wrappers of AKS.
 	admin, table bool
 	// otherCell marks a cell of a CloudWatch Logs Insights result other than the one with the event.
@@ -77,7 +77,7 @@ func (e *event) readObject(c *cursor, wrappers int) {
 func (e *event) readField(key []byte, c *cursor, wrappers int) {
 	switch string(key) {
 	case "auditID", "AuditId":
-		e.marked = true
+		e.isAuditEvent = true
 		c.skip()
 	case "stage", "Stage":
 		e.stage = stageNamed(c.text())

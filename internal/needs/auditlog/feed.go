@@ -39,7 +39,7 @@ func (r *reading) readFile(ctx context.Context, file int) error {
 		stream = opened
 	}
 	in := input{line: 1}
-	in.reader, in.err = textfile.Reader(meter{ctx, r, stream})
+	in.reader, in.err = textfile.Reader(progressReader{ctx, r, stream})
 	if in.err == nil {
 		in.fill()
 		if isDocument(in.buffer) {
@@ -97,14 +97,14 @@ func (r *reading) sendRecords(in input, file int) input {
 	return s.input
 }
 
-// meter reports progress as a file is read, and stops on cancellation.
-type meter struct {
+// progressReader reports progress as a file is read, and stops on cancellation.
+type progressReader struct {
 	ctx     context.Context
 	reading *reading
 	stream  io.Reader
 }
 
-func (m meter) Read(p []byte) (int, error) {
+func (m progressReader) Read(p []byte) (int, error) {
 	if err := m.ctx.Err(); err != nil {
 		return 0, err
 	}

@@ -38,7 +38,7 @@ func (e *event) readGKEPayload(c *cursor) {
 	if service != nil && string(service) != "k8s.io" {
 		return
 	}
-	e.kind, e.marked = needs.LogGKE, service != nil
+	e.kind, e.isAuditEvent = needs.LogGKE, service != nil
 	if e.decision == undecided {
 		e.decision = granted
 	}

@@ -19,17 +19,17 @@ const (
 	// used, denied and stopped (by a refused impersonation) are a request's own outcome. Each request has one.
 	used outcome = iota
 	denied
-	stopped
+	impersonationDenied
 	// alsoUsed and alsoDenied are checks made within a request.
 	alsoUsed
 	alsoDenied
-	// asked is a request's arrival, and passedOn says that it was then made as someone else.
-	asked
-	passedOn
+	// arrived is a request's arrival, and passedOn says that it was then made as someone else.
+	arrived
+	impersonating
 )
 
-// account says whose requests a tally counts, and for what.
-type account struct {
+// tallyKey says whose requests a tally counts, and for what.
+type tallyKey struct {
 	kind       needs.LogKind
 	subject    rbac.Subject
 	permission rbac.Permission
@@ -38,7 +38,7 @@ type account struct {
 
 // tally sums the events of one account.
 type tally struct {
-	account
+	tallyKey
 	// stages counts events by stage. Audit IDs would take memory for each request, and clients
 	// can choose them, so a request is counted once by taking the stage that was logged most.
 	stages   [received + 1]int
@@ -66,7 +66,7 @@ func (l *ledger) count(e *event, who *identity, how outcome, verb []byte, what *
 	l.key = key
 	t := l.tallies[string(key)]
 	if t == nil {
-		t = &tally{account: account{e.kind, rbac.FromUsername(validText(who.name)), what.permission(verb), how}}
+		t = &tally{tallyKey: tallyKey{e.kind, rbac.FromUsername(validText(who.name)), what.permission(verb), how}}
 		l.tallies[string(key)] = t
 	}
 	t.stages[e.stage]++
@@ -135,8 +135,8 @@ func (t *tally) noteGroups(groups []string) {
 	}
 }
 
-// absorb adds another worker's tallies to l's.
-func (l *ledger) absorb(other *ledger) {
+// merge adds another worker's tallies to l's.
+func (l *ledger) merge(other *ledger) {
 	for key, theirs := range other.tallies {
 		ours := l.tallies[key]
 		if ours == nil {
@@ -178,14 +178,14 @@ func (l *ledger) profile() needs.Profile {
 // coverage returns a Log for each kind of log. Each subject's tallies are joined first, so that
 // the long lists of subjects are sorted only once.
 func (l *ledger) coverage() []needs.Log {
-	bySubject := map[account]needs.Log{}
+	bySubject := map[tallyKey]needs.Log{}
 	for _, t := range l.tallies {
 		log := needs.Log{Kind: t.kind, From: t.evidence.Time, To: t.evidence.Last, Subjects: []needs.LoggedSubject{{Subject: t.subject, Groups: t.groups}}}
-		if t.outcome <= stopped {
+		if t.outcome <= impersonationDenied {
 			log.Requests = t.summary().Count
 			log.HasReads = t.permission.URL == "" && slices.Contains(rbac.ReadVerbs, t.permission.Verb)
 		}
-		key := account{kind: t.kind, subject: t.subject}
+		key := tallyKey{kind: t.kind, subject: t.subject}
 		bySubject[key] = log.Join(bySubject[key])
 	}
 	totals, subjects := map[needs.LogKind]needs.Log{}, map[needs.LogKind][]needs.LoggedSubject{}
@@ -202,15 +202,15 @@ func (l *ledger) coverage() []needs.Log {
 
 // unanswered returns a gap for each subject with requests that arrived and were never seen again.
 func (l *ledger) unanswered() []diag.Gap {
-	answered := map[account]bool{}
+	answered := map[tallyKey]bool{}
 	for _, t := range l.tallies {
-		if t.outcome <= stopped || t.outcome == passedOn {
-			answered[account{subject: t.subject, permission: t.permission}] = true
+		if t.outcome <= impersonationDenied || t.outcome == impersonating {
+			answered[tallyKey{subject: t.subject, permission: t.permission}] = true
 		}
 	}
 	open := map[rbac.Subject][]rbac.Permission{}
 	for _, t := range l.tallies {
-		if t.outcome == asked && !answered[account{subject: t.subject, permission: t.permission}] {
+		if t.outcome == arrived && !answered[tallyKey{subject: t.subject, permission: t.permission}] {
 			open[t.subject] = append(open[t.subject], t.permission)
 		}
 	}

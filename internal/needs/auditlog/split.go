@@ -63,7 +63,7 @@ func (s *splitter) list(item func()) {
 	for {
 		switch b, ok := s.nextToken(); {
 		case !ok:
-			s.send(record{line: s.line, cut: true})
+			s.send(record{line: s.line, truncated: true})
 			return
 		case b == ']':
 			s.advance(b)
@@ -109,8 +109,8 @@ func (s *splitter) document(inTable bool) {
 	}
 	if !holdsList {
 		s.send(r)
-	} else if r.cut {
-		s.send(record{line: s.line, cut: true})
+	} else if r.truncated {
+		s.send(record{line: s.line, truncated: true})
 	}
 }
 
@@ -124,7 +124,7 @@ func (s *splitter) rows(columns [][]byte) {
 
 func (s *splitter) send(r record) {
 	if !s.ended {
-		s.ended = r.cut
+		s.ended = r.truncated
 		s.emit(r)
 	}
 }
@@ -169,7 +169,7 @@ func (s *splitter) cutValue(consume func(key []byte) bool) record {
 			return record{text: s.buffer[s.start:s.pos], line: line}
 		}
 	}
-	return record{text: s.buffer[s.start:s.pos], line: line, cut: true}
+	return record{text: s.buffer[s.start:s.pos], line: line, truncated: true}
 }
 
 // skipString stops at a line's end too, which no sound string reaches.

@@ -26,25 +26,25 @@ type record struct {
 	line int
 	// columns name the cells of a table's row.
 	columns [][]byte
-	// cut is set where the input ended before the record or its document did.
-	cut bool
+	// truncated is set where the input ended before the record or its document did.
+	truncated bool
 }
 
 // worker decodes batches into a ledger of its own.
 type worker struct {
 	ledger
-	files   map[int]*findings
-	file    *findings
+	files   map[int]*fileStats
+	file    *fileStats
 	event   event
 	scratch []byte
 }
 
-func newWorker() *worker { return &worker{ledger: newLedger(), files: map[int]*findings{}} }
+func newWorker() *worker { return &worker{ledger: newLedger(), files: map[int]*fileStats{}} }
 
 func (w *worker) read(b *batch) {
 	w.file = w.files[b.file]
 	if w.file == nil {
-		w.file = &findings{}
+		w.file = &fileStats{}
 		w.files[b.file] = w.file
 	}
 	for _, r := range b.records {
@@ -66,14 +66,14 @@ var klogLine = regexp.MustCompile(`^[IWEF]\d{4} \d\d:\d\d:\d\d`)
 
 // readLine reads a record, after any prefix such as the time that an export from CloudWatch adds.
 func (w *worker) readLine(line []byte, number int) {
-	r := record{text: bytes.TrimSuffix(bytes.TrimSpace(line), []byte(",")), line: number, cut: line[len(line)-1] != '\n'}
+	r := record{text: bytes.TrimSuffix(bytes.TrimSpace(line), []byte(",")), line: number, truncated: line[len(line)-1] != '\n'}
 	if len(r.text) == 0 {
 		return
 	}
 	var kind needs.LogKind
 	if start := bytes.IndexByte(r.text, '{'); start != 0 {
 		if klogLine.Match(r.text) {
-			w.file.foreign.add(number)
+			w.file.notAudit.add(number)
 			return
 		}
 		prefix := bytes.TrimSpace(r.text[:max(start, 0)])
@@ -116,7 +116,7 @@ func (w *worker) readRecord(r record, kind needs.LogKind, depth int) {
 // readList reads a line that is a whole document, such as one delivery to a webhook or an event hub.
 func (w *worker) readList(whole record, kind needs.LogKind, depth int) {
 	s := splitter{input: input{buffer: whole.text, line: whole.line}, emit: func(r record) {
-		r.cut = r.cut && whole.cut
+		r.truncated = r.truncated && whole.truncated
 		w.readRecord(r, kind, depth+1)
 	}}
 	s.split()
@@ -140,9 +140,9 @@ func (w *worker) readEvent(e *event, r record) {
 	hasUser := len(e.user.name) > 0
 	whole := len(e.verb) > 0 && e.resolveTarget()
 	switch {
-	case !e.marked && e.otherCell:
-	case !e.marked && (!whole || !hasUser):
-		w.file.foreign.add(r.line)
+	case !e.isAuditEvent && e.otherCell:
+	case !e.isAuditEvent && (!whole || !hasUser):
+		w.file.notAudit.add(r.line)
 	case !hasUser && (e.code == http.StatusUnauthorized || e.stage == received):
 		w.file.events++
 	case !whole || !hasUser:
@@ -151,7 +151,7 @@ func (w *worker) readEvent(e *event, r record) {
 		w.file.events++
 		e.kind = e.logKind()
 		e.when = parseTime(e.time)
-		w.credit(e)
+		w.countEvent(e)
 	}
 }
 

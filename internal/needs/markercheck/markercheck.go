@@ -27,9 +27,9 @@ const (
 	// Absent is a need that no marker claims, and Unused a claim that no code needs.
 	Absent = "absent"
 	Unused = "unused"
-	// NotShipped is a claim that the roles lack, and OnlyShipped the reverse.
-	NotShipped  = "not-in-role"
-	OnlyShipped = "only-in-role"
+	// NotInRole is a claim that the roles lack, and OnlyShipped the reverse.
+	NotInRole  = "not-in-role"
+	OnlyInRole = "only-in-role"
 )
 
 // Problem is a way in which kubebuilder markers disagree with the code or the shipped roles.
@@ -41,8 +41,8 @@ type Problem struct {
 	Permissions []rbac.Permission
 }
 
-// claim is a marker with the permissions that it stands for in this install.
-type claim struct {
+// validMarker is a marker with the permissions that it stands for in this install.
+type validMarker struct {
 	marker.Marker
 	permissions []rbac.Permission
 }
@@ -52,25 +52,25 @@ type markerCheck struct {
 	*check.Usage
 	authorizer *access.Authorizer
 	// generated is what controller-gen makes of the markers, and claimed the part of it that exists.
-	generated []rbac.Permission
-	claimed   rbac.Set
-	problems  []Problem
+	generated       []rbac.Permission
+	listedByMarkers rbac.Set
+	problems        []Problem
 }
 
 // Problems checks the markers of a subject's programs. Without markers there are none.
 func Problems(a *access.Authorizer, u *check.Usage, markers []marker.Marker) []Problem {
 	c := &markerCheck{Usage: u, authorizer: a}
-	var claims []claim
+	var valid []validMarker
 	for _, m := range markers {
 		if found, ok := c.wellFormed(m); ok {
-			claims = append(claims, found)
+			valid = append(valid, found)
 		}
 	}
-	if len(claims) > 0 {
-		c.checkClaims(claims)
-		c.checkUnclaimed()
+	if len(valid) > 0 {
+		c.checkMarkers(valid)
+		c.checkUnlisted()
 	}
-	order := []string{Malformed, Ignored, UnknownGroup, UnknownResource, Absent, NotShipped, OnlyShipped, Unused}
+	order := []string{Malformed, Ignored, UnknownGroup, UnknownResource, Absent, NotInRole, OnlyInRole, Unused}
 	compare := func(a, b Problem) int {
 		return cmp.Or(slices.Index(order, a.Kind)-slices.Index(order, b.Kind), a.Compare(b.Position), strings.Compare(a.Message, b.Message))
 	}
@@ -83,7 +83,7 @@ func (c *markerCheck) report(kind string, at diag.Position, permissions []rbac.P
 }
 
 // wellFormed reports a marker that grants nothing, and returns the claim of any other.
-func (c *markerCheck) wellFormed(m marker.Marker) (claim, bool) {
+func (c *markerCheck) wellFormed(m marker.Marker) (validMarker, bool) {
 	// Kustomize replaces the namespace in a marker, which is commonly the placeholder "system".
 	namespace := m.Namespace
 	if namespace != "" && !slices.Contains(c.GrantedNamespaces(), namespace) {
@@ -98,9 +98,9 @@ func (c *markerCheck) wellFormed(m marker.Marker) (claim, bool) {
 		c.report(Malformed, m.Position, nil, "controller-gen cannot use this marker: %v", m.Malformed)
 	default:
 		c.generated = append(c.generated, permissions...)
-		return claim{m, slices.DeleteFunc(permissions, func(p rbac.Permission) bool { return !c.exists(p, m.Position) })}, true
+		return validMarker{m, slices.DeleteFunc(permissions, func(p rbac.Permission) bool { return !c.exists(p, m.Position) })}, true
 	}
-	return claim{}, false
+	return validMarker{}, false
 }
 
 // exists reports a claim on a group or resource that nothing knows of.
@@ -139,28 +139,28 @@ func didYouMean(catalog *snapshot.Catalog, p rbac.Permission) string {
 	}
 }
 
-// checkClaims judges the markers as if they were the grants.
-func (c *markerCheck) checkClaims(claims []claim) {
-	var claimed []rbac.Permission
-	for _, claim := range claims {
-		claimed = append(claimed, claim.permissions...)
+// checkMarkers judges the markers as if they were the grants.
+func (c *markerCheck) checkMarkers(valid []validMarker) {
+	var listedByMarkers []rbac.Permission
+	for _, m := range valid {
+		listedByMarkers = append(listedByMarkers, m.permissions...)
 	}
-	asClaimed := c.IfGranted(claimed)
-	c.claimed = asClaimed.Granted
-	for _, claim := range claims {
-		if unused := lists.Filter(claim.permissions, func(p rbac.Permission) bool { return !asClaimed.Keep.Overlaps(p) }); len(unused) > 0 {
-			c.report(Unused, claim.Position, unused, "no code needs %s", summarize(unused))
+	ifGranted := c.IfGranted(listedByMarkers)
+	c.listedByMarkers = ifGranted.Granted
+	for _, m := range valid {
+		if unused := lists.Filter(m.permissions, func(p rbac.Permission) bool { return !ifGranted.Keep.Overlaps(p) }); len(unused) > 0 {
+			c.report(Unused, m.Position, unused, "no code needs %s", summarize(unused))
 		}
 		// A ClusterRole may be bound in single namespaces, so any scope will do.
-		if lacking := lists.Filter(claim.permissions, func(p rbac.Permission) bool { return !c.Granted.Overlaps(p.In(rbac.ClusterWide)) }); len(lacking) > 0 {
-			c.report(NotShipped, claim.Position, lacking, "the roles in the input do not grant %s", summarize(lacking))
+		if lacking := lists.Filter(m.permissions, func(p rbac.Permission) bool { return !c.Granted.Overlaps(p.In(rbac.ClusterWide)) }); len(lacking) > 0 {
+			c.report(NotInRole, m.Position, lacking, "the roles in the input do not grant %s", summarize(lacking))
 		}
 	}
 }
 
-// checkUnclaimed finds what would be lost by generating the roles again. What a role written by
+// checkUnlisted finds what would be lost by generating the roles again. What a role written by
 // hand grants, such as the scaffolded one for leader election, needs no marker.
-func (c *markerCheck) checkUnclaimed() {
+func (c *markerCheck) checkUnlisted() {
 	var byHand []rbac.Permission
 	for _, attachment := range c.authorizer.Attachments(c.User) {
 		for role, rules := range rulesByOrigin(attachment) {
@@ -170,15 +170,15 @@ func (c *markerCheck) checkUnclaimed() {
 			}
 			// Markers with a namespace make Roles, and the others a ClusterRole.
 			generated := rbac.NewSet(lists.Filter(c.generated, func(p rbac.Permission) bool { return (p.Scope == rbac.ClusterWide) == (role.Namespace == "") })...)
-			unclaimed := lists.Filter(granted, func(p rbac.Permission) bool { return !generated.Overlaps(p.In(rbac.ClusterWide)) })
-			if role.BuiltIn || 2*len(unclaimed) >= len(granted) {
+			unlisted := lists.Filter(granted, func(p rbac.Permission) bool { return !generated.Overlaps(p.In(rbac.ClusterWide)) })
+			if role.BuiltIn || 2*len(unlisted) >= len(granted) {
 				byHand = append(byHand, granted...)
-			} else if len(unclaimed) > 0 {
-				c.report(OnlyShipped, role.Position, unclaimed, "%s grants permissions that no marker lists: %s", role.Title(), summarize(unclaimed))
+			} else if len(unlisted) > 0 {
+				c.report(OnlyInRole, role.Position, unlisted, "%s grants permissions that no marker lists: %s", role.Title(), summarize(unlisted))
 			}
 		}
 	}
-	covered := c.claimed.Union(rbac.NewSet(byHand...))
+	covered := c.listedByMarkers.Union(rbac.NewSet(byHand...))
 	absent := map[diag.Position][]rbac.Permission{}
 	for _, n := range c.FromSource() {
 		if !n.Conditional() && len(n.Evidence) > 0 && !covered.Contains(n.Permission) && len(covered.NamesFor(n.Permission)) == 0 {

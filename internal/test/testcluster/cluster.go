@@ -22,8 +22,8 @@ import (
 	"leastwise/internal/test/testenv"
 )
 
-// patience is how long a server may take to get ready on a busy machine.
-const patience = 3 * time.Minute
+// readyTimeout is how long a server may take to get ready on a busy machine.
+const readyTimeout = 3 * time.Minute
 
 const (
 	auditPolicyFile = "audit-policy.yaml"
@@ -225,7 +225,7 @@ func (c *Cluster) startControllerManager(ctx context.Context, program string) er
 
 // await polls until ready succeeds, a server exits or patience runs out.
 func (c *Cluster) await(ctx context.Context, ready func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
 	defer cancel()
 	for {
 		err := ready(ctx)
@@ -234,7 +234,7 @@ func (c *Cluster) await(ctx context.Context, ready func(context.Context) error) 
 		}
 		for _, p := range c.processes {
 			if p.hasExited() {
-				return fmt.Errorf("%s exited:\n%s", p.name, p.lastWords())
+				return fmt.Errorf("%s exited:\n%s", p.name, p.logTail())
 			}
 		}
 		select {

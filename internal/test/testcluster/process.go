@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 )
 
-// tether runs its arguments until standard input closes. The kernel closes that pipe when this
+// stopWithParent runs its arguments until standard input closes. The kernel closes that pipe when this
 // process ends, even by a panic or SIGKILL, so no server outlives its test.
-const tether = `exec 3<&0
+const stopWithParent = `exec 3<&0
 "$@" </dev/null 3<&- & server=$!
 { read -r _ <&3; kill -KILL $server; } & watcher=$!
 wait $server
@@ -18,7 +18,7 @@ kill $watcher 2>/dev/null`
 type process struct {
 	name   string
 	log    string
-	tether io.Closer
+	stdin  io.Closer
 	exited chan struct{}
 }
 
@@ -30,9 +30,9 @@ func (c *Cluster) run(program string, args ...string) error {
 		return err
 	}
 	defer log.Close()
-	command := exec.Command("sh", append([]string{"-c", tether, "sh", program}, args...)...)
+	command := exec.Command("sh", append([]string{"-c", stopWithParent, "sh", program}, args...)...)
 	command.Stdout, command.Stderr = log, log
-	p.tether, err = command.StdinPipe()
+	p.stdin, err = command.StdinPipe()
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func (c *Cluster) run(program string, args ...string) error {
 }
 
 func (p *process) stop() {
-	_ = p.tether.Close()
+	_ = p.stdin.Close()
 	<-p.exited
 }
 
@@ -61,7 +61,7 @@ func (p *process) hasExited() bool {
 	}
 }
 
-func (p *process) lastWords() string {
+func (p *process) logTail() string {
 	log, err := os.ReadFile(p.log)
 	if err != nil {
 		return err.Error()

@@ -10,35 +10,35 @@ import (
 	"leastwise/internal/diag"
 )
 
-// findings say what one file held.
-type findings struct {
-	events                int
-	corrupt, cut, foreign places
+// fileStats say what one file held.
+type fileStats struct {
+	events                       int
+	corrupt, truncated, notAudit recordLines
 	// damagedJSON is set if something that began as JSON could not be read. Without it or an
 	// event, the file is simply not a log.
 	damagedJSON bool
 }
 
-// places counts records and keeps the first few of their lines.
-type places struct {
+// recordLines counts records and keeps the first few of their lines.
+type recordLines struct {
 	count int
 	lines []int
 }
 
-const maxPlaces = 5
+const maxRecordLines = 5
 
-func (p *places) add(line int) {
+func (p *recordLines) add(line int) {
 	p.count++
 	p.keep(line)
 }
 
-func (p *places) keep(line int) {
-	if i, found := slices.BinarySearch(p.lines, line); !found && i < maxPlaces {
-		p.lines = slices.Insert(p.lines[:min(len(p.lines), maxPlaces-1)], i, line)
+func (p *recordLines) keep(line int) {
+	if i, found := slices.BinarySearch(p.lines, line); !found && i < maxRecordLines {
+		p.lines = slices.Insert(p.lines[:min(len(p.lines), maxRecordLines-1)], i, line)
 	}
 }
 
-func (p *places) absorb(other places) {
+func (p *recordLines) merge(other recordLines) {
 	p.count += other.count
 	for _, line := range other.lines {
 		p.keep(line)
@@ -46,7 +46,7 @@ func (p *places) absorb(other places) {
 }
 
 // String reads as "2 records (lines 4, 9)".
-func (p *places) String() string {
+func (p *recordLines) String() string {
 	if p.count == 1 {
 		return "1 record"
 	}
@@ -54,7 +54,7 @@ func (p *places) String() string {
 	for i, line := range p.lines {
 		lines[i] = strconv.Itoa(line)
 	}
-	if len(lines) == maxPlaces && p.count > maxPlaces {
+	if len(lines) == maxRecordLines && p.count > maxRecordLines {
 		lines = append(lines, "...")
 	}
 	if len(lines) == 1 {
@@ -65,25 +65,25 @@ func (p *places) String() string {
 
 var objectStart = regexp.MustCompile(`^\{\s*("|$)`)
 
-func (f *findings) damage(r record) {
+func (f *fileStats) damage(r record) {
 	f.damagedJSON = f.damagedJSON || len(r.text) == 0 || objectStart.Match(r.text)
-	if r.cut {
-		f.cut.add(r.line)
+	if r.truncated {
+		f.truncated.add(r.line)
 	} else {
 		f.corrupt.add(r.line)
 	}
 }
 
-func (f *findings) absorb(other *findings) {
+func (f *fileStats) merge(other *fileStats) {
 	f.events += other.events
-	f.corrupt.absorb(other.corrupt)
-	f.cut.absorb(other.cut)
-	f.foreign.absorb(other.foreign)
+	f.corrupt.merge(other.corrupt)
+	f.truncated.merge(other.truncated)
+	f.notAudit.merge(other.notAudit)
 	f.damagedJSON = f.damagedJSON || other.damagedJSON
 }
 
 // gaps takes the file's name, and the failure to decompress it if there was one.
-func (f *findings) gaps(file string, broken *brokenStream) []diag.Gap {
+func (f *fileStats) gaps(file string, broken *brokenStream) []diag.Gap {
 	if f.events == 0 && !f.damagedJSON && broken == nil {
 		return []diag.Gap{diag.GapLogForeign.New(diag.Position{File: file}, "skipped this file, which has no audit event")}
 	}
@@ -97,11 +97,11 @@ func (f *findings) gaps(file string, broken *brokenStream) []diag.Gap {
 	switch {
 	case broken != nil:
 		add(diag.GapLogCut, broken.line, fmt.Sprintf("cannot decompress the file after this point (%v); the rest of the file was not read", broken.cause), "")
-	case f.cut.count > 0:
-		add(diag.GapLogCut, f.cut.lines[0], "skipped the last record, which is incomplete", "if the log was still being written, remove its last line")
+	case f.truncated.count > 0:
+		add(diag.GapLogCut, f.truncated.lines[0], "skipped the last record, which is incomplete", "if the log was still being written, remove its last line")
 	}
-	if f.foreign.count > 0 {
-		add(diag.GapLogForeign, f.foreign.lines[0], "skipped "+f.foreign.String()+" with no Kubernetes audit event", "")
+	if f.notAudit.count > 0 {
+		add(diag.GapLogForeign, f.notAudit.lines[0], "skipped "+f.notAudit.String()+" with no Kubernetes audit event", "")
 	}
 	return gaps
 }

@@ -12,26 +12,26 @@ import (
 	"leastwise/internal/rbac"
 )
 
-// credit counts the rights that one event used or was refused.
-func (l *ledger) credit(e *event) {
+// countEvent counts the rights that one event used or was refused.
+func (l *ledger) countEvent(e *event) {
 	if e.stage == received {
 		// It has neither a decision nor the impersonated user, so it matters only if nothing follows.
-		l.count(e, &e.user, asked, e.verb, &e.target, e.carriesName())
+		l.count(e, &e.user, arrived, e.verb, &e.target, e.carriesName())
 		return
 	}
 	actor := &e.user
 	if len(e.impersonated.name) > 0 {
 		actor = &e.impersonated
-		l.count(e, &e.user, passedOn, e.verb, &e.target, false)
-		l.creditImpersonation(e)
+		l.count(e, &e.user, impersonating, e.verb, &e.target, false)
+		l.countImpersonation(e)
 	}
 	var refused []rbac.Permission
 	if e.code == http.StatusForbidden {
-		refused = refusedWithin(e, string(actor.name))
+		refused = deniedInMessage(e, string(actor.name))
 	}
 	switch {
 	case e.decision != allowed && len(refused) > 0 && strings.HasPrefix(refused[0].Verb, "impersonate") && string(e.verb) != refused[0].Verb:
-		l.count(e, actor, stopped, e.verb, &e.target, false)
+		l.count(e, actor, impersonationDenied, e.verb, &e.target, false)
 	case e.decision == forbidden || e.decision == undecided && e.code == http.StatusForbidden:
 		l.count(e, actor, denied, e.verb, &e.target, e.carriesName())
 		return
@@ -55,8 +55,8 @@ func (l *ledger) countPermission(e *event, who *identity, how outcome, p rbac.Pe
 
 const authenticationGroup = "authentication.k8s.io"
 
-// creditImpersonation counts the caller's rights to be who it claimed to be.
-func (l *ledger) creditImpersonation(e *event) {
+// countImpersonation counts the caller's rights to be who it claimed to be.
+func (l *ledger) countImpersonation(e *event) {
 	verb, group := "impersonate", ""
 	if mode, constrained := strings.CutPrefix(string(e.constraint), "impersonate:"); constrained {
 		verb, group = string(e.constraint), authenticationGroup
@@ -116,9 +116,9 @@ var (
 	quotedWord  = regexp.MustCompile(quoted)
 )
 
-// refusedWithin returns the rights that a 403's message names. For a check with no event of its
+// deniedInMessage returns the rights that a 403's message names. For a check with no event of its
 // own (impersonation, the create behind an apply, a role's rules), that is the only trace.
-func refusedWithin(e *event, actor string) []rbac.Permission {
+func deniedInMessage(e *event, actor string) []rbac.Permission {
 	if _, rules, ok := bytes.Cut(e.message, []byte("RBAC permissions not currently held:")); ok {
 		return notHeld(string(rules), string(e.namespace))
 	}

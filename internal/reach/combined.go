@@ -2,12 +2,12 @@ package reach
 
 import "math"
 
-// pool solves the identities that reach a goal only by combining the rights of several.
+// solveCombined solves the identities that reach a goal only by combining the rights of several.
 //
 // That depends on the source, so it takes a search forwards. To keep the cost near linear, sources
 // are first added to one shared search: while all of them together reach no goal, none does alone.
 // Only a source that tips it over is searched by itself.
-func (s *solution) pool(l limits) {
+func (s *solution) solveCombined(l limits) {
 	candidates, relevant := s.nearJoints(l)
 	shared, alone := s.takeSearch(), s.takeSearch()
 	shared.relevant, alone.relevant = relevant, relevant
@@ -15,9 +15,9 @@ func (s *solution) pool(l limits) {
 		s.searches.Put(shared)
 		s.searches.Put(alone)
 	}()
-	hopeless, largest := make([]bool, len(s.vertices)), 0
+	deadEnd, largest := make([]bool, len(s.vertices)), 0
 	for _, v := range candidates {
-		if s.vertices[v].kind == waypoint || s.solved(v) || hopeless[v] {
+		if s.vertices[v].kind == waypoint || s.solved(v) || deadEnd[v] {
 			continue
 		}
 		before := len(shared.reached)
@@ -27,14 +27,14 @@ func (s *solution) pool(l limits) {
 		shared.rollBack(before)
 		alone.rollBack(0)
 		if exit, length := alone.extend(v, l, s.marks); exit != noVertex {
-			s.detours[v] = detour{alone.edgesTo(exit), exit}
+			s.branchingPaths[v] = branchingPath{alone.edgesTo(exit), exit}
 			var waiting frontier
 			waiting.push(length, arrival{v, noEdge})
 			s.spread(&waiting, l)
 			continue
 		}
 		for _, reached := range alone.reached {
-			hopeless[reached] = true
+			deadEnd[reached] = true
 		}
 		// Later sources are likeliest to lead into the largest region, so that is the one to share.
 		if len(alone.reached) > largest {

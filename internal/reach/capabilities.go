@@ -21,15 +21,15 @@ type matchKey struct {
 	kubelet bool
 }
 
-// right is a match as one grant gives it.
-type right struct {
+// usedGrant is a match as one grant gives it.
+type usedGrant struct {
 	*match
 	grant     access.Grant
 	namespace string
 }
 
-// holding is a capability that one identity has by itself.
-type holding struct {
+// ownCapability is a capability that one identity has by itself.
+type ownCapability struct {
 	capability
 	how *move
 }
@@ -45,7 +45,7 @@ func (b *builder) matchesOf(role *snapshot.Role, kubelet bool) []match {
 		rule := &role.Rules[i]
 		for _, able := range b.known.candidates(&rule.Rule) {
 			for _, request := range able.requests {
-				if allows(&rule.Rule, request) && (!kubelet || b.leftToKubelets(able, request)) {
+				if allows(&rule.Rule, request) && (!kubelet || b.allowedForKubelets(able, request)) {
 					found = append(found, namedMatches(able, rule, request)...)
 					break
 				}
@@ -64,27 +64,27 @@ func allows(rule *rbac.Rule, request rbac.Request) bool {
 	return rule.AllowsSomeName(request) && (request.Naming() != rbac.NeverNamed || rule.Allows(request))
 }
 
-func (b *builder) leftToKubelets(able *ability, request rbac.Request) bool {
+func (b *builder) allowedForKubelets(able *ability, request rbac.Request) bool {
 	return b.authorizer.Options.NoNodeRestriction || !able.notForKubelets && !b.authorizer.CancelledForNodes(request.Permission())
 }
 
 func namedMatches(able *ability, rule *snapshot.Rule, request rbac.Request) []match {
 	// The name "" allows the requests that carry none: a POST, or a list.
-	nameless := request.Naming() != rbac.AlwaysNamed || able.names == namesSpoil
+	nameless := request.Naming() != rbac.AlwaysNamed || able.names == namesNotAllowed
 	if len(rule.ResourceNames) == 0 || nameless && rule.Allows(request) {
 		return []match{{able, rule, request.Permission()}}
 	}
 	var found []match
 	for _, request.Name = range rule.ResourceNames {
-		if request.Name != "" && able.names != namesSpoil && (able.only == nil || slices.Contains(able.only, request.Name)) {
+		if request.Name != "" && able.names != namesNotAllowed && (able.only == nil || slices.Contains(able.only, request.Name)) {
 			found = append(found, match{able, rule, request.Permission()})
 		}
 	}
 	return found
 }
 
-// holder is a role in one place, as its grants describe it.
-type holder struct {
+// boundRole is a role and the scope in which it is bound.
+type boundRole struct {
 	role    *snapshot.Role
 	boundIn rbac.Scope
 	kubelet bool
@@ -93,43 +93,43 @@ type holder struct {
 	allowing func(rbac.Request) []access.Grant
 }
 
-func (b *builder) holdingsOf(h holder) []holding {
+func (b *builder) capabilitiesOf(h boundRole) []ownCapability {
 	matches := b.matchesOf(h.role, h.kubelet)
-	holdings := make([]holding, 0, len(matches))
+	owned := make([]ownCapability, 0, len(matches))
 	for i := range matches {
 		m := &matches[i]
 		within, ok := b.scopeOf(m, h.boundIn)
-		if !ok || !b.matters(m.ability, within) {
+		if !ok || !b.hasTargets(m.ability, within) {
 			continue
 		}
-		used := right{m, h.grant(m.rule), h.boundIn.Namespace()}
-		how := &move{uses: []right{used}, assumption: b.admission.byPolicy(m.permission)}
+		used := usedGrant{m, h.grant(m.rule), h.boundIn.Namespace()}
+		how := &move{uses: []usedGrant{used}, assumption: b.admission.byPolicy(m.permission)}
 		if m.permission.Name == "" || m.permission.Naming() != rbac.NamedByApply {
-			holdings = append(holdings, holding{capability{m.ability, within}, how})
+			owned = append(owned, ownCapability{capability{m.ability, within}, how})
 			continue
 		}
 		for _, second := range createsByName(used, h) {
-			holdings = append(holdings, holding{capability{m.ability, within}, how.and(&move{uses: []right{second}})})
+			owned = append(owned, ownCapability{capability{m.ability, within}, how.and(&move{uses: []usedGrant{second}})})
 		}
 	}
-	return holdings
+	return owned
 }
 
 // createsByName returns the rights that make a create with resourceNames usable. A POST carries no
 // name, so it takes an apply, or for roles and bindings a PUT.
-func createsByName(creates right, h holder) []right {
+func createsByName(creates usedGrant, h boundRole) []usedGrant {
 	verbs := []string{"patch"}
 	if creates.permission.Group == rbac.APIGroup {
 		verbs = write
 	}
-	var found []right
+	var found []usedGrant
 	for _, verb := range verbs {
 		permission := creates.permission
 		permission.Verb = verb
 		request := permission.Request()
 		request.Namespace = creates.namespace
 		for _, grant := range h.allowing(request) {
-			found = append(found, right{&match{creates.ability, grant.Rule, permission}, grant, creates.namespace})
+			found = append(found, usedGrant{&match{creates.ability, grant.Rule, permission}, grant, creates.namespace})
 		}
 	}
 	return found
@@ -141,13 +141,13 @@ func (b *builder) scopeOf(m *match, boundIn rbac.Scope) (scope, bool) {
 	}
 	within, name := scope{namespace: boundIn.Namespace()}, m.permission.Name
 	switch m.ability.names {
-	case namesObject:
+	case namesLimitObject:
 		within.name = name
-	case namesRole:
+	case namesLimitRole:
 		within.role = name
-	case namesNamespace:
+	case namesLimitNamespace:
 		return within.intersect(scope{namespace: name})
-	case namesAnything, namesSpoil:
+	case namesIgnored, namesNotAllowed:
 	}
 	return m.ability.narrow(within), true
 }
@@ -162,24 +162,24 @@ func (m *move) and(other *move) *move {
 }
 
 // combine adds to an identity's own holdings what pairs of them give, also with those of its groups.
-func (b *builder) combine(own, inherited []holding) []holding {
+func (b *builder) combine(own, inherited []ownCapability) []ownCapability {
 	if len(own) == 0 || len(own)+len(inherited) == 1 && own[0].shareable == nil {
 		return own
 	}
 	for _, p := range b.known.pairs {
 		results := slices.Concat(p.apply(own, own), p.apply(inherited, own), p.apply(own, inherited))
-		own = append(own, slices.DeleteFunc(results, func(h holding) bool { return !b.matters(h.ability, h.scope) })...)
+		own = append(own, slices.DeleteFunc(results, func(h ownCapability) bool { return !b.hasTargets(h.ability, h.scope) })...)
 	}
 	return own
 }
 
-func holds(holdings []holding, able *ability) bool {
-	return slices.ContainsFunc(holdings, func(h holding) bool { return h.ability == able })
+func includesAbility(owned []ownCapability, able *ability) bool {
+	return slices.ContainsFunc(owned, func(h ownCapability) bool { return h.ability == able })
 }
 
 // apply pairs the first halves in one list with the second halves in another.
-func (p pair) apply(firsts, seconds []holding) []holding {
-	if !holds(firsts, p.first) || !holds(seconds, p.second) {
+func (p pair) apply(firsts, seconds []ownCapability) []ownCapability {
+	if !includesAbility(firsts, p.first) || !includesAbility(seconds, p.second) {
 		return nil
 	}
 	var index scopeIndex[*move]
@@ -188,7 +188,7 @@ func (p pair) apply(firsts, seconds []holding) []holding {
 			index.add(second.scope, second.how)
 		}
 	}
-	var results []holding
+	var results []ownCapability
 	for _, first := range firsts {
 		if first.ability != p.first {
 			continue
@@ -197,7 +197,7 @@ func (p pair) apply(firsts, seconds []holding) []holding {
 			if !p.clusterWide || both.namespace == "" {
 				how := first.how.and(second)
 				how.clause = p.clause
-				results = append(results, holding{capability{p.result, p.result.narrow(both)}, how})
+				results = append(results, ownCapability{capability{p.result, p.result.narrow(both)}, how})
 			}
 		})
 	}

@@ -9,14 +9,14 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// audienceRule returns the rule for a subject that stands for many who were never named, or "".
-func audienceRule(subject rbac.Subject) string {
+// broadSubjectRule returns the rule for a subject that stands for many who were never named, or "".
+func broadSubjectRule(subject rbac.Subject) string {
 	switch {
 	case subject == rbac.Group(rbac.GroupUnauthenticated), subject.Kind == rbac.KindUser && subject.Name == rbac.UserAnonymous:
 		return anonymousAccess
 	case subject == rbac.Group(rbac.GroupAuthenticated):
 		return allAuthenticated
-	case subject == rbac.Group(rbac.GroupServiceAccounts), subject.Kind == rbac.KindGroup && homeOf(subject) != "":
+	case subject == rbac.Group(rbac.GroupServiceAccounts), subject.Kind == rbac.KindGroup && namespaceOf(subject) != "":
 		return allServiceAccounts
 	case subject.Kind == rbac.KindServiceAccount && subject.Name == snapshot.DefaultAccount:
 		return defaultAccount
@@ -27,14 +27,14 @@ func audienceRule(subject rbac.Subject) string {
 	}
 }
 
-// judgeAudience reports a grant because of who gets it. Worst is the severity of what it allows.
-func (a *auditor) judgeAudience(attachment access.Attachment, worst diag.Severity) *Finding {
+// checkBroadSubject reports a grant because of who gets it. Worst is the severity of what it allows.
+func (a *auditor) checkBroadSubject(attachment access.Attachment, worst diag.Severity) *Finding {
 	subject := attachment.Bound.Subject
-	id := audienceRule(subject)
+	id := broadSubjectRule(subject)
 	if id == "" || id == nodeWidened && a.authorizer.Options.NoNodeAuthorizer {
 		return nil
 	}
-	given := a.givenAnyway(subject)
+	given := a.defaultPermissions(subject)
 	d := draft{rule: ruleFor(id)}
 	cancelled := false
 	for i := range attachment.Role.Rules {
@@ -43,7 +43,7 @@ func (a *auditor) judgeAudience(attachment access.Attachment, worst diag.Severit
 			switch {
 			case grant.IsDefault(), given.Contains(p):
 			case a.takesEffect(subject, p):
-				d.own = append(d.own, holding{p, grant})
+				d.own = append(d.own, grantedPermission{p, grant})
 			default:
 				cancelled = true
 			}
@@ -52,7 +52,7 @@ func (a *auditor) judgeAudience(attachment access.Attachment, worst diag.Severit
 	if len(d.own) == 0 {
 		return nil
 	}
-	d.severity = rankAudience(d.rule, subject, worst, !slices.ContainsFunc(d.own, func(held holding) bool { return !isPublication(held.permission) }))
+	d.severity = rankBroadSubject(d.rule, subject, worst, !slices.ContainsFunc(d.own, func(held grantedPermission) bool { return !readsOneObject(held.permission) }))
 	finding := d.finding(attachment)
 	if cancelled {
 		finding.Message += " (not counting what NodeRestriction blocks)"
@@ -60,16 +60,16 @@ func (a *auditor) judgeAudience(attachment access.Attachment, worst diag.Severit
 	return finding
 }
 
-func rankAudience(rule *Rule, subject rbac.Subject, worst diag.Severity, onlyPublishes bool) diag.Severity {
-	onlyPublishes = onlyPublishes && worst == 0
+func rankBroadSubject(rule *Rule, subject rbac.Subject, worst diag.Severity, onlyNamedReads bool) diag.Severity {
+	onlyNamedReads = onlyNamedReads && worst == 0
 	switch {
 	case rule.ID == nodeWidened:
 		return max(worst, diag.Low)
-	case rule.ID == defaultAccount && worst < diag.Medium, rule.ID == anonymousAccess && onlyPublishes:
+	case rule.ID == defaultAccount && worst < diag.Medium, rule.ID == anonymousAccess && onlyNamedReads:
 		return diag.Low
-	case onlyPublishes:
+	case onlyNamedReads:
 		return diag.Info
-	case rule.ID == allServiceAccounts && homeOf(subject) != "":
+	case rule.ID == allServiceAccounts && namespaceOf(subject) != "":
 		return diag.Low
 	case rule.ID != defaultAccount && worst >= diag.Medium:
 		return diag.High
@@ -78,16 +78,16 @@ func rankAudience(rule *Rule, subject rbac.Subject, worst diag.Severity, onlyPub
 	}
 }
 
-// isPublication reports whether p reads one named object or URL, which is how a program
+// readsOneObject reports whether p reads one named object or URL, which is how a program
 // publishes its version or its keys.
-func isPublication(p rbac.Permission) bool {
+func readsOneObject(p rbac.Permission) bool {
 	reads := p.Verb == "get" || p.Verb == "list" || p.Verb == "watch"
 	return reads && (isNamed(p) || isParticularURL(p))
 }
 
-// givenAnyway returns what the subject has on any cluster. For kubelets that is the Node
+// defaultPermissions returns what the subject has on any cluster. For kubelets that is the Node
 // authorizer's part, and the renewal of their own certificates, which only RBAC can give.
-func (a *auditor) givenAnyway(subject rbac.Subject) rbac.Set {
+func (a *auditor) defaultPermissions(subject rbac.Subject) rbac.Set {
 	var given []rbac.Permission
 	for _, grant := range a.authorizer.Grants(subject.User()) {
 		if grant.IsDefault() {

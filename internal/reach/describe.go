@@ -11,8 +11,8 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// draft is a step whose edges are still being gathered.
-type draft struct {
+// stepDraft is a step whose edges are still being gathered.
+type stepDraft struct {
 	// actor is the identity that acts. partner is the other tail of the latest joint.
 	actor, partner vertex
 	route          string
@@ -21,12 +21,12 @@ type draft struct {
 	pod            *snapshot.Workload
 }
 
-// narrate turns edges from source to start, and then start's witness, into steps.
-func (s *solution) narrate(source vertex, opening []edgeID, start vertex) []Step {
-	rest, end := s.witness(start)
-	drafts := map[vertex]draft{source: {actor: source}}
+// describeSteps turns edges from source to start, and then start's witness, into steps.
+func (s *solution) describeSteps(source vertex, pathStart []edgeID, start vertex) []Step {
+	rest, end := s.pathEdges(start)
+	drafts := map[vertex]stepDraft{source: {actor: source}}
 	steps := []Step{}
-	for _, id := range slices.Concat(opening, rest) {
+	for _, id := range slices.Concat(pathStart, rest) {
 		e := &s.edges[id]
 		d := drafts[e.from]
 		if e.with != noVertex {
@@ -35,7 +35,7 @@ func (s *solution) narrate(source vertex, opening []edgeID, start vertex) []Step
 		d = s.advance(d, e.move, e.pod)
 		if to := &s.vertices[e.to]; to.kind != waypoint && d.route != "" {
 			steps = append(steps, s.finish(d, to.String(), cmp.Or(to.label, to.String())))
-			d = (draft{actor: d.actor})
+			d = (stepDraft{actor: d.actor})
 			if to.kind == identity {
 				d.actor = e.to
 			}
@@ -48,7 +48,7 @@ func (s *solution) narrate(source vertex, opening []edgeID, start vertex) []Step
 	return steps
 }
 
-func (d draft) joined(other draft) draft {
+func (d stepDraft) joined(other stepDraft) stepDraft {
 	d.moves, d.partner, d.pod = slices.Concat(d.moves, other.moves), other.actor, cmp.Or(d.pod, other.pod)
 	if other.route == "" {
 		d.uses = slices.Concat(d.uses, other.uses)
@@ -58,8 +58,8 @@ func (d draft) joined(other draft) draft {
 	return d
 }
 
-func (g *Graph) advance(d draft, how *move, pod *snapshot.Workload) draft {
-	if how == silent {
+func (g *Graph) advance(d stepDraft, how *move, pod *snapshot.Workload) stepDraft {
+	if how == emptyMove {
 		return d
 	}
 	d.route, d.pod = cmp.Or(how.route, d.route), cmp.Or(pod, d.pod)
@@ -95,7 +95,7 @@ func describePod(w *snapshot.Workload) string {
 	}
 }
 
-func (g *Graph) finish(d draft, to, toInWords string) Step {
+func (g *Graph) finish(d stepDraft, to, toDisplayName string) Step {
 	step := Step{From: g.vertices[d.actor].subject, To: to, Route: d.route}
 	for _, use := range d.uses {
 		if !slices.Contains(step.Uses, use) {
@@ -110,14 +110,16 @@ func (g *Graph) finish(d draft, to, toInWords string) Step {
 	}
 	step.Assumption = strings.Join(assumptions, ", and ")
 	if d.route == route.Held {
-		step.Text = g.inWords(d.actor) + " is cluster-admin" + asMember(step.From, step.Uses[0].Grant) + "."
+		step.Text = g.displayName(d.actor) + " is cluster-admin" + asMember(step.From, step.Uses[0].Grant) + "."
 	} else {
-		step.Text = g.inWords(d.actor) + helpers(step) + " can " + g.clauses(d, toInWords) + "."
+		step.Text = g.displayName(d.actor) + togetherWith(step) + " can " + g.clauses(d, toDisplayName) + "."
 	}
 	return step
 }
 
-func (g *Graph) inWords(v vertex) string { return cmp.Or(g.vertices[v].label, g.vertices[v].String()) }
+func (g *Graph) displayName(v vertex) string {
+	return cmp.Or(g.vertices[v].label, g.vertices[v].String())
+}
 
 func asMember(subject rbac.Subject, grant access.Grant) string {
 	through := masters
@@ -130,8 +132,8 @@ func asMember(subject rbac.Subject, grant access.Grant) string {
 	return " as a member of " + through.String()
 }
 
-// helpers names the other identities whose rights a step pools.
-func helpers(step Step) string {
+// togetherWith names the other identities whose rights a step pools.
+func togetherWith(step Step) string {
 	var others []string
 	for _, use := range step.Uses {
 		if name := use.By.String(); use.By != step.From && !slices.Contains(others, name) {
@@ -144,7 +146,7 @@ func helpers(step Step) string {
 	return ", together with " + strings.Join(others, " and ") + ","
 }
 
-func (g *Graph) clauses(d draft, to string) string {
+func (g *Graph) clauses(d stepDraft, to string) string {
 	var text strings.Builder
 	separator := ""
 	for _, how := range d.moves {
@@ -165,11 +167,11 @@ func (g *Graph) clauses(d draft, to string) string {
 			case "pod":
 				text.WriteString(describePod(d.pod))
 			case "partner":
-				text.WriteString(g.inWords(d.partner))
+				text.WriteString(g.displayName(d.partner))
 			}
 		}
 		switch {
-		case how.runsOn:
+		case how.continues:
 			separator = " "
 		case how.route != "":
 			separator = " and "
