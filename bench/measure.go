@@ -28,11 +28,11 @@ type command struct {
 	statuses []int
 	// once is for a command whose second run would differ from its first.
 	once bool
-	// isPeer lets it run out of time, which then stands as its time.
+	// isPeer lets it run out of time, and the timeout then counts as its time.
 	isPeer bool
 }
 
-// figures are one run's. CPU and memory take in the processes that it waited for.
+// figures are one run's. CPU and memory include the processes that it waited for.
 type figures struct {
 	seconds, cpuSeconds, mib float64
 	timedOut                 bool

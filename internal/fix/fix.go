@@ -17,7 +17,7 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// ClusterName names the stream that stands for a cluster's RBAC.
+// ClusterName names the stream that holds a cluster's RBAC.
 const ClusterName = "<cluster>"
 
 // Input is the RBAC to narrow: files, a cluster, or files over a cluster, of which only the files change.
@@ -108,7 +108,7 @@ func (r *Result) clusterStream() load.Stream {
 }
 
 // prove reads text back, lays it over the cluster and any other objects from the files, deletes
-// from the cluster what the user is told to delete, and judges the result.
+// from the cluster what the user is told to delete, and checks the result.
 func (r *Result) prove(ctx context.Context, otherFiles *snapshot.Objects, text ...load.Stream) (*access.Authorizer, []compare.Change, error) {
 	reloaded, err := load.Parse(text...)
 	if err != nil {

@@ -8,8 +8,8 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// ability is something that an identity may be able to do. It is either held, through any one of
-// its requests, or the result of a pair of others.
+// ability is something that an identity may be able to do. It is either granted, through any one
+// of its requests, or the result of a pair of other abilities.
 type ability struct {
 	requests []rbac.Request
 	names    naming
@@ -20,18 +20,18 @@ type ability struct {
 	// hasTargets reports whether a scope has anything for it to act on. It only keeps the graph small.
 	hasTargets func(b *builder, within scope) bool
 
-	// clusterWide abilities take a ClusterRoleBinding.
+	// clusterWide abilities need a ClusterRoleBinding.
 	clusterWide bool
 	// anywhere abilities gain the same in every scope.
 	anywhere bool
-	// decisive abilities are cluster-admin by themselves when nothing limits them.
+	// decisive abilities equal cluster-admin when nothing limits them.
 	decisive bool
 	// impersonation is of no use to an identity that is itself impersonated.
 	impersonation bool
 	// notForKubelets marks what NodeRestriction refuses for the content of the request.
 	notForKubelets bool
 
-	// shareable is this ability where its holder can also bind it to another identity. Only
+	// shareable is this ability where the identity can also bind it to another identity. Only
 	// halves of one request need that.
 	shareable  *ability
 	pairHalves []pairHalf
@@ -64,7 +64,7 @@ type pair struct {
 	clause string
 }
 
-// pairHalf is a pair whose halves may be held by different identities, seen from one of them.
+// pairHalf is a pair whose halves different identities may have, seen from one half.
 type pairHalf struct {
 	partner, result *ability
 	second          bool
@@ -74,7 +74,7 @@ type pairHalf struct {
 type abilities struct {
 	grantable  []*ability
 	byResource map[string][]int
-	// pairs are ordered so that one pass over them combines what a single identity holds.
+	// pairs are ordered so that one pass over them combines what a single identity has.
 	pairs []pair
 
 	runPod, readSecret, createNamespace         *ability
@@ -135,8 +135,8 @@ func (t *abilities) inTwoRequests(first, second, result *ability) *ability {
 	return result
 }
 
-// inOneRequest registers a pair that the server checks in one request, so that one identity must
-// register both. Two identities will do only if one can bind its half to the other.
+// inOneRequest registers a pair that the server checks in one request, so one identity must
+// have both. Two identities are enough only if one can bind its half to the other.
 func (t *abilities) inOneRequest(first, second, result *ability) *ability {
 	t.pairs = append(t.pairs, pair{first: first, second: second, result: result})
 	addPairHalves(t.shareable(first), second, result)
@@ -161,7 +161,7 @@ func (t *abilities) shareable(able *ability) *ability {
 	return able.shareable
 }
 
-// candidates returns the held abilities that a rule may grant, in the table's order.
+// candidates returns the abilities that a rule may grant, in the table's order.
 func (t *abilities) candidates(rule *rbac.Rule) []*ability {
 	indexes := slices.Clone(t.byResource[rbac.Wildcard])
 	for _, resource := range rule.Resources {

@@ -72,7 +72,7 @@ func (b *builder) createAccounts(from vertex, within scope) {
 }
 
 func (t *abilities) addSecrets() {
-	// The replies to a patch and to a deletecollection hold the Secret too.
+	// The responses to a patch and to a deletecollection also contain the Secret.
 	reading := requests(slices.Concat(read, []string{"patch", "deletecollection"}), "secrets")
 	deleting := requests([]string{"delete"}, "secrets")
 	t.readSecret = t.register(ability{requests: reading, hasTargets: (*builder).hasTokenSecrets, linkGains: func(b *builder, from vertex, within scope) {

@@ -25,7 +25,7 @@ type Applier struct {
 	// Open is set where an object that names no account is applied as the applier itself, from
 	// namespaces other than its own: the tenant lockdown is missing.
 	Open bool
-	// Lockdown lists the settings that the lockdown takes and it lacks.
+	// Lockdown lists the lockdown settings that are missing.
 	Lockdown []Setting
 	Objects  []Applied
 
@@ -173,7 +173,7 @@ func (t *abilities) addApplier(x *Applier) {
 	}
 }
 
-// addObjectWriting lets the rights over a kind of object, in the watched namespace, lead to writing.
+// addObjectWriting lets the permissions on a kind of object, in the watched namespace, lead to writing.
 func (t *abilities) addObjectWriting(kind ObjectKind, watched string, writing *ability) {
 	t.register(ability{requests: requests(create, kind.Resource), names: namesIgnored, linkGains: func(b *builder, from vertex, within scope) {
 		if both, ok := within.intersect(scope{namespace: watched}); ok {

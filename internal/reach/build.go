@@ -9,7 +9,7 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// builder grows a Graph forwards from what identities hold, so that it has vertices only for
+// builder grows a Graph forwards from what identities are granted, so that it has vertices only for
 // capabilities that someone has or can get.
 type builder struct {
 	*Graph
@@ -17,7 +17,7 @@ type builder struct {
 	known   *abilities
 
 	capabilities map[capability]vertex
-	// pending capabilities wait to be followed; followed ones are indexed for pooling.
+	// pending capabilities wait to be followed; followed ones are indexed to be paired.
 	pending  []vertexOf
 	followed map[*ability]*scopeIndex[vertex]
 	sets     map[setKey]vertex
@@ -27,7 +27,7 @@ type builder struct {
 	adminRoles        map[*snapshot.Role]*snapshot.Rule
 	admission         admission
 	pods              podIndex
-	// latest spares a look-up for each of an account's pods, which come together.
+	// latest saves a lookup for each of an account's pods, which come together.
 	latest struct {
 		account rbac.Subject
 		token   vertex
@@ -116,7 +116,7 @@ func (b *builder) addVertex(info vertexInfo) vertex {
 	return vertex(len(b.vertices) - 1)
 }
 
-// link adds an edge. Either end may be noVertex, which stands for a set with nothing in it.
+// link adds an edge. Either end may be noVertex, which means an empty set.
 func (b *builder) link(from, to vertex, how *move) { b.linkThrough(from, to, how, nil) }
 
 func (b *builder) linkThrough(from, to vertex, how *move, pod *snapshot.Workload) {

@@ -21,7 +21,7 @@ type matchKey struct {
 	kubelet bool
 }
 
-// usedGrant is a match as one grant gives it.
+// usedGrant is a match together with the grant that gives it.
 type usedGrant struct {
 	*match
 	grant     access.Grant
@@ -89,7 +89,7 @@ type boundRole struct {
 	boundIn rbac.Scope
 	kubelet bool
 	grant   func(*snapshot.Rule) access.Grant
-	// allowing returns the holder's grants for another request.
+	// allowing returns the same identity's grants for another request.
 	allowing func(rbac.Request) []access.Grant
 }
 
@@ -115,8 +115,8 @@ func (b *builder) capabilitiesOf(h boundRole) []ownCapability {
 	return owned
 }
 
-// createsByName returns the rights that make a create with resourceNames usable. A POST carries no
-// name, so it takes an apply, or for roles and bindings a PUT.
+// createsByName returns the grants that make a create with resourceNames usable. A POST carries no
+// name, so it needs an apply, or for roles and bindings a PUT.
 func createsByName(creates usedGrant, h boundRole) []usedGrant {
 	verbs := []string{"patch"}
 	if creates.permission.Group == rbac.APIGroup {
@@ -161,7 +161,7 @@ func (m *move) and(other *move) *move {
 	return both.assuming(other.assumption)
 }
 
-// combine adds to an identity's own holdings what pairs of them give, also with those of its groups.
+// combine adds to an identity's own capabilities the results of pairing them, also with those of its groups.
 func (b *builder) combine(own, inherited []ownCapability) []ownCapability {
 	if len(own) == 0 || len(own)+len(inherited) == 1 && own[0].shareable == nil {
 		return own

@@ -53,7 +53,7 @@ func TestEveryRouteWorksAndIsBlocked(t *testing.T) {
 	}
 }
 
-// checkSteps requires each step to be made by identities gained before it, with rights that the
+// checkSteps requires each step to be made by identities gained before it, with permissions that the
 // authorizer confirms, and to read as a whole sentence.
 func checkSteps(t *testing.T, a *access.Authorizer, path reach.Path) {
 	t.Helper()

@@ -8,20 +8,20 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// ChokePoint is a binding without which some subjects have no way to cluster-admin.
+// ChokePoint is a binding without which some subjects have no path to cluster-admin.
 type ChokePoint struct {
 	Binding *snapshot.Binding
 	// Closes lists those subjects, sorted, leaving out Kubernetes' own.
 	Closes []rbac.Subject
 }
 
-// triesPerChokePoint bounds the searches spent on bindings whose subjects turn out to have a way
-// that pools several identities, which the estimate does not see.
+// triesPerChokePoint bounds the searches spent on bindings whose subjects turn out to have a path
+// that combines several identities, which the estimate does not see.
 const triesPerChokePoint = 4
 
 // ChokePoints returns at most limit bindings, those that close most first. Each was verified by
 // searching again without it. Kubernetes' unchanged default bindings are left out, and so are
-// those that cost only the direct cluster-admins their place.
+// those that affect only direct cluster-admins.
 func (g *Graph) ChokePoints(limit int) []ChokePoint {
 	x := newEstimator(g.solutionFor(ClusterAdmin))
 	var found []ChokePoint
@@ -54,12 +54,12 @@ type candidate struct {
 	atMost  int
 }
 
-// estimator bounds every binding's effect cheaply. Only the vertices whose witness takes a binding
-// can lose their way with it, so only those are searched again.
+// estimator bounds every binding's effect cheaply. Only the vertices whose path uses a binding
+// can be affected by its removal, so only those are searched again.
 type estimator struct {
 	*solution
 	standings map[vertex]Standing
-	// followers lists under each vertex those whose witness goes on to it.
+	// followers lists under each vertex those whose path continues to it.
 	followers adjacency
 	cutOff    []bool
 }
@@ -104,7 +104,7 @@ func (x *estimator) candidates() []candidate {
 	return candidates
 }
 
-// lostWithout counts the subjects left with no plain way, or returns 0 if all of them are direct.
+// lostWithout counts the subjects left with no path of plain edges, or returns 0 if all of them are direct.
 func (x *estimator) lostWithout(binding *snapshot.Binding, dependents []vertex) int {
 	affected := x.cut(dependents)
 	x.reconnect(affected, limits{without: binding})

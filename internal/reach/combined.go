@@ -2,11 +2,11 @@ package reach
 
 import "math"
 
-// solveCombined solves the identities that reach a goal only by combining the rights of several.
+// solveCombined solves the identities that reach a goal only by combining the permissions of several.
 //
-// That depends on the source, so it takes a search forwards. To keep the cost near linear, sources
+// That depends on the source, so it needs a search forwards. To keep the cost near linear, sources
 // are first added to one shared search: while all of them together reach no goal, none does alone.
-// Only a source that tips it over is searched by itself.
+// Only a source with which the shared search reaches a goal is searched by itself.
 func (s *solution) solveCombined(l limits) {
 	candidates, relevant := s.nearJoints(l)
 	shared, alone := s.takeSearch(), s.takeSearch()
@@ -44,7 +44,7 @@ func (s *solution) solveCombined(l limits) {
 }
 
 // nearJoints returns the unsolved vertices that would be solved if one tail of a joint were
-// enough: as a list with the nearest first, and as a set. No other can be part of a detour.
+// enough: as a list with the nearest first, and as a set. No other can be part of a branchingPath.
 func (s *solution) nearJoints(l limits) (found []vertex, seen []bool) {
 	seen = make([]bool, len(s.vertices))
 	addTails := func(e *edge) {
@@ -101,7 +101,7 @@ func (f *forwardSearch) rollBack(keep int) {
 }
 
 // extend adds what start reaches. It does not go past the vertices that are solved in ends, which
-// may be nil, and returns the one that makes the shortest witness, with that witness's length.
+// may be nil, and returns the one that gives the shortest path, with that path's length.
 func (f *forwardSearch) extend(start vertex, l limits, ends []mark) (exit vertex, best int32) {
 	best = math.MaxInt32
 	var waiting frontier

@@ -1,7 +1,7 @@
 package reach
 
 // PathsOnlyIn returns the paths to cluster-admin that one graph has and the other lacks, one for
-// each subject. A path also counts where the other graph's takes a step or an assumption and this
+// each subject. A path also counts where the other graph's needs a step or an assumption and this
 // one does not.
 func PathsOnlyIn(with, without *Graph) []Path {
 	var paths []Path

@@ -21,7 +21,7 @@ type stepDraft struct {
 	pod            *snapshot.Workload
 }
 
-// describeSteps turns edges from source to start, and then start's witness, into steps.
+// describeSteps turns edges from source to start, and then start's path, into steps.
 func (s *solution) describeSteps(source vertex, pathStart []edgeID, start vertex) []Step {
 	rest, end := s.pathEdges(start)
 	drafts := map[vertex]stepDraft{source: {actor: source}}
@@ -132,7 +132,7 @@ func asMember(subject rbac.Subject, grant access.Grant) string {
 	return " as a member of " + through.String()
 }
 
-// togetherWith names the other identities whose rights a step pools.
+// togetherWith names the other identities whose permissions a step uses.
 func togetherWith(step Step) string {
 	var others []string
 	for _, use := range step.Uses {

@@ -4,7 +4,7 @@ import (
 	"leastwise/internal/diag"
 )
 
-// Gaps returns what files leave open about paths to the target: the accounts that they bind
+// Gaps returns what the files leave unknown about paths to the target: the accounts that they bind
 // without defining, and that would give someone a path if they existed.
 func (g *Graph) Gaps(to Target) []diag.Gap {
 	if g.snapshot.Cluster != nil {

@@ -9,20 +9,20 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// GrantReach is where one grant takes its holder.
+// GrantReach is what a subject can reach through one grant.
 type GrantReach struct {
 	// Admin is set where the grant is cluster-admin or a step towards it, AdminAssumed where that
-	// rests on an assumption.
+	// depends on an assumption.
 	Admin, AdminAssumed bool
 	// Beyond is set where it gives a node or another namespace's identity, BeyondAssumed likewise.
 	Beyond, BeyondAssumed bool
-	// Path is the way to cluster-admin that starts with this grant.
+	// Path is the path to cluster-admin that starts with this grant.
 	Path Path
 }
 
-// GrantReach says where a grant takes the subject. A grant without a rule stands for all of its
-// binding's. With permissions, only those of the grant count. A way that merely leads back to the
-// subject does not count.
+// GrantReach returns what the subject can reach through a grant. A grant without a rule means
+// all of the binding's rules. If only is given, just those permissions count. A path that only
+// returns to the subject does not count.
 func (g *Graph) GrantReach(subject rbac.Subject, grant access.Grant, only ...rbac.Permission) GrantReach {
 	var reached GrantReach
 	pathStarts := g.pathStarts(subject, grant, only)
@@ -58,7 +58,7 @@ type grantKey struct {
 	binding *snapshot.Binding
 }
 
-// grantIndex finds the edges that take a grant without walking all of an identity's.
+// grantIndex finds the edges that use a grant without walking all of an identity's.
 type grantIndex struct {
 	edges  map[grantKey][]edgeID
 	groups adjacency
@@ -82,7 +82,7 @@ func (g *Graph) indexGrants() grantIndex {
 	return index
 }
 
-// pathStarts returns the ways from the subject, through its groups, up to an edge that takes the grant.
+// pathStarts returns the edge lists from the subject, through its groups, up to an edge that uses the grant.
 func (g *Graph) pathStarts(subject rbac.Subject, grant access.Grant, only []rbac.Permission) [][]edgeID {
 	takesGrant := func(r usedGrant) bool {
 		return r.grant.Binding == grant.Binding && (grant.Rule == nil || grant.Rule == r.grant.Rule) &&
@@ -108,7 +108,7 @@ func (g *Graph) pathStarts(subject rbac.Subject, grant access.Grant, only []rbac
 	return found
 }
 
-// isGrantedBy reports whether the permission is one way to the right's ability.
+// isGrantedBy reports whether the permission is one of those that give the ability.
 func (r usedGrant) isGrantedBy(p rbac.Permission) bool {
 	return slices.ContainsFunc(r.ability.requests, func(request rbac.Request) bool {
 		request.Name = r.permission.Name
@@ -165,7 +165,7 @@ func (s *solution) passesThrough(v vertex, subject rbac.Subject) bool {
 
 // reachSummary sums up the first identities that a vertex leads to.
 type reachSummary struct {
-	// namespace is where they are accounts of, unless they are wide: more than one namespace's accounts.
+	// namespace is set if all are service accounts of that namespace. Otherwise wide is set.
 	namespace string
 	wide      bool
 }

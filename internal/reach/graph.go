@@ -17,7 +17,7 @@ type Options struct {
 	Subjects map[rbac.Subject][]string
 }
 
-// Graph holds who can become whom in one Snapshot. It is safe for concurrent use.
+// Graph records which subjects can act as which others in one Snapshot. It is safe for concurrent use.
 type Graph struct {
 	authorizer *access.Authorizer
 	snapshot   *snapshot.Snapshot
@@ -69,16 +69,16 @@ const (
 	// A waypoint is a capability or a set such as "any account in shop". No step ends there.
 	waypoint vertexKind = iota
 	identity
-	// gainedRole are a role that a step has bound or written, cluster-admin included.
+	// A gainedRole is a role that a step has bound or written, cluster-admin included.
 	gainedRole
 )
 
 type vertexInfo struct {
 	kind vertexKind
-	// impersonates is set for an identity that holds or inherits a right to impersonate.
+	// impersonates is set for an identity that has or inherits a permission to impersonate.
 	impersonates bool
 	subject      rbac.Subject
-	// label names rights, or an identity that its subject describes badly.
+	// label names a gained role, or an identity that its subject describes badly.
 	label string
 }
 
@@ -90,7 +90,7 @@ func (v *vertexInfo) String() string {
 }
 
 // edge says that whoever has from, and also with if that is set, has to. An edge with both tails
-// is a joint: the two may be held by different identities that one source controls.
+// is a joint: the two may belong to different identities that one source controls.
 type edge struct {
 	from, with, to vertex
 	*move

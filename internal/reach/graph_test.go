@@ -36,7 +36,7 @@ func TestStepSentences(t *testing.T) {
 			"sa:app/actor can create a token Secret for sa:ops/root and read the Secret after Kubernetes adds the token.\nsa:ops/root is cluster-admin."},
 		{"a longer way wins over an assumed one", becomesPlain + grant(plain, "ops$", "create pods") + rootPod + inOps("create pods/attach"), "cluster-admin",
 			"sa:app/actor can request a token for sa:ops/plain.\nsa:ops/plain can run a pod as sa:ops/root.\nsa:ops/root is cluster-admin."},
-		{"pooled rights name both holders", becomesPlain + inOps("create secrets") + grant(plain, "ops$", "list secrets"), "cluster-admin",
+		{"combined permissions name both subjects", becomesPlain + inOps("create secrets") + grant(plain, "ops$", "list secrets"), "cluster-admin",
 			"sa:app/actor can request a token for sa:ops/plain.\n" +
 				"sa:app/actor, together with sa:ops/plain, can create a token Secret for sa:ops/root and read the Secret after Kubernetes adds the token.\nsa:ops/root is cluster-admin."},
 		{"a subject as the target", becomesPlain, plain, "sa:app/actor can request a token for sa:ops/plain."},
@@ -121,7 +121,7 @@ func TestGrantReach(t *testing.T) {
 		{"a node", "app", "create pods", openApp, nil, reach.GrantReach{Beyond: true, BeyondAssumed: true}},
 		{"a node that leads on", "app", "create pods", openApp + rootPod, nil, reach.GrantReach{Admin: true, AdminAssumed: true, Beyond: true, BeyondAssumed: true}},
 		{"one permission of the rule", "ops", "create,list pods", "", []rbac.Permission{{Verb: "list", Resource: "pods"}}, reach.GrantReach{}},
-		{"half of a pooled step", "ops", "create secrets", becomesPlain + grant(plain, "ops", "get secrets"), nil, reach.GrantReach{Admin: true}},
+		{"half of a combined step", "ops", "create secrets", becomesPlain + grant(plain, "ops", "get secrets"), nil, reach.GrantReach{Admin: true}},
 	} {
 		a := server{}.authorizer(parse(t, base+test.world+role("asked", test.rule)+binding(test.where+"/asked", actor, "ClusterRole", "asked")))
 		for _, attachment := range a.AttachedTo(subject(actor)) {
@@ -172,7 +172,7 @@ func TestAnUndefinedAccountIsAGapOnlyWhereItMatters(t *testing.T) {
 }
 
 // BenchmarkAnalysis builds the graph of the manifests in the folder LEASTWISE_BENCH_CLUSTER, and
-// finds every witness and the choke points.
+// finds every path and the choke points.
 func BenchmarkAnalysis(b *testing.B) {
 	folder := os.Getenv("LEASTWISE_BENCH_CLUSTER")
 	if folder == "" {

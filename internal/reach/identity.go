@@ -9,12 +9,12 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// mode is how an identity is held. The same subject can do less in some modes.
+// mode is how one acts as an identity. The same subject can do less in some modes.
 type mode uint8
 
 const (
 	withCredential mode = iota
-	// byImpersonation lacks the subject's own rights to impersonate: the server checks those only
+	// byImpersonation lacks the subject's own permissions to impersonate: the server checks those only
 	// for whoever authenticated.
 	byImpersonation
 	// asKubelet is a node, or a group as a node has it: under NodeRestriction.
@@ -74,7 +74,7 @@ func (b *builder) source(subject rbac.Subject) vertex {
 	return asked
 }
 
-// identity returns the vertex of a subject in a mode, with what it holds and inherits.
+// identity returns the vertex of a subject in a mode, linked to its own and its inherited capabilities.
 func (b *builder) identity(subject rbac.Subject, how mode) vertex {
 	if how == byImpersonation {
 		if plain := b.identity(subject, withCredential); !b.vertices[plain].impersonates {

@@ -19,7 +19,7 @@ type IndirectPath struct {
 var mountsObject = &move{route: route.Mount, clause: "run a pod that mounts the object"}
 
 // Indirect returns the subjects that are not among the query's holders but can become one, gain
-// the right, or for Secrets and ConfigMaps mount the object. It is sorted by subject.
+// the permission, or for Secrets and ConfigMaps mount the object. It is sorted by subject.
 func (g *Graph) Indirect(query access.Query, holders []access.Holder) []IndirectPath {
 	goals, direct := []goal{{adminVertex, emptyMove}}, make(map[rbac.Subject]bool, len(holders))
 	for _, holder := range holders {

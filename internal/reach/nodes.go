@@ -28,7 +28,7 @@ func (t *abilities) addNodes() {
 			b.proxyToNodes(from, within.name, way.how)
 		}})
 	}
-	// The claim takes no right of its own: a pod's ephemeral volume makes one.
+	// The claim needs no permission of its own: a pod's ephemeral volume makes one.
 	createVolume := t.register(ability{requests: requests(create, "persistentvolumes"), names: namesIgnored, clusterWide: true})
 	t.inTwoRequests(createVolume, t.runPod, &ability{anywhere: true, linkGains: func(b *builder, from vertex, _ scope) {
 		b.link(from, b.anyHost(), mountsHost.assuming(b.admission.byAnything("create", "persistentvolumes")))
@@ -55,7 +55,7 @@ func (b *builder) podsOn(node string) vertex {
 	})
 }
 
-// anyHost is control of whichever node. The group of kubelets stands for the nodes that the input lacks.
+// anyHost is control of whichever node. The group of kubelets represents the nodes that the input lacks.
 func (b *builder) anyHost() vertex {
 	return b.set(setKey{kind: "hosts"}, func(set vertex) {
 		for _, node := range b.subjectsOf(rbac.KindNode, "") {
@@ -83,7 +83,7 @@ func (b *builder) host(name string) vertex {
 	v = b.addVertex(vertexInfo{kind: identity, subject: key.subject})
 	b.identities[key] = v
 	b.link(v, b.identity(key.subject, asKubelet), emptyMove)
-	// The Node authorizer gives a kubelet all that its pods hold, so the disk matters only without it.
+	// The Node authorizer gives a kubelet all that its pods mount, so the disk matters only without it.
 	if b.authorizer.Options.NoNodeAuthorizer {
 		b.link(v, b.podsOn(name), readsDisk)
 		b.link(v, b.podsOn(""), readsDisk.assuming(assumeScheduled))
@@ -101,7 +101,7 @@ func isControlPlane(node *snapshot.Node) bool {
 	})
 }
 
-// nodeAuthorizerCapabilities returns what a node, or the group of all, holds through the Node authorizer.
+// nodeAuthorizerCapabilities returns what a node, or the group of all nodes, gets from the Node authorizer.
 func (b *builder) nodeAuthorizerCapabilities(v vertex, subject rbac.Subject) []ownCapability {
 	switch {
 	case b.authorizer.Options.NoNodeAuthorizer:

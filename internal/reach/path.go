@@ -37,12 +37,12 @@ func (t Target) String() string {
 	return t.Subject.String()
 }
 
-// Use is one permission that a step takes.
+// Use is one permission that a step uses.
 type Use struct {
 	// By is the identity that makes the request.
 	By         rbac.Subject
 	Permission rbac.Permission
-	// Grant is what allows it. For a right that an earlier step gained, its Authorizer is ByGain
+	// Grant is what allows it. For a permission that an earlier step gained, its Authorizer is ByGain
 	// and its Reason names the role.
 	Grant access.Grant
 }
@@ -50,19 +50,19 @@ type Use struct {
 // Step is one move along a path.
 type Step struct {
 	From rbac.Subject
-	// To is what the step gains: a subject, "cluster-admin", or rights such as "ClusterRole edit in shop".
+	// To is what the step gains: a subject, "cluster-admin", or a role such as "ClusterRole edit in shop".
 	To string
 	// Route identifies the kind of move, such as "mint-token".
 	Route string
 	// Text is a plain sentence.
 	Text string
-	// Uses are the permissions that it takes, the decisive one first.
+	// Uses are the permissions that the step needs, the main one first.
 	Uses []Use
 	// Assumption is what must be true, but cannot be seen, for the step to work. Mostly it is "".
 	Assumption string
 }
 
-// Path is the shortest witness that From can act as To. A path without assumptions is preferred
+// Path is the shortest list of steps by which From can act as To. A path without assumptions is preferred
 // to a shorter one with them.
 type Path struct {
 	From  rbac.Subject
@@ -70,7 +70,7 @@ type Path struct {
 	Steps []Step
 }
 
-// Assumed reports whether any step rests on an assumption.
+// Assumed reports whether any step depends on an assumption.
 func (p Path) Assumed() bool {
 	return slices.ContainsFunc(p.Steps, func(step Step) bool { return step.Assumption != "" })
 }
@@ -78,11 +78,11 @@ func (p Path) Assumed() bool {
 // Standing is a subject's relation to a target that it can reach.
 type Standing struct {
 	Subject rbac.Subject
-	// Direct is set where it takes no move: the subject is cluster-admin already.
+	// Direct is set where no step is needed: the subject is cluster-admin already.
 	Direct bool
-	// Assumed is set where every way rests on an assumption.
+	// Assumed is set where every path depends on an assumption.
 	Assumed bool
-	// BuiltIn marks one of Kubernetes' own identities that gets there with its default rights.
+	// BuiltIn marks one of Kubernetes' own identities that gets there with its default permissions.
 	BuiltIn bool
 }
 
@@ -103,7 +103,7 @@ func (g *Graph) Standing(from rbac.Subject, to Target) (Standing, bool) {
 	return g.solutionFor(to).standing(g.sourceOf(from))
 }
 
-// Path returns the witness for one source and target.
+// Path returns the path for one source and target.
 func (g *Graph) Path(from rbac.Subject, to Target) (Path, bool) {
 	found, source := g.solutionFor(to), g.sourceOf(from)
 	if !found.solved(source) {

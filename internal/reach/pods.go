@@ -40,7 +40,7 @@ var templateResources = []struct{ kind, resource string }{
 	{"ReplicaSet", "replicasets.apps"}, {"ReplicationController", "replicationcontrollers"}, {"CronJob", "cronjobs.batch"},
 }
 
-// podIndex knows which workloads stand for running pods.
+// podIndex knows which workloads represent running pods.
 type podIndex struct {
 	// running holds the pods that have not finished, and the templates whose pods the input lacks.
 	running []*snapshot.Workload
@@ -83,7 +83,7 @@ func indexPods(s *snapshot.Snapshot) podIndex {
 				x.running = append(x.running, w)
 			}
 		case w.Kind == "Job" && w.Live && !s.Unlisted("pods", w.Namespace):
-			// It has finished, or else its pod stands for it.
+			// It has finished, or else its pod represents it.
 		case !hasPod[w] && x.owner(w) == nil:
 			x.running = append(x.running, w)
 		}
@@ -218,7 +218,7 @@ func (b *builder) changeTemplates(from vertex, covered scope, kind string) {
 	}
 }
 
-// enterPods links to what the covered pods hold. A static pod cannot be changed through the API.
+// enterPods links to the contents of the covered pods. A static pod cannot be changed through the API.
 func (b *builder) enterPods(from vertex, covered scope, how *move, staticToo bool) {
 	b.link(from, b.podSet(covered, false), how)
 	if staticToo {

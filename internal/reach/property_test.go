@@ -13,7 +13,7 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// Most of these rules are half of a route, so that random worlds need several identities pooled.
+// Most of these rules are half of a route, so that random worlds need several identities combined.
 var randomRules = []string{
 	"create secrets", "get secrets", "delete secrets", "create pods", "patch namespaces", "create pods/exec", "patch deployments.apps",
 	"create serviceaccounts/token a", "create serviceaccounts/token b", "impersonate serviceaccounts c", "create serviceaccounts",
@@ -64,7 +64,7 @@ func TestSearchingBackwardsAgreesWithForwards(t *testing.T) {
 		}
 	}
 	if combined < randomWorlds/10 {
-		t.Errorf("only %d steps pooled several identities, so the worlds test too little", combined)
+		t.Errorf("only %d steps combined several identities, so the worlds test too little", combined)
 	}
 }
 
@@ -124,7 +124,7 @@ func TestTheOrderOfTheInputChangesNoPath(t *testing.T) {
 		forwards := allPaths(world)
 		slices.Reverse(world)
 		if !reflect.DeepEqual(forwards, allPaths(world)) {
-			t.Errorf("world %d has other witnesses when reversed", seed)
+			t.Errorf("world %d has other paths when reversed", seed)
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 // Reached is an identity that a source can act as.
 type Reached struct {
 	Subject rbac.Subject
-	// Steps is the length of the shortest way there.
+	// Steps is the length of the shortest path.
 	Steps   int
 	Assumed bool
 }
@@ -45,7 +45,7 @@ func (g *Graph) Reach(from rbac.Subject) []Reached {
 // NodeContents is what an intruder on a node finds there.
 type NodeContents struct {
 	Tokens []HostedToken
-	// Secrets are its rights to read Secrets: those that its pods use, and any that RBAC adds.
+	// Secrets are its permissions to read Secrets: those that its pods use, and any that RBAC adds.
 	Secrets []access.Holding
 	// PossibleSecrets are those of the workloads that may be scheduled on it.
 	PossibleSecrets []snapshot.Ref

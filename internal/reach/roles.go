@@ -63,7 +63,7 @@ func (b *builder) gained(role *snapshot.Role, boundIn rbac.Scope) vertex {
 			return nil
 		}})
 	if role == anyRule {
-		// There is nothing more to bind or write where everything is held.
+		// There is nothing more to bind or write where everything is granted.
 		owned = slices.DeleteFunc(owned, func(h ownCapability) bool { return h.requests[0].Group == rbac.APIGroup })
 	}
 	for _, h := range b.combine(owned, nil) {
@@ -75,7 +75,7 @@ func (b *builder) gained(role *snapshot.Role, boundIn rbac.Scope) vertex {
 	return v
 }
 
-// roleWriting holds the ways to write roles of one kind past escalation prevention.
+// roleWriting holds the abilities to write roles of one kind despite escalation prevention.
 type roleWriting struct {
 	kind string
 	// rewrite changes a role that exists; author makes one that does not.
@@ -107,12 +107,12 @@ func (t *abilities) addRoleWriting(kind, resource string) roleWriting {
 	return w
 }
 
-// widenBound joins the power to write a role with being bound to it. existing says whether that
-// power is over roles that exist, or over names that are free.
+// widenBound joins the ability to write a role with being bound to it. existing says whether the
+// ability is for roles that exist, or for names that are free.
 func (w roleWriting) widenBound(b *builder, from vertex, covered scope, existing bool) {
 	isCluster := w.kind == snapshot.KindClusterRole
 	if isCluster && existing && covered.role == "" {
-		// The right itself comes from a ClusterRole that is bound cluster-wide.
+		// The permission itself comes from a ClusterRole that is bound cluster-wide.
 		b.link(from, adminVertex, widensAnyRole)
 		return
 	}

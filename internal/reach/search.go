@@ -15,7 +15,7 @@ type limits struct {
 	without *snapshot.Binding
 }
 
-// certainThenAssumed prefers the ways that take no assumption.
+// certainThenAssumed lists the search rounds, so that paths without an assumption are preferred.
 var certainThenAssumed = []limits{{certain: true}, {}}
 
 func (l limits) admit(e *edge) bool {
@@ -38,19 +38,19 @@ type solution struct {
 	target string
 	goals  map[vertex]*move
 	marks  []mark
-	// branchingPaths are the witnesses that pool the rights of several identities.
+	// branchingPaths are the paths that combine the permissions of several identities.
 	branchingPaths map[vertex]branchingPath
 }
 
 // mark is a vertex's place in a solution.
 type mark struct {
-	// next is the first edge of its witness; a goal and a detour have none.
+	// next is the first edge of its path; a goal and a branchingPath have none.
 	next            edgeID
 	length          int32
 	solved, assumed bool
 }
 
-// branchingPath is a part of a witness that branches: its edges in an order in which they can be taken,
+// branchingPath is a part of a path that branches: its edges in an order in which they can be taken,
 // and the solved vertex at which they end.
 type branchingPath struct {
 	edges []edgeID
@@ -159,7 +159,7 @@ func (s *solution) spread(waiting *frontier, l limits) {
 	}
 }
 
-// hop returns the first edges of a solved vertex's witness and where they end, or noVertex at a goal.
+// hop returns the first edges of a solved vertex's path and where they end, or noVertex at a goal.
 func (s *solution) hop(v vertex) ([]edgeID, vertex) {
 	if next := s.marks[v].next; next != noEdge {
 		return []edgeID{next}, s.edges[next].to
@@ -195,7 +195,7 @@ func (s *solution) standing(source vertex) (Standing, bool) {
 }
 
 // isBuiltIn reports whether the subject is one that Kubernetes binds by default, has been given
-// nothing that leads anywhere, and starts its witness with a default grant.
+// nothing that leads anywhere, and starts its path with a default grant.
 func (g *Graph) isBuiltIn(subject rbac.Subject, pathEdges []edgeID) bool {
 	if subject == masters {
 		return true

@@ -38,7 +38,7 @@ func (t *abilities) addImpersonation(version snapshot.Version) {
 	}
 }
 
-// addConstrainedImpersonation errs towards a path: it asks only that some request worth making is
+// addConstrainedImpersonation may report too many paths: it checks only that some request worth making is
 // allowed while impersonating, not each one that follows.
 func (t *abilities) addConstrainedImpersonation() {
 	how := impersonates.assuming(assumeActionsAllowed)
@@ -115,7 +115,7 @@ func (b *builder) linkGroups(from vertex, name string, as mode, how *move, maste
 		}
 		return
 	}
-	// Of all groups that are cluster-admin, a witness should name the one that every cluster has.
+	// Of all groups that are cluster-admin, a path should name the one that every cluster has.
 	if mastersToo {
 		b.link(from, b.identity(masters, as), how)
 	}
@@ -171,7 +171,7 @@ func (t *abilities) addCertificates() {
 	}
 	asking := t.register(ability{requests: requests(create, requestsResource), clusterWide: true})
 	askingAsAnyNode := t.register(ability{requests: requests(create, requestsResource), clusterWide: true, notForKubelets: true})
-	// The reply to a write of the approval holds the certificate, so no read is needed.
+	// The reply to a write of the approval contains the certificate, so no read is needed.
 	approving := t.register(ability{requests: requests(write, requestsResource+"/approval"), clusterWide: true})
 
 	clients := t.inOneRequest(signer("kubernetes.io/kube-apiserver-client"), approving, &ability{})

@@ -14,7 +14,7 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// maxChokePoints is how many bindings an audit puts forward.
+// maxChokePoints is how many choke points an audit reports.
 const maxChokePoints = 3
 
 // Options hold what the user knows beyond the Snapshot. The zero Options are a plain audit.
@@ -23,7 +23,7 @@ type Options struct {
 	Evidence    *check.Result
 	Invariants  []Invariant
 	Acceptances []Acceptance
-	// Now is when acceptances are judged to have expired or not.
+	// Now is the time against which acceptances expire.
 	Now time.Time
 	// Baseline holds the findings that were open in an earlier audit.
 	Baseline []BaselineFinding
@@ -52,14 +52,14 @@ type auditor struct {
 	matcher    *matcher
 	// accountNamespaces lists, for each name, the namespaces that have an account of that name.
 	accountNamespaces func() map[string][]string
-	// aggregated marks the ClusterRoles whose rules another role takes in.
+	// aggregated marks the ClusterRoles whose rules another role aggregates.
 	aggregated map[*snapshot.Role]bool
 	gaps       []diag.Gap
 	warnings   []diag.Warning
 }
 
 // Audit applies every rule to the authorizer's Snapshot, of which graph must be built too.
-// What Kubernetes grants by default is no finding. It fails only if the context ends.
+// Kubernetes' default grants give no findings. It fails only if the context ends.
 func Audit(ctx context.Context, authorizer *access.Authorizer, graph *reach.Graph, options Options) (*Result, error) {
 	a := &auditor{authorizer: authorizer, snapshot: authorizer.Snapshot, graph: graph, matcher: newMatcher(authorizer.Snapshot.Version)}
 	a.accountNamespaces = sync.OnceValue(a.indexAccountNamespaces)

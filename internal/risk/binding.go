@@ -50,8 +50,8 @@ func (a *auditor) clusterAdmin(attachment access.Attachment) (*Finding, bool) {
 	return nil, false
 }
 
-// dangerous applies the rules about a role's permissions. What a wildcard resource takes in is one
-// finding, and is not reported again.
+// dangerous applies the rules about a role's permissions. Everything that a wildcard resource
+// includes is one finding, and is not reported again.
 func (a *auditor) dangerous(attachment access.Attachment) []*Finding {
 	hits := a.matcher.hitsIn(attachment.Role)
 	wildcards := a.draftWildcardResources(attachment, hits)
@@ -129,7 +129,7 @@ func (a *auditor) reachesObject(h hit, namespace string) bool {
 	return !h.pattern.IfPresent || h.written.Name != "" || a.snapshot.ConfigMap(h.dangerous.Scope.Namespace(), h.dangerous.Name) != nil
 }
 
-// draftOtherWildcards gathers the wildcards that take in no dangerous resource.
+// draftOtherWildcards gathers the wildcards that include no dangerous resource.
 func (a *auditor) draftOtherWildcards(attachment access.Attachment, wildcards draft) draft {
 	rule := ruleFor(anyWildcard)
 	d := draft{rule: rule, severity: rule.Severity}
@@ -147,7 +147,7 @@ func (a *auditor) draftOtherWildcards(attachment access.Attachment, wildcards dr
 	return d
 }
 
-// isParticularURL takes in a prefix such as /healthz/*, which is how URLs are meant to be granted.
+// isParticularURL also accepts a prefix such as /healthz/*, which is how URLs are meant to be granted.
 func isParticularURL(p rbac.Permission) bool {
 	return p.URL != "" && p.URL != rbac.Wildcard && p.URL != "/*"
 }

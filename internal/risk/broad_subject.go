@@ -9,7 +9,7 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// broadSubjectRule returns the rule for a subject that stands for many who were never named, or "".
+// broadSubjectRule returns the rule for a subject that includes many unnamed identities, or "".
 func broadSubjectRule(subject rbac.Subject) string {
 	switch {
 	case subject == rbac.Group(rbac.GroupUnauthenticated), subject.Kind == rbac.KindUser && subject.Name == rbac.UserAnonymous:
@@ -27,7 +27,7 @@ func broadSubjectRule(subject rbac.Subject) string {
 	}
 }
 
-// checkBroadSubject reports a grant because of who gets it. Worst is the severity of what it allows.
+// checkBroadSubject reports a grant because of who gets it. worst is the highest severity of its other findings.
 func (a *auditor) checkBroadSubject(attachment access.Attachment, worst diag.Severity) *Finding {
 	subject := attachment.Bound.Subject
 	id := broadSubjectRule(subject)
@@ -100,7 +100,7 @@ func (a *auditor) defaultPermissions(subject rbac.Subject) rbac.Set {
 			subject = rbac.Node("(any)") // No real node has this name, so no pod is linked to it.
 		}
 		for _, held := range a.authorizer.NodeHoldings(subject.User()) {
-			// Its writes are wide on paper only: NodeRestriction confines them, and is judged apart.
+			// NodeRestriction limits these writes, so they do not count as defaults.
 			if !a.authorizer.CancelledForNodes(held.Permission) {
 				given = append(given, held.Permission)
 			}

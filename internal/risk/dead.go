@@ -12,8 +12,8 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// checkDeadRules reports the parts of a role that no request can match. It errs on the silent
-// side: a group or a custom resource that the input does not define may exist all the same.
+// checkDeadRules reports the parts of a role that no request can match. When in doubt it reports
+// nothing: a group or a custom resource that the input does not define may still exist.
 func (a *auditor) checkDeadRules(role *snapshot.Role, bindings []*snapshot.Binding) *Finding {
 	namespacedOnly := role.Namespace != "" || len(bindings) > 0 && !a.aggregated[role] &&
 		!slices.ContainsFunc(bindings, func(b *snapshot.Binding) bool { return b.Namespace == "" })
@@ -50,7 +50,7 @@ func (a *auditor) checkDeadRules(role *snapshot.Role, bindings []*snapshot.Bindi
 
 func (a *auditor) faultsOf(role *snapshot.Role, rule *snapshot.Rule, namespacedOnly bool) []string {
 	if len(role.Aggregation) > 0 {
-		// A cluster writes the aggregated rules here; each is judged in the role that it came from.
+		// A cluster writes the aggregated rules here; each is checked in the role that it came from.
 		if a.authorizer.RoleSet(role).ContainsAll(rbac.NewSet(rule.Permissions(rbac.ClusterWide)...)) {
 			return nil
 		}
@@ -206,7 +206,7 @@ func (a *auditor) groupFault(group, resource string) string {
 	}
 }
 
-// subresourceFault speaks only of a near miss on a built-in resource, because programs such as
+// subresourceFault reports only a likely typo on a built-in resource, because programs such as
 // kube-rbac-proxy authorize against subresources of their own.
 func (a *auditor) subresourceFault(group, resource string) string {
 	if !a.snapshot.Catalog.IsBuiltInGroup(group) {

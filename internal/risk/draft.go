@@ -10,7 +10,7 @@ import (
 	"leastwise/internal/rbac"
 )
 
-// builtInRemedy stands in for a remedy that would mean editing one of Kubernetes' roles.
+// builtInRemedy replaces a remedy that would mean editing one of Kubernetes' roles.
 const builtInRemedy = "The role is built in. If the subject should not have all of its permissions, bind `view`, or a role that lists only what the subject uses."
 
 // draft gathers the evidence of one finding about a binding.
@@ -42,7 +42,7 @@ func permissionsOf(permissionGrants []grantedPermission) []rbac.Permission {
 	return slices.Compact(permissions)
 }
 
-// finding returns nil for a draft that holds nothing.
+// finding returns nil for a draft without permissions.
 func (d draft) finding(attachment access.Attachment) *Finding {
 	if len(d.own) == 0 {
 		return nil

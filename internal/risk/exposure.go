@@ -38,7 +38,7 @@ func powerfulBindings(findings []*Finding) []powerfulBinding {
 	return all
 }
 
-// checkExposure reports where the credentials of powerful accounts lie about.
+// checkExposure reports where the tokens of powerful service accounts are exposed.
 func (a *auditor) checkExposure(findings []*Finding) []*Finding {
 	var exposed []*Finding
 	powerful := powerfulBindings(findings)
@@ -107,7 +107,7 @@ func (a *auditor) sharedRoles(powerful []powerfulBinding) []*Finding {
 	return findings
 }
 
-// programsAs identifies the workloads that hold the account's token. Jobs, and pods whose
+// programsAs identifies the workloads that mount the service account's token. Jobs, and pods whose
 // controller is not in the input, count once for each set of images, so that runs and replicas are one.
 func (a *auditor) programsAs(account rbac.Subject) []string {
 	var programs []string

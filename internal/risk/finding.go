@@ -35,9 +35,9 @@ type Finding struct {
 	Permissions []rbac.Permission
 	// Grants give them: the cause's first, then those of any permission that it is combined with.
 	Grants []access.Grant
-	// Includes are the rules that a wildcard takes in.
+	// Includes are the rules that a wildcard also matches.
 	Includes []*Rule
-	// Path is the witness, for a finding about becoming someone else.
+	// Path is set for a finding about acting as another subject.
 	Path *reach.Path
 
 	// Usage is set where there is evidence about the subject, and is Unused only if all of

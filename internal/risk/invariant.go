@@ -13,7 +13,7 @@ import (
 )
 
 // Invariant is a user's own rule: who alone may, or who may never, do or become something.
-// Kubernetes' own identities, with their default rights, break none.
+// Kubernetes' own identities, with their default permissions, break none.
 type Invariant struct {
 	Name string
 	// Severity overrides the rule's, if set.
@@ -78,7 +78,7 @@ func (v *Invariant) literalSubjects() []rbac.Subject {
 }
 
 func (a *auditor) checkInvariant(v *Invariant) []*Finding {
-	// A slip in Never would make the invariant hold for ever.
+	// With a typo in Never, the invariant could never fail.
 	for _, pattern := range v.Never {
 		if subject, _ := rbac.ParseSubject(string(pattern)); broadSubjectRule(subject) == "" && !slices.ContainsFunc(a.authorizer.Subjects(), pattern.Matches) {
 			a.warnings = append(a.warnings, diag.Warnf(v.Position, "the invariant %q names %s, which matches no subject in the input", v.Name, pattern))
@@ -117,7 +117,7 @@ func (a *auditor) checkInvariant(v *Invariant) []*Finding {
 	return findings
 }
 
-// resolve spells out the invariant's access.
+// resolve expands the invariant's access into permissions.
 func (a *auditor) resolve(v *Invariant) []rbac.Permission {
 	var permissions []rbac.Permission
 	for _, text := range v.Can.Resources {
@@ -184,7 +184,7 @@ func (a *auditor) checkPathInvariant(v *Invariant) []*Finding {
 		} else {
 			path, _ := a.graph.Path(subject, v.Reach)
 			finding.addPath(path)
-			// The user's word on how bad a breach is holds whatever the path assumes.
+			// A severity that the user set applies even if the path has assumptions.
 			finding.Severity = cmp.Or(v.Severity, finding.Severity)
 		}
 		findings = append(findings, finding)

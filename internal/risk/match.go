@@ -16,7 +16,7 @@ type probe struct {
 	permission rbac.Permission
 }
 
-// hit is a dangerous permission that a role holds, as if it were bound cluster-wide.
+// hit is a dangerous permission that a role grants, as if it were bound cluster-wide.
 type hit struct {
 	*probe
 	// written is the permission as the role has it, and dangerous its overlap with the probe.
@@ -26,7 +26,7 @@ type hit struct {
 	source *snapshot.Rule
 }
 
-// matcher sets roles against the table, each role once however often it is bound.
+// matcher compares roles with the table, each role once however often it is bound.
 type matcher struct {
 	probes     []*probe
 	byResource map[string][]*probe
@@ -64,7 +64,7 @@ func (m *matcher) probesFor(resource string) []*probe {
 	return m.byResource[resource]
 }
 
-// mayHit spares most rules from being spelt out.
+// mayHit is a quick test that avoids expanding most rules into permissions.
 func (m *matcher) mayHit(rule *snapshot.Rule) bool {
 	return slices.ContainsFunc(rule.Resources, func(resource string) bool {
 		return slices.ContainsFunc(m.probesFor(resource), func(p *probe) bool { return rule.AllowsSomeName(p.permission.Request()) })
@@ -100,7 +100,7 @@ func (m *matcher) hitsIn(role *snapshot.Role) []hit {
 func isNamed(p rbac.Permission) bool { return p.Name != "" && p.Name != rbac.Nameless }
 
 // usable reports whether a request for p carries a name just when p's resourceNames ask for one.
-// A create by apply does carry one, but it takes patch too, which is judged by itself.
+// A create by apply does carry one, but it also needs patch, which is checked separately.
 func usable(p rbac.Permission) bool {
 	if p.Name == "" {
 		return true
@@ -121,7 +121,7 @@ type grantedPermission struct {
 	grant      access.Grant
 }
 
-// combinedWith returns what the subject holds of a pattern that the permission is dangerous with.
+// combinedWith returns the subject's permissions that match one of a pattern's With entries.
 func (a *auditor) combinedWith(subject rbac.Subject, permission rbac.Permission, with *Pattern) []grantedPermission {
 	scope := permission.Scope.Namespace()
 	if permission.BaseResource() == "namespaces" && isNamed(permission) {

@@ -15,8 +15,8 @@ import (
 
 const applierRemedy = "Make the controller apply these objects as a service account that has only the permissions of their authors, or remove the permission to write these objects."
 
-// checkPath reports a binding that starts its subject on a way to cluster-admin. Lead is that of
-// the whole binding, and others are its other findings.
+// checkPath reports a binding that starts a path to cluster-admin. grantReach is that of
+// the whole binding, and others are the binding's other findings.
 func (a *auditor) checkPath(attachment access.Attachment, grantReach reach.GrantReach, others []*Finding) *Finding {
 	if !grantReach.Admin {
 		return nil
@@ -34,8 +34,8 @@ func (a *auditor) checkPath(attachment access.Attachment, grantReach reach.Grant
 	return finding
 }
 
-// pathStartedBy finds a path whose decisive permission the binding gives. Where it gives only a
-// additional one, the path is left to the subject's binding that does, unless that is a group's.
+// pathStartedBy finds a path whose main permission the binding grants. If the binding grants only an
+// additional one, the path is reported for the binding with the main one, unless that binds a group.
 func (a *auditor) pathStartedBy(attachment access.Attachment, whole reach.GrantReach) (reach.Path, bool) {
 	subject := attachment.Bound.Subject
 	starts := func(grantReach reach.GrantReach) bool {
@@ -56,7 +56,7 @@ func (a *auditor) pathStartedBy(attachment access.Attachment, whole reach.GrantR
 	return reach.Path{}, false
 }
 
-// pathRemedy is that of the finding about the step's decisive permission, if there is one.
+// pathRemedy is that of the finding about the step's main permission, if there is one.
 func pathRemedy(step reach.Step, others []*Finding) string {
 	if step.Route == route.Applier {
 		return applierRemedy
@@ -119,8 +119,8 @@ func leavesNamespace(grantReach reach.GrantReach) bool {
 	return grantReach.Beyond && !grantReach.BeyondAssumed
 }
 
-// raiseIfLeavingNamespace ranks power in the subject's own namespace high where it certainly gives a
-// node or another namespace's identity, unless the binding has a finding of that rank anyway.
+// raiseIfLeavingNamespace raises a medium finding to high if it certainly lets the subject act as a
+// node or a subject outside its namespace, unless the binding already has a high finding.
 func (a *auditor) raiseIfLeavingNamespace(findings []*Finding) {
 	if slices.ContainsFunc(findings, func(f *Finding) bool { return f.Severity >= diag.High }) {
 		return
@@ -133,7 +133,7 @@ func (a *auditor) raiseIfLeavingNamespace(findings []*Finding) {
 	}
 }
 
-// checkAppliers reports controllers that lend their rights to whoever writes their objects.
+// checkAppliers reports controllers whose permissions anyone who writes their objects can use.
 func (a *auditor) checkAppliers() []*Finding {
 	var findings []*Finding
 	seen := map[string]bool{}

@@ -10,7 +10,7 @@ import (
 	"leastwise/internal/rbac"
 )
 
-// SubjectPattern is a subject as written, in which "*" stands for any run of characters.
+// SubjectPattern is a subject as written, in which "*" matches any characters.
 type SubjectPattern string
 
 // Matches reports whether the subject fits the pattern.
@@ -22,7 +22,7 @@ func anyMatches(patterns []SubjectPattern, subject rbac.Subject) bool {
 	return slices.ContainsFunc(patterns, func(p SubjectPattern) bool { return p.Matches(subject) })
 }
 
-// Acceptance records that a risk is meant.
+// Acceptance records that a risk is intended.
 type Acceptance struct {
 	Rule *Rule
 	// Subjects is empty for a finding that has none.
@@ -31,7 +31,7 @@ type Acceptance struct {
 	// Grant must contain the finding's permissions.
 	Grant  rbac.Set
 	Reason string
-	// Expires is the last day on which it holds, in UTC, or zero.
+	// Expires is the last day on which it applies, in UTC, or zero.
 	Expires  time.Time
 	Position diag.Position
 }
@@ -132,7 +132,7 @@ func compareWithBaseline(findings []*Finding, baseline []BaselineFinding) (resol
 		}
 	}
 	for _, f := range findings {
-		// Closing a subject's shortest path shows its next one, which is not news.
+		// Closing a subject's shortest path shows its next one, which is not a new finding.
 		known := f.Rule.ID == PathToClusterAdmin && reached[f.Subject] >= f.Severity ||
 			isNoWorse(f, slices.Concat(stayed[place{f.Subject, f.Cause}], moved[f.Subject]))
 		if known && f.Status == diag.Open {
@@ -142,8 +142,8 @@ func compareWithBaseline(findings []*Finding, baseline []BaselineFinding) (resol
 	return resolved
 }
 
-// isNoWorse reports whether earlier findings, at least as severe, took in all of the finding.
-// They must be of the same rule, or of one that stood for it, as a wildcard does.
+// isNoWorse reports whether earlier findings, at least as severe, covered all of the finding.
+// They must be of the same rule, or of a rule that includes it, such as wildcard-resources.
 func isNoWorse(f *Finding, earlier []*BaselineFinding) bool {
 	var had []rbac.Permission
 	found := false

@@ -48,13 +48,13 @@ type Pattern struct {
 	Verbs []string `yaml:"verbs"`
 	// Resources are written resource[.group][/subresource].
 	Resources []string `yaml:"resources"`
-	// Namespace and Names say which objects are dangerous. A grant that takes them in is ranked
+	// Namespace and Names say which objects are dangerous. A grant that includes them is ranked
 	// as one of every name.
 	Namespace string   `yaml:"namespace"`
 	Names     []string `yaml:"names"`
 	// IfPresent asks for a sign that the named ConfigMap exists: it is in the input, or the role names it.
 	IfPresent bool `yaml:"ifPresent"`
-	// With must all be held too: in a scope that overlaps unless they say AnyScope, and without
+	// With must all be granted too: in a scope that overlaps unless they say AnyScope, and without
 	// resourceNames unless they say AnyName.
 	With     []Pattern `yaml:"with"`
 	AnyScope bool      `yaml:"anyScope"`
@@ -73,7 +73,7 @@ var table = sync.OnceValue(func() []*Rule {
 	return rules
 })
 
-// Rules returns the table, weightiest first. Nothing may change the records.
+// Rules returns the table, most important first. Nothing may change the records.
 func Rules() []*Rule { return slices.Clip(table()) }
 
 // Lookup finds a rule by its ID. The error suggests the nearest one.
@@ -173,7 +173,7 @@ func (p Pattern) appliesTo(version snapshot.Version) bool {
 	return version >= p.Since && (p.Before == 0 || version < p.Before)
 }
 
-// permissions spells the pattern out.
+// permissions expands the pattern.
 func (p Pattern) permissions() []rbac.Permission {
 	var permissions []rbac.Permission
 	for _, target := range p.Resources {

@@ -128,7 +128,7 @@ func (p *planIndex) checkAllFound() error {
 	return nil
 }
 
-// parseMentioning parses the documents that hold a word. One that is too unusual to follow is left
+// parseMentioning parses the documents that contain a word. One that is too unusual to follow is left
 // without roots, which matters only if it holds an object that must change.
 func parseMentioning(text, word string) []*document {
 	documents := splitDocuments(text)

@@ -22,7 +22,7 @@ type node struct {
 	// open is where "[]" would go if a block sequence lost all its entries.
 	open    int
 	entries []entry
-	// target is what an alias stands for.
+	// target is the value that an alias refers to.
 	target *node
 }
 
@@ -37,7 +37,7 @@ type entry struct {
 // A place is a node as reached from its document's root. The zero place is an absent value.
 type place struct {
 	*node
-	// through is the first alias on the way, which must be spelt out before anything here changes.
+	// through is the first alias on the way, which must be expanded before anything here changes.
 	through *node
 }
 

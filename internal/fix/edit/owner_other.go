@@ -7,5 +7,5 @@ import (
 	"os"
 )
 
-// copyOwner has nothing to do where a new file inherits its folder's rights.
+// copyOwner has nothing to do where a new file inherits its folder's permissions.
 func copyOwner(*os.File, fs.FileInfo) {}

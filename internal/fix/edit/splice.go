@@ -30,7 +30,7 @@ func (s *splicer) wholeLines(at span) span {
 	return span{lineStart(s.text, at.start), nextLine(s.text, at.end)}
 }
 
-// A fate is what becomes of one entry of a collection. The zero fate leaves it alone.
+// An entryChange is what happens to one entry of a collection. The zero value leaves it alone.
 type entryChange struct {
 	drop bool
 	// add holds new entries, without their dashes, that follow it or take its place.
@@ -39,7 +39,7 @@ type entryChange struct {
 
 func (c entryChange) survives() bool { return !c.drop || len(c.add) > 0 }
 
-// rearrange drops and adds entries, given one fate for each. Changes within an entry come first.
+// rearrange drops and adds entries, given one change for each. Changes within an entry come first.
 func (s *splicer) rearrange(collection place, changes []entryChange) {
 	if !slices.ContainsFunc(changes, func(c entryChange) bool { return c.drop || len(c.add) > 0 }) {
 		return

@@ -208,7 +208,7 @@ func (n *node) brackets() (opening, closing string) {
 	return "[", "]"
 }
 
-// inline writes a value on one line, with its aliases spelt out.
+// inline writes a value on one line, with its aliases expanded.
 func inline(n *node) string {
 	if n = n.resolved(); n.kind == yaml.ScalarNode {
 		return n.literal

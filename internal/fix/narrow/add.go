@@ -22,7 +22,7 @@ type objectName struct {
 	ref  snapshot.Ref
 }
 
-// add plans a role with these rules, bound to the use's subject in the namespace, or cluster-wide for "".
+// add plans a role with these rules, bound to sb's subject in the namespace, or cluster-wide for "".
 func (p *planner) add(sb *subjectBinding, namespace string, rules []rbac.Rule) {
 	role := &snapshot.Role{Meta: snapshot.Meta{Kind: snapshot.KindClusterRole, Namespace: namespace}}
 	binding := &snapshot.Binding{Meta: snapshot.Meta{Kind: snapshot.KindClusterRoleBinding, Namespace: namespace}}
@@ -91,7 +91,7 @@ func (p *planner) freeName(object *snapshot.Meta, candidates []string) string {
 	}
 }
 
-// exists also counts a role that is only referred to, whose bindings a new one would bring to life.
+// exists also counts a role that is only referred to, because a new role of that name would activate those bindings.
 func (p *planner) exists(name objectName) bool {
 	if name.kind == snapshot.KindRoleBinding || name.kind == snapshot.KindClusterRoleBinding {
 		return p.snapshot.Binding(name.ref) != nil
@@ -105,8 +105,8 @@ func slug(name string) string {
 	return cmp.Or(strings.Join(words, "-"), "user")
 }
 
-// inheritedLabels returns the labels of an object that its offspring shares, which are all but
-// those that would have it aggregated.
+// inheritedLabels returns the labels of an object that a new object made from it gets: all but
+// the aggregation labels.
 func (p *planner) inheritedLabels(from *snapshot.Meta, kind string) map[string]string {
 	if from.BuiltIn {
 		return nil

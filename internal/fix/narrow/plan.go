@@ -1,7 +1,7 @@
 // Package narrow plans the smallest RBAC that leaves some subjects what they must keep and
 // everyone else what they have, and proves that a result does so.
 //
-// A role that only those subjects use is narrowed where it stands. From a role that is shared or
+// A role that only those subjects use is narrowed in place. From a role that is shared or
 // built in, the subject is taken out and given a narrowed copy. What is needed in a few
 // namespaces only moves from a ClusterRole to Roles. No binding's roleRef changes, because the
 // API server refuses that.
@@ -23,7 +23,7 @@ type Goal struct {
 
 // Options limit what a plan may touch.
 type Options struct {
-	// Only lists the resources or URLs whose rights may change. Empty is all.
+	// Only lists the resources or URLs whose permissions may change. Empty is all.
 	Only Selection
 	// FilesOnly leaves alone the objects that were read from a cluster.
 	FilesOnly bool

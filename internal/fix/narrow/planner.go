@@ -76,7 +76,7 @@ func (p *planner) isBoundOnlyTo(role *snapshot.Role, subject rbac.Subject) bool 
 	})
 }
 
-// planRole narrows a role for the uses that stay with it, and gives the others roles of their own.
+// planRole narrows a role for the subject bindings that keep it, and gives the others roles of their own.
 func (p *planner) planRole(role *snapshot.Role, subjectBindings []*subjectBinding) {
 	var staying []*subjectBinding
 	if p.isPrivate(role) {
@@ -104,7 +104,7 @@ func (p *planner) planRole(role *snapshot.Role, subjectBindings []*subjectBindin
 	}
 }
 
-// chooseStaying chooses the uses that a private role goes on serving. All of them want the same rules.
+// chooseStaying chooses the subject bindings that keep a private role. All of them need the same rules.
 func chooseStaying(role *snapshot.Role, subjectBindings []*subjectBinding) []*subjectBinding {
 	var best []*subjectBinding
 	for _, sb := range subjectBindings {
@@ -123,7 +123,7 @@ func chooseStaying(role *snapshot.Role, subjectBindings []*subjectBinding) []*su
 	return best
 }
 
-// priority is highest for uses that are cluster-wide, and then for a subject that the role is named after.
+// priority is highest for cluster-wide bindings, and then for a subject that the role is named after.
 func priority(subjectBindings []*subjectBinding, role *snapshot.Role) int {
 	score := 0
 	if slices.ContainsFunc(subjectBindings, func(sb *subjectBinding) bool { return sb.binding.Namespace == "" }) {
@@ -141,8 +141,8 @@ func sameRules(a, b [][]rbac.Rule) bool {
 	})
 }
 
-// editInPlace narrows the use's role where its rules are written, which under aggregation is in
-// other roles. It plans nothing and reports false if that would reach someone else.
+// editInPlace narrows sb's role where its rules are written, which under aggregation is in
+// other roles. It plans nothing and reports false if that would affect another subject.
 func (p *planner) editInPlace(sb *subjectBinding) bool {
 	rules := sb.rules()
 	if len(sb.role.Aggregation) == 0 {

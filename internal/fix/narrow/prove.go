@@ -39,7 +39,7 @@ func Prove(ctx context.Context, before, after *access.Authorizer, goals []Goal, 
 	return result.Lost, proveApplicable(before, after)
 }
 
-// proveApplicable checks what the subjects in sight cannot show.
+// proveApplicable checks what comparing the known subjects cannot show.
 func proveApplicable(before, after *access.Authorizer) error {
 	for _, binding := range after.Snapshot.Bindings {
 		if old := before.Snapshot.Binding(binding.Ref()); old != nil && old.RoleRef != binding.RoleRef {

@@ -13,7 +13,7 @@ func rewrite(rule rbac.Rule, kept []rbac.Permission) []rbac.Rule {
 	if rbac.NewSet(kept...).Equal(rbac.NewSet(rule.Permissions(rbac.ClusterWide)...)) {
 		return []rbac.Rule{rule}
 	}
-	// An API group that is spelt out beside "*" stays, since it says which resource is meant.
+	// An API group that is listed beside "*" stays, since it says which resource is meant.
 	explicit := rbac.NewSet(slices.DeleteFunc(slices.Clone(kept), func(p rbac.Permission) bool { return p.Group == rbac.Wildcard })...)
 	rules := joinGroups(append(explicit.Rules(), rbac.NewSet(kept...).Difference(explicit).Rules()...))
 	for i := range rules {

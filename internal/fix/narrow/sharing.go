@@ -20,7 +20,7 @@ type roleUsage struct {
 	selectorKeys map[string]bool
 	// bindable names the roles that some rule allows to be bound by name, which happens at run time.
 	bindable map[string]bool
-	// missing holds the roles that bindings refer to in vain.
+	// missing holds the roles that bindings refer to but that are not defined.
 	missing map[snapshot.Ref]bool
 }
 

@@ -10,7 +10,7 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// A use is one binding as it serves one subject that is being narrowed. Its permissions have no
+// A subjectBinding is one binding as it applies to one subject that is being narrowed. Its permissions have no
 // namespace, as in a role.
 type subjectBinding struct {
 	subject rbac.Subject
@@ -20,7 +20,7 @@ type subjectBinding struct {
 	stays [][]rbac.Permission
 	// moves holds, by namespace, what a cluster-wide binding need grant only there.
 	moves map[string][]rbac.Rule
-	// gains is what moves here from a cluster-wide use.
+	// gains is what moves here from a cluster-wide binding.
 	gains []rbac.Rule
 	// loses is set when the binding gives the subject something that it can do without.
 	loses bool
@@ -45,7 +45,7 @@ func (sb *subjectBinding) rules() [][]rbac.Rule {
 	return rules
 }
 
-// A division shares out what one subject keeps among its bindings.
+// A subjectPlanner divides what one subject keeps among its bindings.
 type subjectPlanner struct {
 	*planner
 	subject         rbac.Subject
@@ -66,7 +66,7 @@ func (p *planner) planSubject(goal Goal) []*subjectBinding {
 	for _, sb := range sp.subjectBindings {
 		sp.keepAsWritten(sb)
 	}
-	// Wide grants go first, so that nothing is granted in a namespace that is held everywhere,
+	// Wide grants go first, so that nothing is granted in a namespace that is granted everywhere,
 	// and moves go last, so that nothing moves to a namespace that has it.
 	for _, clusterWide := range []bool{true, false} {
 		for _, sb := range sp.subjectBindings {
@@ -83,7 +83,7 @@ func (p *planner) planSubject(goal Goal) []*subjectBinding {
 	return sp.subjectBindings
 }
 
-// rank puts first the roles that can be narrowed where they stand, which spares a copy of the others.
+// rank puts first the roles that can be narrowed in place, which avoids copying the others.
 func (sp *subjectPlanner) rank(sb *subjectBinding) int {
 	if sp.isPrivate(sb.role) {
 		return 0
@@ -91,7 +91,7 @@ func (sp *subjectPlanner) rank(sb *subjectBinding) int {
 	return 1
 }
 
-// addBinding makes a use of a binding that the plan may change, and reports one that it may not.
+// addBinding records a binding that the plan may change, and reports one that it may not.
 func (sp *subjectPlanner) addBinding(attachment access.Attachment) {
 	binding, role := attachment.Binding, attachment.Role
 	switch {
@@ -159,7 +159,7 @@ func (sp *subjectPlanner) grantsUnneededInSelection(binding *snapshot.Binding, r
 }
 
 // keepAsWritten keeps the permissions that need no rewriting, even where another rule repeats them.
-// A copy of a shared role has no such claim to stay as it was, and gets only what is lacking.
+// A copy of a shared role need not stay as it was, and gets only what is missing.
 func (sp *subjectPlanner) keepAsWritten(sb *subjectBinding) {
 	var kept []rbac.Permission
 	private := sp.isPrivate(sb.role)
@@ -167,7 +167,7 @@ func (sp *subjectPlanner) keepAsWritten(sb *subjectBinding) {
 		for _, p := range sb.role.Rules[i].Permissions(rbac.ClusterWide) {
 			scoped, applies := inScope(p, sb.binding.Namespace)
 			inert := sp.snapshot.Catalog.Inert(scoped)
-			// In "every API group" there may be a namespaced resource of that name that the catalogue lacks.
+			// In "every API group" there may be a namespaced resource of that name that the Catalog does not know.
 			unsure := inert && p.Group == rbac.Wildcard
 			if !sb.loses || unsure || !sp.options.Only.Covers(p) || private && sp.keep.Contains(scoped) {
 				sb.stays[i] = append(sb.stays[i], p)

@@ -7,8 +7,8 @@ import (
 	"leastwise/internal/rbac"
 )
 
-// maxNamespaces is how many namespaces one right may be moved to. A right that is used in more
-// is one for whichever namespace comes next, and stays cluster-wide.
+// maxNamespaces is how many namespaces one permission may be moved to. A permission that is used
+// in more is probably needed in future namespaces too, and stays cluster-wide.
 const maxNamespaces = 5
 
 // widenForRBAC widens what must be kept to what is worth writing, and works, as RBAC.
@@ -34,7 +34,7 @@ func (sp *subjectPlanner) widenForRBAC(keep rbac.Set) rbac.Set {
 	return rbac.NewSet(append(all, sp.mustStayClusterWide(rbac.NewSet(all...), current)...)...)
 }
 
-// mustStayClusterWide returns the cluster-wide rights that are needed in namespaces only, but must stay.
+// mustStayClusterWide returns the cluster-wide permissions that are needed in namespaces only, but must stay.
 func (sp *subjectPlanner) mustStayClusterWide(keep, current rbac.Set) []rbac.Permission {
 	namespaces := map[rbac.Permission][]string{}
 	var order []rbac.Permission

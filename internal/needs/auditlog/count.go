@@ -12,7 +12,7 @@ import (
 	"leastwise/internal/rbac"
 )
 
-// countEvent counts the rights that one event used or was refused.
+// countEvent counts the permissions that one event used or was refused.
 func (l *ledger) countEvent(e *event) {
 	if e.stage == received {
 		// It has neither a decision nor the impersonated user, so it matters only if nothing follows.
@@ -55,7 +55,7 @@ func (l *ledger) countPermission(e *event, who *identity, how outcome, p rbac.Pe
 
 const authenticationGroup = "authentication.k8s.io"
 
-// countImpersonation counts the caller's rights to be who it claimed to be.
+// countImpersonation counts the permissions that the caller's impersonation needs.
 func (l *ledger) countImpersonation(e *event) {
 	verb, group := "impersonate", ""
 	if mode, constrained := strings.CutPrefix(string(e.constraint), "impersonate:"); constrained {
@@ -116,7 +116,7 @@ var (
 	quotedWord  = regexp.MustCompile(quoted)
 )
 
-// deniedInMessage returns the rights that a 403's message names. For a check with no event of its
+// deniedInMessage returns the permissions that a 403's message names. For a check with no event of its
 // own (impersonation, the create behind an apply, a role's rules), that is the only trace.
 func deniedInMessage(e *event, actor string) []rbac.Permission {
 	if _, rules, ok := bytes.Cut(e.message, []byte("RBAC permissions not currently held:")); ok {

@@ -25,7 +25,7 @@ func TestWhatARequestIsCreditedWith(t *testing.T) {
 		"stages count once, and a shared ID does not hide a request": {
 			[]request{at(watch, "RequestReceived"), at(watch, "ResponseStarted"), watch, at(watch, "RequestReceived"), at(watch, "ResponseStarted")},
 			[]string{"operator watch pods cluster-wide [] x2"}},
-		"a 404 used its right": {
+		"a 404 used its permission": {
 			[]request{{verb: "get", resource: "configmaps", namespace: "shop", name: "absent", code: 404}},
 			[]string{"operator get configmaps in shop [absent] x1"}},
 		"the arrival of a denied request is no need": {
@@ -51,7 +51,7 @@ func TestWhatARequestIsCreditedWith(t *testing.T) {
 		"a refusal by admission": {
 			[]request{{verb: "delete", resource: "pods", namespace: "shop", name: "a", code: 403, message: "admission webhook denied the request"}},
 			[]string{"operator delete pods in shop [a] x1"}},
-		"a role with rights that its author lacks": {
+		"a role with permissions that its author lacks": {
 			[]request{{verb: "create", group: "rbac.authorization.k8s.io", resource: "roles", namespace: "shop", code: 403,
 				message: "is attempting to grant RBAC permissions not currently held:\n" + `{APIGroups:[""], Resources:["secrets"], Verbs:["get" "list"]}`}},
 			[]string{"operator create roles.rbac.authorization.k8s.io in shop [] x1", "denied: operator get secrets in shop [] x1", "denied: operator list secrets in shop [] x1"}},

@@ -12,18 +12,18 @@ import (
 	"leastwise/internal/rbac"
 )
 
-// outcome is how a request bears on a permission.
+// outcome is what a request shows about a permission.
 type outcome uint8
 
 const (
-	// used, denied and stopped (by a refused impersonation) are a request's own outcome. Each request has one.
+	// used, denied and impersonationDenied are a request's own outcome. Each request has one.
 	used outcome = iota
 	denied
 	impersonationDenied
 	// alsoUsed and alsoDenied are checks made within a request.
 	alsoUsed
 	alsoDenied
-	// arrived is a request's arrival, and passedOn says that it was then made as someone else.
+	// arrived is a request's arrival, and impersonating says that it was then made as someone else.
 	arrived
 	impersonating
 )
@@ -36,7 +36,7 @@ type tallyKey struct {
 	outcome    outcome
 }
 
-// tally sums the events of one account.
+// tally sums the events of one tallyKey.
 type tally struct {
 	tallyKey
 	// stages counts events by stage. Audit IDs would take memory for each request, and clients

@@ -11,7 +11,7 @@ type splitter struct {
 	emit func(record)
 	// indent is the white space before pos on its line, or -1 after anything else.
 	indent int
-	// ended is set once a cut has been reported.
+	// ended is set once a truncated record has been reported.
 	ended bool
 }
 

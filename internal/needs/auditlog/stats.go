@@ -10,7 +10,7 @@ import (
 	"leastwise/internal/diag"
 )
 
-// fileStats say what one file held.
+// fileStats counts the events and the unusable records of one file.
 type fileStats struct {
 	events                       int
 	corrupt, truncated, notAudit recordLines

@@ -13,8 +13,8 @@ type target struct {
 }
 
 // resolveTarget makes the target what the authorizer saw, and reports whether there is one. The
-// server fills in objectRef from a request's body afterwards, so for writes the path is the judge
-// of the namespace.
+// server fills in objectRef from a request's body afterwards, so for writes the namespace comes
+// from the path.
 func (e *event) resolveTarget() bool {
 	if len(e.url) > 0 {
 		return true

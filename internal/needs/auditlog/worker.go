@@ -87,7 +87,7 @@ func (w *worker) readLine(line []byte, number int) {
 	w.readRecord(r, kind, 0)
 }
 
-// readRecord counts a record as an event, a foreign record or damage.
+// readRecord counts a record as an audit event, another kind of record, or corrupt.
 func (w *worker) readRecord(r record, kind needs.LogKind, depth int) {
 	w.scratch = w.scratch[:0]
 	c := newCursor(r.text, &w.scratch)

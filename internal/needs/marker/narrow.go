@@ -7,7 +7,7 @@ import (
 )
 
 // Narrow returns the markers to write in m's place, if m asks for something that the subject had
-// and no longer has. A marker's namespace stands for home, which the build puts in its place.
+// and no longer has. The build replaces a marker's namespace with home.
 func (m Marker) Narrow(home string, had, has rbac.Set) (replacement []string, stale bool) {
 	if m.Ignored != "" || m.Malformed != nil {
 		return nil, false

@@ -24,15 +24,15 @@ const (
 	Ignored         = "ignored"
 	UnknownGroup    = "unknown-group"
 	UnknownResource = "unknown-resource"
-	// Absent is a need that no marker claims, and Unused a claim that no code needs.
+	// Absent is a need that no marker lists, and Unused a marker's permission that no code needs.
 	Absent = "absent"
 	Unused = "unused"
-	// NotInRole is a claim that the roles lack, and OnlyShipped the reverse.
+	// NotInRole is a marker's permission that the roles lack, and OnlyInRole the reverse.
 	NotInRole  = "not-in-role"
 	OnlyInRole = "only-in-role"
 )
 
-// Problem is a way in which kubebuilder markers disagree with the code or the shipped roles.
+// Problem is a way in which kubebuilder markers disagree with the code or the roles in the input.
 type Problem struct {
 	Kind    string
 	Message string
@@ -41,17 +41,17 @@ type Problem struct {
 	Permissions []rbac.Permission
 }
 
-// validMarker is a marker with the permissions that it stands for in this install.
+// validMarker is a marker with the permissions that it lists, in this installation's namespaces.
 type validMarker struct {
 	marker.Marker
 	permissions []rbac.Permission
 }
 
-// markerCheck holds the markers of one subject's programs against its needs and its roles.
+// markerCheck compares the markers of one subject's programs with its needs and its roles.
 type markerCheck struct {
 	*check.Usage
 	authorizer *access.Authorizer
-	// generated is what controller-gen makes of the markers, and claimed the part of it that exists.
+	// generated is what controller-gen makes of the markers, and listedByMarkers the part of it that exists.
 	generated       []rbac.Permission
 	listedByMarkers rbac.Set
 	problems        []Problem
@@ -82,7 +82,7 @@ func (c *markerCheck) report(kind string, at diag.Position, permissions []rbac.P
 	c.problems = append(c.problems, Problem{Kind: kind, Message: fmt.Sprintf(format, args...), Position: at, Permissions: permissions})
 }
 
-// wellFormed reports a marker that grants nothing, and returns the claim of any other.
+// wellFormed reports a marker that grants nothing, and returns any other with its permissions.
 func (c *markerCheck) wellFormed(m marker.Marker) (validMarker, bool) {
 	// Kustomize replaces the namespace in a marker, which is commonly the placeholder "system".
 	namespace := m.Namespace
@@ -103,7 +103,7 @@ func (c *markerCheck) wellFormed(m marker.Marker) (validMarker, bool) {
 	return validMarker{}, false
 }
 
-// exists reports a claim on a group or resource that nothing knows of.
+// exists returns false, and reports a problem, for an unknown group or resource.
 func (c *markerCheck) exists(p rbac.Permission, at diag.Position) bool {
 	catalog := c.authorizer.Snapshot.Catalog
 	if p.URL != "" || p.Group == rbac.Wildcard {
@@ -139,7 +139,7 @@ func didYouMean(catalog *snapshot.Catalog, p rbac.Permission) string {
 	}
 }
 
-// checkMarkers judges the markers as if they were the grants.
+// checkMarkers checks the markers as if they were the grants.
 func (c *markerCheck) checkMarkers(valid []validMarker) {
 	var listedByMarkers []rbac.Permission
 	for _, m := range valid {

@@ -223,7 +223,7 @@ func (c *Cluster) startControllerManager(ctx context.Context, program string) er
 	})
 }
 
-// await polls until ready succeeds, a server exits or patience runs out.
+// await polls until ready succeeds, a server exits or readyTimeout passes.
 func (c *Cluster) await(ctx context.Context, ready func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
 	defer cancel()

@@ -13,7 +13,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 )
 
-// connect sets up the administrator's ways in.
+// connect sets up the administrator's clients and kubeconfig.
 func (c *Cluster) connect(server string) error {
 	admin, err := c.authority.issueClient(time.Now().Add(certificateLife), "admin", "system:masters")
 	if err != nil {

@@ -35,7 +35,7 @@ func HarmlessNames() []string {
 
 // Install is the files of an install, each with the names wherever RBAC allows a name.
 type Install struct {
-	// Manifests has, for each name, a user with a way to cluster-admin, a group, and a dead rule.
+	// Manifests has, for each name, a user with a path to cluster-admin, a group, and a dead rule.
 	// Before lacks those roles and bindings. AuditLog shows the first user being allowed and denied.
 	Manifests, Before, AuditLog string
 }
