@@ -104,7 +104,8 @@ func (a *Authorizer) Authorize(user rbac.User, request rbac.Request) Decision {
 		decision.Grants = append(decision.Grants, grant)
 		return true
 	})
-	if decision.Allowed = len(decision.Grants) > 0; decision.Allowed {
+	decision.Allowed = len(decision.Grants) > 0
+	if decision.Allowed {
 		decision.Limits = a.Limits(user, request.Permission())
 	}
 	return decision
@@ -122,7 +123,8 @@ func (a *Authorizer) Realistic(request rbac.Request) rbac.Request {
 		request.Namespace = ""
 	case request.Group == "" && permission.BaseResource() == "namespaces" && request.Name != "":
 		permission.Scope = rbac.InNamespace(request.Name)
-		if request.Namespace = request.Name; a.Snapshot.Catalog.Inert(permission) {
+		request.Namespace = request.Name
+		if a.Snapshot.Catalog.Inert(permission) {
 			request.Namespace = ""
 		}
 	case a.Snapshot.Catalog.Inert(permission):

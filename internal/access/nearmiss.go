@@ -140,13 +140,15 @@ func (a *Authorizer) Notes(user rbac.User, request rbac.Request, decision Decisi
 	}
 	if streams := []string{"pods/exec", "pods/attach", "pods/portforward"}; !decision.Allowed && request.Verb == "create" && slices.Contains(streams, request.Resource) {
 		overWebSocket := request
-		if overWebSocket.Verb = "get"; !a.Snapshot.Version.WebSocketNeedsCreate() && a.Allowed(user, overWebSocket) {
+		overWebSocket.Verb = "get"
+		if !a.Snapshot.Version.WebSocketNeedsCreate() && a.Allowed(user, overWebSocket) {
 			notes = append(notes, fmt.Sprintf("it may get %s, which is enough to use it over a WebSocket before Kubernetes 1.35", request.Resource))
 		}
 	}
 	if node, ok := a.kubelet(user); ok && !decision.Allowed {
 		selected := request
-		if selected.OnNode = node; a.Allowed(user, selected) {
+		selected.OnNode = node
+		if a.Allowed(user, selected) {
 			notes = append(notes, "the Node authorizer allows this with the field selector spec.nodeName="+node)
 		}
 	}

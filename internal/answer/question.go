@@ -86,7 +86,8 @@ func (q *question) request(catalog *snapshot.Catalog, args []string) (rbac.Reque
 func (q *question) resource(catalog *snapshot.Catalog, text string) (group, resource string) {
 	resolved := catalog.Resolve(text)
 	target := rbac.Permission{Group: resolved.Group, Resource: resolved.Resource}.Target()
-	switch base, subresource := rbac.SplitResource(resolved.Resource); {
+	base, subresource := rbac.SplitResource(resolved.Resource)
+	switch {
 	case !resolved.Known:
 		suggestion := resolved.Suggestion
 		if parent, ok := catalog.Lookup(resolved.Group, base); ok {

@@ -83,7 +83,8 @@ func withoutPlaces(value any) any {
 	switch value := value.(type) {
 	case map[string]any:
 		for key := range value {
-			if withoutPlaces(value[key]); key == "file" || key == "line" || key == "bindingAt" {
+			withoutPlaces(value[key])
+			if key == "file" || key == "line" || key == "bindingAt" {
 				delete(value, key)
 			}
 		}

@@ -26,7 +26,8 @@ func (r *reader) acceptance(node *yaml.Node) risk.Acceptance {
 		"grant":    func(n *yaml.Node) { a.Grant = rbac.NewSet(slices.Concat(each(r, n, r.grantRule)...)...) },
 		"expires":  func(n *yaml.Node) { a.Expires = parsed(r, n, parseDay) },
 		"reason": func(n *yaml.Node) {
-			if a.Reason = strings.TrimSpace(r.text(n)); a.Reason == "" {
+			a.Reason = strings.TrimSpace(r.text(n))
+			if a.Reason == "" {
 				r.fail(n, "an acceptance's reason is empty").advise("say why this risk is accepted")
 			}
 		},

@@ -55,7 +55,8 @@ type Source struct {
 func (c *Config) SourceArguments() []string {
 	arguments := make([]string, len(c.Sources))
 	for i, source := range c.Sources {
-		if arguments[i] = source.Dir; !source.Subject.IsZero() {
+		arguments[i] = source.Dir
+		if !source.Subject.IsZero() {
 			arguments[i] = source.Subject.String() + "=" + source.Dir
 		}
 	}

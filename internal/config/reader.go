@@ -49,7 +49,8 @@ func (r *reader) fail(node *yaml.Node, format string, args ...any) failure {
 
 // spend reports whether reading may go on.
 func (r *reader) spend(node *yaml.Node, values int) bool {
-	if r.budget -= values; r.budget < 0 {
+	r.budget -= values
+	if r.budget < 0 {
 		r.fail(node, "the configuration stands for more than %d values", mostValues)
 	}
 	return r.err == nil

@@ -41,7 +41,8 @@ func numberGenerated(generated []*snapshot.Meta) {
 	seen := map[string]int{}
 	for _, meta := range generated {
 		title := meta.Title()
-		if seen[title]++; seen[title] > 1 {
+		seen[title]++
+		if seen[title] > 1 {
 			meta.Name += strconv.Itoa(seen[title])
 		}
 	}

@@ -121,7 +121,8 @@ func (s *streamDecoder) start(j *job) {
 			s.parsers.large.Lock()
 			defer s.parsers.large.Unlock()
 		}
-		if j.err = s.decode(j, parser); j.err != nil {
+		j.err = s.decode(j, parser)
+		if j.err != nil {
 			s.failed.Store(true)
 		}
 		s.parsers.idle <- parser

@@ -78,7 +78,8 @@ func (d *decoder) role(o object) {
 			Verbs:           rule.Get("verbs").Strings(),
 		}
 		role.Rules = append(role.Rules, snapshot.Rule{Position: d.at(rule), Rule: read})
-		if permissions += combinations(&read); permissions > limit.RolePermissions && d.err == nil {
+		permissions += combinations(&read)
+		if permissions > limit.RolePermissions && d.err == nil {
 			d.err = limit.RoleSize(rule.Line(), role.Title())
 		}
 	}
@@ -124,7 +125,8 @@ func (d *decoder) binding(o object) {
 }
 
 func boundSubject(v tree.Value) rbac.Subject {
-	switch name := v.Get("name").Text(); v.Get("kind").Text() {
+	name := v.Get("name").Text()
+	switch v.Get("kind").Text() {
 	case "ServiceAccount":
 		return rbac.ServiceAccount(v.Get("namespace").Text(), name)
 	case "User":

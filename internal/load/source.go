@@ -58,12 +58,14 @@ func readConcurrently(ctx context.Context, sources []*source, options Options) e
 		reading sync.WaitGroup
 	)
 	for i, s := range sources {
-		if slots <- struct{}{}; failed.Load() {
+		slots <- struct{}{}
+		if failed.Load() {
 			break
 		}
 		options.report("reading " + s.Name)
 		reading.Go(func() {
-			if errs[i] = s.read(ctx, parsers, options.KeepStreams); errs[i] != nil {
+			errs[i] = s.read(ctx, parsers, options.KeepStreams)
+			if errs[i] != nil {
 				failed.Store(true)
 			}
 			<-slots
@@ -133,7 +135,8 @@ func (s *source) decode(ctx context.Context, parsers *parserPool, start []byte, 
 
 // keep stores the bytes that were read, unpacked if they were compressed.
 func (s *source) keep(saved []byte) {
-	if s.Text = saved; !textfile.IsCompressed(saved) {
+	s.Text = saved
+	if !textfile.IsCompressed(saved) {
 		return
 	}
 	if unpacked, err := textfile.Reader(bytes.NewReader(saved)); err == nil {
@@ -167,7 +170,8 @@ func (s *Stream) locate(err error) error {
 		return textfile.ReadError(s.Name, err)
 	}
 	line := located.Line
-	if located.Position = s.position(line); line > 0 && located.Line == 0 && s.Origin != FromFile {
+	located.Position = s.position(line)
+	if line > 0 && located.Line == 0 && s.Origin != FromFile {
 		located.Cause = fmt.Errorf("line %d of its rendering: %w", line, located.Cause)
 	}
 	return located

@@ -194,7 +194,8 @@ func (c checker) role(o object) {
 func (c checker) binding(o object) {
 	roleRef := o.Get("roleRef")
 	kind, group := roleRef.Get("kind").Text(), roleRef.Get("apiGroup").Text()
-	switch at := cmp.Or(roleRef, o.Value); {
+	at := cmp.Or(roleRef, o.Value)
+	switch {
 	case roleRef.Get("name").Is(""):
 		c.refusef(at, "its roleRef names no role")
 	case kind != snapshot.KindClusterRole && o.kind == snapshot.KindClusterRoleBinding:

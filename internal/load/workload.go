@@ -15,7 +15,8 @@ import (
 // them is one, which takes in Rollout, DeploymentConfig, CloneSet and Knative's Service.
 func podSpec(o object, kind groupKind) (spec tree.Value, isWorkload bool) {
 	path, known := snapshot.PodSpecPath(kind.group, kind.kind)
-	if spec = o.Get(path...); known {
+	spec = o.Get(path...)
+	if known {
 		return spec, true
 	}
 	builtIn := slices.Contains([]string{"", "apps", "batch", "extensions"}, kind.group)

@@ -51,7 +51,8 @@ func (f PermissionFields) Permission() Permission {
 		p.Scope = RunTimeNamespace
 	}
 	if f.Name != nil {
-		if p.Name = *f.Name; p.Name == "" {
+		p.Name = *f.Name
+		if p.Name == "" {
 			p.Name = Nameless
 		}
 	}

@@ -38,7 +38,8 @@ func (s *Snapshot) aggregate() {
 				rules = append(rules, source.Written...)
 			}
 		}
-		if rules = distinctRules(rules); settled {
+		rules = distinctRules(rules)
+		if settled {
 			role.Rules = attributed(role.Written, rules)
 			continue
 		}

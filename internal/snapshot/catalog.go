@@ -174,7 +174,8 @@ func (c *Catalog) Resolve(text string) Resolved {
 		}
 	}
 	if subresource != "" && subresource != "/finalizers" {
-		if _, resolved.Known = c.Lookup(resolved.Group, resolved.Resource); !resolved.Known {
+		_, resolved.Known = c.Lookup(resolved.Group, resolved.Resource)
+		if !resolved.Known {
 			resolved.Suggestion = c.nearSubresource(matches[0], subresource[1:])
 		}
 	}

@@ -186,7 +186,8 @@ func (s *Snapshot) suggestInstallNamespace(input *Objects) {
 			if subject.Kind != rbac.KindServiceAccount || !unplaced[subject.Name] || s.ServiceAccount(subject) != nil {
 				continue
 			}
-			if votes[subject.Namespace]++; votes[subject.Namespace] > votes[best.Subject.Namespace] {
+			votes[subject.Namespace]++
+			if votes[subject.Namespace] > votes[best.Subject.Namespace] {
 				best = bound
 			}
 		}

@@ -41,7 +41,8 @@ func eachBatch(name string, in io.Reader, yield func(*batch) bool) {
 			yield(b)
 			return
 		}
-		if b.documents = append(b.documents, d); len(b.documents) == batchSize {
+		b.documents = append(b.documents, d)
+		if len(b.documents) == batchSize {
 			if !yield(b) {
 				return
 			}

@@ -83,7 +83,8 @@ func (c *Connection) readContext(raw clientcmdapi.Config) {
 	context := cmp.Or(raw.Contexts[c.Context], clientcmdapi.NewContext())
 	c.Namespace = context.Namespace
 	c.userName = cmp.Or(c.flags.Overrides.Context.AuthInfo, context.AuthInfo)
-	if c.user = raw.AuthInfos[c.userName]; c.user != nil {
+	c.user = raw.AuthInfos[c.userName]
+	if c.user != nil {
 		c.userSource = fmt.Sprintf("user %q in %s", c.userName, c.user.LocationOfOrigin)
 		return
 	}

@@ -60,7 +60,8 @@ func writeFile(t *testing.T, content string) string {
 func summary(id *identity.Identity) string {
 	text := fmt.Sprintf("%s by %s", id.Subject, id.Credential.Kind)
 	for _, ignored := range id.Ignored {
-		if text += ", not " + string(ignored.Kind); ignored.ByFlag {
+		text += ", not " + string(ignored.Kind)
+		if ignored.ByFlag {
 			text += "!"
 		}
 	}

@@ -113,7 +113,8 @@ func everyone(a *access.Authorizer) []rbac.Subject {
 	slices.SortStableFunc(subjects, func(x, y rbac.Subject) int { return cmp.Compare(seed(x), seed(y)) })
 	turn, taken := map[rbac.Subject]int{}, map[rbac.SubjectKind]int{}
 	for _, subject := range subjects {
-		if turn[subject] = len(subjects); !isBuiltIn(a, subject) {
+		turn[subject] = len(subjects)
+		if !isBuiltIn(a, subject) {
 			turn[subject] = taken[subject.Kind]
 			taken[subject.Kind]++
 		}

@@ -48,7 +48,8 @@ func (c *Client) Verify(ctx context.Context, a *access.Authorizer, questions []Q
 		answer, err := c.Ask(ctx, question.User, question.Request)
 		counting.Lock()
 		defer counting.Unlock()
-		if answered++; progress != nil {
+		answered++
+		if progress != nil {
 			progress(answered)
 		}
 		return answer, err

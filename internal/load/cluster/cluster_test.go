@@ -44,7 +44,8 @@ func TestAgainstAServer(t *testing.T) {
 	l.Apply(t, string(manifests))
 	l.Apply(t, tenants)
 	l.Eventually(t, func() error {
-		if l.whole = mustLoad(t, l.Admin, cluster.Options{}); len(l.whole.Customs) == 0 {
+		l.whole = mustLoad(t, l.Admin, cluster.Options{})
+		if len(l.whole.Customs) == 0 {
 			return errors.New("the CRD is not in discovery yet")
 		}
 		return nil

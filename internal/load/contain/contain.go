@@ -108,7 +108,8 @@ var isolation struct {
 func isolate(allowRemote bool) (restore func()) {
 	isolation.Lock()
 	defer isolation.Unlock()
-	if isolation.running++; isolation.running == 1 {
+	isolation.running++
+	if isolation.running == 1 {
 		stderr, logOutput, transport := os.Stderr, log.Writer(), http.DefaultTransport
 		isolation.undo = func() {
 			os.Stderr, http.DefaultTransport = stderr, transport
@@ -123,7 +124,8 @@ func isolate(allowRemote bool) (restore func()) {
 	return func() {
 		isolation.Lock()
 		defer isolation.Unlock()
-		if isolation.running--; isolation.running == 0 {
+		isolation.running--
+		if isolation.running == 0 {
 			isolation.undo()
 		}
 	}

@@ -45,7 +45,8 @@ func spend(packed io.Reader, left int64, depth int) int64 {
 		if err != nil {
 			break
 		}
-		if left -= headerBytes + min(header.Size, limit.ChartBytes); left >= 0 && strings.HasSuffix(header.Name, ".tgz") {
+		left -= headerBytes + min(header.Size, limit.ChartBytes)
+		if left >= 0 && strings.HasSuffix(header.Name, ".tgz") {
 			left = spend(archive, left, depth+1)
 		}
 	}

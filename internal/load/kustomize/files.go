@@ -62,7 +62,8 @@ func (f *fileSystem) CleanedAbs(path string) (filesys.ConfirmedDir, string, erro
 
 func (f *fileSystem) ReadFile(path string) ([]byte, error) {
 	info, err := os.Stat(path)
-	switch at := (diag.Position{File: f.display(path)}); {
+	at := diag.Position{File: f.display(path)}
+	switch {
 	case err != nil || info.IsDir():
 		return f.FileSystem.ReadFile(path)
 	case !info.Mode().IsRegular():

@@ -44,7 +44,8 @@ func (p *Parser) scanBlocks(text []byte, line int) bool {
 		return false
 	}
 	s := blockScanner{yamlCopier: yamlCopier{Parser: p}, source: text, place: place{number: line - 1, end: -1}}
-	if s.nextLine(); s.column == 0 && string(s.rest()) == "---" {
+	s.nextLine()
+	if s.column == 0 && string(s.rest()) == "---" {
 		s.nextLine()
 	}
 	return s.column != endOfSource && s.block(1) && s.column == endOfSource
@@ -68,10 +69,12 @@ func isOrdinaryText(text []byte) bool {
 func (s *blockScanner) nextLine() {
 	for s.start = s.end + 1; s.start < len(s.source); s.start = s.end + 1 {
 		s.number++
-		if s.end = s.start + bytes.IndexByte(s.source[s.start:], '\n'); s.end < s.start {
+		s.end = s.start + bytes.IndexByte(s.source[s.start:], '\n')
+		if s.end < s.start {
 			s.end = len(s.source)
 		}
-		if s.column = 0; s.advance(0) {
+		s.column = 0
+		if s.advance(0) {
 			return
 		}
 	}
@@ -153,7 +156,8 @@ func (s *blockScanner) nested(entry place, hasBlock bool, depth int) bool {
 // oneLineValue reads a simple value, unless the next line may continue it.
 func (s *blockScanner) oneLineValue(entry place) bool {
 	kind, text, simple := simpleValue(s.rest())
-	if s.nextLine(); !simple || s.column > entry.column {
+	s.nextLine()
+	if !simple || s.column > entry.column {
 		return false
 	}
 	s.addBytes(kind, entry.number, text)

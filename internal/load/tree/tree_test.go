@@ -228,7 +228,8 @@ func TestScannerAgreesWithLibraryOnRealInstalls(t *testing.T) {
 			t.Fatal(err)
 		}
 		for document := range bytes.SplitSeq(text, []byte("\n---\n")) {
-			if all++; checkAgainstLibrary(t, string(document)) {
+			all++
+			if checkAgainstLibrary(t, string(document)) {
 				read++
 			}
 		}

@@ -26,7 +26,8 @@ func (p *Parser) YAML(text []byte, line int, visit func(Value) error) error {
 	if mayExceedValues(text) {
 		return explainTooLarge(text, line)
 	}
-	if p.nodes, p.scalars = p.nodes[:0], p.scalars[:0]; p.scanBlocks(text, line) {
+	p.nodes, p.scalars = p.nodes[:0], p.scalars[:0]
+	if p.scanBlocks(text, line) {
 		p.text = p.scalars
 		return visit(Value{p, 0})
 	}

@@ -82,7 +82,8 @@ func (p *page) watch(address string) {
 		defer lock.Unlock()
 		switch event := event.(type) {
 		case *network.EventRequestWillBeSent:
-			if loaded = loaded || event.Request.URL == address; event.Request.URL != address && event.Request.URL != "data:," {
+			loaded = loaded || event.Request.URL == address
+			if event.Request.URL != address && event.Request.URL != "data:," {
 				faults = append(faults, "a request for "+event.Request.URL)
 			}
 		case *runtime.EventExceptionThrown:

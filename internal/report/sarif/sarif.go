@@ -89,7 +89,8 @@ func (l *log) addResult(rule, level, sentence, fingerprint, object string, place
 		if !hasFile(place.Position) || seen[place.Position] {
 			continue
 		}
-		if seen[place.Position] = true; len(seen) == 1 {
+		seen[place.Position] = true
+		if len(seen) == 1 {
 			result.AddLocation(l.location(place.Position))
 		} else {
 			result.AddRelatedLocation(l.location(place.Position).WithID(len(seen) - 1).WithMessage(message(place.Message)))

@@ -174,7 +174,8 @@ func leadingRules(problems []*report.Problem) Text {
 	counts := map[string]int{}
 	for _, problem := range problems {
 		rule := problem.Findings[0].Rule
-		if counts[rule]++; counts[rule] == 1 {
+		counts[rule]++
+		if counts[rule] == 1 {
 			rules = append(rules, rule)
 		}
 	}

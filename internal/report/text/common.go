@@ -61,7 +61,8 @@ func Gaps(page *Page, gaps []diag.Gap, all bool) {
 	const perKind = 5
 	seen, hidden, remedy := map[diag.GapKind]int{}, 0, ""
 	for _, gap := range gaps {
-		if seen[gap.Kind]++; seen[gap.Kind] > perKind && !all {
+		seen[gap.Kind]++
+		if seen[gap.Kind] > perKind && !all {
 			hidden++
 			continue
 		}

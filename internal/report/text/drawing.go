@@ -51,7 +51,8 @@ func NewDrawing(paths *report.Paths, all bool) Drawing {
 			if step.Permission != nil && !path.Direct && !step.Permission.HasWildcard() {
 				e.permission = step.Permission.String()
 			}
-			if from = e.to; !drawn[e] {
+			from = e.to
+			if !drawn[e] {
 				drawn[e], d.edges = true, append(d.edges, e)
 			}
 		}

@@ -18,7 +18,8 @@ func markdown(page *Page) string {
 	// open holds the page depths of the list items that are still open, outermost first.
 	var open []int
 	separate := func() {
-		if open = nil; out.Len() > 0 && !strings.HasSuffix(out.String(), "\n\n") {
+		open = nil
+		if out.Len() > 0 && !strings.HasSuffix(out.String(), "\n\n") {
 			out.WriteString("\n")
 		}
 	}

@@ -174,7 +174,8 @@ func briefEvidence(evidence []needs.Evidence, all bool) Text {
 	var sites []string
 	requests := 0
 	for _, e := range evidence {
-		if requests += e.Count; e.File != "" && !slices.Contains(sites, e.Position.String()) {
+		requests += e.Count
+		if e.File != "" && !slices.Contains(sites, e.Position.String()) {
 			sites = append(sites, e.Position.String())
 		}
 	}

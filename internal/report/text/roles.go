@@ -118,7 +118,8 @@ func WriteRoles(w io.Writer, needs *report.Needs, home string) error {
 	taken := map[string]int{}
 	for _, o := range ownersOf(needs) {
 		name := roleName(o)
-		if taken[name]++; taken[name] > 1 {
+		taken[name]++
+		if taken[name] > 1 {
 			name = fmt.Sprintf("%s-%d", name, taken[name])
 		}
 		scopes, rules := scopedRules(byOwner[o], cmp.Or(o.subject.Namespace, home))

@@ -65,8 +65,9 @@ func (t Terminal) Write(w io.Writer, page *Page) error {
 	for _, b := range page.trimmed() {
 		indent := strings.Repeat("  ", b.depth)
 		for _, line := range t.lines(b, t.Width-len(indent)) {
+			line = indent + line
 			// Trailing spaces are part of a patch, and padding everywhere else.
-			if line = indent + line; b.kind != blockCode {
+			if b.kind != blockCode {
 				line = strings.TrimRight(line, " ")
 			}
 			_, _ = out.WriteString(line + "\n") // Flush returns the first error.

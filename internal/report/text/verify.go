@@ -46,11 +46,14 @@ func mismatches(page *Page, list []report.Mismatch, all bool) {
 	subjects, shown, hidden := 0, 0, 0
 	for i, mismatch := range list {
 		if i == 0 || list[i-1].Subject != mismatch.Subject {
-			if subjects, shown = subjects+1, 0; all || subjects <= mostSubjects {
+			subjects++
+			shown = 0
+			if all || subjects <= mostSubjects {
 				page.Line(1, Name(mismatch.Subject))
 			}
 		}
-		if shown++; !all && (subjects > mostSubjects || shown > mostEach) {
+		shown++
+		if !all && (subjects > mostSubjects || shown > mostEach) {
 			hidden++
 			continue
 		}

@@ -119,7 +119,8 @@ func grantedList(page *Page, list []*granted, all bool, section func(*granted) s
 		}
 		page.Item(1, Names(g.subjects, mostNames))
 		page.Line(2, Grant(g.grant))
-		if slices.Sort(g.names); len(g.names) > 0 {
+		slices.Sort(g.names)
+		if len(g.names) > 0 {
 			page.Line(2, "named ", Names(slices.Compact(g.names), mostNames))
 		}
 		if len(g.members) > 0 {

@@ -76,7 +76,8 @@ func (l *listWriter) write(prefix string, value any) {
 		return
 	}
 	var text []byte
-	if text, l.err = json.Marshal(value); l.err == nil {
+	text, l.err = json.Marshal(value)
+	if l.err == nil {
 		_, l.err = fmt.Fprintf(diag.InertJSON(l.out), "%s%s", prefix, text)
 	}
 }
