@@ -1,28 +1,28 @@
 name: Leastwise
-description: Audit Kubernetes RBAC, or check it against a controller's source, and fail on what is new.
+description: Audit Kubernetes RBAC, or compare it with the Go source of a controller, and fail on new problems.
 branding:
   icon: shield
   color: blue
 
 inputs:
   command:
-    description: audit, check or diff.
+    description: The command to run, which is audit, check or diff.
     default: audit
   files:
-    description: Manifests, folders, charts or kustomizations, one on each line. Without any, those in .leastwise.yaml.
+    description: Manifests, folders, charts or kustomizations, one on each line. The default is the inputs in .leastwise.yaml.
   baseline:
-    description: For audit, an earlier `audit -o json`. Only findings that are not in it fail the step.
+    description: For audit, a file saved by an earlier `audit -o json`. Only findings that are not in this file fail the step.
   fail-on:
     description: For audit, the lowest severity that fails the step.
     default: high
   args:
-    description: Further arguments, one on each line. No shell reads them.
+    description: More arguments, one on each line. They are passed as written, without a shell.
   json-file:
-    description: Where to write JSON. That of an audit can be a later step's baseline.
+    description: The file to write JSON to. A later step can use the JSON of an audit as its baseline.
   sarif-file:
-    description: For audit and check, where to write SARIF.
+    description: For audit and check, the file to write SARIF to.
   html-file:
-    description: For audit, where to write the HTML report.
+    description: For audit, the file to write the HTML report to.
   summary:
     description: Whether to show the result in the job's summary.
     default: "true"
@@ -32,10 +32,10 @@ inputs:
 
 outputs:
   status:
-    description: The exit status. 0 is clean, 1 something to act on, 2 an error and 3 incomplete.
+    description: The exit status. 0 means nothing to fix, 1 something to fix, 2 an error, and 3 that some input could not be read.
     value: ${{ steps.run.outputs.status }}
   markdown-file:
-    description: A file that holds the result as a pull-request comment.
+    description: A file that contains the result, formatted as a pull-request comment.
     value: ${{ steps.run.outputs.markdown-file }}
 
 runs:

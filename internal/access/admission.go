@@ -20,7 +20,7 @@ type Limit struct {
 	Message   string
 }
 
-// nodeLimit is what NodeRestriction leaves a kubelet of some verbs on a resource.
+// nodeLimit is the limit that NodeRestriction puts on a kubelet for some verbs on a resource.
 type nodeLimit struct {
 	group, resource string
 	verbs           []string
@@ -37,17 +37,17 @@ var (
 var nodeLimits = []nodeLimit{
 	{"", "pods", createVerb, "only mirror pods on this node, with no service account, Secret, ConfigMap or claim", true},
 	{"", "pods", deleteVerbs, "only pods on this node", true},
-	{"", "pods", writeVerbs, "refused: a kubelet may not change a pod, only its status", true},
+	{"", "pods", writeVerbs, "refused: a kubelet cannot change a pod, only its status", true},
 	{"", "pods/status", writeVerbs, "only pods on this node, and not their labels", true},
 	{"", "pods/eviction", createVerb, "only pods on this node", true},
-	{"", "pods/binding", createVerb, "refused: a kubelet may not use this subresource", true},
-	{"", "pods/ephemeralcontainers", writeVerbs, "refused: a kubelet may not use this subresource", true},
-	{"", "pods/resize", writeVerbs, "refused: a kubelet may not use this subresource", true},
+	{"", "pods/binding", createVerb, "refused: a kubelet cannot use this subresource", true},
+	{"", "pods/ephemeralcontainers", writeVerbs, "refused: a kubelet cannot use this subresource", true},
+	{"", "pods/resize", writeVerbs, "refused: a kubelet cannot use this subresource", true},
 	{"", "nodes", changeVerbs, "only its own Node, and not its taints, owners or reserved labels", true},
 	{"", "nodes/status", writeVerbs, "only its own Node", true},
 	{"", "serviceaccounts/token", createVerb, "only tokens bound to a pod on this node that runs as that account", true},
 	{"", "persistentvolumeclaims/status", writeVerbs, "only the resize fields, but of any claim", false},
-	{"", "persistentvolumeclaims", changeVerbs, "refused: a kubelet may change only a claim's status", true},
+	{"", "persistentvolumeclaims", changeVerbs, "refused: a kubelet can change only a claim's status", true},
 	{"coordination.k8s.io", "leases", changeVerbs, "only its own Lease in kube-node-lease", true},
 	{"storage.k8s.io", "csinodes", changeVerbs, "only its own CSINode", true},
 	{"resource.k8s.io", "resourceslices", []string{"create", "delete", "deletecollection"}, "only this node's slices", true},
@@ -65,8 +65,8 @@ func (a *Authorizer) restrictedNode(user rbac.User) bool {
 	return isNode && !a.Options.NoNodeRestriction
 }
 
-// CancelledForNodes reports whether NodeRestriction leaves a kubelet nothing of the permission
-// beyond its own objects. One with a wildcard is never wholly cancelled.
+// CancelledForNodes reports whether NodeRestriction limits a kubelet's use of the permission to its own
+// objects. It is false for a permission with a wildcard.
 func (a *Authorizer) CancelledForNodes(p rbac.Permission) bool {
 	return !a.Options.NoNodeRestriction && slices.ContainsFunc(nodeLimits, func(l nodeLimit) bool { return l.cancels && l.matches(p) })
 }
@@ -101,9 +101,9 @@ func (a *Authorizer) escalationLimit(user rbac.User, p rbac.Permission) (Limit, 
 	}
 	switch p.Resource {
 	case "roles", "clusterroles":
-		return Limit{EscalationPrevention, "only with rules that it holds itself, unless it may escalate that role"}, !holds("escalate", p.Resource)
+		return Limit{EscalationPrevention, "only with permissions that the subject already has, unless it has the escalate verb on that role"}, !holds("escalate", p.Resource)
 	case "rolebindings", "clusterrolebindings":
-		return Limit{EscalationPrevention, "only to roles whose rules it holds itself, or that it may bind"}, !holds("bind", "clusterroles")
+		return Limit{EscalationPrevention, "only to roles whose permissions the subject already has, or on which it has the bind verb"}, !holds("bind", "clusterroles")
 	}
 	return Limit{}, false
 }

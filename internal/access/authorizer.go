@@ -10,7 +10,7 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// Options describe an API server that departs from Node,RBAC with NodeRestriction.
+// Options describe how an API server differs from Node,RBAC with NodeRestriction.
 type Options struct {
 	NoNodeAuthorizer  bool
 	NoNodeRestriction bool
@@ -35,7 +35,7 @@ type Grant struct {
 	Reason string
 }
 
-var mastersGrant = Grant{Authorizer: rbac.ByMasters, Reason: "members of system:masters are allowed everything"}
+var mastersGrant = Grant{Authorizer: rbac.ByMasters, Reason: "members of system:masters have every permission"}
 
 // IsDefault reports whether a cluster has this grant before anything is installed.
 func (g Grant) IsDefault() bool {

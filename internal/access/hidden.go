@@ -16,7 +16,7 @@ type Dependencies struct {
 	Nodes bool
 }
 
-// HiddenBy reports whether input that could not be read might hold such a grant.
+// HiddenBy reports whether input that could not be read might contain such a grant.
 func (d Dependencies) HiddenBy(gaps []diag.Gap) bool {
 	return slices.ContainsFunc(gaps, func(gap diag.Gap) bool {
 		switch gap.Resource {

@@ -9,7 +9,7 @@ import (
 	"leastwise/internal/rbac"
 )
 
-// NearMiss is a grant that would allow a request but for one thing.
+// NearMiss is a grant that would allow a request if one thing were different.
 type NearMiss struct {
 	// Kind is what differs: missing-role, namespace, name, spelling, api-group, subresource, verb or account.
 	Kind    string
@@ -57,7 +57,7 @@ func (a *Authorizer) wrongScope(scope string, request rbac.Request) string {
 	scoped.Scope, scoped.Name = rbac.InNamespace(scope), ""
 	switch {
 	case request.URL != "" || a.Snapshot.Catalog.Inert(scoped):
-		return fmt.Sprintf("%s is outside every namespace, so a RoleBinding cannot grant it", scoped.Target())
+		return fmt.Sprintf("%s is cluster-scoped, so a RoleBinding cannot grant it", scoped.Target())
 	case scoped.BaseResource() == "namespaces":
 		return "allowed only on the Namespace " + scope + " itself"
 	default:
@@ -81,11 +81,11 @@ func oneFieldOff(rule *rbac.Rule, request rbac.Request) (kind, message string) {
 	for _, resource := range allowsWith(rule.Resources, func(r *rbac.Request, value string) { r.Resource = value }) {
 		switch other, _ := rbac.SplitResource(resource); {
 		case resource == base+"/*" || resource == "*/*":
-			return "spelling", fmt.Sprintf("the rule says %q, which is a literal name and no wildcard", resource)
+			return "spelling", fmt.Sprintf("the rule says %q, which is a literal name, not a wildcard", resource)
 		case strings.EqualFold(resource, request.Resource) || strings.EqualFold(resource+"s", request.Resource):
 			return "spelling", fmt.Sprintf("the rule says %q, but only the lower-case plural matches", resource)
 		case other == base:
-			kind, message = "subresource", fmt.Sprintf("allowed on %s, which is a separate right", resource)
+			kind, message = "subresource", fmt.Sprintf("allowed on %s, which is a separate permission", resource)
 		}
 	}
 	if groups := allowsWith(rule.APIGroups, func(r *rbac.Request, value string) { r.Group = value }); len(groups) > 0 && !slices.Contains(rule.Resources, rbac.Wildcard) {
@@ -96,7 +96,7 @@ func oneFieldOff(rule *rbac.Rule, request rbac.Request) (kind, message string) {
 		return "spelling", fmt.Sprintf("the rule says %q, but verbs match only in lower case", verbs[i])
 	}
 	if len(verbs) > 0 {
-		return "verb", "allowed only to " + strings.Join(verbs, ", ")
+		return "verb", "the rule allows only these verbs: " + strings.Join(verbs, ", ")
 	}
 	return kind, message
 }
@@ -114,7 +114,7 @@ func (a *Authorizer) namesakeMisses(user rbac.User, request rbac.Request) []Near
 			continue
 		}
 		for _, grant := range a.Authorize(rbac.User{Name: other.Username()}, request).Grants {
-			misses = append(misses, NearMiss{"account", fmt.Sprintf("granted to %s, which is another account", other), grant})
+			misses = append(misses, NearMiss{"account", fmt.Sprintf("granted to %s, which is a different service account", other), grant})
 		}
 	}
 	return misses
@@ -133,16 +133,16 @@ func (a *Authorizer) Notes(user rbac.User, request rbac.Request, decision Decisi
 	if decision.Allowed && request.Name != "" && !a.Allowed(user, nameless) {
 		switch {
 		case request.Naming() == rbac.NamedBySelector:
-			notes = append(notes, "this holds only with the field selector metadata.name="+request.Name)
+			notes = append(notes, "this is allowed only with the field selector metadata.name="+request.Name)
 		case request.Naming() == rbac.NamedByApply:
-			notes = append(notes, "a plain create carries no name and is refused; this holds only for an apply or update that creates the object")
+			notes = append(notes, "a normal create request has no object name and is denied; this is allowed only for an apply or update that creates the object")
 		}
 	}
 	if streams := []string{"pods/exec", "pods/attach", "pods/portforward"}; !decision.Allowed && request.Verb == "create" && slices.Contains(streams, request.Resource) {
 		overWebSocket := request
 		overWebSocket.Verb = "get"
 		if !a.Snapshot.Version.WebSocketNeedsCreate() && a.Allowed(user, overWebSocket) {
-			notes = append(notes, fmt.Sprintf("it may get %s, which is enough to use it over a WebSocket before Kubernetes 1.35", request.Resource))
+			notes = append(notes, fmt.Sprintf("the subject can get %s, which is enough to use it over a WebSocket before Kubernetes 1.35", request.Resource))
 		}
 	}
 	if node, ok := a.kubelet(user); ok && !decision.Allowed {

@@ -100,15 +100,15 @@ func (r *nodeRule) appliesTo(version snapshot.Version) bool {
 func (r *nodeRule) reason(node string) string {
 	switch r.reach {
 	case ownName:
-		return "it is this node's own"
+		return "the object belongs to this node"
 	case ownBySelector:
 		return fmt.Sprintf("with the field selector spec.nodeName=%s", node)
 	default:
-		return "every kubelet may"
+		return "every kubelet has this permission"
 	}
 }
 
-// kubelet returns the node that the Node authorizer takes the user for.
+// kubelet returns the node that the user is, according to the Node authorizer.
 func (a *Authorizer) kubelet(user rbac.User) (string, bool) {
 	node, ok := user.NodeName()
 	return node, ok && !a.Options.NoNodeAuthorizer

@@ -76,14 +76,14 @@ type Holder struct {
 // Query is a request without a user. It may leave the namespace or the name open.
 type Query struct {
 	rbac.Request
-	// AnyScope takes in grants of every namespace.
+	// AnyScope includes grants of every namespace.
 	AnyScope bool
 	// OnlyNamed asks instead for the grants that allow the request only on objects of certain names.
 	OnlyNamed bool
 }
 
-// WhoCan returns everyone whom the query's request is allowed, sorted: the subjects of bindings,
-// the known members of groups among them, and nodes that the Node authorizer allows.
+// WhoCan returns every subject that may make the query's request, sorted: the subjects of bindings, the
+// known members of groups among them, and nodes that the Node authorizer allows.
 func (a *Authorizer) WhoCan(query Query) []Holder {
 	holders := map[rbac.Subject]*Holder{}
 	add := func(subject rbac.Subject, grants ...Grant) *Holder {

@@ -30,7 +30,7 @@ type AuditQuestion struct {
 	Options      risk.Options
 }
 
-// Audited is an audit's report, with what some formats show besides.
+// Audited is an audit's report, with the extra data that some formats show.
 type Audited struct {
 	Report *report.Audit
 

@@ -43,7 +43,7 @@ func (q AuditQuestion) concerned(in *Input) (map[rbac.Subject]bool, error) {
 			return !risk.SubjectPattern(pattern.String()).Matches(s)
 		})
 		if len(matches) == 0 {
-			err := diag.Usagef("--subject %s is nobody in the input", pattern)
+			err := diag.Usagef("--subject %s matches no subject in the input", pattern)
 			if near := diag.Closest(pattern.String(), slices.Values(lists.Map(in.Authorizer.Subjects(), rbac.Subject.String))); near != "" {
 				err = err.WithRemedy("did you mean %s?", near)
 			}

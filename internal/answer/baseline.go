@@ -33,7 +33,7 @@ func ReadBaseline(path string, stdin io.Reader) ([]risk.BaselineFinding, error) 
 	}
 	switch {
 	case head.SchemaVersion > report.SchemaVersion:
-		return nil, diag.Errorf(at, "the baseline has schemaVersion %d, and this Leastwise reads up to %d", head.SchemaVersion, report.SchemaVersion).
+		return nil, diag.Errorf(at, "the baseline has schemaVersion %d, but this Leastwise reads only versions up to %d", head.SchemaVersion, report.SchemaVersion).
 			WithRemedy("upgrade Leastwise, or make the baseline again")
 	case err != nil, head.SchemaVersion < 1, head.Findings == nil:
 		return nil, diag.Errorf(at, "the baseline is not the JSON of an audit").WithRemedy(remedy)

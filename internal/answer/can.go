@@ -21,7 +21,7 @@ type CanQuestion struct {
 	Request       []string
 	Namespace     string
 	AllNamespaces bool
-	// AskServer lets the live server's answer count.
+	// AskServer makes the live server's answer the result.
 	AskServer bool
 }
 

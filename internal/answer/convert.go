@@ -12,7 +12,7 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// newHeader returns the header of an answer about a Snapshot, which may be nil, with any further gaps.
+// newHeader returns the header of an answer about a Snapshot, which may be nil, with any extra gaps.
 func newHeader(s *snapshot.Snapshot, gaps ...diag.Gap) report.Header {
 	header := report.Header{SchemaVersion: report.SchemaVersion, Warnings: []diag.Warning{}}
 	if s != nil {

@@ -11,7 +11,7 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// Evidence says where needs come from, and whom to report on.
+// Evidence says where needs come from, and which subjects to report on.
 type Evidence struct {
 	evidence.Sources
 	// Subjects are as the user wrote them.

@@ -14,13 +14,13 @@ import (
 	"leastwise/internal/report"
 )
 
-// Me is the subject that stands for whoever the credentials are.
+// Me is the subject name that means the user of the current credentials.
 const Me = "me"
 
-// identity returns whom me stands for.
+// identity returns the identity that "me" means.
 func (in *Input) identity() (*identity.Identity, error) {
 	if in.Live == nil {
-		return nil, diag.Usagef("me is whoever a live cluster takes you for, and this command has opened none").
+		return nil, diag.Usagef(`the subject "me" needs a live cluster, but this command does not read one`).
 			WithRemedy("add --live, or name a subject such as user:NAME")
 	}
 	return in.Live.Me()
@@ -45,7 +45,7 @@ func (q *question) user(in *Input, text string, extraGroups []string) (rbac.Subj
 		subject, err := q.subject(in.Authorizer, text)
 		return subject, subject.User(extraGroups...), err
 	case len(extraGroups) > 0:
-		return rbac.Subject{}, rbac.User{}, diag.Usagef("the server decides which groups me is in, so --group does not apply").
+		return rbac.Subject{}, rbac.User{}, diag.Usagef(`--group cannot be used with "me", because the server decides your groups`).
 			WithRemedy("name the subject instead, or impersonate with --as and --as-group")
 	}
 	id, err := in.identity()
@@ -53,12 +53,12 @@ func (q *question) user(in *Input, text string, extraGroups []string) (rbac.Subj
 		return rbac.Subject{}, rbac.User{}, err
 	}
 	if !id.GroupsKnown {
-		q.warnf("", "this server does not tell a client its groups, so %s may be in more than those shown", id.Subject)
+		q.warnf("", "this server does not tell a client its groups, so %s might be in more groups than are shown", id.Subject)
 	}
 	return id.Subject, id.User(), nil
 }
 
-// confirm puts the question that can has answered to the server, whose answer then stands.
+// confirm asks the server the question that can has answered, and makes the server's answer the result.
 func (in *Input) confirm(ctx context.Context, can *report.Can, user rbac.User, request rbac.Request, aboutMe bool) error {
 	var answer review.Answer
 	var err error
@@ -72,7 +72,7 @@ func (in *Input) confirm(ctx context.Context, can *report.Can, user rbac.User, r
 	}
 	can.Server = &report.Verdict{ServerAllows: answer.Allowed, Reason: answer.Reason}
 	if in.Live.PolicyHidden {
-		can.Gaps = append(can.Gaps, selfReviewGap("the server names only the first grant that it finds, and no rule or near miss"))
+		can.Gaps = append(can.Gaps, selfReviewGap("the server names only the first grant that it finds, without its rule and without similar grants"))
 	} else {
 		can.Server.ModelAllows = new(can.Allowed)
 	}
@@ -93,7 +93,7 @@ func (in *Input) confirm(ctx context.Context, can *report.Can, user rbac.User, r
 
 func selfReviewGap(leftOut string) diag.Gap {
 	return diag.GapSelfReview.New(diag.Position{},
-		"these credentials may not list roles and bindings, so this answer comes from the server's reviews of the caller: %s", leftOut)
+		"your credentials cannot list roles and bindings, so this answer comes from what the server reports about you: %s", leftOut)
 }
 
 // showMe is newShow for the caller, with what only the server can tell.
@@ -125,10 +125,10 @@ func (in *Input) showMe(ctx context.Context, subject rbac.Subject, user rbac.Use
 			}
 		}
 	}
-	leftOut := fmt.Sprintf("it leaves out namespaces other than %s (choose one with -n), and names one binding for each permission",
+	leftOut := fmt.Sprintf("it covers no namespace other than %s (choose one with -n), and names only one binding for each permission",
 		strings.Join(namespaces, " and "))
 	if own.Node {
-		leftOut += "; the Node authorizer's part is what every kubelet has, without the Secrets and other objects that this node's pods use"
+		leftOut += "; for the Node authorizer, it shows the permissions of every kubelet, but not the Secrets and other objects that the pods on this node use"
 	}
 	show.Gaps = append(show.Gaps, selfReviewGap(leftOut))
 	return withAuthorizers(show, own.Authorizers), nil
@@ -137,15 +137,15 @@ func (in *Input) showMe(ctx context.Context, subject rbac.Subject, user rbac.Use
 // withAuthorizers adds what a rules review revealed of the authorizers besides RBAC.
 func withAuthorizers(show *report.Show, authorizers review.Authorizers) *report.Show {
 	if authorizers.Node {
-		note := "The Node authorizer is on, and RBAC adds nothing to it but what everyone has"
+		note := "The Node authorizer is on, and RBAC adds only the permissions that everyone has"
 		if slices.ContainsFunc(show.Permissions, widensNode) {
-			note = "The Node authorizer is on, and RBAC adds to it: a request that either allows is allowed"
+			note = "The Node authorizer is on, and RBAC adds more permissions. A request is allowed if either authorizer allows it"
 		}
 		show.Notes = append(show.Notes, note)
 	}
 	if authorizers.Others != "" {
 		show.Gaps = append(show.Gaps, diag.GapOtherAuthorizer.New(diag.Position{},
-			"another authorizer may allow more, and does not list what: %s", authorizers.Others))
+			"another authorizer might allow more requests, but does not list them: %s", authorizers.Others))
 	}
 	return show
 }

@@ -44,7 +44,7 @@ func needsAlone(ctx context.Context, in *Input, e Evidence) (*report.Needs, erro
 	found := newNeeds(nil, profile, profile.Missed())
 	if len(profile.Logs) > 0 && slices.ContainsFunc(profile.Programs, func(p needs.Program) bool { return p.Subject.IsZero() }) {
 		found.Warnings = append(found.Warnings, diag.Warnf(diag.Position{},
-			"the source is not compared with the log, because its account is unknown; give --source SUBJECT=DIR, or the manifests with -f"))
+			"the source is not compared with the log, because the service account of the program is unknown; give --source SUBJECT=DIR, or the manifests with -f"))
 	}
 	return found, nil
 }

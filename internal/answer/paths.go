@@ -45,7 +45,7 @@ func (q PathsQuestion) ends(in *Input, asked *question) (from rbac.Subject, to r
 	groups = map[rbac.Subject][]string{}
 	if q.To != reach.ClusterAdmin.String() {
 		if to.Subject, err = asked.subject(in.Authorizer, q.To); err != nil {
-			return from, to, nil, diag.Usagef("--to takes cluster-admin or a subject: %w", err)
+			return from, to, nil, diag.Usagef("--to must be cluster-admin or a subject: %w", err)
 		}
 		groups[to.Subject] = nil
 	}

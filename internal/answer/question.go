@@ -39,7 +39,7 @@ func (q *question) subject(a *access.Authorizer, text string) (rbac.Subject, err
 	implicit := subject.Username() == rbac.UserAnonymous || subject == rbac.Group(rbac.GroupMasters) ||
 		subject.Kind == rbac.KindGroup && len(a.Members(subject.Name)) > 0
 	if !implicit && !a.Knows(subject) {
-		q.warnf(nearSubject(a, subject.String(), subject.Name), "nothing in the input defines or binds %s, so it has only its groups' rights", subject)
+		q.warnf(nearSubject(a, subject.String(), subject.Name), "nothing in the input defines or binds %s, so it has only the permissions of its groups", subject)
 	}
 	return subject, nil
 }
@@ -70,14 +70,14 @@ func (q *question) request(catalog *snapshot.Catalog, args []string) (rbac.Reque
 	}
 	if strings.HasPrefix(args[1], "/") {
 		if request.Name != "" {
-			return request, diag.Usagef("a URL takes no name, but %q follows %s", request.Name, args[1])
+			return request, diag.Usagef("a URL request has no object name, but %q follows %s", request.Name, args[1])
 		}
 		request.URL, verbs = args[1], rbac.URLVerbs
 	} else {
 		request.Group, request.Resource = q.resource(catalog, args[1])
 	}
 	if request.Verb != rbac.Wildcard && !slices.Contains(verbs, request.Verb) && !strings.HasPrefix(request.Verb, "impersonate") {
-		q.warnf(diag.Closest(request.Verb, slices.Values(verbs)), "%q is not a verb that Kubernetes uses here, and is taken literally", request.Verb)
+		q.warnf(diag.Closest(request.Verb, slices.Values(verbs)), "%q is not a verb that Kubernetes uses here; Leastwise uses it as written", request.Verb)
 	}
 	return request, nil
 }
@@ -93,9 +93,9 @@ func (q *question) resource(catalog *snapshot.Catalog, text string) (group, reso
 		if parent, ok := catalog.Lookup(resolved.Group, base); ok {
 			suggestion = cmp.Or(suggestion, fmt.Sprintf("the object, written \"%s %s\"", parent.Target(), subresource))
 		}
-		q.warnf(suggestion, "%s is not in the API catalogue, and is taken literally", target)
+		q.warnf(suggestion, "%s is not a known API resource; Leastwise uses the name as written", target)
 	case len(resolved.Others) > 0:
-		q.warnf("", "%q is taken as %s; it could also be %s", text, target, strings.Join(resolved.Others, " or "))
+		q.warnf("", "%q is read as %s; it could also mean %s", text, target, strings.Join(resolved.Others, " or "))
 	}
 	return resolved.Group, resolved.Resource
 }
@@ -112,10 +112,10 @@ func (q *question) realistic(a *access.Authorizer, request rbac.Request, namespa
 		return actual
 	}
 	if namespaceGiven && actual.Namespace != request.Namespace {
-		q.warnf("", "%s is not in a namespace, so -n %s does not count", request.Permission().Target(), request.Namespace)
+		q.warnf("", "%s is cluster-scoped, so -n %s is ignored", request.Permission().Target(), request.Namespace)
 	}
 	if actual.Name != request.Name {
-		q.warnf("", "a %s request carries no name, so %q does not count", request.Verb, request.Name)
+		q.warnf("", "a %s request has no object name, so %q is ignored", request.Verb, request.Name)
 	}
 	return actual
 }

@@ -68,7 +68,7 @@ func newShow(a *access.Authorizer, subject rbac.Subject, user rbac.User) *report
 	return show
 }
 
-// keepNamespace drops the permissions that hold only in other namespaces.
+// keepNamespace drops the permissions that apply only in other namespaces.
 func keepNamespace(show *report.Show, namespace string) {
 	show.Namespace = namespace
 	show.Permissions = slices.DeleteFunc(show.Permissions, func(h report.Held) bool { return h.Namespace != "" && h.Namespace != namespace })

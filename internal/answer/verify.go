@@ -13,7 +13,7 @@ import (
 	"leastwise/internal/report"
 )
 
-// VerifyQuestion says whom to ask the server about, and how many reviews to send.
+// VerifyQuestion says which subjects to ask the server about, and how many reviews to send.
 type VerifyQuestion struct {
 	// Subjects are as the user wrote them. Without any, everyone is asked about.
 	Subjects, Groups []string
@@ -21,7 +21,7 @@ type VerifyQuestion struct {
 	Limit, Rate int
 }
 
-// Verify compares the model's answers with the live server's.
+// Verify compares Leastwise's answers with the live server's.
 func Verify(ctx context.Context, in *Input, q VerifyQuestion) (*report.Verify, error) {
 	var asked question
 	plan, err := q.plan(in, &asked)
@@ -73,11 +73,11 @@ func (q VerifyQuestion) ask(ctx context.Context, in *Input, questions []review.Q
 func newVerify(in *Input, questions []review.Question, verification *review.Verification, leftOut int) *report.Verify {
 	var gaps []diag.Gap
 	if leftOut > 0 {
-		gaps = append(gaps, diag.GapUnaskedSubjects.New(diag.Position{}, "the limit left out %s", words.Count(leftOut, "subject")))
+		gaps = append(gaps, diag.GapUnaskedSubjects.New(diag.Position{}, "--limit was reached, so the server was not asked about %s", words.Count(leftOut, "subject")))
 	}
 	if verification.Unjudged > 0 {
 		gaps = append(gaps, diag.GapUnjudgedAnswers.New(diag.Position{},
-			"the server differs on %s, which objects that could not be listed may explain", words.Count(verification.Unjudged, "request")))
+			"the server and Leastwise disagree about %s; the reason might be objects that could not be listed", words.Count(verification.Unjudged, "request")))
 	}
 	subjects := map[rbac.Subject]bool{}
 	for _, question := range questions {

@@ -46,11 +46,11 @@ func identityGaps(id *identity.Identity) []diag.Gap {
 	case id.Method != identity.Predicted && id.GroupsKnown:
 		return nil
 	case id.Method != identity.Predicted:
-		gap = diag.GapUnknownGroups.New(diag.Position{}, "this server does not tell a client its groups, so there may be more")
+		gap = diag.GapUnknownGroups.New(diag.Position{}, "this server does not tell a client its groups, so you might be in more groups")
 	case id.Subject.IsZero() && id.Credential.Kind == identity.None:
 		gap.Message, gap.Remedy = "no credential is valid, so the server will answer 401 Unauthorized", "sign in again or renew the credential"
 	case id.Subject.IsZero():
-		gap.Message = "only the server knows whom this kind of credential stands for"
+		gap.Message = "only the server knows which user this kind of credential belongs to"
 	}
 	return []diag.Gap{gap}
 }

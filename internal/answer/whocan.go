@@ -61,7 +61,7 @@ func newWhoCan(a *access.Authorizer, query access.Query) *report.WhoCan {
 	return who
 }
 
-// mayGrant reports whether the binding's scope takes in the request, whatever its role holds.
+// mayGrant reports whether the binding's scope covers the request, whatever its role grants.
 func mayGrant(a *access.Authorizer, binding *snapshot.Binding, query access.Query) bool {
 	if query.AnyScope {
 		query.Namespace = binding.Namespace
@@ -69,7 +69,7 @@ func mayGrant(a *access.Authorizer, binding *snapshot.Binding, query access.Quer
 	return binding.Namespace == "" || query.URL == "" && binding.Namespace == a.Realistic(query.Request).Namespace
 }
 
-// addIndirect adds those who can get to make the request, each with its steps.
+// addIndirect adds the subjects that have a path to making the request, each with its steps.
 func addIndirect(who *report.WhoCan, a *access.Authorizer, graph *reach.Graph, query access.Query) {
 	who.Indirect, who.Gaps = true, newHeader(a.Snapshot, risk.UnknownRoles(a.Snapshot, nil)...).Gaps
 	for _, way := range graph.Indirect(query, a.WhoCan(query)) {

@@ -35,13 +35,16 @@ func newAudit(inv *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "audit",
 		GroupID: groupHas,
-		Short:   "Find the dangerous grants, and what to do about them",
-		Long: `Say who is cluster-admin and who can become it, then list the dangerous grants, worst first and
-grouped by the binding that causes them. Kubernetes' own defaults are not findings.
+		Short:   "Find risky permissions, and show how to fix them",
+		Long: `Show which subjects are cluster-admin and which subjects can become cluster-admin. Then list the
+risky permissions, worst first. Findings with the same cause, which is most often a binding, are
+shown together as one problem. The default RBAC of Kubernetes is not reported.
 
-With evidence from source or audit logs, each risky grant is marked needed, unused or unknown, and
-the unused ones come first. The exit status is 1 only with --fail-on or --baseline. Accepted risks
-and your own invariants are read from ` + config.FileName + ".",
+With evidence from Go source or audit logs, each risky grant is marked as needed, unused or unknown.
+Unused grants come first.
+
+Findings cause exit status 1 only with --fail-on or --baseline. Accepted risks and your own
+invariants are read from ` + config.FileName + ".",
 		Example: `  leastwise audit -f install.yaml
   leastwise audit -f charts/shop --source ./cmd/manager
   leastwise audit -f deploy --baseline audit.json
@@ -50,9 +53,9 @@ and your own invariants are read from ` + config.FileName + ".",
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context(), inv) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&c.failOn, "fail-on", "", "exit 1 for an open finding of this `SEVERITY` or worse (default: never; high with --baseline)")
-	flags.StringVar(&c.baseline, "baseline", "", "a `FILE` saved by audit -o json, whose findings are not new")
-	flags.StringSliceVar(&c.only, "only", nil, "keep only the findings of this `RULE`, or with this fingerprint (repeatable)")
+	flags.StringVar(&c.failOn, "fail-on", "", "exit 1 if an open finding has this `SEVERITY` or worse (default: never; high with --baseline)")
+	flags.StringVar(&c.baseline, "baseline", "", "a `FILE` saved by audit -o json; findings that are in this file do not fail the audit")
+	flags.StringSliceVar(&c.only, "only", nil, "report only the findings of this `RULE`, or with this fingerprint (repeatable)")
 	complete(cmd, "fail-on", append(lists.Map(diag.Severities(), diag.Severity.String), failNever)...)
 	complete(cmd, "only", lists.Map(risk.Rules(), func(rule *risk.Rule) string { return rule.ID })...)
 	c.output.register(cmd, formatSARIF, formatHTML, formatAcceptances)
@@ -78,7 +81,7 @@ func (c *auditCommand) run(ctx context.Context, inv *invocation) error {
 	audit := audited.Report
 	if namespace := c.input.namespace(); namespace != "" {
 		audit.Warnings = append(audit.Warnings, diag.Warnf(diag.Position{},
-			"audit covers every namespace, so -n changes nothing; see --install-namespace and --subject %s", diag.ShellWord("sa:"+namespace+"/*")))
+			"-n has no effect, because audit covers every namespace; see --install-namespace and --subject %s", diag.ShellWord("sa:"+namespace+"/*")))
 	}
 	return inv.emit(&c.output, result{
 		document: audit,

@@ -23,14 +23,19 @@ func newCan(inv *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "can SUBJECT VERB RESOURCE [NAME]",
 		GroupID: groupHas,
-		Short:   "Decide one request: yes with every grant, or no with the near misses",
-		Long: `Decide one request as the API server would. A yes lists every grant and what admission still
-restricts; a no lists the grants that come closest, and exits 1.
+		Short:   "Check whether a subject can make a request, and show why",
+		Long: `Check whether a subject can make one request, in the same way as the API server. If the answer is
+yes, list every grant that allows the request, and any limits that admission control adds. If the
+answer is no, list the grants that almost allow the request, and exit 1.
 
-RESOURCE is resource[.group][/subresource], a short name, a singular or a Kind, or a URL path. The
-request's namespace is -n, else a service account's own, else the context's, else default.
+RESOURCE is resource[.group][/subresource] or a URL path. You can also write the resource as a short
+name, a singular name or a Kind.
 
-On a live cluster the subject may be me, which the server answers for and which takes no rights.`,
+The namespace of the request is the first of these that is set: -n, the namespace of the service
+account, the namespace of the kubeconfig context, "default".
+
+On a live cluster, SUBJECT can be "me". The API server then answers for your own credentials, and
+you need no special permissions.`,
 		Example: `  leastwise can sa:shop/checkout list secrets -A -f install.yaml
   leastwise can user:dana create pods/exec web-0 -n shop
   leastwise can --reviews reviews.jsonl -f cluster.json`,
@@ -48,8 +53,8 @@ On a live cluster the subject may be me, which the server answers for and which 
 			return c.run(cmd.Context(), inv, args)
 		},
 	}
-	cmd.Flags().StringVar(&c.reviews, "reviews", "", "answer each SubjectAccessReview in `FILE` (- for standard input), as JSON lines")
-	cmd.Flags().BoolVar(&c.verify, "verify", false, "ask the live server too; its answer is the one that counts")
+	cmd.Flags().StringVar(&c.reviews, "reviews", "", "answer each SubjectAccessReview in `FILE` (- for standard input), and print JSON lines")
+	cmd.Flags().BoolVar(&c.verify, "verify", false, "also ask the API server, and use its answer as the result")
 	cmd.MarkFlagsMutuallyExclusive("verify", "reviews")
 	registerGroups(cmd, &c.groups)
 	c.output.register(cmd)

@@ -21,13 +21,16 @@ func newCheck(inv *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "check",
 		GroupID: groupNeeds,
-		Short:   "Set grants against needs: what is missing, unused and unknown",
-		Long: `Set what subjects are granted against what their source or audit logs show that they need.
+		Short:   "Compare granted permissions with required permissions",
+		Long: `Compare the permissions that subjects are granted with the permissions that their Go source or audit
+logs show that they require. Also check the kubebuilder markers in the source.
 
-Missing permissions will get a 403. Unused ones can go. Unknown ones may be in use in a way that
-the evidence cannot show, and are kept. It also checks the source's kubebuilder markers.
+The report lists three kinds of permission:
+  - missing: required, but not granted. The request will get a 403.
+  - unused: granted, but not required. You can remove the permission.
+  - unknown: granted, and the evidence cannot show whether it is required. fix keeps it.
 
-It exits 1 if a need that hangs on no condition is not granted.`,
+Exits 1 if a permission that is always required is missing.`,
 		Example: `  leastwise check -f config/default --source ./cmd/manager
   leastwise check -f install.yaml --source sa:shop/operator=../operator
   leastwise check -f install.yaml --audit-log audit.log --trust-log`,

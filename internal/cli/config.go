@@ -10,7 +10,7 @@ import (
 	"leastwise/internal/config"
 )
 
-// configFlags choose the configuration file, whose settings stand in for flags that were not given.
+// configFlags choose the configuration file, whose settings are the defaults for flags that were not given.
 type configFlags struct {
 	path string
 	none bool
@@ -49,8 +49,8 @@ func (f *configFlags) apply(inv *invocation, cmd *cobra.Command, args []string) 
 	given := func(names ...string) bool { return slices.ContainsFunc(names, cmd.Flags().Changed) }
 	settings := map[string][]string{"models": file.Models, "operators": file.Operators, "fail-on": {file.FailOn}}
 	inputs := file.Inputs
-	// The inputs, how to render them and the evidence about them belong together, and all give way
-	// to another input.
+	// The inputs, their rendering options and their evidence belong together. If the command line names
+	// another input, none of them is used.
 	hasInputs := len(inputs.Files)+len(inputs.Kustomizations) > 0
 	wantsCluster := !given("live") && given("kubeconfig", "context", "cluster", "server") || slices.Contains(args, "me") || cmd.GroupID == groupCluster
 	if !hasInputs || !given("filename", "kustomize") && !wantsCluster {
@@ -61,7 +61,7 @@ func (f *configFlags) apply(inv *invocation, cmd *cobra.Command, args []string) 
 			settings["source"], settings["audit-log"], settings["needs"] = file.SourceArguments(), file.AuditLogs, file.Needs
 		}
 		if hasInputs && cmd.Flags().Lookup("filename") != nil {
-			inv.tell("reading the inputs that " + path + " names")
+			inv.tell("reading the inputs listed in " + path)
 		}
 	}
 	return setUnlessGiven(cmd, settings)

@@ -25,7 +25,7 @@ type diffCommand struct {
 	old, new diffSide
 }
 
-// diffSide is one of the two inputs, with the chart flags that are its alone.
+// diffSide is one of the two inputs, with the chart flags that apply only to that input.
 type diffSide struct {
 	name        string
 	values, set []string
@@ -36,12 +36,13 @@ func newDiff(inv *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "diff OLD NEW",
 		GroupID: groupHas,
-		Short:   "Show who gains and loses what between two inputs",
-		Long: `Compare effective access, so that renaming, reordering and regrouping roles is no change, and show the
-ways to cluster-admin that open and close. Exits 1 if anyone's access differs.
+		Short:   "Show which permissions subjects gain and lose between two inputs",
+		Long: `Compare the effective permissions of each subject in two inputs. Roles that are only renamed,
+reordered or regrouped are not a change. Also show which paths to cluster-admin are added and
+removed. Exits 1 if the permissions of any subject differ.
 
-OLD and NEW are each a file, a folder, a chart, a kustomization, - for standard input, "cluster:" for
-the live cluster, or "cluster:CONTEXT" for that of another kubeconfig context.`,
+OLD and NEW can each be a file, a folder, a chart, a kustomization, - for standard input, "cluster:"
+for the live cluster, or "cluster:CONTEXT" for the cluster of another kubeconfig context.`,
 		Example: `  leastwise diff main/deploy pull-request/deploy -o markdown
   leastwise diff app-1.4.0.tgz app-1.5.0.tgz --values production.yaml
   leastwise diff charts/app charts/app --new-set rbac.clusterWide=true
@@ -54,10 +55,10 @@ the live cluster, or "cluster:CONTEXT" for that of another kubeconfig context.`,
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&c.subjects, "subject", nil, "compare only this `SUBJECT` (repeatable)")
-	flags.BoolVar(&c.input.live, "live", false, "lay each side's files over the live cluster, as if they were applied")
+	flags.BoolVar(&c.input.live, "live", false, "read the live cluster too, as it would be after the files of OLD or NEW are applied")
 	for prefix, side := range map[string]*diffSide{"old": &c.old, "new": &c.new} {
-		flags.StringArrayVar(&side.values, prefix+"-values", nil, "a values `FILE` for "+strings.ToUpper(prefix)+" alone (repeatable)")
-		flags.StringArrayVar(&side.set, prefix+"-set", nil, "a `KEY=VALUE` for "+strings.ToUpper(prefix)+" alone (repeatable)")
+		flags.StringArrayVar(&side.values, prefix+"-values", nil, "a values `FILE` for "+strings.ToUpper(prefix)+" only (repeatable)")
+		flags.StringArrayVar(&side.set, prefix+"-set", nil, "a `KEY=VALUE` for "+strings.ToUpper(prefix)+" only (repeatable)")
 	}
 	c.input.registerOperators(cmd)
 	c.output.register(cmd)
@@ -67,7 +68,7 @@ the live cluster, or "cluster:CONTEXT" for that of another kubeconfig context.`,
 
 func (c *diffCommand) run(ctx context.Context, inv *invocation) error {
 	if c.old.name == textfile.StdinPath && c.new.name == textfile.StdinPath {
-		return diag.Usagef("standard input can be only one of the two sides")
+		return diag.Usagef("OLD and NEW cannot both be standard input")
 	}
 	in, after, err := c.readSides(ctx, inv)
 	if err != nil {
@@ -92,7 +93,8 @@ func (c *diffCommand) inputOf(side diffSide) *inputFlags {
 	return &input
 }
 
-// readSides reads a cluster that both sides use only once, or its own changes would show.
+// readSides reads the cluster only once if both sides use it. Otherwise, changes between the two reads
+// would show as differences.
 func (c *diffCommand) readSides(ctx context.Context, inv *invocation) (before *answer.Input, after *access.Authorizer, err error) {
 	first, second := c.inputOf(c.old), c.inputOf(c.new)
 	before, err = first.read(ctx, inv)

@@ -16,17 +16,17 @@ type evidenceFlags struct{ answer.Evidence }
 
 func (f *evidenceFlags) register(cmd *cobra.Command) {
 	f.registerInputs(cmd)
-	cmd.Flags().BoolVar(&f.TrustLog, "trust-log", false, "let an audit log alone show that a right is unused")
+	cmd.Flags().BoolVar(&f.TrustLog, "trust-log", false, "treat a permission as unused if the audit log does not show it, even without Go source")
 }
 
 // registerInputs leaves out the flags that only matter when grants are judged.
 func (f *evidenceFlags) registerInputs(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.Source, "source", nil, "Go source as `[SUBJECT=]DIR`: a main package's folder, or a module (repeatable)")
-	flags.StringArrayVar(&f.Logs, "audit-log", nil, "an audit log's `PATH`: a file, a folder or - (repeatable)")
+	flags.StringArrayVar(&f.Source, "source", nil, "Go source as `[SUBJECT=]DIR`: the folder of a main package or of a module (repeatable)")
+	flags.StringArrayVar(&f.Logs, "audit-log", nil, "the `PATH` of an audit log: a file, a folder, or - for standard input (repeatable)")
 	flags.StringArrayVar(&f.Saved, "needs", nil, "a `FILE` saved by needs -o json (repeatable)")
-	flags.StringArrayVar(&f.Subjects, "subject", nil, "the `SUBJECT` to report on (repeatable; default: all that the evidence is about)")
-	flags.StringArrayVar(&f.Models, "models", nil, "a `FILE` of further library models for --source (repeatable)")
+	flags.StringArrayVar(&f.Subjects, "subject", nil, "the `SUBJECT` to report on (repeatable; default: every subject in the evidence)")
+	flags.StringArrayVar(&f.Models, "models", nil, "a `FILE` with more models of Go libraries, for --source (repeatable)")
 }
 
 // validate finds the faults in the command line, so call it before any slow work.
@@ -39,7 +39,7 @@ func (f *evidenceFlags) validate(input *inputFlags) error {
 	}
 	switch {
 	case !f.Given():
-		return diag.Usagef("no evidence of what is needed").WithRemedy("give --source DIR, --audit-log PATH or --needs FILE")
+		return diag.Usagef("no evidence of the required permissions was given").WithRemedy("give --source DIR, --audit-log PATH or --needs FILE")
 	case readers > 1:
 		return diag.Usagef("standard input can be read only once, but - is given %d times", readers)
 	}

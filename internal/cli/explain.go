@@ -15,8 +15,8 @@ func newExplain(inv *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "explain [RULE]",
 		GroupID: groupHas,
-		Short:   "Explain one of audit's rules, or list them",
-		Long:    "Explain one of audit's rules: what makes it fire, how it is ranked, why it matters and what to do.\nWithout a rule, list them all.",
+		Short:   "Explain an audit rule, or list all rules",
+		Long:    "Explain an audit rule: what the rule reports, its severity, why the risk matters and how to fix it.\nWithout RULE, list all rules.",
 		Example: `  leastwise explain secret-read`,
 		Args:    argumentsBetween(0, 1),
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {

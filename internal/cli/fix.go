@@ -32,7 +32,7 @@ func newFix(inv *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "fix",
 		GroupID: groupNeeds,
-		Short:   "Narrow RBAC to what is needed, and prove that the change is safe",
+		Short:   "Reduce RBAC to the required permissions, and prove that the change is safe",
 		Long: `Write the smallest RBAC that still covers the needs: drop unused verbs and rules, replace wildcards,
 move rights into the namespaces that use them, and take the subject out of shared and built-in roles.
 
@@ -47,7 +47,7 @@ Source can show that a right is unused. A log alone can only with --trust-log.`,
 		Args: argumentsBetween(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context(), inv) },
 	}
-	cmd.Flags().StringSliceVar(&c.only, "only", nil, "change only the rights on this `RESOURCE` (repeatable)")
+	cmd.Flags().StringSliceVar(&c.only, "only", nil, "change only the permissions on this `RESOURCE` (repeatable)")
 	cmd.Flags().BoolVar(&c.write, "write", false, "edit the files in place")
 	c.evidence.register(cmd)
 	c.input.registerOperators(cmd)
@@ -63,11 +63,11 @@ func (c *fixCommand) printsManifests() bool {
 func (c *fixCommand) validate() error {
 	switch {
 	case slices.Contains(c.only, ""):
-		return diag.Usagef("--only names no resource")
+		return diag.Usagef("--only needs a resource name")
 	case c.write && c.printsManifests():
 		return diag.Usagef("--write edits the files and -o %s prints them; choose one", c.output.format.name)
 	case c.write && !c.input.hasFiles():
-		return diag.Usagef("--write edits files, and never a cluster").WithRemedy("give -f PATH, or use -o yaml and kubectl apply")
+		return diag.Usagef("--write can edit only files, not a cluster").WithRemedy("give -f PATH, or use -o yaml and kubectl apply")
 	case c.write && slices.Equal(c.input.files, []string{textfile.StdinPath}):
 		return diag.Usagef("--write cannot edit standard input").WithRemedy("use -o yaml")
 	}

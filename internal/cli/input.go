@@ -39,9 +39,9 @@ type inputFlags struct {
 func (f *inputFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&f.files, "filename", "f", nil,
-		"a `PATH` to read: a YAML or JSON file, a folder, a chart, a kustomization, or - (repeatable)")
-	flags.StringArrayVarP(&f.kustomizations, "kustomize", "k", nil, "a kustomization's `DIR` (repeatable)")
-	flags.BoolVar(&f.live, "live", false, "lay the files over the live cluster, as if they were applied")
+		"a `PATH` to read: a YAML or JSON file, a folder, a chart, a kustomization, or - for standard input (repeatable)")
+	flags.StringArrayVarP(&f.kustomizations, "kustomize", "k", nil, "a `DIR` with a kustomization (repeatable)")
+	flags.BoolVar(&f.live, "live", false, "read the live cluster too, as it would be after the files are applied")
 	f.registerRendering(cmd)
 }
 
@@ -51,12 +51,12 @@ func (f *inputFlags) registerRendering(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.values, "values", nil, "a values `FILE` for charts (repeatable)")
 	flags.StringArrayVar(&f.set, "set", nil, "a `KEY=VALUE` for charts, as in Helm (repeatable)")
 	flags.StringVar(&f.release, "release", "", "the release `NAME` for charts (default: the chart's name)")
-	flags.StringVar(&f.installNamespace, "install-namespace", "", "the `NAMESPACE` for objects that name none (default \"default\")")
+	flags.StringVar(&f.installNamespace, "install-namespace", "", "the `NAMESPACE` for objects that have no namespace (default \"default\")")
 	flags.StringVar(&f.kubeVersion, "kube-version", "",
-		"the `VERSION` whose default roles and behaviour apply to files (default "+snapshot.NewestVersion.String()+")")
+		"use the default roles and behaviour of this Kubernetes `VERSION` for files (default "+snapshot.NewestVersion.String()+")")
 	flags.BoolVar(&f.allowRemote, "allow-remote", false, "let a kustomization fetch remote resources")
-	flags.DurationVar(&f.renderTimeout, "render-timeout", limit.RenderTime, "the `DURATION` that one chart or kustomization may take")
-	flags.StringSliceVar(&f.authorizationMode, "authorization-mode", []string{rbac.ByNode, rbac.ByRBAC}, "the API server's authorizers: `MODES` is Node,RBAC or RBAC")
+	flags.DurationVar(&f.renderTimeout, "render-timeout", limit.RenderTime, "the longest `DURATION` for rendering one chart or kustomization")
+	flags.StringSliceVar(&f.authorizationMode, "authorization-mode", []string{rbac.ByNode, rbac.ByRBAC}, "the authorization `MODES` of the API server: Node,RBAC or RBAC")
 	flags.BoolVar(&f.nodeRestriction, "node-restriction", true, "whether the NodeRestriction admission plugin is on")
 	f.connection.register(cmd)
 
@@ -75,7 +75,7 @@ func (f *inputFlags) usesCluster() bool { return f.live || !f.hasFiles() }
 // namespace is the value of -n.
 func (f *inputFlags) namespace() string { return f.connection.namespace() }
 
-// read loads the files, the cluster, or the one over the other.
+// read loads the files, the cluster, or the cluster with the files applied.
 func (f *inputFlags) read(ctx context.Context, inv *invocation) (*answer.Input, error) {
 	in, err := f.settings(inv)
 	if err != nil {
@@ -97,7 +97,7 @@ func (f *inputFlags) read(ctx context.Context, inv *invocation) (*answer.Input, 
 	return in, nil
 }
 
-// readAbout is read for a question about one subject. For me, that takes no rights.
+// readAbout is read for a question about one subject. For "me", the caller needs no permissions.
 func (f *inputFlags) readAbout(ctx context.Context, inv *invocation, who string) (*answer.Input, error) {
 	f.connection.onlyAboutMe = who == answer.Me && !f.hasFiles()
 	return f.read(ctx, inv)
@@ -122,8 +122,8 @@ func (f *inputFlags) settings(inv *invocation) (*answer.Input, error) {
 	case "rbac":
 		in.Server.NoNodeAuthorizer = true
 	default:
-		return nil, diag.Usagef("--authorization-mode %s cannot be modelled", strings.Join(f.authorizationMode, ",")).
-			WithRemedy("give Node,RBAC or RBAC; %q shows what other authorizers add", "leastwise verify")
+		return nil, diag.Usagef("--authorization-mode %s is not supported", strings.Join(f.authorizationMode, ",")).
+			WithRemedy("give Node,RBAC or RBAC; %q shows what other authorizers allow", "leastwise verify")
 	}
 	in.Server.NoNodeRestriction = !f.nodeRestriction
 	var err error

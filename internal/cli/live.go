@@ -19,8 +19,8 @@ type connectionFlags struct {
 	kubectl       identity.Flags
 	namespaceFlag string
 
-	// onlyAboutMe is set by a command that the server's reviews of the caller can answer, if the
-	// caller may not read the policy.
+	// onlyAboutMe is set by a command that can use the server's self-reviews if the caller may not list roles
+	// and bindings.
 	onlyAboutMe bool
 }
 
@@ -41,12 +41,12 @@ func (f *connectionFlags) connect(inv *invocation) (*identity.Connection, error)
 	return identity.Connect(&f.kubectl, inv.getenv)
 }
 
-// needsCluster refuses files alone for something that asks a server.
+// needsCluster returns an error if only files are read, for something that must ask a server.
 func (f *inputFlags) needsCluster(what string) error {
 	if f.usesCluster() {
 		return nil
 	}
-	return diag.Usagef("%s needs a live cluster, and -f alone opens none", what).WithRemedy("leave out -f, or add --live")
+	return diag.Usagef("%s needs a live cluster, but -f reads only files", what).WithRemedy("remove -f, or add --live")
 }
 
 // readCluster sets the input's Live and Cluster.

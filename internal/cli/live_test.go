@@ -142,9 +142,9 @@ func (l liveLab) testKubelets(t *testing.T) {
 	admin.run("can node:worker-2 list secrets -A --verify").want(0, "ClusterRoleBinding kubelets", "The server agrees")
 	admin.run("can node:worker-2 create pods -n default").want(0, "NodeRestriction")
 	admin.run("audit --fail-on high").want(1, "kubelets")
-	kubelet.run("can me list secrets -A").want(0, "node:worker-2", "ClusterRoleBinding kubelets", "may not list roles and bindings")
+	kubelet.run("can me list secrets -A").want(0, "node:worker-2", "ClusterRoleBinding kubelets", "cannot list roles and bindings")
 	kubelet.run("can me create pods").want(0, "the Node authorizer", "NodeRestriction")
-	kubelet.run("show me").want(0, "The Node authorizer is on, and RBAC adds to it", "ClusterRoleBinding kubelets", "leaves out")
+	kubelet.run("show me").want(0, "The Node authorizer is on, and RBAC adds more permissions", "ClusterRoleBinding kubelets", "covers no namespace other than")
 
 	standings := func(o outcome) (all []string) {
 		for _, held := range decoded[report.Show](o).Permissions {
@@ -162,7 +162,7 @@ func (l liveLab) testKubelets(t *testing.T) {
 	l.await(t, 1, kubelet, "can me list secrets -A")
 	admin.run("can node:worker-1 get secrets ledger-db -n payments --verify").want(0, "the Node authorizer", "The server agrees")
 	admin.run("can node:worker-2 get secrets ledger-db -n payments --verify").want(1, "The server agrees")
-	kubelet.run("show me").want(0, "The Node authorizer is on, and RBAC adds nothing")
+	kubelet.run("show me").want(0, "The Node authorizer is on, and RBAC adds only the permissions that everyone has")
 	kubelet.run("can me get secrets ledger-db -n payments --as system:node:worker-1").want(2, "refuses the impersonation")
 }
 
@@ -242,12 +242,12 @@ func (l liveLab) testFewRights(t *testing.T) {
 	web := session{t, l.Kubeconfig(t, &clientcmdapi.AuthInfo{Token: l.Token(t, "shop", "web")})}
 	web.run("can me get secrets web-login").want(0, "RoleBinding shop/web → Role web")
 	web.run("can me list secrets").want(1, "the server's own answer")
-	web.run("show me").want(0, "In namespace shop", "only those named web-login", "RoleBinding shop/web → Role web")
-	web.run("can user:dana list secrets").want(3, "this answer is partial", "may not list clusterrolebindings")
+	web.run("show me").want(0, "In namespace shop", "only objects named web-login", "RoleBinding shop/web → Role web")
+	web.run("can user:dana list secrets").want(3, "this result is incomplete", "not allowed to list clusterrolebindings")
 	web.run("can user:dana list secrets --allow-gaps").want(1)
 	web.run("can user:dana list secrets --verify").want(2, "subjectaccessreviews")
 	web.run("audit").want(3)
-	web.run("snapshot").want(3, "gap: may not list")
+	web.run("snapshot").want(3, "gap: not allowed to list")
 	web.run("show me --group ops").want(2, "--as-group")
 }
 
@@ -262,7 +262,7 @@ func (l liveLab) testOverlay(t *testing.T) {
 	admin.run("can sa:shop/web delete pods --live"+change).want(0, "RoleBinding shop/web", "input.yaml:3")
 	admin.run("can sa:shop/web create jobs --live" + change).want(1)
 	admin.run("can group:ops list secrets -A --live"+change).want(0, "aggregated from more")
-	admin.run("can sa:shop/web delete pods --verify --live"+change).want(1, "the model allows this, but the server refuses it")
+	admin.run("can sa:shop/web delete pods --verify --live"+change).want(1, "Leastwise found a grant for this request, but the server denies it")
 	admin.run("can group:ops list secrets -A -f " + tempFile(t, admin.run("snapshot --live"+change).out)).want(0)
 	for _, line := range []string{"can me get pods", "can user:dana get pods --verify", "verify"} {
 		admin.run(line+change).want(2, "--live")

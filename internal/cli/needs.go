@@ -22,13 +22,16 @@ func newNeeds(inv *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "needs",
 		GroupID: groupNeeds,
-		Short:   "Work out what a program or an identity needs, from Go source and audit logs",
-		Long: `Work out the permissions that a Go program's reachable code needs, or that subjects used in audit
-logs, each with its evidence. It needs no manifests and no cluster. With -f or --live, it also
-matches programs to service accounts and settles conditions by the workloads' arguments.
+		Short:   "Find the required permissions in Go source and audit logs",
+		Long: `List the permissions that the reachable code of a Go program requires, or that subjects used in
+audit logs. Each permission comes with its evidence. No manifests and no cluster are necessary.
 
--o json saves the result for --needs, which merges any number of such files. -o yaml prints roles
-and -o markers prints kubebuilder markers; neither grants a request that was denied.`,
+With -f or --live, Leastwise also finds the service account that runs each program, and uses the
+arguments of the workloads to decide which optional features are on.
+
+-o json saves the result. --needs reads any number of these files and merges them. -o yaml prints
+roles, and -o markers prints kubebuilder markers. These roles and markers do not grant requests that
+were denied in the log.`,
 		Example: `  leastwise needs --source ./cmd/manager
   leastwise needs --audit-log audit.log.gz --subject sa:shop/checkout -o yaml
   leastwise needs --needs january.json --audit-log february/ -o json`,

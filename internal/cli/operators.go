@@ -13,7 +13,7 @@ import (
 
 // registerOperators adds the flag for a command that looks at controllers that act for others.
 func (f *inputFlags) registerOperators(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.operators, "operators", nil, "a `FILE` of further controllers that act for others (repeatable)")
+	cmd.Flags().StringArrayVar(&f.operators, "operators", nil, "a `FILE` that describes more controllers that apply manifests or run pods for their users (repeatable)")
 }
 
 func readOperators(files []string) ([]reach.Operator, error) {

@@ -52,8 +52,8 @@ type outputFlags struct {
 func (f *outputFlags) register(cmd *cobra.Command, extraFormats ...string) {
 	f.format = formatFlag{formatTable, append([]string{formatTable, formatJSON, formatMarkdown}, extraFormats...)}
 	cmd.Flags().VarP(&f.format, "output", "o", "one of "+strings.Join(f.format.allowed, ", "))
-	cmd.Flags().BoolVar(&f.all, "all", false, "show everything, not only what matters most (JSON always does)")
-	cmd.Flags().BoolVar(&f.allowGaps, "allow-gaps", false, "do not exit 3 when input that could change the answer was unreadable")
+	cmd.Flags().BoolVar(&f.all, "all", false, "show all results, not only the most important (JSON always has all results)")
+	cmd.Flags().BoolVar(&f.allowGaps, "allow-gaps", false, "do not exit 3 when some input could not be read and might change the result")
 	complete(cmd, "output", f.format.allowed...)
 }
 

@@ -24,19 +24,22 @@ func newPaths(inv *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "paths [--from SUBJECT] [--to TARGET]",
 		GroupID: groupHas,
-		Short:   "Show how one identity can become another, or cluster-admin",
-		Long: `Show the shortest way from each subject to a target, step by step with the permission and grant
-behind each, and the few bindings that close most of those ways. With --from, it also lists the
-other identities within reach, and for a node the tokens and Secrets on it.
+		Short:   "Show how a subject can become cluster-admin, or act as another subject",
+		Long: `Show the shortest path from each subject to a target. Each step shows the permission that it uses
+and the grant of that permission. Also show the choke points: the few bindings that most of these
+paths go through.
 
-It only describes paths, and never takes one.`,
+With --from, also list the other subjects that this subject can act as. If the subject is a node,
+also list the tokens and Secrets on the node.
+
+Leastwise only describes paths. It never performs their steps.`,
 		Example: `  leastwise paths -f install.yaml
   leastwise paths --from node:worker-1
   leastwise paths --from sa:ci/runner --to sa:shop/checkout`,
 		Args: argumentsBetween(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context(), inv) },
 	}
-	cmd.Flags().StringVar(&c.from, "from", "", "the `SUBJECT` to start from (default: everyone)")
+	cmd.Flags().StringVar(&c.from, "from", "", "the `SUBJECT` to start from (default: every subject)")
 	cmd.Flags().StringVar(&c.to, "to", reach.ClusterAdmin.String(), "the `TARGET`: a subject, or cluster-admin")
 	completeWith(cmd, "from", completeArguments(inv, &c.input, argumentSubject))
 	completeWith(cmd, "to", completeArguments(inv, &c.input, argumentSubject))
@@ -49,7 +52,7 @@ It only describes paths, and never takes one.`,
 
 func (c *pathsCommand) run(ctx context.Context, inv *invocation) error {
 	if c.from == "" && len(c.groups) > 0 {
-		return diag.Usagef("--group adds to the subject of --from, and there is none")
+		return diag.Usagef("--group adds a group to the subject of --from, so it needs --from")
 	}
 	in, err := c.input.read(ctx, inv)
 	if err != nil {
@@ -60,7 +63,7 @@ func (c *pathsCommand) run(ctx context.Context, inv *invocation) error {
 		return err
 	}
 	if c.input.namespace() != "" {
-		paths.Warnings = append(paths.Warnings, diag.Warning{Message: "paths cross namespaces, so -n changes nothing; see --install-namespace"})
+		paths.Warnings = append(paths.Warnings, diag.Warning{Message: "-n has no effect, because paths cross namespaces; see --install-namespace"})
 	}
 	return inv.emit(&c.output, result{
 		document: paths,

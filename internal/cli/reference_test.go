@@ -104,7 +104,7 @@ func flagRows(flags *pflag.FlagSet) []string {
 // ruleReference is an index, and then what "explain" prints for each rule, under a heading that links can name.
 func ruleReference(t *testing.T) string {
 	var page strings.Builder
-	page.WriteString("# Rules\n\nThese are the rules of `leastwise audit`, weightiest first. `leastwise explain RULE` prints one of them.\n" +
+	page.WriteString("# Rules\n\nThese are the rules of `leastwise audit`, most important first. `leastwise explain RULE` prints one of them.\n" +
 		"A finding's severity depends on the grant's scope and names, so it can differ from the one in this table.\n\n" +
 		"| Rule | Severity | Finding |\n|---|---|---|\n")
 	for _, rule := range risk.Rules() {
@@ -126,7 +126,7 @@ const gapIntroduction = `# Gaps
 A gap is something that Leastwise could not read or analyse. Every output format shows the gaps, and in
 JSON each gap has one of these kinds. Leastwise never calls a permission unused or safe if a gap might affect it.
 
-"Exit 3" marks input that could not be read. If such a gap could change an answer of "clean" or "no",
+"Exit 3" marks input that could not be read. If such a gap could change a result of "nothing to fix" or "no",
 the exit status is 3. ` + "`--allow-gaps`" + ` turns that off. Other gaps never change the exit status.
 `
 

@@ -33,20 +33,25 @@ func newRoot(inv *invocation) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "leastwise",
 		Short: "Least privilege for Kubernetes, with proof",
-		Long: `Leastwise says what an identity has and why, what it can reach from there and what it needs, and
-writes a fix that it has checked. It reads files, charts and kustomizations (-f), or else the live
-cluster, and changes nothing in a cluster.
+		Long: `Leastwise shows which permissions a subject has and why, which other subjects it can act as, and
+which permissions it requires. It also writes narrower RBAC, and checks that change first. It reads
+files, charts and kustomizations with -f, and the live cluster without -f. It never changes a
+cluster.
 
-Subjects are written sa:NAMESPACE/NAME, user:NAME, group:NAME and node:NAME.
+Write a subject as sa:NAMESPACE/NAME, user:NAME, group:NAME or node:NAME.
 
-Exit status: 0 yes or clean; 1 no, or something to act on; 2 the command could not do its job;
-3 the answer would be clean or no, but input that could change it was unreadable.`,
+Exit status:
+  - 0: the answer is yes, or there is nothing to fix.
+  - 1: the answer is no, or there is something to fix.
+  - 2: the command failed.
+  - 3: the result would be "no" or "nothing to fix", but some input could not be read and might
+    change the result.`,
 		Example: `  leastwise audit -f install.yaml
   leastwise who-can list secrets -A`,
 		Version:          buildVersion(),
 		SilenceErrors:    true,
 		SilenceUsage:     true,
-		PersistentPreRun: inv.warnOfIdleFlags,
+		PersistentPreRun: inv.warnOfIgnoredFlags,
 		Annotations:      map[string]string{cobra.CommandDisplayNameAnnotation: inv.program},
 	}
 	root.SetIn(inv.In)
@@ -57,8 +62,8 @@ Exit status: 0 yes or clean; 1 no, or something to act on; 2 the command could n
 		return diag.Usagef("%w", err).WithRemedy("see %s --help", cmd.CommandPath())
 	})
 	root.AddGroup(
-		&cobra.Group{ID: groupHas, Title: "What identities have and can reach:"},
-		&cobra.Group{ID: groupNeeds, Title: "What they need, and the fix:"},
+		&cobra.Group{ID: groupHas, Title: "Granted permissions and their risks:"},
+		&cobra.Group{ID: groupNeeds, Title: "Required permissions:"},
 		&cobra.Group{ID: groupCluster, Title: "Live clusters:"})
 	for _, cmd := range commands(inv) {
 		cmd.SetUsageFunc(writeUsage)

@@ -83,7 +83,8 @@ func (inv *invocation) printError(err error) {
 	}
 }
 
-// tell writes one inert line to standard error. If that fails there is nowhere left to say so.
+// tell writes one line to standard error, with control characters escaped. A failure to write cannot be
+// reported.
 func (inv *invocation) tell(line string) {
 	_, _ = fmt.Fprintln(inv.Err, text.Printable(line))
 }

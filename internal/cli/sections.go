@@ -53,22 +53,22 @@ func writeUsage(cmd *cobra.Command) error {
 	return err
 }
 
-// warnOfIdleFlags points out connection flags that files alone would pass over in silence.
-func (inv *invocation) warnOfIdleFlags(cmd *cobra.Command, _ []string) {
+// warnOfIgnoredFlags warns of connection flags that have no effect because only files are read.
+func (inv *invocation) warnOfIgnoredFlags(cmd *cobra.Command, _ []string) {
 	flags := cmd.Flags()
 	if !flags.Changed("filename") && !flags.Changed("kustomize") || flags.Changed("live") {
 		return
 	}
-	var idle []string
+	var ignored []string
 	flagsOf(new(connectionFlags).register).VisitAll(func(flag *pflag.Flag) {
 		if flag.Name != "namespace" && flags.Changed(flag.Name) {
-			idle = append(idle, "--"+flag.Name)
+			ignored = append(ignored, "--"+flag.Name)
 		}
 	})
-	if len(idle) > 0 {
-		inv.tell("warning: only files are read, so " + strings.Join(idle, " and ") + " will not count; --live adds the cluster")
+	if len(ignored) > 0 {
+		inv.tell("warning: only files are read, so Leastwise ignores " + strings.Join(ignored, " and ") + "; add --live to read the cluster too")
 	}
 	if flags.Changed("namespace") && (cmd.Name() == "check" || cmd.Name() == "fix") {
-		inv.tell("warning: -n changes nothing here; --install-namespace places objects that name none, and --subject chooses whom")
+		inv.tell("warning: -n has no effect here; use --install-namespace for objects that have no namespace, or --subject to choose subjects")
 	}
 }

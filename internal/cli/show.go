@@ -20,12 +20,15 @@ func newShow(inv *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "show SUBJECT",
 		GroupID: groupHas,
-		Short:   "Show what an identity has, and which binding gives it",
-		Long: `Show what an identity has, as a matrix of resources and verbs for each scope, with the binding and
-role behind each row and the workloads that run as it. For a node, it separates what the Node
-authorizer gives, what RBAC adds, and which additions admission cancels.
+		Short:   "Show the permissions of a subject, and the bindings that grant them",
+		Long: `Show the permissions of a subject, as a table of resources and verbs for each scope. Also show the
+binding and role that grant each row, and the workloads that run as the subject.
 
-On a live cluster the subject may be me, which takes no rights.`,
+For a node, there are three parts: permissions from the Node authorizer, permissions that RBAC adds,
+and permissions that RBAC adds but admission control blocks.
+
+On a live cluster, SUBJECT can be "me", which means your own credentials. You need no special
+permissions for that.`,
 		Example: `  leastwise show sa:shop/checkout -f install.yaml
   leastwise show user:dana --group developers
   leastwise show node:worker-1`,
@@ -41,7 +44,7 @@ On a live cluster the subject may be me, which takes no rights.`,
 }
 
 func registerGroups(cmd *cobra.Command, groups *[]string) {
-	cmd.Flags().StringArrayVar(groups, "group", nil, "a further `GROUP` that the subject is in (repeatable)")
+	cmd.Flags().StringArrayVar(groups, "group", nil, "treat the subject as a member of this `GROUP` too (repeatable)")
 }
 
 func (c *showCommand) run(ctx context.Context, inv *invocation, who string) error {

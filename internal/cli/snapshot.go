@@ -21,19 +21,21 @@ func newSnapshot(inv *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "snapshot",
 		GroupID: groupCluster,
-		Short:   "Save a cluster's access policy to a file that -f reads",
-		Long: `Write what Leastwise reads of a cluster to standard output, as JSON that -f reads with the same
-answers, gaps and version. It holds no Secret data, no environment values, and of annotations,
-ConfigMaps and container arguments only the few that an analysis reads.
+		Short:   "Save the RBAC and related objects of a cluster, to read later with -f",
+		Long: `Write the objects that Leastwise reads from a cluster to standard output, as JSON. When you read
+that file with -f, you get the same results, gaps and Kubernetes version as from the cluster.
 
-It exits 3 when something could not be listed; the file is still whole, and records the gap.`,
+The file contains no Secret data and no values of environment variables. It contains only the few
+annotations, ConfigMaps and container arguments that Leastwise analyses.
+
+Exits 3 if some objects could not be listed. The file is still valid, and records the gap.`,
 		Example: `  leastwise snapshot > cluster.json
   leastwise audit -f cluster.json`,
 		Args: argumentsBetween(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context(), inv) },
 	}
 	cmd.Flags().VarP(&formatFlag{formatJSON, []string{formatJSON}}, "output", "o", "always json")
-	cmd.Flags().BoolVar(&c.allowGaps, "allow-gaps", false, "do not exit 3 when something could not be listed")
+	cmd.Flags().BoolVar(&c.allowGaps, "allow-gaps", false, "do not exit 3 when some objects could not be listed")
 	c.input.register(cmd)
 	return cmd
 }

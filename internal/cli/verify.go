@@ -24,13 +24,14 @@ func newVerify(inv *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "verify",
 		GroupID: groupCluster,
-		Short:   "Check the model's answers against the live server's",
-		Long: `Ask the live server about a sample of requests (powerful ones, ones that the model allows, and near
-misses of those) and exit 1 if it disagrees with the model. This is how you learn that a webhook
-authorizer, as on AKS, EKS and GKE, grants more than RBAC shows.
+		Short:   "Compare the answers of Leastwise with the answers of the API server",
+		Long: `Ask the API server about a sample of requests, and exit 1 if any answer differs from the answer of
+Leastwise. The sample has powerful requests, requests that Leastwise expects to be allowed, and
+small variations of those requests. Use this command to find out whether a webhook authorizer, as on
+AKS, EKS and GKE, allows more than RBAC does.
 
-It asks about every subject that the cluster names, and about you. Each question is a
-SubjectAccessReview, which changes nothing.`,
+The sample covers you and every subject that appears in the cluster. Each question is a
+SubjectAccessReview, which changes nothing in the cluster.`,
 		Example: `  leastwise verify
   leastwise verify --subject user:dana@example.com --group developers`,
 		Args: argumentsBetween(0, 0),
@@ -39,7 +40,7 @@ SubjectAccessReview, which changes nothing.`,
 	cmd.Flags().StringArrayVar(&c.subjects, "subject", nil, "ask only about this `SUBJECT` (repeatable)")
 	registerGroups(cmd, &c.groups)
 	cmd.Flags().IntVar(&c.limit, "limit", 1000, "send at most `N` reviews")
-	cmd.Flags().IntVar(&c.rate, "rate", review.DefaultRate, "send at most `N` reviews a second")
+	cmd.Flags().IntVar(&c.rate, "rate", review.DefaultRate, "send at most `N` reviews per second")
 	c.output.register(cmd)
 	c.input.register(cmd)
 	return cmd
@@ -50,7 +51,7 @@ func (c *verifyCommand) run(ctx context.Context, inv *invocation) error {
 		return diag.Usagef("--limit and --rate must be at least 1")
 	}
 	if len(c.groups) > 0 && len(c.subjects) == 0 {
-		return diag.Usagef("--group adds to the groups of --subject, and there is none").WithRemedy("to ask about a group, write --subject group:NAME")
+		return diag.Usagef("--group adds a group to the subject of --subject, so it needs --subject").WithRemedy("to ask about a group, write --subject group:NAME")
 	}
 	if err := c.input.needsCluster("verify"); err != nil {
 		return err

@@ -57,11 +57,11 @@ clusters: [{name: cloud, cluster: {server: %q}}]`, webhook.URL)),
 	if extra == 0 {
 		t.Error("the account's extra grant was not found")
 	}
-	admin.run("verify --subject node:n1 --limit 200 --rate 2000").want(1, "The server refuses what the model allows", "cloud policy")
+	admin.run("verify --subject node:n1 --limit 200 --rate 2000").want(1, "The server denies requests that Leastwise shows as allowed", "cloud policy")
 	admin.run("verify --subject user:erin --group cloud-admins --limit 20").want(1, "The server allows more", "list secrets cluster-wide (cloud role)")
 	admin.run("can sa:shop/web list secrets -A").want(1)
 	admin.run("can sa:shop/web list secrets -A --verify").want(0, "Mismatch", "cloud role")
 	dana.run("verify --limit 20").want(1, "user:dana")
 	dana.run("can me delete nodes").want(0, "Mismatch", "cloud role")
-	dana.run("show me").want(0, "another authorizer may allow more")
+	dana.run("show me").want(0, "another authorizer might allow more")
 }

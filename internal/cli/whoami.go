@@ -20,18 +20,20 @@ func newWhoAmI(inv *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "whoami",
 		GroupID: groupCluster,
-		Short:   "Say who the server takes you for, and which credentials it ignored",
-		Long: `Say who the server takes you for, which credential made it so, and where that came from. Each
-credential that does not count is listed with the reason and a command that makes it count. It
-exits 1 when one of those was given by a flag, as when a kubeconfig's certificate beats --token.
-No token or key is printed.`,
+		Short:   "Show who you are for the API server, and which credentials are ignored",
+		Long: `Show which user the API server authenticates you as, which credential it uses, and where that
+credential comes from. For each ignored credential, show the reason and a command that uses that
+credential. Tokens and keys are never printed.
+
+Exits 1 if a credential from a flag is ignored. For example, --token is ignored when the kubeconfig
+has a valid client certificate.`,
 		Example: `  leastwise whoami
   leastwise whoami --token "$TOKEN"
   leastwise whoami --offline --context staging`,
 		Args: argumentsBetween(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context(), inv) },
 	}
-	cmd.Flags().BoolVar(&c.offline, "offline", false, "predict from the kubeconfig and flags alone: open no socket and run no plugin")
+	cmd.Flags().BoolVar(&c.offline, "offline", false, "predict the answer from the kubeconfig and flags, without network connections or plugins")
 	c.output.register(cmd)
 	c.connection.register(cmd)
 	return cmd

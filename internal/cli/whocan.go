@@ -21,17 +21,19 @@ func newWhoCan(inv *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "who-can VERB RESOURCE [NAME]",
 		GroupID: groupHas,
-		Short:   "List who may make a request, and through which binding",
-		Long: `List who may make a request, for any verb, with the binding and role behind each and the known
-members of each group. With -n it asks about that namespace, with -A about a cluster-wide request,
-and with neither it lists the grants of every scope.`,
+		Short:   "List the subjects that can make a request, and the bindings that allow it",
+		Long: `List the subjects that can make a request, with the binding and role that allow each subject, and
+the known members of each group. VERB can be any verb.
+
+With -n, the request is in that namespace. With -A, the request is cluster-wide. With neither flag,
+the grants in every scope are listed.`,
 		Example: `  leastwise who-can list secrets -A -f install.yaml
   leastwise who-can bind clusterroles cluster-admin`,
 		Args:              argumentsBetween(2, 3),
 		ValidArgsFunction: completeArguments(inv, &c.input, argumentVerb, argumentResource),
 		RunE:              func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), inv, args) },
 	}
-	cmd.Flags().BoolVar(&c.indirect, "indirect", false, "add those who can get there by becoming someone else or gaining a role")
+	cmd.Flags().BoolVar(&c.indirect, "indirect", false, "also list subjects that can make the request after they act as another subject or gain a role")
 	c.input.registerOperators(cmd)
 	c.output.register(cmd)
 	c.input.register(cmd)

@@ -113,7 +113,7 @@ func WriteAcceptances(w io.Writer, findings []*risk.Finding) error {
 			entry.Subjects = append(entry.Subjects, f.Subject.String())
 		}
 	}
-	if _, err := fmt.Fprintf(w, "# For %s. Fill in each reason, and add \"expires: YYYY-MM-DD\" to make one temporary.\n", FileName); err != nil {
+	if _, err := fmt.Fprintf(w, "# For %s. Fill in each reason. To make an acceptance temporary, add \"expires: YYYY-MM-DD\".\n", FileName); err != nil {
 		return err
 	}
 	var document yaml.Node

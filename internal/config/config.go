@@ -116,7 +116,7 @@ func (r *reader) checkVersion(root *yaml.Node) {
 		case err != nil, version < 1:
 			r.fail(value, "the version must be a whole number, such as %d", Version)
 		case version > Version:
-			r.fail(value, "this file is version %d, and this Leastwise reads up to version %d", version, Version).advise("upgrade Leastwise")
+			r.fail(value, "this file is version %d, but this Leastwise reads only versions up to %d", version, Version).advise("upgrade Leastwise")
 		}
 		return
 	}

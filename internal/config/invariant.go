@@ -37,10 +37,10 @@ func (r *reader) invariant(node *yaml.Node) risk.Invariant {
 		"reach":    func(n *yaml.Node) { v.Reach, hasReach = parsed(r, n, reach.ParseTarget), true },
 	}, "name")
 	if hasOnly == (len(v.Never) > 0) {
-		r.fail(node, "an invariant needs either only or never, with subjects").advise(`"only: []" means that nobody may`)
+		r.fail(node, `an invariant needs either "only" or "never", with a list of subjects`).advise(`"only: []" means that no subject is allowed`)
 	}
 	if hasReach == (v.Can != nil) {
-		r.fail(node, "an invariant needs either can or reach")
+		r.fail(node, `an invariant needs either "can" or "reach"`)
 	}
 	return v
 }
@@ -54,22 +54,23 @@ func (r *reader) access(node *yaml.Node) *risk.Access {
 		"names":      func(n *yaml.Node) { a.Names = each(r, n, r.literal) },
 	})
 	if len(a.Verbs) == 0 || len(a.Resources) == 0 {
-		r.fail(node, "can needs verbs and resources")
+		r.fail(node, `"can" needs verbs and resources`)
 	}
 	r.spendProduct(node, a.Verbs, a.Resources, a.Namespaces, a.Names)
 	return a
 }
 
-// literal refuses what looks like a pattern, which would match nothing and so hold for ever.
+// literal refuses what looks like a pattern. It would match nothing, so the invariant would always pass.
 func (r *reader) literal(node *yaml.Node) string {
 	word := r.word(node)
 	if strings.Contains(word, rbac.Wildcard) {
-		r.fail(node, "%q is a pattern, and only subjects can be", word).advise("list the names, or leave the key out to mean any")
+		r.fail(node, "%q is a pattern, but patterns are allowed only for subjects", word).advise("list the names, or remove the key to match any value")
 	}
 	return word
 }
 
-// parseVerb lets custom verbs through, but not a slip for a standard one, which would hold for ever.
+// parseVerb accepts custom verbs, but not a mistyped standard verb, with which the invariant would always
+// pass.
 func parseVerb(verb string) (string, error) {
 	if verb == rbac.Wildcard || slices.Contains(slices.Concat(rbac.StandardVerbs, rbac.SpecialVerbs, rbac.URLVerbs), verb) {
 		return verb, nil

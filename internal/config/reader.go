@@ -17,7 +17,7 @@ import (
 	"leastwise/internal/diag"
 )
 
-// mostValues bounds the values and permissions that a file may stand for, which aliases and long
+// mostValues bounds the values and permissions that a file may expand to, which aliases and long
 // lists multiply.
 const mostValues = 2_000_000
 
@@ -51,7 +51,7 @@ func (r *reader) fail(node *yaml.Node, format string, args ...any) failure {
 func (r *reader) spend(node *yaml.Node, values int) bool {
 	r.budget -= values
 	if r.budget < 0 {
-		r.fail(node, "the configuration stands for more than %d values", mostValues)
+		r.fail(node, "the configuration expands to more than %d values", mostValues)
 	}
 	return r.err == nil
 }
@@ -73,7 +73,7 @@ func (r *reader) document(text []byte) *yaml.Node {
 			r.fail(&document, "the configuration is not YAML: %s", yamlError.ReplaceAllString(err.Error(), ""))
 		case isNull(document.Content[0]):
 		case root.Kind != 0:
-			r.fail(document.Content[0], "the configuration has a second document").advise("put everything in one")
+			r.fail(document.Content[0], "the configuration has a second document").advise("put everything in one YAML document")
 		default:
 			root = document.Content[0]
 		}
@@ -125,7 +125,7 @@ func (r *reader) fields(node *yaml.Node, what string, known fields, required ...
 	}
 }
 
-// each reads a list. One value stands for a list of one.
+// each reads a list. A single value is read as a list of one.
 func each[T any](r *reader, node *yaml.Node, read func(*yaml.Node) T) []T {
 	items := []*yaml.Node{node}
 	if node.Kind == yaml.SequenceNode {

@@ -1,4 +1,4 @@
-// Package diag says where something stands in the input, and what is wrong or unknown about it.
+// Package diag says where something is in the input, and what is wrong or unknown about it.
 package diag
 
 import (
@@ -27,7 +27,7 @@ func (p Position) Compare(other Position) int {
 	return cmp.Or(strings.Compare(p.File, other.File), cmp.Compare(p.Line, other.Line))
 }
 
-// Warning is something odd in the input or the question that was understood all the same.
+// Warning is something unusual in the input or on the command line that did not stop the command.
 type Warning struct {
 	Message string `json:"message"`
 	Position

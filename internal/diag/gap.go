@@ -17,18 +17,18 @@ type Gap struct {
 	Message string  `json:"message"`
 	Remedy  string  `json:"remedy,omitempty"`
 	Position
-	// Unreadable marks input that could not be read. Such a gap changes "no" and "clean" to exit
-	// status 3. It is false for a limit of an analysis.
+	// Unreadable is true for input that could not be read. Such a gap changes a result of "no" or "nothing to
+	// fix" to exit status 3. It is false for a limit of an analysis.
 	Unreadable bool `json:"unreadable,omitempty"`
-	// Resource and Namespace name the objects that could not be listed, where that is the gap.
+	// Resource and Namespace name the objects that could not be listed, for a gap of that kind.
 	Resource  string `json:"resource,omitempty"`
 	Namespace string `json:"namespace,omitempty"`
-	// Subject and Program say whose needs the gap concerns. With neither, it concerns everyone's.
+	// Subject and Program say whose needs the gap affects. With neither, the gap affects every subject.
 	Subject rbac.Subject `json:"subject,omitzero"`
 	Program string       `json:"program,omitempty"`
-	// Concerns are the permissions that may be needed because of this gap.
+	// Concerns are the permissions that might be required because of this gap.
 	Concerns []rbac.Permission `json:"concerns,omitempty"`
-	// Except are permissions under a wildcard in Concerns that the gap is known not to concern.
+	// Except are permissions that match a wildcard in Concerns, but that the gap is known not to affect.
 	Except []rbac.Permission `json:"except,omitempty"`
 }
 

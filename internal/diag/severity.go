@@ -13,14 +13,14 @@ type Severity int
 const (
 	// Info is the rest, such as one named Secret of the subject's own.
 	Info Severity = iota + 1
-	// Low is hygiene and dead configuration.
+	// Low is configuration that is untidy or has no effect.
 	Low
 	// Medium is power within the subject's own namespace.
 	Medium
 	// High is Secrets cluster-wide or in kube-system, or control of nodes, admission or another
 	// namespace's identities.
 	High
-	// Critical is cluster-admin or a way to it.
+	// Critical is cluster-admin or a path to it.
 	Critical
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Closest returns the candidate that word is most likely a slip for, or "" if none is near.
+// Closest returns the candidate that word is most likely a misspelling of, or "" if none is near.
 func Closest(word string, candidates iter.Seq[string]) string {
 	word = strings.ToLower(word)
 	limit := min(len(word)/3+1, 3)

@@ -62,7 +62,7 @@ func (c *Cluster) Read(ctx context.Context, options ReadOptions) (*snapshot.Obje
 	})
 }
 
-// IgnoredFlags warns of each credential that a flag gives in vain.
+// IgnoredFlags warns of each credential that a flag gives and that is ignored.
 func (c *Cluster) IgnoredFlags(program string) ([]diag.Warning, error) {
 	if !c.HasFlagCredential() {
 		return nil, nil
@@ -76,11 +76,11 @@ func (c *Cluster) IgnoredFlags(program string) ([]diag.Warning, error) {
 	}
 	var warnings []diag.Warning
 	for _, ignored := range me.IgnoredFlags() {
-		message := fmt.Sprintf("%s is ignored: %s. This runs as %s, with %s", ignored.Source, ignored.Reason, cmp.Or(me.Subject.String(), "someone else"), me.Credential)
+		message := fmt.Sprintf("%s is ignored: %s. This command runs as %s, with %s", ignored.Source, ignored.Reason, cmp.Or(me.Subject.String(), "someone else"), me.Credential)
 		if ignored.Command == "" {
 			message += fmt.Sprintf("; see `%s whoami`", program)
 		} else {
-			message += fmt.Sprintf("; add --credential %s to make it count", ignored.Kind)
+			message += fmt.Sprintf("; add --credential %s to use it", ignored.Kind)
 		}
 		warnings = append(warnings, diag.Warning{Message: message})
 	}

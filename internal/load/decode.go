@@ -101,7 +101,7 @@ func (d *decoder) checkList(list listHeader) {
 	case list.continues:
 		d.Gaps = append(d.Gaps, diag.GapPartialList.New(at, "this List is only one page of a longer one").WithRemedy("list again without a limit"))
 	case list.apiVersion == "v1" && list.kind == "":
-		d.Gaps = append(d.Gaps, diag.GapPartialList.New(at, "this List has no kind, which kubectl writes last, so it may have been cut short"))
+		d.Gaps = append(d.Gaps, diag.GapPartialList.New(at, "this List has no kind, which kubectl writes last, so the List might be incomplete"))
 	}
 }
 
@@ -168,7 +168,7 @@ func (d *decoder) checkJoined(v tree.Value) {
 	}
 }
 
-// name stands in "*" for the part of a name that the API server would generate.
+// name writes "*" for the part of a name that the API server would generate.
 func (o object) name() string {
 	if name := o.metadata.Get("name").Text(); name != "" {
 		return name

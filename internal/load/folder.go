@@ -111,7 +111,7 @@ func (s *survey) linksToFile(link string, owned bool) bool {
 	target, err := os.Stat(link)
 	switch {
 	case err != nil && IsManifestFile(link):
-		s.warnings = append(s.warnings, diag.Warnf(diag.Position{File: link}, "this link leads nowhere: %v", errors.Unwrap(err)))
+		s.warnings = append(s.warnings, diag.Warnf(diag.Position{File: link}, "this symbolic link is broken: %v", errors.Unwrap(err)))
 	case err == nil && target.IsDir():
 		if inside, _ := filepath.Rel(realPath(link), realPath(filepath.Dir(link))); !filepath.IsLocal(inside) {
 			s.queue = append(s.queue, queued{link, owned})

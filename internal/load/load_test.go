@@ -127,7 +127,7 @@ func TestMistakesAreReportedAtTheirLine(t *testing.T) {
 		{readerRole, "resourceNames", "ResourceNames", `in:10: Role shop/reader has an unknown field "ResourceNames"`},
 		{readerRole, "namespace", "namespce", `in:3: Role reader has an unknown field "namespce"`},
 		{readerRole, "resourceNames", "verbs", `in:11: Role shop/reader has the field "verbs" twice`},
-		{readerRole, "[get]", "get", "in:7: the API server would refuse Role shop/reader: verbs holds a string where a list should be"},
+		{readerRole, "[get]", "get", "in:7: the API server would refuse Role shop/reader: verbs has a string where a list should be"},
 		{readerRole, "[web]", "[no]", "in:10: the API server would refuse Role shop/reader: no in resourceNames is a boolean"},
 		{readerRole, "[get]", "[]", "in:5: the API server would refuse Role shop/reader: a rule has no verbs"},
 		{readerRole, `[""]`, "[]", "in:5: the API server would refuse Role shop/reader: a rule has no apiGroups"},
@@ -177,7 +177,7 @@ func TestASmallRoleThatMultipliesOutIsRefused(t *testing.T) {
 	many := "[" + strings.Repeat("x,", 200) + "]"
 	text := strings.NewReplacer("[apps]", many, "[deployments]", many, "[web]", many).Replace(readerRole)
 	_, err := load.Parse(load.Stream{Name: "in", Text: []byte(text)})
-	if want := "in:8: past the role size limit of 2000000 permissions in Role shop/reader"; err == nil || err.Error() != want {
+	if want := "in:8: exceeds the role size limit of 2000000 permissions in Role shop/reader"; err == nil || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)
 	}
 }

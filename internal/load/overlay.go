@@ -105,7 +105,7 @@ func (r *reader) warnOfSharedBases(all overlays, builtBy map[string][]string) {
 		if names := strings.Join(builtBy[base], ", "); len(builtBy[base]) > 1 && !warned[names] {
 			warned[names] = true
 			r.Warnings = append(r.Warnings, diag.Warnf(diag.Position{File: all[base].folder},
-				"%s build on this, and were read as if installed in one cluster; -k reads one alone", names))
+				"the overlays %s share this base, and were read as if all were installed in one cluster; use -k to read only one", names))
 		}
 	}
 }

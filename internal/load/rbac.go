@@ -17,7 +17,7 @@ import (
 var rbacKinds = []string{snapshot.KindRole, snapshot.KindClusterRole, snapshot.KindRoleBinding, snapshot.KindClusterRoleBinding}
 
 // rbacKind returns the RBAC kind that an object is, or was plainly meant to be, or else "".
-// Passing over a binding for a slip in its type would hide a grant that is one edit from real.
+// Skipping a binding because of a typo in its type would hide a grant that is one edit from real.
 func (d *decoder) rbacKind(o object) string {
 	group, version, _ := strings.Cut(o.apiVersion, "/")
 	known := slices.Contains(rbacKinds, o.kind)
@@ -43,7 +43,7 @@ func (d *decoder) rbacKind(o object) string {
 	return meant
 }
 
-// resemblesRBACGroup tells a slip from another API's Role, such as a cloud provider's.
+// resemblesRBACGroup tells a typo from another API's Role, such as a cloud provider's.
 func resemblesRBACGroup(group string) bool {
 	return slices.Contains([]string{"", "v1", "rbac", "apps", "authorization.k8s.io"}, group) ||
 		diag.Closest(group, slices.Values([]string{rbac.APIGroup})) != ""

@@ -33,7 +33,7 @@ func Read(ctx context.Context, options Options) (*Input, error) {
 		}
 	}
 	if !r.sawChart && len(options.Values)+len(options.Set) > 0 {
-		r.Warnings = append(r.Warnings, diag.Warning{Message: "--values and --set change nothing, because the input holds no chart"})
+		r.Warnings = append(r.Warnings, diag.Warning{Message: "--values and --set have no effect, because the input has no chart"})
 	}
 	if err := readSources(ctx, r.sources, options); err != nil {
 		return nil, err

@@ -85,7 +85,7 @@ bases: [../base]
 		t.Errorf("got  %s\nwant %s", names(input), want)
 	}
 	warnings := filepath.ToSlash(fmt.Sprint(input.Objects.Warnings))
-	if len(input.Objects.Warnings) != 2 || !strings.Contains(warnings, "repo/prod, repo/test build on this") || !strings.Contains(warnings, "was not read: forgotten.yaml") {
+	if len(input.Objects.Warnings) != 2 || !strings.Contains(warnings, "repo/prod, repo/test share this base") || !strings.Contains(warnings, "was not read: forgotten.yaml") {
 		t.Errorf("warnings: %s", warnings)
 	}
 	if gaps := input.Objects.Gaps; len(gaps) != 1 || !gaps[0].Unreadable || gaps[0].Message != "it needs a value" {

@@ -126,7 +126,7 @@ func (s *source) decode(ctx context.Context, parsers *parserPool, start []byte, 
 	if err != nil && s.inFolder && complete && isForeign(start, isJSON, err) {
 		s.found = &found{}
 		if isJSON {
-			s.found.Warnings = []diag.Warning{diag.Warnf(s.position(0), "this is neither valid JSON nor a manifest, and was passed over")}
+			s.found.Warnings = []diag.Warning{diag.Warnf(s.position(0), "this is neither valid JSON nor a manifest, and was skipped")}
 		}
 		return nil
 	}
@@ -172,7 +172,7 @@ func (s *Stream) locate(err error) error {
 	line := located.Line
 	located.Position = s.position(line)
 	if line > 0 && located.Line == 0 && s.Origin != FromFile {
-		located.Cause = fmt.Errorf("line %d of its rendering: %w", line, located.Cause)
+		located.Cause = fmt.Errorf("line %d of its rendered output: %w", line, located.Cause)
 	}
 	return located
 }

@@ -99,7 +99,7 @@ func (c checker) shape(field string, v tree.Value, expected *shape) {
 	case kind != expected.kind && expected.kind == tree.String && kind < tree.List:
 		c.refusef(v, "%s in %s is %s; put it in quotes", v.Text(), field, kind)
 	case kind != expected.kind:
-		c.refusef(v, "%s holds %s where %s should be", field, kind, expected.kind)
+		c.refusef(v, "%s has %s where %s should be", field, kind, expected.kind)
 	case expected.fields != nil:
 		c.fields(v, expected.fields)
 	default:
@@ -122,7 +122,7 @@ func (c checker) fields(v tree.Value, known fieldShapes) {
 			continue
 		}
 		if slices.Contains(seen, name) && !key.Merged() {
-			c.warnf(key, "%s has the field %q twice; only the last counts", c.title, name)
+			c.warnf(key, "%s has the field %q twice; only the last value is used", c.title, name)
 		} else if !key.Merged() {
 			seen = append(seen, name)
 		}
@@ -147,7 +147,7 @@ func (d *decoder) checkRBAC(o object, isRole bool) {
 	c := checker{d, strings.TrimSpace(o.kind + " " + ref.String())}
 	c.shape("", o.Value, rbacShapes[o.kind])
 	if ref.Name == "." || ref.Name == ".." || strings.ContainsAny(ref.Name, "/%") {
-		c.refusef(o.metadata, `a name may not be "." or "..", nor hold "/" or "%%"`)
+		c.refusef(o.metadata, `a name cannot be "." or "..", and cannot contain "/" or "%%"`)
 	}
 	if ref.Namespace != "" && len(validation.IsDNS1123Label(ref.Namespace)) > 0 {
 		c.refusef(namespace, "%q cannot be a namespace's name", ref.Namespace)
@@ -230,7 +230,7 @@ func (c checker) subject(v tree.Value) {
 // identityKinds are those beside RBAC whose loss would change who exists and what runs as them.
 var identityKinds = []string{"CronJob", "DaemonSet", "Deployment", "Job", "Namespace", "Pod", "ServiceAccount", "StatefulSet"}
 
-// checkIncomplete warns of an object that is passed over for want of an apiVersion or a name.
+// checkIncomplete warns of an object that is skipped because it has no apiVersion or no name.
 func (d *decoder) checkIncomplete(o object) {
 	switch hasMetadata := o.metadata.Kind() == tree.Map; {
 	case !slices.Contains(identityKinds, o.kind):
@@ -241,7 +241,7 @@ func (d *decoder) checkIncomplete(o object) {
 	}
 }
 
-// checkKind warns of a core object that is passed over for a slip in its kind.
+// checkKind warns of a core object that is skipped because of a typo in its kind.
 func (d *decoder) checkKind(o object) {
 	if o.apiVersion != "v1" || slices.Contains(identityKinds, o.kind) {
 		return

@@ -41,7 +41,7 @@ func (v variants) absorb(next, all *found) bool {
 	all.Warnings = append(all.Warnings, next.Warnings...)
 	if differed {
 		all.Warnings = append(all.Warnings, diag.Warnf(metas[0].Position,
-			"overlays build %s differently; it is read as granting what any of them does", metas[0].Title()))
+			"overlays build %s differently; Leastwise combines the permissions from all of these overlays", metas[0].Title()))
 	}
 	return true
 }

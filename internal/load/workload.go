@@ -12,7 +12,7 @@ import (
 )
 
 // podSpec finds the pod spec of a workload. Any kind that has containers where a Deployment has
-// them is one, which takes in Rollout, DeploymentConfig, CloneSet and Knative's Service.
+// them is one, which includes Rollout, DeploymentConfig, CloneSet and Knative's Service.
 func podSpec(o object, kind groupKind) (spec tree.Value, isWorkload bool) {
 	path, known := snapshot.PodSpecPath(kind.group, kind.kind)
 	spec = o.Get(path...)
@@ -48,7 +48,7 @@ func (d *decoder) workload(o object, kind groupKind) {
 	d.Workloads = append(d.Workloads, w)
 }
 
-// podReader is the one definition of which fields of a pod bear on access.
+// podReader is the one definition of which fields of a pod affect access.
 type podReader struct{ *snapshot.PodSpec }
 
 func (p podReader) read(spec tree.Value) {

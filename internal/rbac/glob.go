@@ -2,7 +2,7 @@ package rbac
 
 import "strings"
 
-// Glob is a pattern in which "*" stands for any run of characters, split at its stars. RBAC itself
+// Glob is a pattern in which "*" matches any run of characters, split at its stars. RBAC itself
 // has no such patterns; Leastwise's own files use them.
 type Glob []string
 

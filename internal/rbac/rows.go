@@ -15,11 +15,11 @@ type Row struct {
 	Names []string
 	// Note is what keeps these verbs apart from others on the same target.
 	Note string
-	// Members are the indexes of the permissions that the row stands for.
+	// Members are the indexes of the permissions that the row represents.
 	Members []int
 }
 
-// Fold returns few rows that stand for exactly the permissions, in their order. Permissions with
+// Fold returns few rows that represent exactly the permissions, in their order. Permissions with
 // different notes get different rows. note may be nil.
 func Fold(permissions []Permission, note func(i int) string) []Row {
 	return JoinNames(FoldVerbs(permissions, note))

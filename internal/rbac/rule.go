@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Wildcard stands for any verb, API group or resource.
+// Wildcard matches any verb, API group or resource.
 const Wildcard = "*"
 
 // APIGroup is the API group of roles and bindings.
@@ -24,7 +24,7 @@ type Request struct {
 	OnNode string
 }
 
-// Permission returns the permission that r takes.
+// Permission returns the permission that r requires.
 func (r Request) Permission() Permission {
 	if r.URL != "" {
 		return Permission{Verb: r.Verb, URL: r.URL}

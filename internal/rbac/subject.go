@@ -33,7 +33,7 @@ const (
 	nodePrefix           = "system:node:"
 )
 
-// Subject is someone who can hold permissions. The zero Subject is nobody and prints as "".
+// Subject is someone who can have permissions. The zero Subject is nobody and prints as "".
 type Subject struct {
 	Kind      SubjectKind
 	Namespace string // service accounts only
@@ -51,7 +51,7 @@ func Group(name string) Subject { return Subject{Kind: KindGroup, Name: name} }
 // Node returns the subject for a node's kubelet.
 func Node(name string) Subject { return Subject{Kind: KindNode, Name: name} }
 
-// FromUsername returns the service account, node or plain user that a user name stands for.
+// FromUsername returns the service account, node or plain user that a user name means.
 func FromUsername(username string) Subject {
 	if rest, ok := strings.CutPrefix(username, serviceAccountPrefix); ok {
 		namespace, name, _ := strings.Cut(rest, ":")

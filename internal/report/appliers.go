@@ -5,20 +5,22 @@ import (
 	"leastwise/internal/rbac"
 )
 
-// Applier is a controller that acts for whoever can write its objects.
+// Applier is a controller that acts for every subject that can write its objects.
 type Applier struct {
 	Name    string `json:"name"`
 	Product string `json:"product,omitempty"`
-	// Acts is applies, runs-pods or syncs-projects, and Kinds are the objects that it does so for.
+	// Acts is applies, runs-pods or syncs-projects. Kinds are the kinds of object that the controller acts on.
 	Acts     string   `json:"acts"`
 	Kinds    []string `json:"kinds"`
 	Workload Workload `json:"workload"`
-	// Namespace is the only one that it watches, and absent for all.
+	// Namespace is the only namespace that the controller watches. It is absent if the controller watches all
+	// namespaces.
 	Namespace      string `json:"namespace,omitempty"`
 	DefaultAccount string `json:"defaultAccount,omitempty"`
-	// Open is set where a tenant's object that names no account is applied as the controller.
+	// Open is true if the controller uses its own service account for a tenant's object that names no service
+	// account.
 	Open bool `json:"open"`
-	// Lockdown lists the flags that the tenant lockdown takes and it lacks.
+	// Lockdown lists the flags that a tenant lockdown requires and that the controller does not have.
 	Lockdown []Setting `json:"lockdown"`
 	Objects  []Applied `json:"objects"`
 }
@@ -29,7 +31,7 @@ type Setting struct {
 	Effect string `json:"effect"`
 }
 
-// Applied is an object with the identity that it is applied as.
+// Applied is an object that a controller applies, with the subject that the controller uses for it.
 type Applied struct {
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace"`

@@ -15,61 +15,65 @@ type Audit struct {
 	Header
 	Model   Model        `json:"model"`
 	Summary AuditSummary `json:"summary"`
-	// ClusterAdmins are cluster-admin, and CanBecomeAdmin have a way to it. Both leave out
-	// Kubernetes' own identities.
+	// ClusterAdmins are the subjects that are cluster-admin. CanBecomeAdmin are the subjects that have a path
+	// to cluster-admin. Neither list has Kubernetes' built-in subjects.
 	ClusterAdmins  []rbac.Subject `json:"clusterAdmins"`
 	CanBecomeAdmin []Aspirant     `json:"canBecomeAdmin"`
-	// ChokePoints are the few bindings without which most subjects lose their way to cluster-admin.
+	// ChokePoints are the few bindings that most paths to cluster-admin go through.
 	ChokePoints []ChokePoint `json:"chokePoints"`
-	// Findings has one entry for each rule, subject and cause: open ones first, then unused ones,
-	// then by severity.
+	// Findings has one entry for each rule, subject and cause. They are sorted with open findings first, then
+	// unused ones, then by severity.
 	Findings []Finding `json:"findings"`
-	// Lapses are the acceptances that have expired, match nothing, or were outgrown.
+	// Lapses are the acceptances that have expired, that match no finding, or whose grant is now larger than
+	// what was accepted.
 	Lapses []Lapse `json:"lapses"`
 }
 
 // AuditSummary counts an audit's findings.
 type AuditSummary struct {
-	// Bindings is how many bindings were audited, leaving out Kubernetes' own.
+	// Bindings is how many bindings were audited, without Kubernetes' default bindings.
 	Bindings int `json:"bindings"`
 	// Open counts, for each severity, the findings that are neither accepted nor in the baseline.
 	Open       map[string]int `json:"open"`
 	Accepted   int            `json:"accepted"`
 	InBaseline int            `json:"inBaseline"`
-	// Baseline is the file compared with, and Resolved counts its findings that are gone.
+	// Baseline is the file that the audit was compared with. Resolved counts the findings in that file that no
+	// longer exist.
 	Baseline string `json:"baseline,omitempty"`
 	Resolved int    `json:"resolved"`
-	// Failing counts the open findings at or above FailOn, which is absent if nothing fails the audit.
+	// Failing counts the open findings at or above the severity FailOn. FailOn is absent if no severity fails
+	// the audit.
 	FailOn  diag.Severity `json:"failOn,omitempty"`
 	Failing int           `json:"failing"`
 	// Only lists the subjects, rules and fingerprints that the findings were limited to.
 	Only []string `json:"only,omitempty"`
 }
 
-// Aspirant is a subject that is not cluster-admin but has a way to it.
+// Aspirant is a subject that is not cluster-admin but has a path to cluster-admin.
 type Aspirant struct {
 	Subject rbac.Subject `json:"subject"`
-	// Assumed is set where every way rests on an assumption.
+	// Assumed is true if every path depends on an assumption.
 	Assumed bool `json:"assumed"`
 }
 
-// Finding is one rule firing for one subject and one cause.
+// Finding is a risk that one rule reports for one subject and one cause.
 type Finding struct {
-	// Rule is a stable ID, which leastwise explain takes.
+	// Rule is a stable ID, which you can give to leastwise explain.
 	Rule     string        `json:"rule"`
 	Severity diag.Severity `json:"severity"`
-	// Subject is "" where the finding concerns nobody in particular.
+	// Subject is "" if the finding is not about one subject.
 	Subject rbac.Subject `json:"subject"`
 	// Cause is the object to change, most often a binding: "RoleBinding shop/ci".
 	Cause string `json:"cause"`
 	// Status is open, accepted or baseline. With a baseline, an open finding is a new one.
 	Status diag.Status `json:"status"`
-	// Fingerprint comes from the rule, subject, cause and permissions, and from no file or line.
+	// Fingerprint is computed from the rule, subject, cause and permissions. It does not depend on the file or
+	// line.
 	Fingerprint string `json:"fingerprint"`
-	// Position is the line to change, where known.
+	// Position is the line to change, if it is known.
 	diag.Position
 	Title string `json:"title"`
-	// Message says what was found, and Details list its parts where it has several.
+	// Message says what was found. Details lists the parts of the finding, if it has several.
 	Message string         `json:"message"`
 	Details []diag.Warning `json:"details,omitempty"`
 	// Why and Remedy are plain text, with `code` in backticks.
@@ -78,39 +82,40 @@ type Finding struct {
 	// Permissions are the part of the grant that the rule is about.
 	Permissions []rbac.Permission `json:"permissions"`
 	Grants      []Grant           `json:"grants"`
-	// Includes are the rules that a wildcard takes in.
+	// Includes lists the other rules that a wildcard grant also matches.
 	Includes []string `json:"includes,omitempty"`
-	// Path is the witness, for a finding about becoming someone else.
+	// Path is an example path, for a finding about acting as another subject or becoming cluster-admin.
 	Path *Path `json:"path,omitempty"`
-	// Usage is needed, unused or unknown, and absent without evidence. Unused lists the permissions
-	// that are unused, which a needed finding may have too.
+	// Usage is needed, unused or unknown. It is absent without evidence. Unused lists the unused permissions.
+	// A needed finding can also have some.
 	Usage       needs.Status      `json:"usage,omitempty"`
 	UsageReason string            `json:"usageReason,omitempty"`
 	UsageAt     diag.Position     `json:"usageAt,omitzero"`
 	Unused      []rbac.Permission `json:"unused,omitempty"`
-	// Enough is the part of Permissions to keep, where that is less than all and more than none.
+	// Enough is the part of Permissions to keep. It is absent if all or none of them must be kept.
 	Enough []rbac.Permission `json:"enough,omitempty"`
-	// Acceptance is set where Status is accepted.
+	// Acceptance is present if Status is accepted.
 	Acceptance *Acceptance `json:"acceptance,omitempty"`
 }
 
 // Acceptance says why a risk is accepted, and where that is written.
 type Acceptance struct {
 	Reason string `json:"reason"`
-	// Expires is the last day on which it holds.
+	// Expires is the last day on which the acceptance applies.
 	Expires string `json:"expires,omitempty"`
 	diag.Position
 }
 
-// Lapse is an acceptance that accepts nothing, or less than it names.
+// Lapse is an acceptance that no longer accepts any finding, or accepts only part of a grant.
 type Lapse struct {
-	// Kind is expired, outgrown or unused.
+	// Kind is expired, outgrown (the grant is now larger than what was accepted) or unused (no finding
+	// matches).
 	Kind    string `json:"kind"`
 	Message string `json:"message"`
 	diag.Position
 }
 
-// Problem is the findings that share a cause, which one change settles.
+// Problem is the findings that share a cause, which one change fixes.
 type Problem struct {
 	Cause string
 	// Severity is the worst among Findings, which keep the audit's order.
@@ -119,7 +124,7 @@ type Problem struct {
 }
 
 // Problems groups the findings of one status by cause, in the order of each cause's first finding.
-// Among those that open alike, choke points come first, and then the causes of most findings.
+// Among problems of equal rank, choke points come first, and then the causes of most findings.
 func (a *Audit) Problems(status diag.Status) []*Problem {
 	var problems []*Problem
 	byCause := map[string]*Problem{}
@@ -156,7 +161,7 @@ func (f *Finding) ranksWith(other *Finding) bool {
 	return f.Rule == other.Rule && f.Severity == other.Severity && (f.Usage == needs.Unused) == (other.Usage == needs.Unused)
 }
 
-// Subjects returns those whom the problem concerns, sorted.
+// Subjects returns the subjects of the problem's findings, sorted.
 func (p *Problem) Subjects() []rbac.Subject {
 	subjects := lists.Map(p.Findings, func(f *Finding) rbac.Subject { return f.Subject })
 	slices.SortFunc(subjects, rbac.Subject.Compare)

@@ -10,15 +10,16 @@ import (
 type Check struct {
 	Header
 	Subjects []Checked `json:"subjects"`
-	// Missing is needed and not granted. Unused and Unknown are granted with no need known.
+	// Missing permissions are required but not granted. Unused and Unknown permissions are granted, and
+	// nothing is known to require them.
 	Missing []Missing `json:"missing"`
 	Unused  []Judged  `json:"unused"`
 	Unknown []Judged  `json:"unknown"`
 	// TooWide are grants of which only a part must be kept.
 	TooWide []Judged `json:"tooWide"`
-	// Denied are the requests that a log shows were refused, whether or not they still would be.
+	// Denied are the requests that were denied in an audit log. The current RBAC might allow them.
 	Denied []needs.Record `json:"denied"`
-	// Missed are logged requests that the source analysis did not foresee.
+	// Missed are requests that are in an audit log, but that were not found in the Go source.
 	Missed  []needs.Record  `json:"missed"`
 	Markers []MarkerProblem `json:"markers"`
 	Logs    []needs.Log     `json:"logs"`
@@ -30,15 +31,16 @@ type Checked struct {
 	Programs []needs.Program `json:"programs"`
 	// AccountAt is where the service account is defined, if the input defines it.
 	AccountAt diag.Position `json:"accountAt,omitzero"`
-	// Logged says whether a log has requests of its.
+	// Logged is true if an audit log has requests from the subject.
 	Logged bool `json:"logged"`
-	// Applier is set where it applies manifests of any kind, so that a broad role is by design.
+	// Applier is true if the subject applies manifests of any kind, so that its broad role is intended.
 	Applier bool `json:"applier"`
-	// Needed counts the granted permissions that are needed, as Unused and Unknown are counted.
+	// Needed counts the granted permissions that are required, in the same units as the lists of unused and
+	// unknown permissions.
 	Needed int `json:"needed"`
 }
 
-// Missing is a permission that a subject needs and lacks.
+// Missing is a permission that a subject requires but does not have.
 type Missing struct {
 	Subject rbac.Subject `json:"subject"`
 	rbac.PermissionFields
@@ -49,21 +51,21 @@ type Missing struct {
 	Evidence []needs.Evidence `json:"evidence"`
 }
 
-// Judged is a granted permission with the reason for its verdict.
+// Judged is a granted permission with the reason why it is unused, unknown or too wide.
 type Judged struct {
 	Subject rbac.Subject `json:"subject"`
 	rbac.PermissionFields
 	Reason string `json:"reason"`
-	// At is the call or gap behind the reason.
+	// At is the position of the call or gap that the reason refers to.
 	At diag.Position `json:"at,omitzero"`
-	// Implied marks one of the permissions that a wildcard stands for.
+	// Implied is true for a permission that is granted as part of a wildcard.
 	Implied bool `json:"implied,omitempty"`
 	// Keep is the part to keep of a grant that is too wide.
 	Keep   []rbac.Permission `json:"keep,omitempty"`
 	Grants []Grant           `json:"grants"`
 }
 
-// MarkerProblem is a kubebuilder marker that is wrong or lacking.
+// MarkerProblem is a kubebuilder marker that is wrong or missing.
 type MarkerProblem struct {
 	Subject rbac.Subject `json:"subject"`
 	Kind    string       `json:"kind"`

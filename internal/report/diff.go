@@ -14,19 +14,19 @@ type Diff struct {
 	PathChanges
 }
 
-// Change is a permission that a subject has on one side only.
+// Change is a permission that a subject has only before, or only after, a change.
 type Change struct {
 	Subject rbac.Subject `json:"subject"`
 	rbac.PermissionFields
-	// Via is a group that it comes through, where no grant names the subject itself.
+	// Via is a group through which the subject has the permission, if no grant names the subject itself.
 	Via rbac.Subject `json:"via,omitzero"`
-	// Grants give it on the side that has it.
+	// Grants are from the input in which the subject has the permission.
 	Grants []Grant `json:"grants"`
-	// Common is the part of it that the subject has on both sides.
+	// Common is the part of the permission that the subject has both before and after.
 	Common []rbac.Permission `json:"common"`
 }
 
-// PathChanges are the ways to cluster-admin that a change opens and closes, one for each subject.
+// PathChanges are the paths to cluster-admin that a change adds and removes, one for each subject.
 type PathChanges struct {
 	PathsOpened []Path `json:"pathsOpened"`
 	PathsClosed []Path `json:"pathsClosed"`

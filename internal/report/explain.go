@@ -12,12 +12,12 @@ type Explanation struct {
 type RiskRule struct {
 	ID    string `json:"id"`
 	Title string `json:"title"`
-	// Severity is the worst in Ranks where there are any. Otherwise it is the usual one, and
-	// Ranking says when a finding departs from it.
+	// Severity is the worst severity in Ranks. If that list is empty, it is the usual severity, and Ranking
+	// says when a finding has a different one.
 	Severity diag.Severity `json:"severity"`
 	Ranking  string        `json:"ranking,omitempty"`
 	Ranks    []Rank        `json:"ranks"`
-	// Permissions are those that make it fire, in words.
+	// Permissions describes the permissions that the rule reports.
 	Permissions []string `json:"permissions"`
 	Why         string   `json:"why"`
 	Remedy      string   `json:"remedy"`
@@ -26,7 +26,8 @@ type RiskRule struct {
 // Rank is a rule's severity in one scope.
 type Rank struct {
 	Scope string `json:"scope"`
-	// Severity is for a grant of every name, and Named for one with resourceNames. Zero is no finding.
+	// Severity is for a grant without resourceNames, and Named is for a grant with resourceNames. If one is
+	// absent, such a grant is not a finding.
 	Severity diag.Severity `json:"severity,omitempty"`
 	Named    diag.Severity `json:"named,omitempty"`
 }

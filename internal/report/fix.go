@@ -7,45 +7,46 @@ import (
 	"leastwise/internal/rbac"
 )
 
-// Fix is the result of "fix". There is one only for a fix that has passed its proof.
+// Fix is the result of "fix". It is printed only if the fix has passed its proof.
 type Fix struct {
 	Header
 	// Only lists the resources that were selected, if any were.
 	Only     []string       `json:"only"`
 	Subjects []FixedSubject `json:"subjects"`
-	// Lost is all that changes in anyone's access.
+	// Lost lists the permissions that the fix removes. Nothing else changes for any subject.
 	Lost    []Change       `json:"lost"`
 	Changes []ObjectChange `json:"changes"`
-	// Delete lists the objects that applying the result leaves in force.
+	// Delete lists the objects that you must delete, because applying the new manifests does not remove them.
 	Delete []Object `json:"delete"`
 	PathChanges
-	// Markers are those in the source that would bring back what is lost.
+	// Markers are the kubebuilder markers that would generate the removed permissions again.
 	Markers []StaleMarker `json:"markers"`
-	// Files are those that change, and Written says whether they were saved.
+	// Files are the files that change. Written says whether they were saved.
 	Files   []ChangedFile `json:"files"`
 	Written bool          `json:"written"`
-	// Bystanders counts the other subjects whose access was proved to be the same.
+	// Bystanders counts the other subjects whose permissions were proved to be unchanged.
 	Bystanders int `json:"bystanders"`
 }
 
-// FixedSubject says how far one subject was narrowed, and what stood in the way.
+// FixedSubject says how much the permissions of one subject were reduced, and why others were kept.
 type FixedSubject struct {
 	Subject rbac.Subject `json:"subject"`
 	Before  Count        `json:"before"`
 	After   Count        `json:"after"`
-	// Needed are the calls that a change to the code would make narrower or, with --only, all
-	// that need the selected resources.
+	// Needed lists the calls that would require less after a change to the code. With --only, it lists all
+	// calls that require the selected resources.
 	Needed []Kept `json:"needed"`
-	// Reserved is what stays although nothing is known to need it.
+	// Reserved lists the permissions that are kept although nothing is known to require them.
 	Reserved []Kept     `json:"reserved"`
 	Left     []Leftover `json:"left"`
-	// Missing is what it needs or was denied and does not have. A fix never grants it.
+	// Missing lists the permissions that the subject does not have, but requires or was denied. A fix never
+	// grants them.
 	Missing []rbac.Permission `json:"missing"`
-	// Path is the way to cluster-admin that it still has.
+	// Path is the path to cluster-admin that the subject still has.
 	Path *Path `json:"path,omitempty"`
 }
 
-// Kept is permissions that stay for one reason.
+// Kept is a list of permissions that are kept for the same reason.
 type Kept struct {
 	Permissions []rbac.Permission `json:"permissions"`
 	Reason      string            `json:"reason"`
@@ -54,7 +55,7 @@ type Kept struct {
 	Unlock string `json:"unlock,omitempty"`
 }
 
-// Leftover is a binding that gives more than is needed, and why it stays.
+// Leftover is a binding that grants more than is required, with the reason why it is kept.
 type Leftover struct {
 	Grant   Grant  `json:"grant"`
 	Message string `json:"message"`
@@ -82,14 +83,15 @@ const (
 type ObjectChange struct {
 	Action string `json:"action"`
 	Object
-	// Position is the object's or, for a new one, that of the binding that it follows.
+	// Position is where the object is. For a new object, it is the binding that the object is added after.
 	diag.Position
-	// Rules are those that change in a role. Subjects are those that leave a binding, or a new one's.
+	// Rules are the rules that change in a role. Subjects are the subjects that are removed from a binding, or
+	// the subjects of a new binding.
 	Rules    []RuleChange   `json:"rules,omitempty"`
 	Subjects []rbac.Subject `json:"subjects,omitempty"`
 }
 
-// RuleChange is a rule, absent for a new role, and the rules that take its place.
+// RuleChange is a rule and the rules that replace it. Before is absent for a new role.
 type RuleChange struct {
 	diag.Position
 	Before *rbac.Rule  `json:"before,omitempty"`
@@ -106,7 +108,8 @@ const (
 	OriginCluster    = "cluster"
 )
 
-// ChangedFile is the change to one text. For a template or a kustomization's file, that is its rendering.
+// ChangedFile is the change to one file. For a chart's template or a kustomization's file, it is the change
+// to the rendered output.
 type ChangedFile struct {
 	File   string `json:"file"`
 	Origin string `json:"origin"`
@@ -116,15 +119,15 @@ type ChangedFile struct {
 // IsRendered reports whether the text is made from the file, and so is not the file's own.
 func (f ChangedFile) IsRendered() bool { return f.Origin == OriginHelm || f.Origin == OriginKustomize }
 
-// StaleMarker is a kubebuilder marker that asks for more than a fix leaves.
+// StaleMarker is a kubebuilder marker that asks for permissions that a fix removes.
 type StaleMarker struct {
 	diag.Position
-	// Replacement holds the markers to write in its place.
+	// Replacement lists the markers to write instead.
 	Replacement []string `json:"replacement"`
 }
 
-// Count says how many pairs of a verb and a resource or URL a subject may use anywhere, and how
-// many of them cluster-wide. It leaves out those that Kubernetes gives all of its kind.
+// Count says how many pairs of a verb and a resource or URL a subject can use in any scope, and how many of
+// them cluster-wide. It does not count those that Kubernetes gives to every subject of that kind.
 type Count struct {
 	Permissions int `json:"permissions"`
 	ClusterWide int `json:"clusterWide"`

@@ -8,6 +8,6 @@ import (
 type Needs struct {
 	Header
 	needs.Saved
-	// Missed are logged requests that the analysis of the subject's source did not foresee.
+	// Missed are requests that are in an audit log, but that were not found in the subject's Go source.
 	Missed []needs.Record `json:"missed"`
 }

@@ -4,43 +4,44 @@ import (
 	"leastwise/internal/rbac"
 )
 
-// Path is the shortest witness that one subject can act as a target.
+// Path is the shortest list of steps by which one subject can act as a target.
 type Path struct {
 	From rbac.Subject `json:"from"`
 	// To is a subject or "cluster-admin".
 	To string `json:"to"`
-	// Direct is set where From needs no move: it is the target already.
+	// Direct is true if From is already the target.
 	Direct bool `json:"direct"`
-	// Assumed is set where a step rests on an assumption, and no way does without one.
+	// Assumed is true if a step depends on an assumption, and there is no path without an assumption.
 	Assumed bool   `json:"assumed"`
 	Steps   []Step `json:"steps"`
 }
 
-// Step is one move along a path.
+// Step is one step of a path.
 type Step struct {
 	From rbac.Subject `json:"from"`
-	// To is a subject, "cluster-admin", or rights gained, such as "ClusterRole edit in shop".
+	// To is a subject, "cluster-admin", or a role that the step gains, such as "ClusterRole edit in shop".
 	To string `json:"to"`
-	// Route identifies the kind of move, and Text says it in a sentence.
+	// Route identifies the kind of step. Text describes the step in a sentence.
 	Route string `json:"route"`
 	Text  string `json:"text"`
-	// Permission and Grant are the decisive ones. A step that makes no request has neither.
+	// Permission and Grant are the main permission of the step and its grant. A step that makes no request has
+	// neither.
 	Permission *rbac.Permission `json:"permission,omitempty"`
 	Grant      *Grant           `json:"grant,omitempty"`
-	// Also lists the further permissions that it takes.
+	// Also lists the other permissions that the step requires.
 	Also []Use `json:"also,omitempty"`
-	// Assumption is what must be true, but cannot be seen, for the step to work.
+	// Assumption is something that must be true for the step to work, and that Leastwise cannot check.
 	Assumption string `json:"assumption,omitempty"`
 }
 
-// Use is a permission that a step takes, and who holds it.
+// Use is a permission that a step requires, with the subject that has it.
 type Use struct {
 	By         rbac.Subject    `json:"by"`
 	Permission rbac.Permission `json:"permission"`
 	Grant      Grant           `json:"grant"`
 }
 
-// Uses returns every permission that the step takes, the decisive one first.
+// Uses returns every permission that the step requires, the main one first.
 func (s Step) Uses() []Use {
 	if s.Permission == nil {
 		return nil
@@ -52,47 +53,49 @@ func (s Step) Uses() []Use {
 type Paths struct {
 	Header
 	Model Model `json:"model"`
-	// From is absent where every subject was asked about.
+	// From is absent if the paths of every subject are listed.
 	From  rbac.Subject `json:"from,omitzero"`
 	To    string       `json:"to"`
 	Paths []Path       `json:"paths"`
-	// BuiltIn holds the paths of Kubernetes' own identities that take only their default rights.
+	// BuiltIn lists the paths of Kubernetes' built-in subjects that use only their default permissions.
 	BuiltIn []Path `json:"builtIn"`
-	// ChokePoints are found for the paths of every subject to cluster-admin.
+	// ChokePoints are computed for the paths from every subject to cluster-admin.
 	ChokePoints []ChokePoint `json:"chokePoints"`
-	// Reaches are the identities that From can become without being cluster-admin first.
+	// Reaches are the subjects that From can act as without becoming cluster-admin first.
 	Reaches []Reached `json:"reaches"`
-	// Node is set where From is a node.
+	// Node is present if From is a node.
 	Node *NodeContents `json:"node,omitempty"`
 }
 
-// ChokePoint is a binding that some subjects' every way to cluster-admin goes through.
+// ChokePoint is a binding that all paths of some subjects to cluster-admin go through. Closes lists those
+// subjects.
 type ChokePoint struct {
 	Grant  Grant          `json:"grant"`
 	Closes []rbac.Subject `json:"closes"`
 }
 
-// Reached is an identity that a source can act as, in so many steps.
+// Reached is a subject that another subject can act as, with the number of steps.
 type Reached struct {
 	Subject rbac.Subject `json:"subject"`
 	Steps   int          `json:"steps"`
 	Assumed bool         `json:"assumed"`
 }
 
-// NodeContents is what an intruder on a node finds there.
+// NodeContents is what an attacker on a node can get.
 type NodeContents struct {
 	Tokens []HostedToken `json:"tokens"`
-	// Secrets are the node's rights to read Secrets.
+	// Secrets are the node's permissions to read Secrets.
 	Secrets []Held `json:"secrets"`
-	// PossibleSecrets, as namespace/name, are those of the workloads that may be scheduled on it.
+	// PossibleSecrets are the Secrets, as namespace/name, of the workloads that might be scheduled on the
+	// node.
 	PossibleSecrets []string `json:"possibleSecrets"`
 }
 
-// HostedToken is an account whose token a node can get.
+// HostedToken is a service account whose token a node can get.
 type HostedToken struct {
 	Account  rbac.Subject `json:"account"`
 	Workload Workload     `json:"workload"`
-	// Assumed is set where the workload is not known to be on this node.
+	// Assumed is true if the workload is not known to be on this node.
 	Assumed bool `json:"assumed"`
 	// Path leads from the account to the target, if there is one.
 	Path *Path `json:"path,omitempty"`
@@ -101,6 +104,6 @@ type HostedToken struct {
 // Standing is a subject's path to cluster-admin.
 type Standing struct {
 	Path
-	// BuiltIn marks one of Kubernetes' own identities that uses only its default permissions.
+	// BuiltIn marks a built-in subject whose path uses only its default permissions.
 	BuiltIn bool
 }

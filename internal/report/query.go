@@ -4,11 +4,11 @@ import (
 	"leastwise/internal/rbac"
 )
 
-// Model is the server that an answer assumes.
+// Model is the API server configuration that a result assumes.
 type Model struct {
 	KubeVersion string   `json:"kubeVersion"`
 	Authorizers []string `json:"authorizers"`
-	// NodeRestriction says whether that admission plugin is taken to be on.
+	// NodeRestriction says whether that admission plugin is assumed to be on.
 	NodeRestriction bool `json:"nodeRestriction"`
 }
 
@@ -18,21 +18,21 @@ type Can struct {
 	Model   Model        `json:"model"`
 	Subject rbac.Subject `json:"subject"`
 	Groups  []string     `json:"groups"`
-	// Request is the question as it was understood.
+	// Request is the request as Leastwise understood it.
 	Request rbac.Permission `json:"request"`
 	Allowed bool            `json:"allowed"`
 	Grants  []Grant         `json:"grants"`
-	// Limits are what admission still restricts.
+	// Limits are the limits that admission control adds to an allowed request.
 	Limits []Limit `json:"limits"`
-	// NearMisses are the grants that come closest, after a no.
+	// NearMisses are the grants that almost allow a denied request.
 	NearMisses []NearMiss `json:"nearMisses"`
-	// Notes say where a real request differs from the question.
+	// Notes say how the result for a real request can differ from this answer.
 	Notes []string `json:"notes"`
-	// Server is set where a live server was asked too. Allowed is then its answer.
+	// Server is present if the API server was also asked. Allowed is then the answer of the API server.
 	Server *Verdict `json:"server,omitempty"`
 }
 
-// Limit is something that admission still restricts.
+// Limit is a restriction that admission control adds to an allowed request.
 type Limit struct {
 	// Admission names the check.
 	Admission string `json:"admission"`
@@ -50,24 +50,24 @@ type NearMiss struct {
 type WhoCan struct {
 	Header
 	Model Model `json:"model"`
-	// Request is the question as it was understood. With AnyScope, its scope is left open.
+	// Request is the request as Leastwise understood it. If AnyScope is true, the request has no fixed scope.
 	Request  rbac.Permission `json:"request"`
 	AnyScope bool            `json:"anyScope"`
 	Subjects []Holder        `json:"subjects"`
-	// Limited are those who may do it only to objects with certain names.
+	// Limited are the subjects that can make the request only for objects with certain names.
 	Limited []Holder `json:"limited"`
-	// Indirect is set where Subjects also holds those who can get there.
+	// Indirect is true if Subjects also lists the subjects that can make the request indirectly.
 	Indirect bool `json:"indirect"`
 }
 
-// Holder is a subject that may make a request.
+// Holder is a subject that can make a request.
 type Holder struct {
 	Subject rbac.Subject `json:"subject"`
-	// Via is a group through which it may. Each grant names its own.
+	// Via is a group through which the subject can make the request. Each grant also names its own group.
 	Via    rbac.Subject `json:"via,omitzero"`
 	Grants []Grant      `json:"grants"`
-	// Steps take the place of Grants for one that gets there indirectly, perhaps only on an
-	// assumption, or as one of Kubernetes' own identities with its default rights.
+	// Steps replaces Grants for a subject that can make the request only indirectly. Assumed is true if a step
+	// depends on an assumption. BuiltIn is true for a built-in subject that uses only its default permissions.
 	Steps   []Step `json:"steps,omitempty"`
 	Assumed bool   `json:"assumed,omitempty"`
 	BuiltIn bool   `json:"builtIn,omitempty"`
@@ -79,16 +79,16 @@ type Show struct {
 	Model   Model        `json:"model"`
 	Subject rbac.Subject `json:"subject"`
 	Groups  []string     `json:"groups"`
-	// Namespace is set where what holds only in other namespaces is left out.
+	// Namespace is present if permissions that apply only in other namespaces are left out.
 	Namespace string `json:"namespace,omitempty"`
-	// Workloads run as the subject, or on it for a node.
+	// Workloads are the workloads that run as the subject. For a node, they are the pods on the node.
 	Workloads   []Workload `json:"workloads"`
 	Permissions []Held     `json:"permissions"`
-	// MissingRoles are bindings of the subject to roles that are not there.
+	// MissingRoles are bindings of the subject to roles that were not found.
 	MissingRoles []Grant `json:"missingRoles"`
-	// Appliers are the controllers that run as it and act for others.
+	// Appliers are the controllers that run as the subject and act for other users.
 	Appliers []Applier `json:"appliers,omitempty"`
-	// Notes are what a live server revealed of its authorizers.
+	// Notes say what the API server reported about its authorizers.
 	Notes []string `json:"notes,omitempty"`
 }
 
@@ -96,10 +96,10 @@ type Show struct {
 type Held struct {
 	rbac.PermissionFields
 	Grants []Grant `json:"grants"`
-	// Standing is set for a node: whether the Node authorizer gives this, RBAC adds it, or admission
-	// cancels that addition.
+	// Standing is present for a node. It is node-authorizer, added-by-rbac, or cancelled-by-admission for a
+	// permission that RBAC adds but admission control blocks.
 	Standing string `json:"standing,omitempty"`
-	// Limits are what NodeRestriction leaves a node of it.
+	// Limits are the limits that NodeRestriction puts on this permission for a node.
 	Limits []Limit `json:"limits,omitempty"`
 }
 

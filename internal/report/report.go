@@ -14,9 +14,9 @@ const SchemaVersion = 1
 // Header is what every document starts with.
 type Header struct {
 	SchemaVersion int `json:"schemaVersion"`
-	// Gaps are what could not be seen.
+	// Gaps are the things that Leastwise could not read or analyse.
 	Gaps []diag.Gap `json:"gaps"`
-	// Warnings are oddities in the input or the question that were understood all the same.
+	// Warnings are unusual things in the input or on the command line that did not stop the command.
 	Warnings []diag.Warning `json:"warnings"`
 	Outcome  Outcome        `json:"-"`
 }
@@ -39,7 +39,8 @@ type Document interface{ Head() *Header }
 type Grant struct {
 	// Authorizer is RBAC, Node or system:masters.
 	Authorizer string `json:"authorizer"`
-	// Binding and Role are names. Namespace is the binding's, and absent for a ClusterRoleBinding.
+	// Binding and Role are names. Namespace is the namespace of the binding, and is absent for a
+	// ClusterRoleBinding.
 	Binding     string `json:"binding,omitempty"`
 	BindingKind string `json:"bindingKind,omitempty"`
 	Namespace   string `json:"namespace,omitempty"`
@@ -48,13 +49,13 @@ type Grant struct {
 	// AggregatedFrom is the ClusterRole that the rule is written in, if that is not Role.
 	AggregatedFrom string     `json:"aggregatedFrom,omitempty"`
 	Rule           *rbac.Rule `json:"rule,omitempty"`
-	// Position is the rule's, or the binding's where the rule is not in the input.
+	// Position is where the rule is. If the rule is not in the input, it is where the binding is.
 	diag.Position
 	// BindingAt is where the binding is.
 	BindingAt diag.Position `json:"bindingAt,omitzero"`
 	// Via is the group that the binding names, if it names one.
 	Via rbac.Subject `json:"via,omitzero"`
-	// Default marks a grant that every cluster has.
+	// Default is true for a grant that every cluster has.
 	Default bool `json:"default,omitempty"`
 	// Reason explains a grant that does not come from RBAC.
 	Reason string `json:"reason,omitempty"`
@@ -70,7 +71,7 @@ type Workload struct {
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
-	// Token says whether its pods hold an API token.
+	// Token says whether its pods have an API token.
 	Token bool `json:"token"`
 	diag.Position
 }

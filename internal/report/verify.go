@@ -6,29 +6,29 @@ import "leastwise/internal/rbac"
 type Verify struct {
 	Header
 	Model Model `json:"model"`
-	// Checked counts the requests that the server was asked about, Allowed those that it allows,
-	// and Subjects whom they were about.
+	// Checked counts the requests that the server was asked about. Allowed counts those that the server
+	// allows. Subjects counts the subjects of the requests.
 	Checked    int        `json:"checked"`
 	Allowed    int        `json:"allowed"`
 	Subjects   int        `json:"subjects"`
 	Mismatches []Mismatch `json:"mismatches"`
 }
 
-// Mismatch is a request that the server decides otherwise than the model.
+// Mismatch is a request for which the server and Leastwise give different answers.
 type Mismatch struct {
 	Subject rbac.Subject `json:"subject"`
 	rbac.PermissionFields
 	Verdict
 }
 
-// Verdict is what a live server says of a request, beside what the model does.
+// Verdict is the answer of the API server to a request, with the answer of Leastwise.
 type Verdict struct {
 	ServerAllows bool `json:"serverAllows"`
-	// ModelAllows is absent where the policy could not be read.
+	// ModelAllows is the answer of Leastwise. It is absent if roles and bindings could not be listed.
 	ModelAllows *bool `json:"modelAllows,omitempty"`
 	// Reason is in the server's own words.
 	Reason string `json:"reason,omitempty"`
 }
 
-// Disagrees reports whether the model has another answer than the server.
+// Disagrees reports whether Leastwise and the server give different answers.
 func (v Verdict) Disagrees() bool { return v.ModelAllows != nil && *v.ModelAllows != v.ServerAllows }

@@ -46,7 +46,7 @@ func (s *Snapshot) aggregate() {
 		role.Rules = rules
 		if slices.Contains(sources, role) && len(role.Written) > 0 {
 			s.Gaps = append(s.Gaps, diag.GapAggregationCycle.New(role.Position,
-				"%s is in an aggregation cycle, where timing decides which rules stay; Leastwise counts all of them", role.Title()))
+				"%s is in an aggregation cycle, where timing decides which rules stay; Leastwise assumes that all of the rules stay", role.Title()))
 		}
 	}
 }

@@ -80,7 +80,7 @@ func (s *Snapshot) noteRestored(changed *Meta, example fmt.Stringer) {
 		return
 	}
 	s.Gaps = append(s.Gaps, diag.GapDefaultRestored.New(changed.Position,
-		"%s counts as written, but when the API server next starts it restores the missing defaults, such as %s", changed.Title(), example))
+		"%s is analysed as written, but when the API server next starts it restores the missing defaults, such as %s", changed.Title(), example))
 }
 
 // addDefaultBindings is addDefaultRoles for bindings.

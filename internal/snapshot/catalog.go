@@ -132,7 +132,7 @@ func (c *Catalog) Inert(p rbac.Permission) bool {
 type Resolved struct {
 	Group    string
 	Resource string // with "/subresource"
-	// Known is false where the catalogue lacks it and it was taken literally.
+	// Known is false if the Catalog does not have the resource. The name is then used as written.
 	Known bool
 	// Suggestion is a near name for one that is not Known.
 	Suggestion string

@@ -93,7 +93,7 @@ func readEmbedded(name string, into any) {
 	}
 }
 
-// DefaultCatalog returns the catalogue of a fresh cluster. The zero Version is the newest.
+// DefaultCatalog returns the Catalog of a fresh cluster. The zero Version is the newest.
 func DefaultCatalog(version Version) *Catalog {
 	if version == 0 {
 		version = NewestVersion

@@ -156,7 +156,7 @@ func (s *Snapshot) resolveSubjects() {
 			if bound.Subject.Kind == rbac.KindServiceAccount && bound.Subject.Namespace == "" {
 				if binding.Namespace == "" {
 					s.Warnings = append(s.Warnings, diag.Warnf(bound.Position,
-						"%s names the service account %q without a namespace, which the API server refuses; that subject gets nothing",
+						"%s names the service account %q without a namespace, which the API server refuses; that subject gets no permissions",
 						binding.Title(), bound.Subject.Name))
 					continue
 				}
@@ -194,7 +194,7 @@ func (s *Snapshot) suggestInstallNamespace(input *Objects) {
 	}
 	if namespace := best.Subject.Namespace; namespace != "" {
 		s.Warnings = append(s.Warnings, diag.Warnf(best.Position,
-			"objects that name no namespace were put in \"default\", but bindings expect them in %q; --install-namespace %s would fit",
+			"objects that have no namespace were put in \"default\", but bindings expect them in %q; try --install-namespace %s",
 			namespace, namespace))
 	}
 }

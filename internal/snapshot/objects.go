@@ -1,5 +1,5 @@
-// Package snapshot holds one immutable view of a cluster or an install: the objects that bear on
-// access, where each came from, the API catalogue, Kubernetes' default policy and the gaps.
+// Package snapshot holds one immutable view of a cluster or an install: the objects that affect access,
+// where each came from, the API resources, Kubernetes' default policy and the gaps.
 package snapshot
 
 import (
@@ -202,7 +202,7 @@ type Objects struct {
 	Customs           []*Custom
 	// OtherSecrets only names the Secrets of other types that files define, whose names are taken.
 	OtherSecrets []Ref
-	// APIResources extend the catalogue: CRDs with their subresources, or a cluster's discovery.
+	// APIResources extend the Catalog: CRDs with their subresources, or a cluster's discovery.
 	APIResources []APIResource
 
 	// Cluster is set when the objects are a whole cluster's, so that what is absent does not exist

@@ -40,7 +40,7 @@ func PodSpecPath(group, kind string) (path []string, known bool) {
 	return templateSpecPath, false
 }
 
-// PodSpec is the part of a pod that bears on access.
+// PodSpec is the part of a pod that affects access.
 type PodSpec struct {
 	// ServiceAccount is as written; "" runs as the default account.
 	ServiceAccount string
@@ -79,7 +79,7 @@ type Container struct {
 	Partial bool
 }
 
-// Reference stands for the value of a variable that gets it from elsewhere.
+// Reference replaces the value of a variable that gets it from elsewhere.
 func Reference(variable string) string { return "$(" + variable + ")" }
 
 // Subject returns the account that the workload runs as.
@@ -103,7 +103,7 @@ func (s *Snapshot) MountsToken(w *Workload) bool {
 func (s *Snapshot) WorkloadsAs(account rbac.Subject) []*Workload { return s.workloadsAs()[account] }
 
 // TopWorkloadsAs is WorkloadsAs without those whose controller is in the list too, so that a
-// Deployment stands for its ReplicaSets and their pods.
+// Deployment represents its ReplicaSets and their pods.
 func (s *Snapshot) TopWorkloadsAs(account rbac.Subject) []*Workload {
 	all := s.WorkloadsAs(account)
 	present := make(map[[2]string]bool, len(all))

@@ -18,7 +18,7 @@ import (
 	"leastwise/internal/diag"
 )
 
-// StdinPath is the path that stands for standard input, and StdinName its name in positions.
+// StdinPath is the path that means standard input, and StdinName its name in positions.
 const (
 	StdinPath = "-"
 	StdinName = "<stdin>"

@@ -11,7 +11,7 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// Change is a permission that a subject holds on one side only.
+// Change is a permission that a subject has on one side only.
 type Change struct {
 	Subject    rbac.Subject
 	Permission rbac.Permission
@@ -19,7 +19,7 @@ type Change struct {
 	Grants []access.Grant
 	// Via lists the groups that it comes through, unless some grant names the subject itself.
 	Via []rbac.Subject
-	// Common is the part of it that both sides allow, such as the same right in one namespace.
+	// Common is the part of it that both sides allow, such as the same permission in one namespace.
 	Common rbac.Set
 }
 
@@ -81,7 +81,7 @@ func SameRules(a, b *snapshot.Role) bool {
 	return slices.EqualFunc(a.Rules, b.Rules, func(x, y snapshot.Rule) bool { return x.Equal(&y.Rule) })
 }
 
-// changes returns what the subject holds with one authorizer and not with the other.
+// changes returns what the subject has with one authorizer and not with the other.
 func changes(subject rbac.Subject, with, without *access.Authorizer, held, otherwise rbac.Set) []Change {
 	var found []Change
 	user := subject.User()

@@ -14,8 +14,8 @@ type Count struct {
 	ClusterWide int
 }
 
-// Counts measures a subject's access on both sides with one yardstick: a wildcard counts as each
-// pair that it covers, of those that the catalogue or a rule on either side names.
+// Counts measures a subject's access in the same way on both sides: a wildcard counts as each pair that it
+// covers, among the pairs that the Catalog or a rule on either side names.
 func Counts(before, after *access.Authorizer, subject rbac.Subject) (had, has Count) {
 	sides := [...]rbac.Set{before.Permissions(subject.User()), after.Permissions(subject.User())}
 	pairs := map[rbac.Permission]bool{}

@@ -1,4 +1,4 @@
-// Package replay answers recorded SubjectAccessReviews from the model, as the API server would.
+// Package replay answers recorded SubjectAccessReviews from a Snapshot, as the API server would.
 package replay
 
 import (

@@ -25,7 +25,7 @@ const (
 	loginTimeout = 2 * time.Minute
 )
 
-// Connection is a way to a cluster. Making one opens no socket and runs no plugin.
+// Connection is the configuration for reaching a cluster. Making one opens no socket and runs no plugin.
 type Connection struct {
 	Config *rest.Config
 	// Server is the server's URL, fit to print.
@@ -99,8 +99,8 @@ func (c *Connection) presentOnly(kind Kind) error {
 		for _, credential := range c.credentials {
 			kinds = append(kinds, string(credential.Kind))
 		}
-		return diag.Errorf(diag.Position{}, "--credential %s: neither the flags nor the kubeconfig user have such a credential", kind).
-			WithRemedy("they have: %s", cmp.Or(strings.Join(slices.Compact(kinds), ", "), "none"))
+		return diag.Errorf(diag.Position{}, "--credential %s: the flags and the kubeconfig user have no credential of this kind", kind).
+			WithRemedy("available credentials: %s", cmp.Or(strings.Join(slices.Compact(kinds), ", "), "none"))
 	}
 	if !c.usesTLS() {
 		return nil // nothing is presented, and each credential says why
@@ -109,7 +109,7 @@ func (c *Connection) presentOnly(kind Kind) error {
 	c.Config = c.alone(c.credentials[chosen])
 	c.Config.Impersonate = impersonate
 	for i := range c.credentials {
-		c.credentials[i].unsent = "--credential " + string(kind) + " leaves it out"
+		c.credentials[i].unsent = "--credential " + string(kind) + " excludes it"
 	}
 	c.credentials[chosen].unsent = ""
 	return nil

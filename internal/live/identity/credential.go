@@ -45,7 +45,7 @@ type Credential struct {
 	Expires time.Time
 
 	groups []string
-	// unsent says why the client keeps it back, and refused why the server does not accept it.
+	// unsent says why the client does not send it, and refused why the server does not accept it.
 	unsent, refused string
 	present         func(*rest.Config)
 }
@@ -139,7 +139,7 @@ func (c *Connection) tokens() []Credential {
 		if strings.TrimSpace(string(content)) == "" {
 			file.unsent = "the file is empty or unreadable"
 		} else {
-			beaten = "the kubeconfig's tokenFile is sent in its place"
+			beaten = "the kubeconfig's tokenFile is sent instead"
 		}
 		found = append(found, file)
 	}

@@ -22,7 +22,7 @@ func (c *Connection) Explain(err error) error {
 	}
 	if errors.Is(err, ErrUntold) {
 		return diag.Errorf(diag.Position{}, "%w%s", ErrUntold, c.redact(strings.TrimPrefix(oneLine(err), ErrUntold.Error()))).
-			WithRemedy("check that %s is a Kubernetes API server; `leastwise whoami --offline` predicts without one", c.Server)
+			WithRemedy("check that %s is a Kubernetes API server; `leastwise whoami --offline` works without a server", c.Server)
 	}
 	cause, remedy := c.diagnose(err)
 	return diag.Errorf(diag.Position{}, "%s", c.redact(cause)).WithRemedy("%s", remedy)
@@ -40,7 +40,7 @@ func (c *Connection) diagnose(err error) (cause, remedy string) {
 	if errors.As(err, &request) {
 		err = request.Err // the rest repeats the URL
 	}
-	const checkAddress = "check that the cluster is up, your network or VPN, and that --context and --server are the ones you mean"
+	const checkAddress = "check that the cluster is running, that your network or VPN works, and that --context and --server are correct"
 	switch text := oneLine(err); {
 	case apierrors.IsUnauthorized(err):
 		return c.diagnoseUnauthorized()
@@ -59,11 +59,11 @@ func (c *Connection) diagnose(err error) (cause, remedy string) {
 	case errors.As(err, &socket) && socket.Op == "dial":
 		return fmt.Sprintf("cannot reach %s: %v", c.Server, socket.Err), checkAddress
 	case errors.As(err, &timeout) && timeout.Timeout():
-		return fmt.Sprintf("%s did not answer in time", c.Server), "allow longer with --request-timeout, or " + checkAddress
+		return fmt.Sprintf("%s did not answer in time", c.Server), "increase --request-timeout, or " + checkAddress
 	case refusesImpersonation(err):
-		return "the server refuses the impersonation: " + text, "drop --as and --as-group, or use credentials that may impersonate"
+		return "the server refuses the impersonation: " + text, "remove --as and --as-group, or use credentials that are allowed to impersonate"
 	case apierrors.IsForbidden(err):
-		return "the server refuses: " + text, "use credentials that have this right; `leastwise whoami` shows whose you are using"
+		return "the server refuses: " + text, "use credentials that have this permission; `leastwise whoami` shows which credentials you use"
 	case request == nil && apierrors.ReasonForError(err) == "":
 		return fmt.Sprintf("cannot use %s: %s", c.Server, text), "check the kubeconfig's credentials, and that this address is a Kubernetes API server"
 	default:
@@ -87,7 +87,7 @@ func (c *Connection) diagnoseUnauthorized() (cause, remedy string) {
 		}
 	}
 	if len(sent) == 0 {
-		return c.Server + " answered 401 Unauthorized: it wants a credential, and none was sent",
+		return c.Server + " answered 401 Unauthorized: it requires a credential, and none was sent",
 			"choose a kubeconfig user with --user, or give --token; `leastwise whoami --offline` shows what is sent"
 	}
 	return fmt.Sprintf("%s answered 401 Unauthorized to %s", c.Server, strings.Join(sent, " and ")),

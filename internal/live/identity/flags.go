@@ -1,6 +1,5 @@
-// Package identity connects to a cluster by kubectl's rules, and works out which of the
-// credentials in a kubeconfig and its flags really counts. Nothing that it returns for display
-// holds a token or a key.
+// Package identity connects to a cluster by kubectl's rules, and works out which of the credentials in a
+// kubeconfig and its flags the server uses. Nothing that it returns for display contains a token or a key.
 package identity
 
 import (
@@ -42,9 +41,9 @@ func (f *Flags) Bind(set *pflag.FlagSet) {
 	set.StringVar(&user.Impersonate, "as", "", "the `USER` to impersonate")
 	set.StringVar(&user.ImpersonateUID, "as-uid", "", "the `UID` to impersonate")
 	set.StringArrayVar(&user.ImpersonateGroups, "as-group", nil, "a `GROUP` to impersonate (repeatable)")
-	set.StringVar(&f.Overrides.Timeout, "request-timeout", "", "the `DURATION` that one request may take; 0 is no limit (default 30s)")
-	set.StringVar(&f.Only, "credential", "", "present only this `KIND` of credential: certificate, token, token-file, exec or auth-provider")
-	set.String("cache-dir", "", "has no effect, since nothing is cached")
+	set.StringVar(&f.Overrides.Timeout, "request-timeout", "", "the longest `DURATION` of one request; 0 means no limit (default 30s)")
+	set.StringVar(&f.Only, "credential", "", "send only this `KIND` of credential: certificate, token, token-file, exec or auth-provider")
+	set.String("cache-dir", "", "has no effect, because Leastwise has no cache")
 	set.Lookup("cache-dir").Hidden = true
 }
 

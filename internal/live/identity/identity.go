@@ -23,7 +23,7 @@ type Identity struct {
 	Method string
 	// GroupsKnown is false where there may be more groups than Groups.
 	GroupsKnown bool
-	// Credential is the one that counts.
+	// Credential is the one that the server uses.
 	Credential Credential
 	// ImpersonatedBy is the flag or kubeconfig user that asks to act as Subject, if one does.
 	ImpersonatedBy string
@@ -32,11 +32,11 @@ type Identity struct {
 	Notes []string
 }
 
-// Ignored is a credential that does not count.
+// Ignored is a credential that is not used.
 type Ignored struct {
 	Credential
 	Reason string
-	// Command, after the program's name, presents this credential alone. $TOKEN in it stands for
+	// Command, after the program's name, presents this credential alone. $TOKEN in it means
 	// the value of --token.
 	Command string
 }
@@ -44,7 +44,7 @@ type Ignored struct {
 // User returns the identity as an authorizer sees it.
 func (i *Identity) User() rbac.User { return rbac.User{Name: i.Subject.Username(), Groups: i.Groups} }
 
-// IgnoredFlags returns the credentials that were given by flag and do not count.
+// IgnoredFlags returns the credentials that were given by flag and are not used.
 func (i *Identity) IgnoredFlags() []Ignored {
 	return slices.DeleteFunc(slices.Clone(i.Ignored), func(ignored Ignored) bool { return !ignored.ByFlag })
 }
@@ -64,7 +64,7 @@ func (c *Connection) decide(credentials []Credential) *Identity {
 			id.Credential = credential
 			continue
 		case reason == "":
-			reason = "the server takes a valid client certificate first, and never looks further"
+			reason = "the server accepts a valid client certificate first, and then ignores other credentials"
 		case credential.unsent == "" && credential.Kind != Password:
 			unauthorized = true
 		}
@@ -118,9 +118,9 @@ func (c *Connection) impersonate(id *Identity) {
 	loseGroups(c.userSource, c.user.ImpersonateGroups, "--as-group replaces the kubeconfig's as-groups")
 	switch id.Subject.Kind {
 	case rbac.KindServiceAccount:
-		loseGroups(id.Subject.String(), id.Subject.User().Groups, "an impersonated account gets its own groups only when no group is named")
+		loseGroups(id.Subject.String(), id.Subject.User().Groups, "an impersonated service account gets its usual groups only when you name no group")
 	case rbac.KindNode:
-		loseGroups(id.Subject.String(), []string{rbac.GroupNodes}, "impersonating a node's name does not give its group, so the Node authorizer sees no node")
+		loseGroups(id.Subject.String(), []string{rbac.GroupNodes}, "impersonating a node's name does not add the group system:nodes, so the Node authorizer does not treat you as a node")
 	}
 	if flags.Impersonate != "" && len(flags.ImpersonateGroups) == 0 && len(as.Groups) > 0 {
 		id.Notes = append(id.Notes, fmt.Sprintf("--as keeps the as-groups of %s: %s", c.userSource, strings.Join(as.Groups, ", ")))
@@ -149,7 +149,7 @@ func (c *Connection) shadowedUsers() []string {
 			continue
 		}
 		if file, err := clientcmd.LoadFromFile(path); err == nil && file.AuthInfos[c.userName] != nil {
-			notes = append(notes, fmt.Sprintf("%s defines user %q too, but the first file in KUBECONFIG wins and entries are not merged", path, c.userName))
+			notes = append(notes, fmt.Sprintf("%s defines user %q too, but only the first definition in KUBECONFIG is used, and entries are not merged", path, c.userName))
 		}
 	}
 	return notes

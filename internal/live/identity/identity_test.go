@@ -215,7 +215,7 @@ func (l lab) testFailures(t *testing.T) {
 		"no such file":                  {"--kubeconfig", filepath.Join(t.TempDir(), "gone")},
 		"cannot use the kubeconfig":     {"--kubeconfig", writeFile(t, "clusters: [")},
 		`no context "prod"`:             {admin, "--context", "prod"},
-		"such a credential":             {admin, "--credential", "exec"},
+		"no credential of this kind":    {admin, "--credential", "exec"},
 		"cannot reach":                  {admin, "--server", strings.Replace(closed.URL, "http", "https", 1)},
 		"did not answer in time":        {"--server", silent.Host, "--insecure-skip-tls-verify", "--request-timeout", "200ms"},
 		"not signed by an authority":    {admin, "--server", silent.Host},

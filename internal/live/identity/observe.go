@@ -31,7 +31,7 @@ type sighting struct {
 
 func (s sighting) anonymous() bool { return s.Name == rbac.UserAnonymous }
 
-// HasFlagCredential reports whether a flag gives something that might turn out not to count.
+// HasFlagCredential reports whether a flag gives something that the server might ignore.
 func (c *Connection) HasFlagCredential() bool {
 	return len(c.Predict().IgnoredFlags()) > 0 || slices.ContainsFunc(c.credentials, func(credential Credential) bool { return credential.ByFlag })
 }
@@ -67,7 +67,7 @@ func (c *Connection) Observe(ctx context.Context) (*Identity, error) {
 		id.Groups, id.GroupsKnown = id.Subject.User().Groups, seen.anonymous() || id.Subject.Kind == rbac.KindServiceAccount
 	}
 	if id.Credential.Kind == None && !seen.anonymous() {
-		id.Notes = append(id.Notes, "no credential of yours counts, so a proxy in front of the server must be adding one")
+		id.Notes = append(id.Notes, "none of your credentials is used, so a proxy in front of the server must be adding a credential")
 	}
 	id.Method = seen.method
 	return id, ctx.Err()
@@ -86,7 +86,7 @@ func (c *Connection) probe(ctx context.Context, credential *Credential) {
 // learn replaces what was predicted of a credential with what the server made of it alone.
 func (c *Credential) learn(seen sighting) {
 	if seen.anonymous() {
-		c.refused = cmp.Or(c.refused, "the server does not read it; a proxy in front may end TLS")
+		c.refused = cmp.Or(c.refused, "the server does not read it; a proxy in front of the server might terminate TLS")
 		return
 	}
 	if subject := rbac.FromUsername(seen.Name); subject != c.Subject || len(seen.Groups) > 0 {

@@ -20,7 +20,7 @@ const (
 	powerfulEach = 3
 	// ownShare is how many times more questions go to the cluster's own subjects than to Kubernetes'.
 	ownShare = 8
-	// madeUp stands in for a name or URL that nothing in the cluster should mention.
+	// madeUp is a name or URL that nothing in the cluster should mention.
 	madeUp = "leastwise-probe"
 )
 
@@ -51,7 +51,7 @@ var powerful = []rbac.Request{
 	rbac.AllResources.Request(),
 }
 
-// Plan says whom to ask about, and how much.
+// Plan says which subjects to ask about, and how many questions.
 type Plan struct {
 	// Limit is the most questions to ask.
 	Limit int
@@ -61,9 +61,9 @@ type Plan struct {
 	Everyone bool
 }
 
-// Questions picks what to ask: for each subject in turn some powerful requests, one that it holds, a
-// near miss of that, and any request at all. The same Snapshot and plan give the same questions.
-// It also returns how many of the subjects the limit left out.
+// Questions picks what to ask. For each subject in turn: some powerful requests, one request that it is
+// allowed, a variation of that request, and a random request. The same Snapshot and plan give the same
+// questions. It also returns how many of the subjects the limit left out.
 func Questions(a *access.Authorizer, plan Plan) (questions []Question, leftOut int) {
 	askers := slices.Clone(plan.Named)
 	if plan.Everyone {

@@ -1,5 +1,5 @@
-// Package review puts questions to a live API server's own authorizers: to check the model against
-// them, and to answer for a caller who may not read the policy. Reviews change nothing.
+// Package review asks a live API server's own authorizers: to compare Leastwise's answers with theirs, and
+// to answer for a caller who may not read the policy. Reviews change nothing.
 package review
 
 import (
@@ -44,7 +44,7 @@ type Answer struct {
 	Reason string
 }
 
-// Ask asks whether a user may make a request, which takes the right to create SubjectAccessReviews.
+// Ask asks whether a user may make a request, which requires permission to create SubjectAccessReviews.
 func (c *Client) Ask(ctx context.Context, user rbac.User, request rbac.Request) (Answer, error) {
 	spec := authorizationv1.SubjectAccessReviewSpec{User: user.Name, Groups: user.Groups}
 	spec.ResourceAttributes, spec.NonResourceAttributes = attributes(request)

@@ -22,7 +22,7 @@ const (
 
 // Authorizers is what a rules review reveals of the authorizers that cannot list their rules.
 type Authorizers struct {
-	// Node is set where the Node authorizer is on. It speaks up only to a kubelet.
+	// Node is set where the Node authorizer is on. The server reveals that only to a kubelet.
 	Node bool
 	// Others holds the words of any other, such as a webhook.
 	Others string

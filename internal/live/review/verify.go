@@ -23,7 +23,7 @@ type Question struct {
 	Request rbac.Request
 }
 
-// Mismatch is a question that the server answers otherwise than the model.
+// Mismatch is a question that the server answers differently from Leastwise.
 type Mismatch struct {
 	Question
 	Server Answer
@@ -77,7 +77,7 @@ func (c *Client) Verify(ctx context.Context, a *access.Authorizer, questions []Q
 }
 
 // mayComeFromGap reports whether objects that could not be listed would explain the mismatch. No
-// gap explains a yes from an authorizer that the model lacks.
+// gap explains a yes from an authorizer that Leastwise does not simulate.
 func (m Mismatch) mayComeFromGap(gaps []diag.Gap) bool {
 	_, byRBAC := m.Server.Binding()
 	_, isNode := m.User.NodeName()

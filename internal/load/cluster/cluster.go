@@ -1,4 +1,4 @@
-// Package cluster reads the objects that bear on access from a live API server. It only lists, and
+// Package cluster reads the objects that affect access from a live API server. It only lists, and
 // what it may not list becomes a gap.
 package cluster
 
@@ -57,7 +57,7 @@ func newReader(config *rest.Config, options Options) (*reader, error) {
 	return &reader{Options: options, client: client, decoder: newPageDecoder(), requests: make(chan struct{}, parallelRequests)}, nil
 }
 
-// Describe reads only a cluster's version and catalogue, which take no rights.
+// Describe reads only a cluster's version and API resources, which requires no permissions.
 func Describe(ctx context.Context, config *rest.Config) (*snapshot.Objects, error) {
 	r, err := newReader(config, Options{})
 	if err != nil {

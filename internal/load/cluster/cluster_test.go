@@ -215,9 +215,9 @@ func (l lab) testFallback(t *testing.T) {
 		roles int
 		gap   string
 	}{
-		{user: "guide", roles: 1, gap: "may not list roles.rbac.authorization.k8s.io outside shop"},
-		{user: "tenant", hints: []string{"", "shop"}, roles: 1, gap: "may not list roles.rbac.authorization.k8s.io outside shop"},
-		{user: "tenant", gap: "may not list roles.rbac.authorization.k8s.io"},
+		{user: "guide", roles: 1, gap: "not allowed to list roles.rbac.authorization.k8s.io outside shop"},
+		{user: "tenant", hints: []string{"", "shop"}, roles: 1, gap: "not allowed to list roles.rbac.authorization.k8s.io outside shop"},
+		{user: "tenant", gap: "not allowed to list roles.rbac.authorization.k8s.io"},
 	} {
 		var refused atomic.Int32
 		config := testcluster.Proxy(t, l.CertificateConfig(l.Certificate(t, time.Now().Add(time.Hour), c.user, "tenants")),

@@ -24,7 +24,7 @@ type served struct {
 	broken map[string]string
 }
 
-// discover adds the server's catalogue to objects. A group that does not answer, as when the
+// discover adds the server's API resources to objects. A group that does not answer, as when the
 // service behind an aggregated API is down, is a gap.
 func (r *reader) discover(ctx context.Context, objects *snapshot.Objects) (served, error) {
 	var groups []*metav1.APIGroup
@@ -59,7 +59,7 @@ func (r *reader) discover(ctx context.Context, objects *snapshot.Objects) (serve
 	for api := range failed {
 		found.broken[api.Group] = max(found.broken[api.Group], api.Version)
 		objects.Gaps = append(objects.Gaps, diag.GapBrokenAPI.New(diag.Position{},
-			"the API %s does not answer, so its resources are unknown; rules that name them still count", api).
+			"the API %s does not answer, so its resources are unknown; rules that name these resources are still analysed", api).
 			WithRemedy(fmt.Sprintf("see `kubectl get apiservice %s.%s`", api.Version, api.Group)))
 	}
 	return found, nil

@@ -142,7 +142,7 @@ func (l *listing) gap(kind diag.GapKind, message string) diag.Gap {
 }
 
 func (l *listing) gaps() []diag.Gap {
-	gap := l.gap(diag.GapForbiddenList, "may not list "+l.source.String())
+	gap := l.gap(diag.GapForbiddenList, "not allowed to list "+l.source.String())
 	switch {
 	case l.failure == nil, l.everyNamespace && len(l.unread) == 0:
 		return nil

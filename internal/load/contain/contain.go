@@ -82,14 +82,14 @@ func Run(ctx context.Context, path string, options load.Options, render func(*Me
 			return nil, ctx.Err()
 		case <-deadline:
 			return nil, limit.Exceeded(at, "rendering time", timeout.String()).
-				WithRemedy("look for a loop that does not end, or allow longer with --render-timeout")
+				WithRemedy("look for a loop that does not end, or increase --render-timeout")
 		case <-poll:
 		}
 	}
 	return nil, limit.RenderMemory(at)
 }
 
-// memoryInUse is what the soft limit counts. It takes in an allocation before its pages are touched.
+// memoryInUse is what the soft limit counts. It includes an allocation before its pages are touched.
 func memoryInUse() int64 {
 	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
 	metrics.Read(samples)

@@ -17,10 +17,10 @@ func TestARenderingThatGoesWrongEndsWithAnError(t *testing.T) {
 		timeout time.Duration
 		render  func(cancel func(), released <-chan struct{})
 	}{
-		"chart: past the rendering time limit of 1ms": {time.Millisecond, func(_ func(), released <-chan struct{}) { <-released }},
-		"chart: rendering failed: broken":             {0, func(func(), <-chan struct{}) { panic("broken") }},
-		"context canceled":                            {0, func(cancel func(), released <-chan struct{}) { cancel(); <-released }},
-		"chart: past the rendering memory limit": {0, func(_ func(), released <-chan struct{}) {
+		"chart: exceeds the rendering time limit of 1ms": {time.Millisecond, func(_ func(), released <-chan struct{}) { <-released }},
+		"chart: rendering failed: broken":                {0, func(func(), <-chan struct{}) { panic("broken") }},
+		"context canceled":                               {0, func(cancel func(), released <-chan struct{}) { cancel(); <-released }},
+		"chart: exceeds the rendering memory limit": {0, func(_ func(), released <-chan struct{}) {
 			held := make([]byte, limit.RenderBytes+10*limit.MiB)
 			<-released
 			runtime.KeepAlive(held)

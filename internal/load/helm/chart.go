@@ -46,7 +46,7 @@ func loadChart(path string, parents []string) (*chart.Chart, error) {
 			continue
 		}
 		if slices.Contains(parents, folder) {
-			return nil, diag.Errorf(at, "the chart's dependency %s depends on it in turn", dependency.Name)
+			return nil, diag.Errorf(at, "the chart and its dependency %s depend on each other", dependency.Name)
 		}
 		local, err := loadChart(folder, append(parents, folder))
 		if err != nil {
@@ -91,7 +91,7 @@ func userValues(options load.Options) (map[string]any, error) {
 			if _, located := load.Parse(stream); located != nil {
 				return nil, located
 			}
-			return nil, diag.Errorf(diag.Position{File: path}, "not a file of values: %w", err)
+			return nil, diag.Errorf(diag.Position{File: path}, "not a valid values file: %w", err)
 		}
 		values = loader.MergeMaps(values, read)
 	}

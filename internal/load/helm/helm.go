@@ -82,7 +82,7 @@ func (r *release) render(ctx context.Context) (*load.Rendering, error) {
 	}
 	if wanted := r.chart.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, r.capabilities.KubeVersion.String()) {
 		rendering.Warnings = append(rendering.Warnings, diag.Warnf(r.at("Chart.yaml"),
-			"the chart asks for Kubernetes %s and was rendered for %s; --kube-version changes that", wanted, r.capabilities.KubeVersion.Version))
+			"the chart requires Kubernetes %s but was rendered for %s; choose the version with --kube-version", wanted, r.capabilities.KubeVersion.Version))
 	}
 	for _, crd := range r.chart.CRDObjects() {
 		rendering.Streams = append(rendering.Streams, load.Stream{Name: r.file(crd.Filename), Origin: load.FromHelm, Text: crd.File.Data})

@@ -147,9 +147,9 @@ func TestFailuresNameTheTemplateAndCause(t *testing.T) {
 		"a: 1\nb: {{ .Values.b.c }}":                                         "c/templates/t.yaml:2: the chart does not render: nil pointer",
 		"a: {{ nosuch }}":                                                    `c/templates/t.yaml:1: the chart does not render: function "nosuch" not defined`,
 		"{{- if true }}\n\n{{- end }}\na: b: c":                              "c/templates/t.yaml:4: invalid YAML",
-		"a: 1\n{{ \"b: c: d\" }}":                                            "c/templates/t.yaml: line 2 of its rendering: invalid YAML",
-		`{{ repeat 999999999999 "x" }}`:                                      "c/templates/t.yaml:1: past the rendering memory limit",
-		`{{ $s := "x" }}{{ range until 60 }}{{ $s = print $s $s }}{{ end }}`: "c/templates/t.yaml:1: past the rendering memory limit",
+		"a: 1\n{{ \"b: c: d\" }}":                                            "c/templates/t.yaml: line 2 of its rendered output: invalid YAML",
+		`{{ repeat 999999999999 "x" }}`:                                      "c/templates/t.yaml:1: exceeds the rendering memory limit",
+		`{{ $s := "x" }}{{ range until 60 }}{{ $s = print $s $s }}{{ end }}`: "c/templates/t.yaml:1: exceeds the rendering memory limit",
 		`{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}`:    "c/templates/t.yaml:1: the chart does not render: ",
 	} {
 		testenv.InFolderWith(t, minimal+template)

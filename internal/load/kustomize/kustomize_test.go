@@ -113,7 +113,7 @@ metadata: {name: g, annotations: {config.kubernetes.io/function: "exec: {path: .
 		"namespace: a\nresources: [absent.yaml]":                          "prod/kustomization.yaml:2: absent.yaml does not exist",
 		"resource: []":                                                    `prod/kustomization.yaml: invalid Kustomization: json: unknown field "resource"`,
 		"resources: [a.yaml]\n-- prod/a.yaml --\na: 1\n---\nb: c: d":      "prod/a.yaml:3: invalid YAML",
-		"resources: [a.yaml]\n-- prod/a.yaml --\na: &a\n  b: *a":          "prod/a.yaml:2: past the YAML alias expansion limit",
+		"resources: [a.yaml]\n-- prod/a.yaml --\na: &a\n  b: *a":          "prod/a.yaml:2: exceeds the YAML alias expansion limit",
 		"resources: [../b]\n-- b/kustomization.yaml --\nbases: [../prod]": "prod: the kustomization does not build: cycle detected",
 	} {
 		testenv.InFolderWith(t, "-- prod/kustomization.yaml --\n"+files)

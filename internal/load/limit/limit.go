@@ -37,9 +37,9 @@ const (
 // ErrExceeded is in the chain of every error about a limit.
 var ErrExceeded = errors.New("limit")
 
-// Exceeded returns an error such as "past the nesting limit of 500 levels".
+// Exceeded returns an error such as "exceeds the nesting limit of 500 levels".
 func Exceeded(at diag.Position, name, amount string) *diag.Error {
-	return diag.Errorf(at, "past the %s %w of %s", name, ErrExceeded, amount)
+	return diag.Errorf(at, "exceeds the %s %w of %s", name, ErrExceeded, amount)
 }
 
 // Size writes a number of bytes as the limits are stated.

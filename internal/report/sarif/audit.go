@@ -82,7 +82,7 @@ func (l *log) addFinding(f *report.Finding, hasBaseline bool) {
 		result.WithBaselineState("new")
 	}
 	if f.Path != nil && len(f.Path.Steps) > 0 {
-		result.AddCodeFlow(l.flow(fmt.Sprintf("How %s reaches %s", f.Path.From, f.Path.To), f.Cause, lists.Map(f.Path.Steps, stepPlace)))
+		result.AddCodeFlow(l.flow(fmt.Sprintf("Path from %s to %s", f.Path.From, f.Path.To), f.Cause, lists.Map(f.Path.Steps, stepPlace)))
 	}
 }
 
@@ -93,7 +93,7 @@ func findingText(f *report.Finding) string {
 	}
 	text := fmt.Sprintf("%s (%s): %s: %s.", f.Title, f.Severity, about, strings.TrimSuffix(f.Message, "."))
 	if f.Usage != "" {
-		text += fmt.Sprintf(" Use: %s, as %s.", f.Usage, f.UsageReason)
+		text += fmt.Sprintf(" Usage: %s, because %s.", f.Usage, f.UsageReason)
 	}
 	if f.Acceptance != nil {
 		return text + " Accepted: " + strings.Join(strings.Fields(f.Acceptance.Reason), " ")

@@ -25,18 +25,18 @@ var (
 	ruleConditional = checkRule{"conditional-permission", sarif.LevelNote, "An optional feature needs a permission that is not granted",
 		"The request is made only under a flag, a feature gate or an admission plugin, and would then get a 403.",
 		"Grant the permission before turning the feature on."}
-	ruleUnused = checkRule{"unused-permission", sarif.LevelWarning, "Holds a permission that nothing uses",
-		"The evidence shows no use of the permission, so it serves only someone who takes the subject over.",
-		"Remove it. `leastwise fix` with the same evidence writes the change."}
-	ruleTooWide = checkRule{"too-wide-permission", sarif.LevelWarning, "Holds a wider permission than it needs",
+	ruleUnused = checkRule{"unused-permission", sarif.LevelWarning, "Has a permission that nothing uses",
+		"The evidence shows no use of the permission, so it helps only an attacker who controls the subject.",
+		"Remove the permission. `leastwise fix` with the same evidence writes the change."}
+	ruleTooWide = checkRule{"too-wide-permission", sarif.LevelWarning, "Has a wider permission than it needs",
 		"Only part of the grant is used, such as one namespace, some names or some verbs of a wildcard.",
-		"Narrow it. `leastwise fix` with the same evidence writes the change."}
-	ruleUnknown = checkRule{"unknown-permission", sarif.LevelNote, "Holds a permission whose use is unknown",
-		"No need for the permission is known, but a gap in the evidence could hide one.",
-		"Keep it, or close the gap with source or with a longer audit log."}
-	ruleMarker = checkRule{"rbac-marker", sarif.LevelWarning, "A kubebuilder marker is wrong or lacking",
-		"Markers are claims. This one disagrees with the code or the shipped role, or controller-gen ignores it.",
-		"Correct the marker and generate the role again. `leastwise needs -o markers` prints those that the code needs."}
+		"Narrow the permission. `leastwise fix` with the same evidence writes the change."}
+	ruleUnknown = checkRule{"unknown-permission", sarif.LevelNote, "Has a permission that might be unused",
+		"Nothing is known to require the permission, but a gap in the evidence might hide a request that does.",
+		"Keep the permission, or close the gap with Go source or with a longer audit log."}
+	ruleMarker = checkRule{"rbac-marker", sarif.LevelWarning, "A kubebuilder marker is wrong or missing",
+		"The marker does not match the code or the role in the manifests, or controller-gen ignores it.",
+		"Correct the marker and generate the role again. `leastwise needs -o markers` prints the markers that the code needs."}
 )
 
 // Check writes a missing permission at the call that needs it, and an excess one at the rule that
@@ -55,13 +55,13 @@ func (w Writer) Check(out io.Writer, check *report.Check) error {
 	}
 	l.addJudged(ruleUnused, "does not use", check.Unused)
 	l.addJudged(ruleTooWide, "uses only part of", check.TooWide)
-	l.addJudged(ruleUnknown, "may or may not use", check.Unknown)
+	l.addJudged(ruleUnknown, "might not use", check.Unknown)
 	for _, marker := range check.Markers {
 		l.addCheckResult(ruleMarker, marker.Subject, marker.Message, []any{marker.Kind, marker.File, marker.Message}, []diag.Warning{{Position: marker.Position}})
 	}
 	for _, missed := range check.Missed {
 		l.notify("missed-by-source", sarif.LevelWarning,
-			fmt.Sprintf("the log shows %s using %s, which its source did not foresee", missed.Subject, missed.Permission()), diag.Position{})
+			fmt.Sprintf("the log shows that %s used %s, but Leastwise did not find this request in the source", missed.Subject, missed.Permission()), diag.Position{})
 	}
 	return l.write(out)
 }
@@ -80,7 +80,7 @@ func (l *log) addMissing(m *report.Missing, accountAt diag.Position) {
 	}
 	text += ", and will get a 403: " + m.Reason + "."
 	if m.Unlock != "" {
-		text += " In place of granting it: " + m.Unlock + "."
+		text += " Or change the code: " + m.Unlock + "."
 	}
 	var places []diag.Warning
 	for _, evidence := range m.Evidence {
@@ -94,7 +94,7 @@ func (l *log) addMissing(m *report.Missing, accountAt diag.Position) {
 			calls = append(calls, diag.Warning{Message: frame.Function, Position: frame.Position})
 		}
 		if len(calls) > 0 {
-			result.AddCodeFlow(l.flow("How the code comes to need "+m.Permission().String(), m.Subject.String(), calls))
+			result.AddCodeFlow(l.flow("Calls that require "+m.Permission().String(), m.Subject.String(), calls))
 		}
 	}
 }
@@ -116,7 +116,7 @@ func (l *log) addJudged(rule checkRule, verb string, judged []report.Judged) {
 		first := judged[row.Members[0]]
 		text := fmt.Sprintf("%s %s %s: %s.", first.Subject, verb, words.Permissions(permissions), strings.TrimSuffix(first.Reason, "."))
 		if len(keep) > 0 {
-			text += " Enough: " + words.Permissions(keep) + "."
+			text += " Keep only: " + words.Permissions(keep) + "."
 		}
 		l.addCheckResult(rule, first.Subject, text, permissions, grantPlaces(first.Grants))
 	}

@@ -97,7 +97,7 @@ func (l *log) addResult(rule, level, sentence, fingerprint, object string, place
 		}
 	}
 	if len(seen) == 0 {
-		result.AddLocation(l.location(standIn(object)))
+		result.AddLocation(l.location(placeholderPosition(object)))
 	}
 	result.Locations[0].AddLogicalLocation(sarif.NewLogicalLocation().WithFullyQualifiedName(text.Printable(object)).WithKind("resource"))
 	return result
@@ -108,7 +108,7 @@ func (l *log) flow(title, object string, places []diag.Warning) *sarif.CodeFlow 
 	thread := sarif.NewThreadFlow()
 	for _, place := range places {
 		if !hasFile(place.Position) {
-			place.Position = standIn(object)
+			place.Position = placeholderPosition(object)
 		}
 		thread.AddLocation(sarif.NewThreadFlowLocation().WithLocation(l.location(place.Position).WithMessage(message(place.Message))))
 	}
@@ -117,9 +117,9 @@ func (l *log) flow(title, object string, places []diag.Warning) *sarif.CodeFlow 
 
 func hasFile(at diag.Position) bool { return at.File != "" && at.File != textfile.StdinName }
 
-// standIn makes up a path for an object that is in no file, because code scanning refuses a log
+// placeholderPosition makes up a path for an object that is in no file, because code scanning refuses a log
 // with a result that has none.
-func standIn(object string) diag.Position {
+func placeholderPosition(object string) diag.Position {
 	return diag.Position{File: path.Join("cluster", path.Clean("/"+strings.Replace(object, " ", "/", 1)))}
 }
 

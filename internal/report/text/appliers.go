@@ -11,15 +11,15 @@ import (
 // appliers adds to the view of an account what the controllers that run as it do for others.
 func appliers(page *Page, found []report.Applier, all bool) {
 	for _, x := range found {
-		page.Heading("Acts for others, as ", strings.TrimSpace(x.Product+" "+x.Name))
+		page.Heading("Acts for other users: ", strings.TrimSpace(x.Product+" "+x.Name))
 		page.Line(1, applierSummary(x))
 		appliedObjects(page, x.Objects, all)
 		switch {
 		case len(x.Lockdown) == 0:
 		case x.Open:
-			page.Line(1, Bad("Tenants are not locked down."), " Set:")
+			page.Line(1, Bad("Tenants are not locked down."), " Set these flags:")
 		default:
-			page.Line(1, "A full tenant lockdown also sets:")
+			page.Line(1, "For a full tenant lockdown, also set these flags:")
 		}
 		for _, setting := range x.Lockdown {
 			page.Item(2, Name(setting.Flag), ": ", setting.Effect)
@@ -35,13 +35,14 @@ func applierSummary(x report.Applier) Text {
 	objects := Join("each ", strings.Join(x.Kinds, " and "))
 	switch {
 	case x.Acts == route.RunsPods:
-		return Join("It runs the pods of ", objects, " in ", where, ", as any account of the object's namespace.")
+		return Join("It runs the pods of ", objects, " in ", where, ". The pods can use any service account in the namespace of the object.")
 	case x.Acts == route.SyncsProjects:
-		return Join("It syncs ", objects, " within the bounds of its project.")
+		return Join("It syncs ", objects, " within the limits of that object's project.")
 	case x.DefaultAccount != "":
-		return Join("It applies ", objects, " in ", where, "; one that names no account, as its namespace's ", Name(x.DefaultAccount), ".")
+		return Join("It applies ", objects, " in ", where, ". If an object names no service account, the controller uses ",
+			Name(x.DefaultAccount), " in the namespace of the object.")
 	default:
-		return Join("It applies ", objects, " in ", where, "; one that names no account, as itself.")
+		return Join("It applies ", objects, " in ", where, ". If an object names no service account, the controller uses its own.")
 	}
 }
 

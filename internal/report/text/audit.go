@@ -11,14 +11,14 @@ import (
 	"leastwise/internal/report"
 )
 
-// What the first screen holds.
+// How much is shown without --all.
 const (
 	problemsInFull = 4
 	problemsListed = 8
 )
 
-// Audit is the view of an audit: the verdict, who holds the cluster, and the problems, each being
-// the findings with one cause. Unless all is set, only the first few are shown in full.
+// Audit is the view of an audit: the summary, who is or can become cluster-admin, and the problems. A
+// problem is the findings with one cause. Unless all is set, only the first few are shown in full.
 func Audit(audit *report.Audit, all bool) *Page {
 	page := &Page{}
 	problems := audit.Problems(diag.Open)
@@ -28,7 +28,7 @@ func Audit(audit *report.Audit, all bool) *Page {
 
 	inFull := problems
 	if !all {
-		// Hygiene is spelt out only where there is nothing worse to read about.
+		// Problems of low severity are shown in full only if there are no worse problems.
 		inFull = slices.Clone(problems)
 		if slices.ContainsFunc(problems, isSerious) {
 			inFull = slices.DeleteFunc(inFull, func(p *report.Problem) bool { return !isSerious(p) })
@@ -39,7 +39,7 @@ func Audit(audit *report.Audit, all bool) *Page {
 		problemInFull(page, problem, all)
 	}
 	if !all {
-		problemList(page, "Also", slices.DeleteFunc(slices.Clone(problems), func(p *report.Problem) bool { return slices.Contains(inFull, p) }), all)
+		problemList(page, "Other problems", slices.DeleteFunc(slices.Clone(problems), func(p *report.Problem) bool { return slices.Contains(inFull, p) }), all)
 	} else {
 		problemList(page, "In the baseline", audit.Problems(diag.InBaseline), all)
 	}
@@ -49,7 +49,8 @@ func Audit(audit *report.Audit, all bool) *Page {
 		page.Line(0, assumedModel(audit.Model))
 	}
 	if len(problems) > 0 && !all {
-		page.Line(0, Dim("--all shows every finding with its evidence, and --only RULE one rule's; see also leastwise explain."))
+		page.Line(0, Dim("--all shows every finding with its evidence. --only RULE shows the findings of one rule."))
+		page.Line(0, Dim("leastwise explain RULE describes a rule."))
 	}
 	return page
 }
@@ -78,16 +79,16 @@ func auditVerdict(page *Page, audit *report.Audit, problems []*report.Problem) {
 			verdict, separator = Join(verdict, separator, count, " ", severityText(severity)), ", "
 		}
 	}
-	page.Line(0, verdict, ". ", Dim(words.Count(summary.Bindings, "binding")+" audited, besides Kubernetes' own."))
+	page.Line(0, verdict, ". ", Dim(words.Count(summary.Bindings, "binding")+" audited, without Kubernetes' defaults."))
 	if len(summary.Only) > 0 {
 		page.Line(0, "Findings are limited to ", Names(summary.Only, 0), ".")
 	}
 	if summary.Baseline != "" {
-		page.Line(0, "Since ", Name(summary.Baseline), ": ", words.Count(summary.InBaseline, "finding"), " no worse, ", summary.Resolved, " resolved.")
+		page.Line(0, "Compared with ", Name(summary.Baseline), ": ", words.Count(summary.InBaseline, "finding"), " already known and not worse, ", summary.Resolved, " resolved.")
 	}
 	switch {
 	case summary.Failing > 0:
-		page.Line(0, Bad("Failed"), ": ", words.Count(summary.Failing, "finding"), " at or above ", summary.FailOn, ". To accept one, see -o acceptances.")
+		page.Line(0, Bad("Failed"), ": ", words.Count(summary.Failing, "finding"), " at or above ", summary.FailOn, ". To accept a finding, use -o acceptances.")
 	case summary.FailOn != 0:
 		page.Line(0, Good("Passed"), ": no open finding at or above ", summary.FailOn, ".")
 	}
@@ -96,7 +97,7 @@ func auditVerdict(page *Page, audit *report.Audit, problems []*report.Problem) {
 // auditAdmins says who is cluster-admin, who can become it, and through what.
 func auditAdmins(page *Page, audit *report.Audit, all bool) {
 	if len(audit.ClusterAdmins)+len(audit.CanBecomeAdmin) == 0 {
-		page.Line(0, "Nobody is cluster-admin or has a known way to it, apart from Kubernetes' own identities.")
+		page.Line(0, "No subject is cluster-admin or has a known path to it, except Kubernetes' built-in subjects.")
 		return
 	}
 	var certain, assumed []rbac.Subject
@@ -109,11 +110,12 @@ func auditAdmins(page *Page, audit *report.Audit, all bool) {
 	}
 	rows := [][]Text{{Strong("Is cluster-admin"), subjectList(audit.ClusterAdmins, all)}, {Strong("Can become it"), subjectList(certain, all)}}
 	if len(assumed) > 0 {
-		rows = append(rows, []Text{Strong("Might become it"), Join(subjectList(assumed, all), Dim(" (on an assumption)"))})
+		rows = append(rows, []Text{Strong("Might become it"), Join(subjectList(assumed, all), Dim(" (depends on an assumption)"))})
 	}
 	label := Strong("Choke points")
 	for _, point := range audit.ChokePoints {
-		rows = append(rows, []Text{label, Join("removing ", causeText(point.Grant.BindingTitle()), " stops ", len(point.Closes))})
+		rows = append(rows, []Text{label, Join("Without ", causeText(point.Grant.BindingTitle()), ", ",
+			words.Count(len(point.Closes), "subject"), " can no longer become cluster-admin")})
 		label = nil
 	}
 	page.Table(0, Table{Rows: rows})
@@ -164,7 +166,7 @@ func problemList(page *Page, title string, problems []*report.Problem, all bool)
 		return []Text{severityText(problem.Severity), Join(causeText(problem.Cause), ": ", Names(rules, 2))}
 	})})
 	if hidden := len(problems) - len(shown); hidden > 0 {
-		page.Line(1, "and ", words.Count(hidden, "more problem"), ", led by ", leadingRules(problems[len(shown):]))
+		page.Line(1, "and ", words.Count(hidden, "more problem"), ", by main rule: ", leadingRules(problems[len(shown):]))
 	}
 }
 
@@ -195,7 +197,7 @@ func causeText(cause string) Text {
 	return Join(kind, " ", Name(name))
 }
 
-// auditAcceptances keeps accepted risks in sight, and reports the acceptances that have lapsed.
+// auditAcceptances keeps accepted risks in sight, and reports the acceptances that are out of date.
 func auditAcceptances(page *Page, audit *report.Audit, all bool) {
 	if accepted := audit.Problems(diag.Accepted); len(accepted) > 0 {
 		page.Heading("Accepted: ", words.Count(audit.Summary.Accepted, "finding"))

@@ -9,7 +9,7 @@ import (
 	"leastwise/internal/report"
 )
 
-// Can is the view of one decision. Unless all is set, it shows only the closest near misses.
+// Can is the view of one decision. Unless all is set, it shows only the most similar grants.
 func Can(can *report.Can, all bool) *Page {
 	page := &Page{}
 	page.Line(0, "Can ", Name(can.Subject), " ", question(can.Request, false), "?")
@@ -24,7 +24,7 @@ func Can(can *report.Can, all bool) *Page {
 		page.Item(1, Grant(grant), Via(grant, can.Subject))
 	}
 	if len(can.Limits) > 0 {
-		page.Heading("Admission still limits it")
+		page.Heading("Admission control still limits this request")
 	}
 	for _, limit := range can.Limits {
 		page.Item(1, Warn(limit.Admission), ": ", limit.Message)
@@ -45,11 +45,11 @@ func Can(can *report.Can, all bool) *Page {
 func nearMisses(page *Page, can *report.Can, all bool) {
 	const closest = 6
 	if len(can.NearMisses) > 0 {
-		page.Heading("Near misses")
+		page.Heading("Grants that almost allow this request")
 	}
 	for i, miss := range can.NearMisses {
 		if i == closest && !all {
-			page.Line(1, Dim(words.Count(len(can.NearMisses)-i, "more near miss", "more near misses")+"; --all lists them"))
+			page.Line(1, Dim(words.Count(len(can.NearMisses)-i, "more grant")+"; --all lists them"))
 			break
 		}
 		page.Item(1, miss.Message)

@@ -11,21 +11,35 @@ import (
 	"leastwise/internal/report"
 )
 
-func rowVerbs(r rbac.Row) string {
-	if slices.Contains(r.Verbs, rbac.Wildcard) {
-		return "every verb"
+const everyVerb = "every verb"
+
+// verbsInWords joins verbs, and spells out a wildcard.
+func verbsInWords(verbs []string, separator string) string {
+	if slices.Contains(verbs, rbac.Wildcard) {
+		return everyVerb
 	}
-	return strings.Replace(strings.Join(r.Verbs, " "), strings.Join(rbac.StandardVerbs, " "), "all standard verbs", 1)
+	return strings.Join(verbs, separator)
+}
+
+// targetInWords is the permission's resource or URL, with a full wildcard spelt out.
+func targetInWords(p rbac.Permission) string {
+	switch {
+	case p.Group == rbac.Wildcard && p.Resource == rbac.Wildcard:
+		return "every resource"
+	case p.URL == rbac.Wildcard:
+		return "every non-resource URL"
+	default:
+		return p.Target()
+	}
+}
+
+func rowVerbs(r rbac.Row) string {
+	return strings.Replace(verbsInWords(r.Verbs, " "), strings.Join(rbac.StandardVerbs, " "), "all standard verbs", 1)
 }
 
 // rowObject reads as "secrets (tls, ca)".
 func rowObject(r rbac.Row) string {
-	object := r.Target.Target()
-	if r.Target.Group == rbac.Wildcard && r.Target.Resource == rbac.Wildcard {
-		object = "every resource"
-	} else if r.Target.URL == rbac.Wildcard {
-		object = "every non-resource URL"
-	}
+	object := targetInWords(r.Target)
 	if len(r.Names) > 0 {
 		object += " (" + strings.Join(shownNames(r), ", ") + ")"
 	}
@@ -40,7 +54,7 @@ func shownNames(r rbac.Row) []string {
 // permissionsInBrief reads as "list, watch on pods, secrets cluster-wide; get on configmaps in shop".
 func permissionsInBrief(permissions []rbac.Permission, limit int) Text {
 	type kind struct{ verbs, where string }
-	alike := lists.GroupBy(rbac.Fold(permissions, nil), func(row rbac.Row) kind { return kind{strings.Join(row.Verbs, ", "), row.Target.Where()} })
+	alike := lists.GroupBy(rbac.Fold(permissions, nil), func(row rbac.Row) kind { return kind{verbsInWords(row.Verbs, ", "), row.Target.Where()} })
 	var text Text
 	for i, k := range alike.Keys {
 		if i > 0 {
@@ -54,31 +68,33 @@ func permissionsInBrief(permissions []rbac.Permission, limit int) Text {
 	return text
 }
 
-// commonPart says how much of a permission is on both sides: "it in shop", "get, list", or "part of it".
+// commonPart says how much of a permission is on both sides: "it in namespace shop", "get, list" or,
+// for a wildcard over resources, "get pods in shop".
 func commonPart(change report.Change) string {
 	whole := change.Permission()
-	differsBeyondVerb := func(p rbac.Permission) bool {
-		p.Verb = whole.Verb
-		return p != whole
+	if slices.ContainsFunc(change.Common, func(p rbac.Permission) bool { return p.Target() != whole.Target() }) {
+		return words.Permissions(change.Common)
 	}
-	if !slices.ContainsFunc(change.Common, differsBeyondVerb) {
-		return strings.Join(lists.Map(change.Common, func(p rbac.Permission) string { return p.Verb }), ", ")
+	limits := lists.GroupBy(change.Common, func(p rbac.Permission) string { return narrowing(whole, p) })
+	if !slices.ContainsFunc(change.Common, func(p rbac.Permission) bool { return p.Verb != whole.Verb }) && len(limits.Keys) > 0 {
+		return "it " + words.Few(limits.Keys, 3)
 	}
-	var parts []string
-	for _, p := range change.Common {
-		if p.Verb != whole.Verb || p.Target() != whole.Target() {
-			return "part of it"
-		}
-		var limits []string
-		if p.Name != whole.Name {
-			limits = append(limits, "for "+cmp.Or(p.PlainName(), `""`))
-		}
-		if p.Scope != whole.Scope {
-			limits = append(limits, p.Where())
-		}
-		parts = append(parts, strings.Join(limits, " "))
+	return words.Few(lists.Map(limits.Keys, func(limit string) string {
+		verbs := lists.Map(limits.Items[limit], func(p rbac.Permission) string { return p.Verb })
+		return strings.TrimSpace(verbsInWords(verbs, ", ") + " " + limit)
+	}), 3)
+}
+
+// narrowing says how part is narrower than whole in its name and scope: "for tls in namespace shop".
+func narrowing(whole, part rbac.Permission) string {
+	var limits []string
+	if part.Name != whole.Name {
+		limits = append(limits, "for "+cmp.Or(part.PlainName(), `""`))
 	}
-	return "it " + words.Few(parts, 3)
+	if part.Scope != whole.Scope {
+		limits = append(limits, "in namespace "+part.Scope.Namespace())
+	}
+	return strings.Join(limits, " ")
 }
 
 // changeTables lists one subject's gains or losses by scope, with a row for the resources that have
@@ -89,7 +105,7 @@ func changeTables(page *Page, depth int, sign Text, changes []report.Change, com
 	scopes := lists.GroupBy(rows, func(row rbac.Row) string {
 		scope := cmp.Or(row.Target.Where(), "non-resource URLs")
 		if row.Note != "" {
-			scope += ", but " + common + " " + row.Note
+			scope += ", and " + common + " " + row.Note
 		}
 		return scope
 	})
@@ -124,6 +140,6 @@ func pathChanges(page *Page, changes report.PathChanges, all bool) {
 			Steps(page, 2, path.Steps)
 		}
 	}
-	list(Bad("Ways to cluster-admin that open"), changes.PathsOpened)
-	list(Good("Ways to cluster-admin that close"), changes.PathsClosed)
+	list(Bad("New paths to cluster-admin"), changes.PathsOpened)
+	list(Good("Removed paths to cluster-admin"), changes.PathsClosed)
 }

@@ -20,7 +20,7 @@ type checkView struct {
 	all  bool
 }
 
-// Check is the view of grants set against needs, with what will fail first.
+// Check is the view that compares granted permissions with required ones. The missing permissions come first.
 func Check(c *report.Check, all bool) *Page {
 	v := checkView{&Page{}, all}
 	logWindows(v.page, c.Logs)
@@ -58,14 +58,19 @@ func (v checkView) totals(checked report.Checked, missing []report.Missing, unus
 			certain++
 		}
 	}
-	line := Good("nothing missing")
-	if certain > 0 {
+	conditional := len(missing) - certain
+	var line Text
+	switch {
+	case len(missing) == 0:
+		line = Good("nothing missing")
+	case certain == 0:
+		line = Join(conditional, " missing only under a condition")
+	case conditional == 0:
 		line = Bad(Join(certain, " missing"))
+	default:
+		line = Join(Bad(Join(certain, " missing")), ", and ", conditional, " more only under a condition")
 	}
-	if conditional := len(missing) - certain; conditional > 0 {
-		line = Join(line, " for certain, ", conditional, " on a condition")
-	}
-	v.page.Line(1, line, "; its grants: ", checked.Needed, " needed, ", len(unused), " unused, ", len(unknown), " unknown")
+	v.page.Line(1, line, "; granted permissions: ", checked.Needed, " needed, ", len(unused), " unused, ", len(unknown), " unknown")
 }
 
 // shown returns how many of a section's items to show.
@@ -90,7 +95,11 @@ func lacks(missing []report.Missing) lists.Groups[lack, report.Missing] {
 }
 
 func (l lack) title(group []report.Missing) Text {
-	return Join(Strong(strings.ReplaceAll(verbList(group, report.Missing.Permission), " ", ", ")), " ", Name(l.object), " ", l.where)
+	verbs := verbList(group, report.Missing.Permission, ", ")
+	if verbs == everyVerb {
+		verbs += " on"
+	}
+	return Join(Strong(verbs), " ", Name(l.object), " ", l.where)
 }
 
 func (v checkView) missing(missing []report.Missing) {
@@ -106,7 +115,7 @@ func (v checkView) missing(missing []report.Missing) {
 	}
 	conditions := slices.DeleteFunc(byWhen.Keys, func(when string) bool { return when == "" })
 	if len(conditions) > 0 {
-		v.page.Heading(Warn("Missing only on a condition"))
+		v.page.Heading(Warn("Missing, but required only under a condition"))
 	}
 	shown := v.shown(len(conditions), 8)
 	for _, when := range conditions[:shown] {
@@ -150,7 +159,7 @@ func (v checkView) why(group []report.Missing) {
 	}
 	v.page.Line(2, strings.Join(reasons, "; "))
 	if unlock != "" {
-		v.page.Line(2, Good("to make the grant fit: "), unlock)
+		v.page.Line(2, Good("or change the code: "), unlock)
 	}
 }
 
@@ -191,7 +200,7 @@ func (v checkView) unknown(unknown []report.Judged) {
 	}
 	causes := lists.GroupBy(unknown, func(j report.Judged) cause { return cause{j.Reason, j.At} })
 	if len(unknown) > 0 {
-		v.page.Heading("Unknown, and so kept")
+		v.page.Heading("Unknown: these permissions might be required, so fix keeps them")
 	}
 	shown := v.shown(len(causes.Keys), 6)
 	for _, c := range causes.Keys[:shown] {
@@ -232,12 +241,12 @@ func (v checkView) tooWide(tooWide []report.Judged) {
 	type key struct{ object, where, limit string }
 	groups := lists.GroupBy(tooWide, func(j report.Judged) key { return key{objectOf(j.Permission()), j.Permission().Where(), limitOf(j)} })
 	if len(tooWide) > 0 {
-		v.page.Heading(Warn("Wider than needed"))
+		v.page.Heading(Warn("Wider than required"))
 	}
 	shown := v.shown(len(groups.Keys), 12)
 	for _, k := range groups.Keys[:shown] {
 		group := groups.Items[k]
-		v.page.Item(1, verbList(group, report.Judged.Permission), " on ", Name(k.object), " ", k.where, ": ", k.limit, At(group[0].Grants[0].Position))
+		v.page.Item(1, verbList(group, report.Judged.Permission, ", "), " on ", Name(k.object), strings.TrimSuffix(" "+k.where, " "), ": ", k.limit, At(group[0].Grants[0].Position))
 	}
 	v.more(1, len(groups.Keys)-shown, "grant")
 }
@@ -246,10 +255,10 @@ func (v checkView) tooWide(tooWide []report.Judged) {
 func limitOf(j report.Judged) string {
 	whole := j.Permission()
 	if !slices.ContainsFunc(j.Keep, func(p rbac.Permission) bool { p.Verb = whole.Verb; return p != whole }) {
-		return "keep only " + verbList(j.Keep, func(p rbac.Permission) rbac.Permission { return p })
+		return "keep only " + verbList(j.Keep, func(p rbac.Permission) rbac.Permission { return p }, ", ")
 	}
 	if whole.HasWildcard() {
-		return "a wildcard where " + words.Count(len(j.Keep), "narrower permission") + " would do"
+		return "replace the wildcard with " + words.Count(len(j.Keep), "narrower permission")
 	}
 	limits := lists.Map(j.Keep, func(p rbac.Permission) string {
 		if p.Name == whole.Name {
@@ -257,7 +266,7 @@ func limitOf(j report.Judged) string {
 		}
 		return strings.TrimSuffix("for "+p.PlainName()+" "+p.Where(), " "+whole.Where())
 	})
-	return "needed only " + words.Few(limits, 4)
+	return "required only " + words.Few(limits, 4)
 }
 
 func (v checkView) markers(problems []report.MarkerProblem) {

@@ -26,7 +26,7 @@ func markdownWithin(page *Page, limit int) string {
 	}
 	cut := func(lines int) string {
 		head := page.head(lines)
-		head.Line(0, Strong("Cut to fit a comment."), " ", Name("--all"), " prints all of it.")
+		head.Line(0, Strong("Shortened to fit in a comment."), " ", Name("--all"), " prints the full result.")
 		return markdown(head)
 	}
 	return cut(sort.Search(limit, func(lines int) bool { return len(cut(lines+1)) > limit }))

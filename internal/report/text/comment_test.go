@@ -38,7 +38,7 @@ func TestCommentFitsAndKeepsItsGaps(t *testing.T) {
 			if strings.Count(comment, "```")%2 != 0 {
 				t.Error("a code block is left open")
 			}
-			for _, want := range []string{"The verdict.", "Cut to fit", "roles could not be listed"} {
+			for _, want := range []string{"The verdict.", "Shortened to fit", "roles could not be listed"} {
 				if !strings.Contains(comment, want) {
 					t.Errorf("the comment lacks %q", want)
 				}

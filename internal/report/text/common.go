@@ -54,7 +54,7 @@ func Gaps(page *Page, gaps []diag.Gap, all bool) {
 		return
 	}
 	if diag.AnyUnreadable(gaps) {
-		page.Heading(Warn("Gaps: some input could not be read, so this answer is partial"))
+		page.Heading(Warn("Gaps: some input could not be read, so this result is incomplete"))
 	} else {
 		page.Heading("Gaps")
 	}
@@ -77,7 +77,7 @@ func Gaps(page *Page, gaps []diag.Gap, all bool) {
 	}
 }
 
-// assumedModel says which authorizers and admission an answer about nodes rests on.
+// assumedModel says which authorizers and admission an answer about nodes assumes.
 func assumedModel(model report.Model) Text {
 	admission := map[bool]string{true: "on", false: "off"}[model.NodeRestriction]
 	return Dim(fmt.Sprintf("Assumes Kubernetes %s, authorizers %s (--authorization-mode) and NodeRestriction %s (--node-restriction).",

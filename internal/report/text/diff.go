@@ -14,7 +14,7 @@ import (
 func Diff(diff *report.Diff, all bool) *Page {
 	page := &Page{}
 	if len(diff.Gained)+len(diff.Lost) == 0 {
-		page.Line(0, Good("No difference:"), " the same permissions are held in ", side(diff.Old), " and ", side(diff.New), ".")
+		page.Line(0, Good("No difference:"), " every subject has the same permissions in ", side(diff.Old), " and ", side(diff.New), ".")
 		pathChanges(page, diff.PathChanges, all)
 		return page
 	}
@@ -30,7 +30,7 @@ func Diff(diff *report.Diff, all bool) *Page {
 	for i, subject := range subjects {
 		if i == most && !all {
 			page.Break()
-			page.Line(0, Dim("and "+words.Count(len(subjects)-most, "more subject")+"; --all lists them, and --subject chooses"))
+			page.Line(0, Dim("and "+words.Count(len(subjects)-most, "more subject")+"; --all lists them, and --subject chooses subjects"))
 			break
 		}
 		page.Heading(Name(subject))
@@ -38,8 +38,8 @@ func Diff(diff *report.Diff, all bool) *Page {
 			slices.SortFunc(known, rbac.Subject.Compare)
 			page.Line(1, "with its members ", Names(slices.Compact(known), 3))
 		}
-		changesByBinding(page, gained[subject], "gains, from ", Bad("+"), "had", all)
-		changesByBinding(page, lost[subject], "loses, from ", Good("-"), "keeps", all)
+		changesByBinding(page, gained[subject], "gains these permissions from ", Bad("+"), "already had", all)
+		changesByBinding(page, lost[subject], "loses these permissions from ", Good("-"), "keeps", all)
 	}
 	return page
 }
@@ -82,7 +82,7 @@ func tally(changes map[rbac.Subject][]report.Change, singular, plural string) st
 		total += len(own)
 	}
 	if total == 0 {
-		return "nobody " + singular + " anything"
+		return "no subject " + singular + " a permission"
 	}
 	return words.Count(len(changes), "subject "+singular, "subjects "+plural) + " " + words.Count(total, "permission")
 }

@@ -29,7 +29,7 @@ type edge struct {
 	assumed           bool
 }
 
-// NewDrawing merges the paths, with those of Kubernetes' own identities if all is set.
+// NewDrawing merges the paths, with those of built-in subjects if all is set.
 func NewDrawing(paths *report.Paths, all bool) Drawing {
 	var d Drawing
 	numbers, drawn := map[string]int{}, map[edge]bool{}
@@ -61,7 +61,7 @@ func NewDrawing(paths *report.Paths, all bool) Drawing {
 		d.notes = append(d.notes, "No known path")
 	}
 	if slices.ContainsFunc(d.edges, func(e edge) bool { return e.assumed }) {
-		d.notes = append(d.notes, "A dashed step rests on an assumption")
+		d.notes = append(d.notes, "A dashed step depends on an assumption")
 	}
 	const mostGaps = 5
 	for _, gap := range paths.Gaps[:min(len(paths.Gaps), mostGaps)] {

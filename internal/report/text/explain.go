@@ -11,11 +11,11 @@ import (
 // RuleList is the view of many rules, one a line.
 func RuleList(rules []report.RiskRule) *Page {
 	page := &Page{}
-	page.Table(0, Table{Header: []string{"RULE", "SEVERITY", "A SUBJECT OR OBJECT THAT"}, Rows: lists.Map(rules, func(rule report.RiskRule) []Text {
+	page.Table(0, Table{Header: []string{"RULE", "SEVERITY", "FINDING"}, Rows: lists.Map(rules, func(rule report.RiskRule) []Text {
 		return []Text{Name(rule.ID), severityText(rule.Severity), Join(rule.Title)}
 	})})
 	page.Break()
-	page.Line(0, Dim("leastwise explain RULE shows one; --all shows each in full."))
+	page.Line(0, Dim("leastwise explain RULE describes one rule. --all describes every rule."))
 	return page
 }
 
@@ -27,13 +27,13 @@ func RulePages(rules []report.RiskRule) *Page {
 		page.Break()
 		page.Line(0, Strong("Why it matters:"), " ", prose(rule.Why))
 		page.Break()
-		page.Line(0, Strong("Remedy:"), " ", prose(rule.Remedy))
+		page.Line(0, Strong("Fix:"), " ", prose(rule.Remedy))
 		page.Break()
 		if len(rule.Permissions) == 0 {
 			page.Line(0, Strong("Severity:"), " ", severityText(rule.Severity), ". ", rule.Ranking)
 			continue
 		}
-		page.Line(0, Strong("Fires for a binding that grants:"))
+		page.Line(0, Strong("Reported for a binding that grants:"))
 		for _, permission := range rule.Permissions {
 			page.Item(1, permission)
 		}

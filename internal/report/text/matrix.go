@@ -10,7 +10,7 @@ import (
 	"leastwise/internal/report"
 )
 
-// matrixRow is the verbs held on one resource, or on some of its objects.
+// matrixRow is the verbs granted on one resource, or on some of its objects.
 type matrixRow struct{ rbac.Row }
 
 // matrixRows gives each row the numbers of its bindings as its note.
@@ -59,7 +59,7 @@ func matrices(page *Page, held []report.Held, sources *legend, heading func(scop
 func urlTable(page *Page, rows []matrixRow) {
 	var table Table
 	for _, row := range rows {
-		table.Rows = append(table.Rows, []Text{Name(row.Target.URL), Join(strings.Join(row.Verbs, ", ")), Dim(row.Note)})
+		table.Rows = append(table.Rows, []Text{Name(targetInWords(row.Target)), Join(verbsInWords(row.Verbs, ", ")), Dim(row.Note)})
 	}
 	page.Table(1, table)
 }
@@ -123,13 +123,13 @@ func (r matrixRow) details() Text {
 		return verb == rbac.Wildcard || slices.Contains(rbac.StandardVerbs, verb)
 	})
 	if len(others) > 0 {
-		details = Join("may ", Strong(strings.Join(others, ", ")))
+		details = Join("can ", Strong(strings.Join(others, ", ")))
 	}
 	if len(r.Names) > 0 {
 		if details != nil {
 			details = Join(details, "; ")
 		}
-		details = Join(details, "only those named ", Names(shownNames(r.Row), 0))
+		details = Join(details, "only objects named ", Names(shownNames(r.Row), 0))
 	}
 	return details
 }

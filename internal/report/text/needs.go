@@ -60,11 +60,11 @@ func Needs(found *report.Needs, all bool) *Page {
 		needTables(page, shown, all)
 		if hidden := len(used.Items[o]) - len(shown); hidden > 0 {
 			page.Break()
-			page.Line(1, Dim("Also discovery and the like, which Kubernetes allows everyone; --all lists that."))
+			page.Line(1, Dim("Also API discovery and similar requests, which Kubernetes allows for everyone; --all lists them."))
 		} else if len(shown) == 0 {
 			page.Line(1, "No allowed request was found.")
 		}
-		recordSection(page, Bad("Denied, and not counted as needs"), denied.Items[o], all)
+		recordSection(page, Bad("Denied in the log, and not counted as required"), denied.Items[o], all)
 		recordSection(page, Warn(missedTitle), missed.Items[o], all)
 	}
 	return page
@@ -94,7 +94,7 @@ func ownerSummary(page *Page, owners []owner, used, denied map[owner][]needs.Rec
 		page.Line(1, Dim("and "+words.Count(len(owners)-most, "more subject")))
 	}
 	page.Break()
-	page.Line(0, "--subject SUBJECT shows one subject's needs, and --all shows everyone's.")
+	page.Line(0, "--subject SUBJECT shows the needs of one subject. --all shows the needs of every subject.")
 }
 
 func programLines(page *Page, programs []needs.Program, named bool) {
@@ -104,13 +104,13 @@ func programLines(page *Page, programs []needs.Program, named bool) {
 		}
 		switch {
 		case program.Applier && program.Impersonates:
-			page.Line(1, Warn("An applier"), ": it applies manifests of any kind, so a broad role is by design. It can impersonate: "+
-				"have it apply as each tenant's own service account, and it needs the broad role no longer.")
+			page.Line(1, Warn("An applier"), ": this program applies manifests of any kind, so its broad role is intended. It supports impersonation. "+
+				"If it applies manifests as the service account of each tenant, it no longer needs the broad role.")
 		case program.Applier:
-			page.Line(1, Warn("An applier"), ": it applies manifests of any kind, so a broad role is by design. "+
-				"The remedy is impersonation: have it apply as each tenant's own service account.")
+			page.Line(1, Warn("An applier"), ": this program applies manifests of any kind, so its broad role is intended. "+
+				"To reduce the role, make the program impersonate the service account of each tenant.")
 		case program.Impersonates:
-			page.Line(1, "It impersonates others; what it does as them is among their needs, not its own.")
+			page.Line(1, "This program impersonates other subjects. Those requests are needs of the impersonated subjects, not of the program.")
 		}
 	}
 }
@@ -145,7 +145,7 @@ func needTables(page *Page, records []needs.Record, all bool) {
 			for _, r := range rows.Items[object] {
 				evidence = append(evidence, r.Evidence...)
 			}
-			table.Rows = append(table.Rows, []Text{Name(object), Join(verbList(rows.Items[object], needs.Record.Permission)), briefEvidence(evidence, all)})
+			table.Rows = append(table.Rows, []Text{Name(object), Join(verbList(rows.Items[object], needs.Record.Permission, " ")), briefEvidence(evidence, all)})
 		}
 		page.Table(2, table)
 	}
@@ -158,15 +158,15 @@ func withWhen(records []needs.Record, conditional bool) []needs.Record {
 // objectOf reads as "secrets" or "secrets named tls".
 func objectOf(p rbac.Permission) string {
 	if p.Name == "" {
-		return p.Target()
+		return targetInWords(p)
 	}
-	return p.Target() + " named " + p.PlainName()
+	return targetInWords(p) + " named " + p.PlainName()
 }
 
-func verbList[T any](items []T, permission func(T) rbac.Permission) string {
+func verbList[T any](items []T, permission func(T) rbac.Permission, separator string) string {
 	verbs := lists.Map(items, func(item T) string { return permission(item).Verb })
 	slices.SortFunc(verbs, rbac.CompareVerbs)
-	return strings.Join(slices.Compact(verbs), " ")
+	return verbsInWords(slices.Compact(verbs), separator)
 }
 
 // briefEvidence fits a table's cell: the first call site, or every one, and the count of requests.

@@ -1,6 +1,6 @@
-// Package text turns a report into the formats that people and other tools read. Each report
-// has one view, which builds a Page; the terminal and Markdown writers lay that out and keep
-// users' text inert.
+// Package text turns a report into the formats that people and other tools read. Each report has one view,
+// which builds a Page. The terminal and Markdown writers lay that out, and escape the text that comes from
+// the input.
 package text
 
 import (

@@ -12,7 +12,7 @@ import (
 	"leastwise/internal/report"
 )
 
-// What a view of paths holds unless everything is asked for.
+// How much a view of paths shows without --all.
 const (
 	waysInFull  = 6
 	rowsListed  = 12
@@ -38,7 +38,7 @@ func goesThroughNode(path report.Path) bool {
 	return slices.ContainsFunc(path.Steps, func(step report.Step) bool { return step.Route == route.KubeletToken })
 }
 
-// Steps numbers a path's steps, each with the permissions that it takes and their grants.
+// Steps numbers a path's steps, each with the permissions that it uses and their grants.
 func Steps(page *Page, depth int, steps []report.Step) {
 	for i, step := range steps {
 		page.Line(depth, Strong(fmt.Sprint(i+1, ".")), " ", step.Text)
@@ -56,11 +56,14 @@ func useText(step report.Step, use report.Use) Text {
 		return adminGrant(use.Grant)
 	}
 	text := Name(use.Permission)
+	if use.Permission.HasWildcard() {
+		text = Join(words.Permissions([]rbac.Permission{use.Permission}))
+	}
 	if use.By != step.From {
 		text = Join(text, " as ", Name(use.By))
 	}
 	if use.Grant.Authorizer == route.ByGain {
-		return Join(text, ": gained above")
+		return Join(text, ": gained in an earlier step")
 	}
 	return Join(text, ": ", Grant(use.Grant), Via(use.Grant, use.By))
 }
@@ -88,7 +91,7 @@ func pathsOfAll(page *Page, paths *report.Paths, all bool) {
 		}
 	}
 	if len(paths.Paths) == 0 {
-		page.Line(0, Good("Nobody"), " is or can become ", Name(paths.To), ", apart from Kubernetes' own identities.")
+		page.Line(0, Good("No subject"), " is or can become ", Name(paths.To), ", except Kubernetes' built-in subjects.")
 	} else {
 		page.Line(0, Strong(words.Count(len(direct), "subject is", "subjects are")), " ", Name(paths.To), ", and ",
 			Strong(fmt.Sprint(len(indirect), " more")), " can become it", assumedCount(indirect), ".")
@@ -99,11 +102,11 @@ func pathsOfAll(page *Page, paths *report.Paths, all bool) {
 	}
 	for _, point := range paths.ChokePoints {
 		page.Item(1, Grant(point.Grant))
-		page.Line(2, "without it, ", words.Count(len(point.Closes), "subject loses", "subjects lose"), " ", paths.To, ": ", subjectList(point.Closes, all))
+		page.Line(2, "without this binding, ", words.Count(len(point.Closes), "subject"), " can no longer become ", paths.To, ": ", subjectList(point.Closes, all))
 	}
 	if hidden := ways(page, indirect, all); hidden > 0 {
 		page.Break()
-		page.Line(0, Dim(words.Count(hidden, "more subject has a way", "more subjects have other ways")+"; --from SUBJECT shows one, and --all every one."))
+		page.Line(0, Dim(words.Count(hidden, "more subject has a path", "more subjects have other paths")+". --from SUBJECT shows one path, and --all shows every path."))
 	}
 	if all {
 		directPaths(page, paths.To+" by Kubernetes' defaults", slices.DeleteFunc(slices.Clone(paths.BuiltIn), isIndirect), all)
@@ -126,7 +129,7 @@ func assumedCount(paths []report.Path) Text {
 	if assumed == 0 {
 		return nil
 	}
-	return Join(" (", assumed, " only on an assumption)")
+	return Join(" (", words.Count(assumed, "path depends", "paths depend"), " on an assumption)")
 }
 
 // directPaths lists those who are the target already, by what makes them so.
@@ -137,7 +140,7 @@ func directPaths(page *Page, target string, direct []report.Path, all bool) {
 	groups := groupPaths(direct, func(step report.Step) string { return step.Grant.BindingTitle() })
 	for i, group := range groups {
 		if i == rowsListed && !all {
-			page.Line(1, Dim("and others, by "+words.Count(len(groups)-i, "more binding")))
+			page.Line(1, Dim("and other subjects, through "+words.Count(len(groups)-i, "more binding")))
 			break
 		}
 		page.Item(1, Names(sources(group), atMost(namesListed, all)))
@@ -162,8 +165,8 @@ func sources(paths []report.Path) []rbac.Subject {
 	return lists.Map(paths, func(path report.Path) rbac.Subject { return path.From })
 }
 
-// ways shows each way once, for all the subjects whose first step is alike: the certain and short
-// ways first. It returns how many subjects it left out.
+// ways shows one path for all the subjects whose first step is alike. Short paths with no assumption come
+// first. It returns how many subjects it left out.
 func ways(page *Page, paths []report.Path, all bool) (hidden int) {
 	groups := groupPaths(paths, func(step report.Step) string {
 		key := step.Route + "\x00" + step.To + "\x00" + step.Assumption
@@ -189,7 +192,7 @@ func ways(page *Page, paths []report.Path, all bool) (hidden int) {
 		page.Heading(Name(group[0].From), assumedMark(group[0].Assumed))
 		Steps(page, 1, group[0].Steps)
 		if len(group) > 1 {
-			page.Line(1, "Likewise ", Names(sources(group[1:]), atMost(namesListed, all)), ".")
+			page.Line(1, "Subjects with a similar path: ", Names(sources(group[1:]), atMost(namesListed, all)), ".")
 		}
 	}
 	return hidden
@@ -199,17 +202,17 @@ func assumedMark(assumed bool) Text {
 	if !assumed {
 		return nil
 	}
-	return Join(" ", Warn("(on an assumption)"))
+	return Join(" ", Warn("(depends on an assumption)"))
 }
 
 func pathsOfOne(page *Page, paths *report.Paths, all bool) {
 	who := Name(paths.From)
 	if paths.Node != nil {
-		who = Join("An intruder on ", who)
+		who = Join("An attacker on ", who)
 	}
 	switch {
 	case len(paths.Paths) == 0:
-		page.Line(0, who, " has ", Good("no known way"), " to ", Name(paths.To), ".")
+		page.Line(0, who, " has ", Good("no known path"), " to ", Name(paths.To), ".")
 	case paths.Paths[0].Direct:
 		page.Line(0, who, " ", Bad("is"), " ", Name(paths.To), ".")
 	default:
@@ -230,7 +233,7 @@ func reaches(page *Page, reached []report.Reached, all bool) {
 	if len(reached) == 0 {
 		return
 	}
-	page.Heading("It can act as ", words.Count(len(reached), "identity", "identities"))
+	page.Heading("It can act as ", words.Count(len(reached), "other subject"))
 	for _, assumed := range []bool{false, true} {
 		var subjects []rbac.Subject
 		for _, r := range reached {
@@ -242,14 +245,14 @@ func reaches(page *Page, reached []report.Reached, all bool) {
 			page.Item(1, Names(subjects, atMost(namesListed, all)), assumedMark(assumed))
 		}
 	}
-	page.Line(1, Dim("--to SUBJECT shows the way to one."))
+	page.Line(1, Dim("--to SUBJECT shows the path to one of these subjects."))
 }
 
 func nodeTokens(page *Page, paths *report.Paths, all bool) {
 	page.Heading("Tokens on the node")
 	tokens := slices.Clone(paths.Node.Tokens)
 	if len(tokens) == 0 {
-		page.Line(1, "None that the input shows.")
+		page.Line(1, "The input shows none.")
 	}
 	distance := func(token report.HostedToken) uint {
 		if token.Path == nil {
@@ -281,7 +284,7 @@ func nodeTokens(page *Page, paths *report.Paths, all bool) {
 func nodeSecrets(page *Page, node *report.NodeContents, all bool) {
 	page.Heading("Secrets that the node can read")
 	if len(node.Secrets)+len(node.PossibleSecrets) == 0 {
-		page.Line(1, "None that the input shows.")
+		page.Line(1, "The input shows none.")
 	}
 	var linked []string
 	for _, held := range node.Secrets {
@@ -295,14 +298,14 @@ func nodeSecrets(page *Page, node *report.NodeContents, all bool) {
 		}
 	}
 	if len(linked) > 0 {
-		page.Item(1, "those of its pods: ", Names(linked, atMost(rowsListed, all)))
+		page.Item(1, "Secrets that its pods use: ", Names(linked, atMost(rowsListed, all)))
 	}
 	if len(node.PossibleSecrets) > 0 {
-		page.Item(1, "if their workloads are scheduled here: ", Names(node.PossibleSecrets, atMost(rowsListed, all)))
+		page.Item(1, "if the workloads that use them are scheduled on this node: ", Names(node.PossibleSecrets, atMost(rowsListed, all)))
 	}
 }
 
-// indirectHolders adds to the view of who-can those who can get there.
+// indirectHolders adds to the view of who-can the subjects that can make the request indirectly.
 func indirectHolders(page *Page, holders []report.Holder, all bool) {
 	var paths []report.Path
 	builtIn := 0
@@ -316,17 +319,17 @@ func indirectHolders(page *Page, holders []report.Holder, all bool) {
 		}
 	}
 	page.Break()
-	page.Line(0, Strong(words.Count(len(paths), "more subject")), " can get there", assumedCount(paths), ".")
+	page.Line(0, Strong(words.Count(len(paths), "more subject")), " can make this request indirectly", assumedCount(paths), ".")
 	hidden := ways(page, paths, all)
 	page.Break()
 	if hidden > 0 {
-		page.Line(0, Dim(words.Count(hidden, "more subject has a way", "more subjects have other ways")+"; --all shows them."))
+		page.Line(0, Dim(words.Count(hidden, "more subject has a path", "more subjects have other paths")+"; --all shows them."))
 	}
 	builtInNote(page, builtIn)
 }
 
 func builtInNote(page *Page, count int) {
 	if count > 0 {
-		page.Line(0, Dim(fmt.Sprint("Kubernetes' own identities that get there with their default rights: ", count, "; --all shows them.")))
+		page.Line(0, Dim("Not shown: "+words.Count(count, "built-in subject")+" whose paths use only default permissions; --all shows them."))
 	}
 }

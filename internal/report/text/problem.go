@@ -13,7 +13,7 @@ import (
 // rulesShown is how many of a problem's rules the first screen spells out.
 const rulesShown = 3
 
-// alike is findings that differ only in their subject. The first speaks for them.
+// alike is findings that differ only in their subject. The embedded Finding is the first of them.
 type alike struct {
 	*report.Finding
 	subjects     []rbac.Subject
@@ -46,7 +46,7 @@ func groupAlike(findings []*report.Finding, exactly bool) []*alike {
 	return groups
 }
 
-// problemInFull shows what one cause gives to whom, and what to do about it.
+// problemInFull shows the findings of one cause, their subjects and the fix.
 func problemInFull(page *Page, problem *report.Problem, all bool) {
 	first := problem.Findings[0]
 	title := causeText(problem.Cause)
@@ -95,7 +95,7 @@ func findingText(group *alike, subjects int) Text {
 	if len(group.subjects) < subjects && !group.Subject.IsZero() {
 		who := Name(group.Subject)
 		if len(group.subjects) > 1 {
-			who = Dim(Join(len(group.subjects), " of them"))
+			who = Dim(Join(len(group.subjects), " of these subjects"))
 		}
 		text = Join(text, Dim(", for "), who)
 	}
@@ -114,9 +114,9 @@ func findingText(group *alike, subjects int) Text {
 func remedyText(f *report.Finding) Text {
 	switch {
 	case f.Usage == needs.Unused:
-		return Join("Remove what is unused; ", Name("leastwise fix"), " with the same evidence writes the change.")
+		return Join("Remove the unused permissions. ", Name("leastwise fix"), " with the same evidence writes the change.")
 	case len(f.Enough) > 0:
-		return Join("Of ", Name(f.Rule), ", ", Name(f.Subject), " has to keep only ", words.Permissions(f.Enough), ".")
+		return Join("For ", Name(f.Rule), ", ", Name(f.Subject), " needs to keep only ", words.Permissions(f.Enough), ".")
 	default:
 		return prose(f.Remedy)
 	}
@@ -140,7 +140,7 @@ func findingInFull(page *Page, group *alike, subjects int) {
 		for _, grant := range group.Grants {
 			if text := Grant(grant); !slices.Contains(shown, text.String()) {
 				shown = append(shown, text.String())
-				page.Line(2, Dim("by "), text)
+				page.Line(2, Dim("granted by "), text)
 			}
 		}
 	}

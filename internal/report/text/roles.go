@@ -157,7 +157,7 @@ func writeRole(out *strings.Builder, name string, scope rbac.Scope, rules []need
 	head := func(kind string) {
 		fmt.Fprintf(out, "---\napiVersion: rbac.authorization.k8s.io/v1\nkind: %s\nmetadata:\n  name: %s\n", kind, name)
 		if scope == rbac.RunTimeNamespace {
-			out.WriteString("  # Apply this in the namespace that the program works in, commonly its own.\n")
+			out.WriteString("  # Apply this in the namespace that the program works in. That is often the namespace where it runs.\n")
 		} else if scope != rbac.ClusterWide {
 			fmt.Fprintf(out, "  namespace: %s\n", yamlWord(scope.Namespace()))
 		}

@@ -10,12 +10,12 @@ import (
 	"leastwise/internal/report"
 )
 
-// Show is the view of what a subject has. Unless all is set, what every identity has takes one line.
+// Show is the view of a subject's permissions. Unless all is set, those that everyone has get one line.
 func Show(show *report.Show, all bool) *Page {
 	page := &Page{}
-	title := Join("What ", Name(show.Subject), " has")
+	title := Join("Permissions of ", Name(show.Subject))
 	if show.Namespace != "" {
-		title = Join(title, " cluster-wide and in namespace ", Name(show.Namespace))
+		title = Join(title, ", cluster-wide and in namespace ", Name(show.Namespace))
 	}
 	page.Line(0, title)
 	page.Line(1, Dim("groups: "+strings.Join(show.Groups, ", ")))
@@ -46,11 +46,11 @@ func Show(show *report.Show, all bool) *Page {
 	page.Break()
 	switch common := len(show.Permissions) - len(held); {
 	case len(show.Permissions) == 0:
-		page.Line(0, "Nothing.")
+		page.Line(0, "No permissions.")
 	case len(held) == 0:
-		page.Line(0, "Only what Kubernetes gives everyone: discovery and self-review. ", Dim("--all lists that."))
+		page.Line(0, "Only the permissions that everyone has: API discovery and self-review. ", Dim("--all lists them."))
 	case common > 0:
-		page.Line(0, Dim("It also has what Kubernetes gives everyone: discovery and self-review. --all lists that."))
+		page.Line(0, Dim("Not shown: the permissions that everyone has (API discovery and self-review); --all lists them."))
 	}
 	if slices.Contains(show.Groups, rbac.GroupNodes) && show.Model.KubeVersion != "" {
 		page.Line(0, assumedModel(show.Model))
@@ -85,9 +85,9 @@ func workloads(page *Page, show *report.Show, all bool) {
 
 func nodeSections(page *Page, held []report.Held, sources *legend) {
 	for _, section := range []struct{ standing, title string }{
-		{report.StandingAdded, "What RBAC adds, and stays effective"},
-		{report.StandingCancelled, "What RBAC adds, but admission cancels"},
-		{report.StandingNode, "What the Node authorizer gives"},
+		{report.StandingAdded, "Permissions that RBAC adds, and that the node can use"},
+		{report.StandingCancelled, "Permissions that RBAC adds, but that admission control blocks"},
+		{report.StandingNode, "Permissions from the Node authorizer"},
 	} {
 		part := slices.DeleteFunc(slices.Clone(held), func(h report.Held) bool {
 			byNode := section.standing == report.StandingNode && h.Grants[0].Authorizer == rbac.ByNode
@@ -95,7 +95,7 @@ func nodeSections(page *Page, held []report.Held, sources *legend) {
 		})
 		page.Heading(section.title)
 		if len(part) == 0 {
-			page.Line(1, "Nothing.")
+			page.Line(1, "None.")
 		}
 		matrices(page, part, sources, func(scope string) { page.Line(1, Strong(scope+":")) })
 		var limits []string

@@ -15,18 +15,19 @@ func Verify(verify *report.Verify, all bool) *Page {
 		"; it allows ", verify.Allowed, " of them.")
 	page.Break()
 	if len(verify.Mismatches) == 0 {
-		page.Line(0, Good("No mismatch"), " with the model. ", Dim("This is a sample: --subject adds users that no binding names."))
+		page.Line(0, Good("No mismatch"), " between the server and Leastwise. ", Dim("This is only a sample. Use --subject to ask about users that are in no binding."))
 		return page
 	}
-	page.Line(0, Bad(words.Count(len(verify.Mismatches), "mismatch", "mismatches")), " with the model.")
+	page.Line(0, Bad(words.Count(len(verify.Mismatches), "mismatch", "mismatches")), " between the server and Leastwise.")
 	for _, section := range []struct {
 		allows      bool
 		title, hint string
 	}{
-		{true, "The server allows more than the model shows",
-			"Another authorizer, such as a cloud provider's webhook, grants these. Other commands cannot see them, so their \"no\" is not final here."},
-		{false, "The server refuses what the model allows",
-			"An authorizer ahead of RBAC denies these, or the Node authorizer is off (see --authorization-mode)."},
+		{true, "The server allows more than Leastwise shows",
+			"Another authorizer, such as a cloud provider's webhook, allows these requests. " +
+				"Other Leastwise commands cannot see that authorizer, so their \"no\" might be wrong for this cluster."},
+		{false, "The server denies requests that Leastwise shows as allowed",
+			"An authorizer that runs before RBAC denies these requests, or the Node authorizer is off (see --authorization-mode)."},
 	} {
 		part := slices.DeleteFunc(slices.Clone(verify.Mismatches), func(m report.Mismatch) bool { return m.ServerAllows != section.allows })
 		if len(part) > 0 {
@@ -36,7 +37,7 @@ func Verify(verify *report.Verify, all bool) *Page {
 		}
 	}
 	page.Break()
-	page.Line(0, Dim("A change to the cluster during the check also shows as a mismatch; a second run tells."))
+	page.Line(0, Dim("A change to the cluster during the check can also cause a mismatch. Run verify again to be sure."))
 	return page
 }
 
@@ -71,7 +72,7 @@ func serverReason(reason string) Text {
 	return Join(" ", Dim("("+reason+")"))
 }
 
-// verdict says what the server made of the question that "can" answers.
+// verdict shows the server's answer to the question of "can".
 func verdict(page *Page, verdict *report.Verdict) {
 	if verdict == nil {
 		return
@@ -85,8 +86,8 @@ func verdict(page *Page, verdict *report.Verdict) {
 	case !verdict.Disagrees():
 		page.Line(0, "The server agrees.")
 	case verdict.ServerAllows:
-		page.Line(0, Bad("Mismatch:"), " the server allows this, but nothing that Leastwise could read does.")
+		page.Line(0, Bad("Mismatch:"), " the server allows this request, but Leastwise found no grant for it.")
 	default:
-		page.Line(0, Bad("Mismatch:"), " the model allows this, but the server refuses it.", serverReason(verdict.Reason))
+		page.Line(0, Bad("Mismatch:"), " Leastwise found a grant for this request, but the server denies it.", serverReason(verdict.Reason))
 	}
 }

@@ -11,7 +11,7 @@ import (
 func WhoAmI(who *report.WhoAmI) *Page {
 	page := &Page{}
 	if who.Subject.IsZero() {
-		page.Line(0, "Who you are cannot be told from the kubeconfig alone")
+		page.Line(0, "The kubeconfig alone does not show who you are")
 	} else {
 		page.Line(0, "You are ", Strong(who.Subject))
 	}
@@ -65,9 +65,9 @@ func ignoredCredentials(page *Page, who *report.WhoAmI) {
 		case ignored.Command == "":
 			continue
 		case strings.Contains(ignored.Command, "$TOKEN"):
-			page.Line(2, "To make it count, put the token in ", Name("TOKEN"), " and run:")
+			page.Line(2, "To use it, put the token in ", Name("TOKEN"), " and run:")
 		default:
-			page.Line(2, "To make it count, run:")
+			page.Line(2, "To use it, run:")
 		}
 		page.Code(3, "sh", ignored.Command)
 	}

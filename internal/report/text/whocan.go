@@ -10,8 +10,8 @@ import (
 	"leastwise/internal/report"
 )
 
-// WhoCan is the view of who may make a request, by binding. Unless all is set, Kubernetes' own
-// identities take one line and long lists are cut.
+// WhoCan is the view of who may make a request, by binding. Unless all is set, the built-in subjects get
+// one line and long lists are shortened.
 func WhoCan(who *report.WhoCan, all bool) *Page {
 	page := &Page{}
 	page.Line(0, "Who can ", question(who.Request, who.AnyScope), "?")
@@ -25,7 +25,7 @@ func WhoCan(who *report.WhoCan, all bool) *Page {
 		}
 	}
 	if len(added) == 0 {
-		page.Heading("Only Kubernetes' own identities")
+		page.Heading("Only Kubernetes' built-in subjects")
 	}
 	grantedList(page, added, all, func(g *granted) string {
 		if g.grant.Namespace == "" {
@@ -36,10 +36,10 @@ func WhoCan(who *report.WhoCan, all bool) *Page {
 	limited := slices.DeleteFunc(byGrant(who.Limited), func(g *granted) bool {
 		return g.grant.Default && !all && g.grant.Authorizer != rbac.ByNode
 	})
-	grantedList(page, limited, all, func(*granted) string { return "Only for certain names" })
+	grantedList(page, limited, all, func(*granted) string { return "Only for objects with certain names" })
 	if len(builtIn) > 0 {
 		slices.SortFunc(builtIn, rbac.Subject.Compare)
-		page.Heading("By Kubernetes' defaults ", Dim("(--all shows the grants)"))
+		page.Heading("Through Kubernetes' default bindings ", Dim("(--all shows the grants)"))
 		page.Line(1, Names(slices.Compact(builtIn), 0))
 	}
 	if who.Indirect {
@@ -48,7 +48,7 @@ func WhoCan(who *report.WhoCan, all bool) *Page {
 	return page
 }
 
-// granted is one binding, or one other authorizer, with those whom it allows.
+// granted is one binding, or one other authorizer, with the subjects that it allows.
 type granted struct {
 	grant    report.Grant
 	subjects []rbac.Subject
@@ -115,7 +115,7 @@ func grantedList(page *Page, list []*granted, all bool, section func(*granted) s
 			page.Heading(title)
 		}
 		if g.grant.Authorizer == rbac.ByNode && len(g.subjects) > 1 && strings.Contains(g.grant.Reason, "this node") {
-			g.grant.Reason = "each node for what is its own, or is used by its pods"
+			g.grant.Reason = "each node, for its own objects and for the objects that its pods use"
 		}
 		page.Item(1, Names(g.subjects, mostNames))
 		page.Line(2, Grant(g.grant))

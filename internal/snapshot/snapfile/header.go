@@ -34,7 +34,7 @@ type cluster struct {
 	Version string `json:"version"`
 }
 
-// ReadHeader adds a header item's cluster, gaps and catalogue to objects. If it sets their Cluster,
+// ReadHeader adds a header item's cluster, gaps and API resources to objects. If it sets their Cluster,
 // the other items of the file are Live.
 func ReadHeader(item []byte, at diag.Position, objects *snapshot.Objects) error {
 	var version struct {
@@ -45,7 +45,7 @@ func ReadHeader(item []byte, at diag.Position, objects *snapshot.Objects) error 
 		return diag.Errorf(at, "the snapshot's header has no valid formatVersion").WithRemedy("take the snapshot again with `leastwise snapshot`")
 	}
 	if version.FormatVersion > FormatVersion {
-		return diag.Errorf(at, "the snapshot has format version %d, and this Leastwise reads up to %d", version.FormatVersion, FormatVersion).
+		return diag.Errorf(at, "the snapshot has format version %d, but this Leastwise reads only versions up to %d", version.FormatVersion, FormatVersion).
 			WithRemedy("upgrade Leastwise, or take the snapshot again with this one")
 	}
 	var h header

@@ -20,7 +20,7 @@ function causeParts(findings, show) {
  * @returns {Part[]}
  */
 function remedyParts({ usage, unused, remedy }) {
-  if (usage === "unused") return withCode("Remove it, since nothing uses it. `leastwise fix` with the same evidence writes the change.");
+  if (usage === "unused") return withCode("Remove the permission, because nothing uses it. `leastwise fix` with the same evidence writes the change.");
   if (!unused) return withCode(remedy);
   const parts = permissionLines(unused);
   return ["Remove the unused part: ", ...joined(parts.slice(0, 4), "; "), parts.length > 4 && `; and ${parts.length - 4} more`];
@@ -28,7 +28,7 @@ function remedyParts({ usage, unused, remedy }) {
 
 /** @param {Finding} finding */
 function usageBadge({ usage }) {
-  return usage && badge(usage, usage === "unknown" ? "use unknown" : usage);
+  return usage && badge(usage, usage === "unknown" ? "usage unknown" : usage);
 }
 
 /** @param {Finding[]} findings */
@@ -53,7 +53,7 @@ function findingInFull(index, alike) {
       ["Permissions", lines(permissionLines(finding.permissions), (line) => line)],
       ["Granted by", !details && lines(grants, (i) => grantParts(index.data.grants[i]))],
       [alike.length > 1 ? "One path" : "Path", steps && stepList(index.data, steps)],
-      ["Use", finding.usageReason && [capitalized(finding.usageReason), " ", place(finding.usageAt)]],
+      ["Usage", finding.usageReason && [capitalized(finding.usageReason), " ", place(finding.usageAt)]],
       ["Why", withCode(finding.why)],
       ["Fix", remedyParts(finding)],
       ["Accepted", acceptance && [acceptance.reason.replace(/\s+/g, " "), acceptance.expires && ` (until ${acceptance.expires})`, " ", place(acceptance)]],
@@ -102,7 +102,7 @@ class FindingsSection {
     this.search = searchBox("Search subjects, bindings, resources, files", update);
     this.rule = menu("Every rule", choices((f) => f.rule), update);
     this.status = menu("Any status", choices((f) => f.status, (status) => statusLabels[/** @type {Status} */ (status)]), update);
-    this.usage = menu("Any use", choices((f) => f.usage), update);
+    this.usage = menu("Any usage", choices((f) => f.usage), update);
     this.chips = new Map(severities.filter((severity) => index.data.problems.some((problem) => problem.severity === severity)).map((severity) => {
       const chip = button({ class: severity, "aria-pressed": "false" }, () => {
         chip.ariaPressed = String(chip.ariaPressed !== "true");
@@ -113,7 +113,7 @@ class FindingsSection {
     this.total = el("output");
     this.list = el("div", "rows");
     fill(byId("findings"), el("h2", "", "Findings"),
-      el("p", "note", "Grouped by the object that causes them, so that each row is one change to make."),
+      el("p", "note", "Findings are grouped by the object that causes them. Each row is one problem, which one change fixes."),
       el("div", "card",
         el("div", "tools", this.search, el("div", { class: "chips", role: "group", "aria-label": "Severity" }, [...this.chips.values()]),
           this.rule, this.status, this.usage, this.total),

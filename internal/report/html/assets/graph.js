@@ -165,7 +165,7 @@ function svg(tag, attributes, ...content) {
  */
 function vertexParts(label) {
   const [, kind, name] = /^(sa|user|group|node):(.*)$/s.exec(label) ?? [];
-  if (!kind) return [el("small", "", label === "cluster-admin" ? "every right" : "gains"), el("span", "", label)];
+  if (!kind) return [el("small", "", label === "cluster-admin" ? "every permission" : "gains"), el("span", "", label)];
   const slash = kind === "sa" ? name.indexOf("/") : -1;
   return [el("small", "", slash < 0 ? subjectKinds[kind] : `account in ${name.slice(0, slash)}`), el("span", "", name.slice(slash + 1))];
 }

@@ -176,8 +176,8 @@ function cellEvidence({ permission, sources, verdict }) {
   return facts([
     ["Permission", permissionLines([permission])],
     [capitalized(cellStates[stateOf(verdict)].label), verdict && [capitalized(verdict.reason), " ", !verdict.needs && place(verdict)]],
-    ["Enough", lines(verdict?.narrower ?? [], code)],
-    ["Or in code", verdict?.unlock],
+    ["Keep only", lines(verdict?.narrower ?? [], code)],
+    ["Or change the code", verdict?.unlock],
     ["Granted by", lines(sources, sourceParts)],
     ["Evidence", lines(verdict?.needs ?? [], needParts)],
   ]);

@@ -52,13 +52,13 @@ class PathsSection {
     /** @type {Path | undefined} */
     this.chosen = undefined;
     this.search = searchBox("Find a subject", () => this.update());
-    this.builtIn = checkbox("Kubernetes' own identities", () => this.update());
+    this.builtIn = checkbox("Built-in subjects", () => this.update());
     this.total = el("output");
     this.graph = new Graph(index.data, (path) => this.choose(path));
     this.canvas = el("div", "canvas", this.graph.element);
     this.walk = el("div", { class: "walk", "aria-live": "polite" });
     fill(byId("paths"), el("h2", "", "Paths to cluster-admin"),
-      el("p", "note", "The shortest way for each subject. Choose one to read its steps. A dashed step rests on an assumption."),
+      el("p", "note", "The shortest path for each subject. Choose a subject to read its steps. A dashed step depends on an assumption."),
       el("div", "card", el("div", "tools", this.search, this.builtIn.element, this.total), this.canvas, this.walk));
     this.update();
   }
@@ -70,7 +70,7 @@ class PathsSection {
     const path = this.chosen;
     fill(this.total, count(paths.length, "path"));
     this.canvas.hidden = !path;
-    if (!path) return fill(this.walk, el("p", "note", this.search.value ? "No subject of that name has a known path." : "Only Kubernetes' own identities have a known path."));
+    if (!path) return fill(this.walk, el("p", "note", this.search.value ? "No subject of that name has a known path." : "Only Kubernetes' built-in subjects have a known path."));
     this.graph.show(paths, path);
     fill(this.walk, el("h3", "", "How ", subjectLink(path.from), " ", reachOf(path).words), stepList(this.index.data, path.steps));
   }

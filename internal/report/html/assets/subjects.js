@@ -38,11 +38,11 @@ function showSubjects(index) {
     if (shown.length === 0) fill(list, el("p", "empty", "No subject matches."));
   };
   const search = searchBox("Find a subject", update);
-  const builtIn = checkbox("Kubernetes' own identities", update);
+  const builtIn = checkbox("Built-in subjects", update);
   const kind = menu("Every kind", Object.entries(subjectKinds).map(([prefix, noun]) => [`${prefix}:`, `${noun}s`]), update);
-  const titles = ["Subject", "Reach", "Open findings", "Bindings", "Workloads", ...(hasUsage ? ["Against its needs"] : [])];
+  const titles = ["Subject", "Admin access", "Open findings", "Bindings", "Workloads", ...(hasUsage ? ["Usage"] : [])];
   fill(byId("subjects"), el("h2", "", "Subjects"),
-    el("p", "note", hasUsage ? "Open one to see what it is granted against what it needs." : "Open one to see all that it is granted, and by which binding."),
+    el("p", "note", hasUsage ? "Open a subject to compare its granted permissions with its required permissions." : "Open a subject to see its permissions, and the bindings that grant them."),
     el("div", hasUsage ? "card with-usage" : "card", el("div", "tools", search, kind, builtIn.element, total),
       el("div", { class: "columns", "aria-hidden": "true" }, titles.map((title) => el("span", "", title))), list));
   update();
@@ -65,9 +65,9 @@ function showSubject(index, panel, name) {
       el("div", "", el("small", "", capitalized(subjectKinds[name.split(":")[0]] ?? "")), el("h2", { id: "subject-name", tabindex: "-1" }, name)),
       button("button", () => panel.close(), "Close")),
     facts([
-      ["Reach", path ? [reachBadge(path), pathLink(path)] : "No known way to cluster-admin"],
-      ["Bound by", lines(bindingsOf(index, subject, false), sourceParts)],
-      ["Runs", [
+      ["Admin access", path ? [reachBadge(path), pathLink(path)] : "No known path to cluster-admin"],
+      ["Bindings", lines(bindingsOf(index, subject, false), sourceParts)],
+      ["Workloads", [
         lines(subject.workloads ?? [], (workload) => [`${workload.kind} `, code(workload.name), !workload.token && ", with no token", " ", place(workload)]),
         moreWorkloads > 0 && `and ${count(moreWorkloads, "more workload")}`,
       ]],
@@ -95,13 +95,13 @@ function permissionsPart(index, subject, findings) {
     fill(tables, matrices(cells, findings));
   };
   const search = searchBox("Filter by resource, verb or state", update);
-  const common = checkbox("What Kubernetes gives everyone", update);
+  const common = checkbox("Permissions that everyone has", update);
   update();
   return [
-    el("h3", "", subject.usage ? "Granted against needed" : "Granted"),
-    el("p", "note", "Choose a mark for its evidence. ",
-      !subject.usage && withCode("To see what is needed too, audit with `--source` or `--audit-log`. "),
-      subject.name.startsWith("node:") && withCode("This is RBAC alone: `leastwise show` adds what the Node authorizer gives.")),
+    el("h3", "", subject.usage ? "Granted and required permissions" : "Granted permissions"),
+    el("p", "note", "Choose a mark to see its evidence. ",
+      !subject.usage && withCode("To also see the required permissions, run the audit with `--source` or `--audit-log`. "),
+      subject.name.startsWith("node:") && withCode("This table shows only RBAC. `leastwise show` also lists the permissions from the Node authorizer.")),
     el("div", "tools", search, common.element), key, tables,
   ];
 }

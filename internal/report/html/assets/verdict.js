@@ -11,14 +11,14 @@ function showVerdict(index, findings) {
   const paths = data.paths.filter((path) => !path.builtIn);
   const unreadable = gaps.filter((gap) => gap.unreadable).length;
   fill(byId("verdict"),
-    el("p", "note", "Audit of ", joined(data.inputs.map(code), ", "), `, as Kubernetes ${data.kubeVersion}`),
+    el("p", "note", "Audit of ", joined(data.inputs.map(code), ", "), `, for Kubernetes ${data.kubeVersion}`),
     el("h1", "", headline(paths, unreadable > 0)),
     el("p", "lede", lede(data, open)),
-    unreadable > 0 && el("p", "partial medium", "Some input could not be read, so this report is partial. ", el("a", { href: "#gaps" }, "See what is missing.")),
+    unreadable > 0 && el("p", "partial medium", "Some input could not be read, so this report is incomplete. ", el("a", { href: "#gaps" }, "See what is missing.")),
     el("div", "card tally",
       severities.map((severity) => tallyButton(severity, open.filter((problem) => problem.severity === severity).length, () => findings.only({ severity }))),
       summary.accepted > 0 && tallyButton("accepted", data.problems.filter((problem) => problem.status === "accepted").length, () => findings.only({ status: "accepted" }))),
-    el("div", "opening", open.length > 0 && topFixes(index, open, findings), paths.length > 0 && holders(paths)));
+    el("div", "opening", open.length > 0 && topFixes(index, open, findings), paths.length > 0 && adminList(paths)));
 }
 
 /**
@@ -33,7 +33,7 @@ function headline(paths, isPartial) {
   for (const [number, verb] of /** @type {const} */ ([[certain, "can"], [assumed, "might"]])) {
     if (number) clauses.push(clauses.length ? `${number.toLocaleString("en")} more ${verb} become it` : `${count(number, "subject")} ${verb} become cluster-admin`);
   }
-  if (clauses.length === 0) return isPartial ? "What could be read shows no way to cluster-admin" : "Nobody has a known way to cluster-admin";
+  if (clauses.length === 0) return isPartial ? "The readable input shows no path to cluster-admin" : "No subject has a known path to cluster-admin";
   return new Intl.ListFormat("en").format(clauses);
 }
 
@@ -45,12 +45,12 @@ function headline(paths, isPartial) {
 function lede({ audit: { summary, gaps } }, open) {
   const noun = summary.baseline ? "new problem" : "problem";
   return [
-    `${open.length ? count(open.length, noun) : `No ${noun}s`} found by auditing ${count(summary.bindings, "binding")}. Kubernetes' own defaults are not counted. `,
+    `${open.length ? count(open.length, noun) : `No ${noun}s`} found by auditing ${count(summary.bindings, "binding")}. Kubernetes' defaults are not counted. `,
     summary.only && `Findings are limited to ${summary.only.join(", ")}. `,
-    summary.baseline && `Since ${summary.baseline}: ${count(summary.inBaseline, "finding")} no worse, ${summary.resolved} resolved. `,
-    gaps.length > 0 && el("span", "", el("a", { href: "#gaps" }, count(gaps.length, "gap")), " in what could be seen. "),
+    summary.baseline && `Compared with ${summary.baseline}: ${count(summary.inBaseline, "finding")} already known and not worse, ${summary.resolved} resolved. `,
+    gaps.length > 0 && el("span", "", el("a", { href: "#gaps" }, count(gaps.length, "gap")), " in the analysis. "),
     summary.failing > 0 && badge("critical", `Failed: ${count(summary.failing, "finding")} at or above ${summary.failOn}`),
-    summary.failOn && !summary.failing && !gaps.some((gap) => gap.unreadable) && badge("good", `Passed: nothing open at or above ${summary.failOn}`),
+    summary.failOn && !summary.failing && !gaps.some((gap) => gap.unreadable) && badge("good", `Passed: no open finding at or above ${summary.failOn}`),
   ];
 }
 
@@ -77,17 +77,17 @@ function topFixes(index, open, findings) {
   return el("div", "card", el("h2", "", "Fix first"), el("ol", "rows fixes", top.map(({ problem, first, closed }) => el("li", "",
     el("div", "head",
       button("", () => findings.only({ cause: problem.cause }), first.title),
-      el("span", "", closed > 0 && [badge("good", `closes ${count(closed, "path")}`), " "], first.usage === "unused" && [usageBadge(first), " "], badge(first.severity))),
+      el("span", "", closed > 0 && [badge("good", `removes ${count(closed, "path")}`), " "], first.usage === "unused" && [usageBadge(first), " "], badge(first.severity))),
     el("p", "note", causeParts(problem.findings.map((i) => index.findings[i]).filter((f) => f.rule === first.rule), subjectLink), " ", place(first)),
     el("p", "", el("b", "", "Found: "), first.message),
     el("p", "", el("b", "", "Fix: "), remedyParts(first))))));
 }
 
 /** @param {Path[]} paths */
-function holders(paths) {
+function adminList(paths) {
   const groups = [...groupBy(rankedPaths(paths), reachOf)];
   const most = Math.floor(12 / groups.length);
-  return el("div", "card", el("h2", "", "Who holds the cluster"), groups.map(([reach, same]) => {
+  return el("div", "card", el("h2", "", "Who has cluster-admin access"), groups.map(([reach, same]) => {
     const shown = same.length > most + 1 ? same.slice(0, most) : same;
     return el("div", "reach", el("h3", "", badge(reach.tone, reach.words)), el("ul", "",
       shown.map((path) => el("li", "", subjectLink(path.from), pathLink(path))),
@@ -106,6 +106,6 @@ function showGaps({ data: { audit } }) {
     return remarks.length ? [title && el("h3", "", title), el("div", "card", list)] : [];
   };
   fill(byId("gaps"), el("h2", "", "Gaps"),
-    el("p", "note", audit.gaps.length ? "What could not be seen. Nothing that a gap could concern is called unused or safe." : "None: all of the input was read."),
+    el("p", "note", audit.gaps.length ? "Things that Leastwise could not read or analyse. A permission that a gap might affect is never called unused or safe." : "None: all of the input was read."),
     part("", audit.gaps), part("Acceptances to review", audit.lapses), part("Warnings", audit.warnings));
 }

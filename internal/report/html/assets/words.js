@@ -87,6 +87,8 @@ function scopeText({ url, scope, namespace }) {
   return namespace ? `in ${namespace}` : "in one namespace known at run time";
 }
 
+const wildcardWords = new Map([["* *.*", "every verb on every resource"], ["* *", "every verb on every core resource"]]);
+
 /**
  * Puts the verbs on each resource together: "get, list secrets in shop".
  * @param {Permission[]} permissions
@@ -95,8 +97,9 @@ function permissionLines(permissions) {
   const byTarget = groupBy(permissions, (p) => JSON.stringify([targetText(p), p.name, scopeText(p)]));
   return [...byTarget.values()].map((same) => {
     const [first] = same;
-    const words = `${same.map((p) => p.verb).join(", ")} ${targetText(first)}`;
-    return el("span", "", words === "* *.*" ? "every verb on every resource" : code(words),
+    const verbs = same.map((p) => p.verb).join(", "), words = `${verbs} ${targetText(first)}`;
+    if (first.url === "*") return el("span", "", verbs === "*" ? "every verb" : code(verbs), " on every non-resource URL");
+    return el("span", "", wildcardWords.get(words) ?? code(words),
       first.name !== undefined && [" named ", code(first.name || '""')], " ", scopeText(first));
   });
 }
