@@ -74,13 +74,13 @@ func (a *Audited) ToAccept() []*risk.Finding {
 	})
 }
 
-// Standings returns the path of every subject that is or can become cluster-admin.
-func (a *Audited) Standings() []report.Standing {
-	return lists.Map(a.graph.Standings(reach.ClusterAdmin), func(standing reach.Standing) report.Standing {
+// AdminPaths returns the path of every subject that is or can become cluster-admin.
+func (a *Audited) AdminPaths() []report.AdminPath {
+	return lists.Map(a.graph.Standings(reach.ClusterAdmin), func(standing reach.Standing) report.AdminPath {
 		found, _ := a.graph.Path(standing.Subject, reach.ClusterAdmin)
 		path := newPath(found)
 		path.From, path.Direct, path.Assumed = standing.Subject, standing.Direct, standing.Assumed
-		return report.Standing{Path: path, BuiltIn: standing.BuiltIn}
+		return report.AdminPath{Path: path, BuiltIn: standing.BuiltIn}
 	})
 }
 
@@ -91,10 +91,10 @@ func (a *Audited) Inventory() inventory.Inventory { return newInventory(a.author
 func newAudit(a *access.Authorizer, result *risk.Result, summary report.AuditSummary, gaps ...diag.Gap) *report.Audit {
 	audit := &report.Audit{
 		Header: newHeader(a.Snapshot, slices.Concat(gaps, result.Gaps)...), Model: newModel(a),
-		ClusterAdmins: []rbac.Subject{}, CanBecomeAdmin: []report.Aspirant{}, ChokePoints: lists.Map(result.ChokePoints, newChokePoint),
+		ClusterAdmins: []rbac.Subject{}, CanBecomeAdmin: []report.PotentialAdmin{}, ChokePoints: lists.Map(result.ChokePoints, newChokePoint),
 		Findings: lists.Map(result.Findings, newFinding),
-		Lapses: lists.Map(result.Lapses, func(l risk.Lapse) report.Lapse {
-			return report.Lapse{Kind: l.Kind, Message: l.Message, Position: l.Acceptance.Position}
+		StaleAcceptances: lists.Map(result.Lapses, func(l risk.Lapse) report.StaleAcceptance {
+			return report.StaleAcceptance{Kind: l.Kind, Message: l.Message, Position: l.Acceptance.Position}
 		}),
 	}
 	audit.Warnings = append(audit.Warnings, result.Warnings...)
@@ -102,7 +102,7 @@ func newAudit(a *access.Authorizer, result *risk.Result, summary report.AuditSum
 		if standing.Direct {
 			audit.ClusterAdmins = append(audit.ClusterAdmins, standing.Subject)
 		} else {
-			audit.CanBecomeAdmin = append(audit.CanBecomeAdmin, report.Aspirant{Subject: standing.Subject, Assumed: standing.Assumed})
+			audit.CanBecomeAdmin = append(audit.CanBecomeAdmin, report.PotentialAdmin{Subject: standing.Subject, Assumed: standing.Assumed})
 		}
 	}
 	for _, binding := range a.Snapshot.Bindings {

@@ -21,23 +21,23 @@ func (q AuditQuestion) chosen(in *Input, findings []*risk.Finding) ([]*risk.Find
 		}
 		only = append(only, word)
 	}
-	concerned, err := q.concerned(in)
+	selectedSubjects, err := q.selectedSubjects(in)
 	if err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(findings, func(f *risk.Finding) bool {
-		return len(concerned) > 0 && !concerned[f.Subject] ||
+		return len(selectedSubjects) > 0 && !selectedSubjects[f.Subject] ||
 			len(only) > 0 && !slices.Contains(only, f.Rule.ID) && !slices.Contains(only, f.Fingerprint())
 	}), nil
 }
 
-// concerned returns the subjects of --subject, which may be patterns, with the groups that they are in.
-func (q AuditQuestion) concerned(in *Input) (map[rbac.Subject]bool, error) {
+// selectedSubjects returns the subjects of --subject, which may be patterns, with the groups that they are in.
+func (q AuditQuestion) selectedSubjects(in *Input) (map[rbac.Subject]bool, error) {
 	asked, err := q.Evidence.subjects(in)
 	if err != nil {
 		return nil, err
 	}
-	concerned := map[rbac.Subject]bool{}
+	selectedSubjects := map[rbac.Subject]bool{}
 	for _, pattern := range asked {
 		matches := slices.DeleteFunc(slices.Clone(in.Authorizer.Subjects()), func(s rbac.Subject) bool {
 			return !risk.SubjectPattern(pattern.String()).Matches(s)
@@ -50,11 +50,11 @@ func (q AuditQuestion) concerned(in *Input) (map[rbac.Subject]bool, error) {
 			return nil, err
 		}
 		for _, subject := range matches {
-			concerned[subject] = true
+			selectedSubjects[subject] = true
 			for _, group := range subject.User().Groups {
-				concerned[rbac.Group(group)] = true
+				selectedSubjects[rbac.Group(group)] = true
 			}
 		}
 	}
-	return concerned, nil
+	return selectedSubjects, nil
 }

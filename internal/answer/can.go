@@ -69,11 +69,11 @@ func newCan(a *access.Authorizer, subject rbac.Subject, user rbac.User, request 
 	can := &report.Can{
 		Header: headerAbout(a, user), Model: newModel(a), Subject: subject, Groups: user.Groups, Request: request.Permission(),
 		Allowed: decision.Allowed, Grants: newGrants(decision.Grants), Limits: newLimits(decision.Limits),
-		NearMisses: []report.NearMiss{}, Notes: lists.NonNil(a.Notes(user, request, decision)),
+		SimilarGrants: []report.SimilarGrant{}, Notes: lists.NonNil(a.Notes(user, request, decision)),
 	}
 	if !can.Allowed {
-		can.NearMisses = lists.Map(a.NearMisses(user, request), func(miss access.NearMiss) report.NearMiss {
-			return report.NearMiss{Kind: miss.Kind, Message: miss.Message, Grant: newGrant(miss.Grant)}
+		can.SimilarGrants = lists.Map(a.SimilarGrants(user, request), func(miss access.SimilarGrant) report.SimilarGrant {
+			return report.SimilarGrant{Kind: miss.Kind, Message: miss.Message, Grant: newGrant(miss.Grant)}
 		})
 	}
 	return can

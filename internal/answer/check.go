@@ -43,14 +43,14 @@ func Check(ctx context.Context, in *Input, e Evidence) (*report.Check, error) {
 // newCheck takes each subject's marker problems beside the result.
 func newCheck(s *snapshot.Snapshot, result *check.Result, markers map[rbac.Subject][]markercheck.Problem) *report.Check {
 	c := &report.Check{
-		Header: newHeader(s, result.Gaps...), Missing: []report.Missing{}, Unused: []report.Judged{}, Unknown: []report.Judged{}, TooWide: []report.Judged{},
+		Header: newHeader(s, result.Gaps...), Missing: []report.Missing{}, Unused: []report.CheckedPermission{}, Unknown: []report.CheckedPermission{}, TooWide: []report.CheckedPermission{},
 		Denied: needs.Records(result.Profile.Denied), Missed: []needs.Record{}, Markers: []report.MarkerProblem{}, Logs: lists.NonNil(result.Profile.Logs),
 	}
 	c.Warnings = append(c.Warnings, result.Warnings...)
 	for _, usage := range result.Usages {
 		subject := usage.Subject
-		c.Subjects = append(c.Subjects, report.Checked{Subject: subject, Programs: lists.NonNil(usage.Programs), Logged: len(usage.Logs) > 0,
-			Applier: usage.Applier(), Needed: addJudgements(c, usage)})
+		c.Subjects = append(c.Subjects, report.CheckedSubject{Subject: subject, Programs: lists.NonNil(usage.Programs), Logged: len(usage.Logs) > 0,
+			Applier: usage.Applier(), Needed: addCheckedPermissions(c, usage)})
 		if account := s.ServiceAccount(subject); account != nil {
 			c.Subjects[len(c.Subjects)-1].AccountAt = account.Position
 		}
@@ -65,9 +65,9 @@ func newCheck(s *snapshot.Snapshot, result *check.Result, markers map[rbac.Subje
 	return c
 }
 
-func addJudgements(c *report.Check, usage *check.Usage) (needed int) {
+func addCheckedPermissions(c *report.Check, usage *check.Usage) (needed int) {
 	for _, j := range usage.Judgements() {
-		judged := report.Judged{Subject: usage.Subject, PermissionFields: j.Permission.Fields(), Reason: j.Reason, At: j.Position,
+		judged := report.CheckedPermission{Subject: usage.Subject, PermissionFields: j.Permission.Fields(), Reason: j.Reason, At: j.Position,
 			Implied: j.Implied, Grants: newGrants(j.Grants)}
 		switch {
 		case j.Status == needs.Unused:

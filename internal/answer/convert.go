@@ -63,8 +63,8 @@ func newWorkload(s *snapshot.Snapshot, w *snapshot.Workload) report.Workload {
 }
 
 // newModel describes an authorizer.
-func newModel(a *access.Authorizer) report.Model {
-	model := report.Model{KubeVersion: a.Snapshot.Version.String(), Authorizers: []string{rbac.ByNode, rbac.ByRBAC}, NodeRestriction: !a.Options.NoNodeRestriction}
+func newModel(a *access.Authorizer) report.AssumedServer {
+	model := report.AssumedServer{KubeVersion: a.Snapshot.Version.String(), Authorizers: []string{rbac.ByNode, rbac.ByRBAC}, NodeRestriction: !a.Options.NoNodeRestriction}
 	if a.Options.NoNodeAuthorizer {
 		model.Authorizers = []string{rbac.ByRBAC}
 	}
@@ -79,6 +79,6 @@ func headerAbout(a *access.Authorizer, user rbac.User) report.Header {
 	})...)
 }
 
-func newLimits(limits []access.Limit) []report.Limit {
-	return lists.Map(limits, func(limit access.Limit) report.Limit { return report.Limit(limit) })
+func newLimits(limits []access.Limit) []report.AdmissionLimit {
+	return lists.Map(limits, func(limit access.Limit) report.AdmissionLimit { return report.AdmissionLimit(limit) })
 }

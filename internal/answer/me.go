@@ -70,7 +70,7 @@ func (in *Input) confirm(ctx context.Context, can *report.Can, user rbac.User, r
 	if err != nil {
 		return in.Live.Explain(err)
 	}
-	can.Server = &report.Verdict{ServerAllows: answer.Allowed, Reason: answer.Reason}
+	can.Server = &report.ServerAnswer{ServerAllows: answer.Allowed, Reason: answer.Reason}
 	if in.Live.PolicyHidden {
 		can.Gaps = append(can.Gaps, selfReviewGap("the server names only the first grant that it finds, without its rule and without similar grants"))
 	} else {
@@ -79,7 +79,7 @@ func (in *Input) confirm(ctx context.Context, can *report.Can, user rbac.User, r
 	if answer.Allowed == can.Allowed {
 		return nil
 	}
-	can.Allowed, can.Grants, can.Limits, can.NearMisses = answer.Allowed, []report.Grant{}, []report.Limit{}, []report.NearMiss{}
+	can.Allowed, can.Grants, can.Limits, can.SimilarGrants = answer.Allowed, []report.Grant{}, []report.AdmissionLimit{}, []report.SimilarGrant{}
 	if answer.Allowed {
 		grant := newGrant(answer.Grant())
 		if _, isNode := user.NodeName(); isNode && answer.Reason == "" && in.Live.PolicyHidden {
@@ -117,11 +117,11 @@ func (in *Input) showMe(ctx context.Context, subject rbac.Subject, user rbac.Use
 		in.Server.NoNodeAuthorizer = !own.Node
 	}
 	show := newShow(in.With(own.Objects), subject, user)
-	for _, held := range show.Permissions {
-		for i, grant := range held.Grants {
-			held.Grants[i].Rule = nil // one was made up for each permission
+	for _, granted := range show.Permissions {
+		for i, grant := range granted.Grants {
+			granted.Grants[i].Rule = nil // one was made up for each permission
 			if grant.Authorizer == rbac.ByRBAC && grant.Binding == "" {
-				held.Grants[i] = report.Grant{Authorizer: rbac.ByRBAC, Reason: "an RBAC binding that the server did not name"}
+				granted.Grants[i] = report.Grant{Authorizer: rbac.ByRBAC, Reason: "an RBAC binding that the server did not name"}
 			}
 		}
 	}
@@ -150,6 +150,6 @@ func withAuthorizers(show *report.Show, authorizers review.Authorizers) *report.
 	return show
 }
 
-func widensNode(held report.Held) bool {
-	return held.Standing != report.StandingNode && slices.ContainsFunc(held.Grants, func(grant report.Grant) bool { return !grant.Default })
+func widensNode(granted report.GrantedPermission) bool {
+	return granted.NodeEffect != report.FromNodeAuthorizer && slices.ContainsFunc(granted.Grants, func(grant report.Grant) bool { return !grant.Default })
 }

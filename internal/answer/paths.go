@@ -84,7 +84,7 @@ func newPathsFrom(a *access.Authorizer, graph *reach.Graph, from rbac.Subject, t
 	if path, ok := graph.Path(from, to); ok {
 		paths.Paths = append(paths.Paths, newPath(path))
 	}
-	paths.Reaches = lists.Map(graph.Reach(from), func(r reach.Reached) report.Reached { return report.Reached(r) })
+	paths.Reaches = lists.Map(graph.Reach(from), func(r reach.Reached) report.ReachedSubject { return report.ReachedSubject(r) })
 	if from.Kind != rbac.KindNode {
 		return paths
 	}
@@ -98,8 +98,8 @@ func newPathsFrom(a *access.Authorizer, graph *reach.Graph, from rbac.Subject, t
 			return hosted
 		}),
 		PossibleSecrets: lists.Map(contents.PossibleSecrets, snapshot.Ref.String),
-		Secrets: lists.Map(contents.Secrets, func(held access.Holding) report.Held {
-			return report.Held{PermissionFields: held.Permission.Fields(), Grants: newGrants(held.Grants)}
+		Secrets: lists.Map(contents.Secrets, func(held access.Holding) report.GrantedPermission {
+			return report.GrantedPermission{PermissionFields: held.Permission.Fields(), Grants: newGrants(held.Grants)}
 		}),
 	}
 	return paths
@@ -108,7 +108,7 @@ func newPathsFrom(a *access.Authorizer, graph *reach.Graph, from rbac.Subject, t
 func emptyPaths(a *access.Authorizer, graph *reach.Graph, to reach.Target) *report.Paths {
 	return &report.Paths{
 		Header: newHeader(a.Snapshot, append(graph.Gaps(to), risk.UnknownRoles(a.Snapshot, nil)...)...), Model: newModel(a), To: to.String(),
-		Paths: []report.Path{}, BuiltIn: []report.Path{}, ChokePoints: []report.ChokePoint{}, Reaches: []report.Reached{},
+		Paths: []report.Path{}, BuiltIn: []report.Path{}, ChokePoints: []report.ChokePoint{}, Reaches: []report.ReachedSubject{},
 	}
 }
 
@@ -121,10 +121,10 @@ func newPath(path reach.Path) report.Path {
 // newStep converts a step.
 func newStep(step reach.Step) report.Step {
 	converted := report.Step{From: step.From, To: step.To, Route: step.Route, Text: step.Text, Assumption: step.Assumption}
-	uses := lists.Map(step.Uses, func(use reach.Use) report.Use {
+	uses := lists.Map(step.Uses, func(use reach.Use) report.UsedPermission {
 		grant := newGrant(use.Grant)
 		grant.Default = grant.Default && grant.Authorizer != route.ByGain
-		return report.Use{By: use.By, Permission: use.Permission, Grant: grant}
+		return report.UsedPermission{By: use.By, Permission: use.Permission, Grant: grant}
 	})
 	if len(uses) > 0 {
 		converted.Permission, converted.Grant, converted.Also = &uses[0].Permission, &uses[0].Grant, uses[1:]

@@ -52,13 +52,13 @@ func newShow(a *access.Authorizer, subject rbac.Subject, user rbac.User) *report
 	if isNode {
 		show.Workloads = newWorkloads(a.Snapshot, a.Snapshot.PodsOn(node))
 	}
-	show.Permissions = lists.Map(a.Holdings(user), func(holding access.Holding) report.Held {
-		held := report.Held{PermissionFields: holding.Permission.Fields(), Grants: newGrants(holding.Grants)}
+	show.Permissions = lists.Map(a.Holdings(user), func(holding access.Holding) report.GrantedPermission {
+		granted := report.GrantedPermission{PermissionFields: holding.Permission.Fields(), Grants: newGrants(holding.Grants)}
 		if isNode {
-			held.Standing = standing(a, user, holding)
-			held.Limits = lists.Filter(newLimits(a.Limits(user, holding.Permission)), func(l report.Limit) bool { return l.Admission == access.NodeRestriction })
+			granted.NodeEffect = nodeEffect(a, user, holding)
+			granted.Limits = lists.Filter(newLimits(a.Limits(user, holding.Permission)), func(l report.AdmissionLimit) bool { return l.Admission == access.NodeRestriction })
 		}
-		return held
+		return granted
 	})
 	for _, attachment := range a.Attachments(user) {
 		if attachment.Role == nil {
@@ -71,20 +71,20 @@ func newShow(a *access.Authorizer, subject rbac.Subject, user rbac.User) *report
 // keepNamespace drops the permissions that apply only in other namespaces.
 func keepNamespace(show *report.Show, namespace string) {
 	show.Namespace = namespace
-	show.Permissions = slices.DeleteFunc(show.Permissions, func(h report.Held) bool { return h.Namespace != "" && h.Namespace != namespace })
+	show.Permissions = slices.DeleteFunc(show.Permissions, func(h report.GrantedPermission) bool { return h.Namespace != "" && h.Namespace != namespace })
 }
 
-func standing(a *access.Authorizer, user rbac.User, holding access.Holding) string {
+func nodeEffect(a *access.Authorizer, user rbac.User, holding access.Holding) string {
 	from := func(authorizer string) func(access.Grant) bool {
 		return func(g access.Grant) bool { return g.Authorizer == authorizer }
 	}
 	switch {
 	case slices.ContainsFunc(holding.Grants, from(rbac.ByRBAC)) && a.CancelledForNodes(holding.Permission):
-		return report.StandingCancelled
+		return report.CancelledByAdmission
 	case slices.ContainsFunc(a.Authorize(user, holding.Permission.Request()).Grants, from(rbac.ByNode)):
-		return report.StandingNode
+		return report.FromNodeAuthorizer
 	default:
-		return report.StandingAdded
+		return report.AddedByRBAC
 	}
 }
 
@@ -98,9 +98,9 @@ func addAppliers(show *report.Show, s *snapshot.Snapshot, appliers []reach.Appli
 			Name: x.Operator.Name, Product: x.Operator.Product, Acts: x.Operator.Acts,
 			Kinds:    lists.Map(x.Operator.Objects, func(kind reach.ObjectKind) string { return kind.Kind }),
 			Workload: newWorkload(s, x.Workload), Namespace: x.Namespace, DefaultAccount: x.DefaultAccount, Open: x.Open,
-			Lockdown: lists.Map(x.Lockdown, func(setting reach.Setting) report.Setting { return report.Setting(setting) }),
-			Objects: lists.Map(x.Objects, func(o reach.Applied) report.Applied {
-				return report.Applied{Kind: o.Object.Kind, Namespace: o.Object.Namespace, Name: o.Object.Name, Position: o.Object.Position, As: o.As, Why: o.Why, ClusterAdmin: o.ClusterAdmin, Suspended: o.Suspended}
+			Lockdown: lists.Map(x.Lockdown, func(setting reach.Setting) report.FlagSetting { return report.FlagSetting(setting) }),
+			Objects: lists.Map(x.Objects, func(o reach.Applied) report.AppliedObject {
+				return report.AppliedObject{Kind: o.Object.Kind, Namespace: o.Object.Namespace, Name: o.Object.Name, Position: o.Object.Position, As: o.As, Why: o.Why, ClusterAdmin: o.ClusterAdmin, Suspended: o.Suspended}
 			}),
 		})
 	}

@@ -89,7 +89,7 @@ func newVerify(in *Input, questions []review.Question, verification *review.Veri
 		Mismatches: lists.Map(verification.Mismatches, func(m review.Mismatch) report.Mismatch {
 			return report.Mismatch{
 				Subject: m.Subject, PermissionFields: m.Request.Permission().Fields(),
-				Verdict: report.Verdict{ServerAllows: m.Server.Allowed, ModelAllows: new(!m.Server.Allowed), Reason: m.Server.Reason},
+				ServerAnswer: report.ServerAnswer{ServerAllows: m.Server.Allowed, ModelAllows: new(!m.Server.Allowed), Reason: m.Server.Reason},
 			}
 		}),
 	}

@@ -42,8 +42,8 @@ func WhoCan(in *Input, q WhoCanQuestion) (*report.WhoCan, error) {
 
 // newWhoCan lists who may make a request.
 func newWhoCan(a *access.Authorizer, query access.Query) *report.WhoCan {
-	convert := func(h access.Holder) report.Holder {
-		holder := report.Holder{Subject: h.Subject, Grants: newGrants(h.Grants)}
+	convert := func(h access.Holder) report.AllowedSubject {
+		holder := report.AllowedSubject{Subject: h.Subject, Grants: newGrants(h.Grants)}
 		if len(h.Via) > 0 {
 			holder.Via = h.Via[0]
 		}
@@ -52,7 +52,7 @@ func newWhoCan(a *access.Authorizer, query access.Query) *report.WhoCan {
 	gaps := risk.UnknownRoles(a.Snapshot, func(binding *snapshot.Binding) bool { return mayGrant(a, binding, query) })
 	who := &report.WhoCan{
 		Header: newHeader(a.Snapshot, gaps...), Model: newModel(a), Request: query.Permission(), AnyScope: query.AnyScope,
-		Subjects: lists.Map(a.WhoCan(query), convert), Limited: []report.Holder{},
+		Subjects: lists.Map(a.WhoCan(query), convert), Limited: []report.AllowedSubject{},
 	}
 	if query.Name == "" && query.URL == "" {
 		query.OnlyNamed = true
@@ -73,8 +73,8 @@ func mayGrant(a *access.Authorizer, binding *snapshot.Binding, query access.Quer
 func addIndirect(who *report.WhoCan, a *access.Authorizer, graph *reach.Graph, query access.Query) {
 	who.Indirect, who.Gaps = true, newHeader(a.Snapshot, risk.UnknownRoles(a.Snapshot, nil)...).Gaps
 	for _, way := range graph.Indirect(query, a.WhoCan(query)) {
-		holder := report.Holder{Subject: way.Subject, Grants: []report.Grant{}, Steps: lists.Map(way.Steps, newStep), Assumed: way.Assumed, BuiltIn: way.BuiltIn}
+		holder := report.AllowedSubject{Subject: way.Subject, Grants: []report.Grant{}, Steps: lists.Map(way.Steps, newStep), Assumed: way.Assumed, BuiltIn: way.BuiltIn}
 		who.Subjects = append(who.Subjects, holder)
 	}
-	slices.SortFunc(who.Subjects, func(x, y report.Holder) int { return x.Subject.Compare(y.Subject) })
+	slices.SortFunc(who.Subjects, func(x, y report.AllowedSubject) int { return x.Subject.Compare(y.Subject) })
 }

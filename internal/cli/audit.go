@@ -90,7 +90,7 @@ func (c *auditCommand) run(ctx context.Context, inv *invocation) error {
 			formatSARIF: func(out io.Writer) error { return sarifWriter().Audit(out, audit, answer.Rules()) },
 			formatHTML: func(out io.Writer) error {
 				return html.Report{
-					Audit: audit, Standings: audited.Standings(), Inventory: audited.Inventory(), Inputs: c.input.names(), Version: buildVersion(),
+					Audit: audit, AdminPaths: audited.AdminPaths(), Inventory: audited.Inventory(), Inputs: c.input.names(), Version: buildVersion(),
 				}.Write(out)
 			},
 			formatAcceptances: func(out io.Writer) error {

@@ -148,7 +148,7 @@ func (l liveLab) testKubelets(t *testing.T) {
 
 	standings := func(o outcome) (all []string) {
 		for _, held := range decoded[report.Show](o).Permissions {
-			all = append(all, held.Permission().String()+": "+held.Standing)
+			all = append(all, held.Permission().String()+": "+held.NodeEffect)
 		}
 		return all
 	}

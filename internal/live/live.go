@@ -68,7 +68,7 @@ func (c *Cluster) IgnoredFlags(program string) ([]diag.Warning, error) {
 		return nil, nil
 	}
 	me, err := c.Me()
-	if errors.Is(err, identity.ErrUntold) {
+	if errors.Is(err, identity.ErrNoIdentity) {
 		me, err = c.Predict(), nil
 	}
 	if err != nil {

@@ -14,8 +14,8 @@ import (
 	"leastwise/internal/textfile"
 )
 
-// survey is what a folder holds, each in the order of its path.
-type survey struct {
+// folderContents is what a folder holds, each in the order of its path.
+type folderContents struct {
 	files, charts  []string
 	kustomizations []*kustomization
 	// owned are the files in or below a kustomization's folder. They may be patches, so only a
@@ -37,7 +37,7 @@ type queued struct {
 
 // addFolder adds a folder's plain files, and the charts and kustomizations that no other builds on.
 func (r *reader) addFolder(ctx context.Context, folder string) error {
-	s := survey{subcharts: map[string]bool{}, visited: map[string]bool{}}
+	s := folderContents{subcharts: map[string]bool{}, visited: map[string]bool{}}
 	// A folder that a link leads to comes last, so that it keeps its own name if it has one here.
 	for s.queue = []queued{{folder: folder}}; len(s.queue) > 0; s.queue = s.queue[1:] {
 		if err := s.walk(ctx, s.queue[0].folder, s.queue[0].owned); err != nil {
@@ -59,7 +59,7 @@ func (r *reader) addFolder(ctx context.Context, folder string) error {
 	return r.addOverlays(ctx, s.kustomizations, s.owned)
 }
 
-func (s *survey) walk(ctx context.Context, folder string, owned bool) error {
+func (s *folderContents) walk(ctx context.Context, folder string, owned bool) error {
 	resolved := realPath(folder)
 	if s.visited[resolved] || ctx.Err() != nil {
 		return ctx.Err()
@@ -84,7 +84,7 @@ func (s *survey) walk(ctx context.Context, folder string, owned bool) error {
 	return nil
 }
 
-func (s *survey) visit(ctx context.Context, path string, mode fs.FileMode, owned bool) error {
+func (s *folderContents) visit(ctx context.Context, path string, mode fs.FileMode, owned bool) error {
 	if isIgnored(filepath.Base(path)) {
 		return nil
 	}
@@ -107,7 +107,7 @@ func (s *survey) visit(ctx context.Context, path string, mode fs.FileMode, owned
 
 // linksToFile reports whether a link leads to a regular file. It queues a folder, unless the link
 // is inside that: such a loop would take in everything beside the folder that was asked for.
-func (s *survey) linksToFile(link string, owned bool) bool {
+func (s *folderContents) linksToFile(link string, owned bool) bool {
 	target, err := os.Stat(link)
 	switch {
 	case err != nil && IsManifestFile(link):
@@ -127,7 +127,7 @@ func isIgnored(name string) bool {
 		strings.HasPrefix(name, "._") || strings.HasPrefix(name, ".#")
 }
 
-func (s *survey) addChart(folder string) {
+func (s *folderContents) addChart(folder string) {
 	s.charts = append(s.charts, folder)
 	peek(filepath.Join(folder, chartFile), func(chart tree.Value) {
 		for dependency := range chart.Get("dependencies").Items() {

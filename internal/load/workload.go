@@ -153,19 +153,19 @@ func (p podReader) projection(v tree.Value) {
 	}
 }
 
-// nodeKeys are the places on a node that hold its credentials, its pods' tokens or the socket of
+// sensitiveHostPaths are the places on a node that hold its credentials, its pods' tokens or the socket of
 // its container runtime.
-var nodeKeys = []string{
+var sensitiveHostPaths = []string{
 	"/etc/kubernetes/kubelet.conf", "/etc/kubernetes/manifests", "/etc/kubernetes/pki", "/etc/kubernetes/admin.conf",
 	"/var/lib/kubelet/pki", "/var/lib/kubelet/pods", "/var/lib/kubelet/kubeconfig", "/var/lib/etcd", "/root/.ssh",
 	"/run/containerd/containerd.sock", "/run/k3s/containerd/containerd.sock", "/run/crio/crio.sock",
 	"/run/docker.sock", "/run/dockershim.sock", "/run/cri-dockerd.sock",
 }
 
-// exposesNode reports whether a host path holds one of the nodeKeys. A log folder does not.
+// exposesNode reports whether a host path holds one of the sensitiveHostPaths. A log folder does not.
 func exposesNode(mounted string) bool {
 	folder := strings.Replace(strings.TrimSuffix(mounted, "/")+"/", "/var/run/", "/run/", 1)
-	return slices.ContainsFunc(nodeKeys, func(key string) bool { return strings.HasPrefix(key+"/", folder) })
+	return slices.ContainsFunc(sensitiveHostPaths, func(key string) bool { return strings.HasPrefix(key+"/", folder) })
 }
 
 func addName(list *[]string, name string) {

@@ -21,18 +21,18 @@ type Applier struct {
 	// account.
 	Open bool `json:"open"`
 	// Lockdown lists the flags that a tenant lockdown requires and that the controller does not have.
-	Lockdown []Setting `json:"lockdown"`
-	Objects  []Applied `json:"objects"`
+	Lockdown []FlagSetting   `json:"lockdown"`
+	Objects  []AppliedObject `json:"objects"`
 }
 
-// Setting is a flag to set, and what it does.
-type Setting struct {
+// FlagSetting is a flag to set, and what it does.
+type FlagSetting struct {
 	Flag   string `json:"flag"`
 	Effect string `json:"effect"`
 }
 
-// Applied is an object that a controller applies, with the subject that the controller uses for it.
-type Applied struct {
+// AppliedObject is an object that a controller applies, with the subject that the controller uses for it.
+type AppliedObject struct {
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`

@@ -13,20 +13,20 @@ import (
 // Audit is the result of audit.
 type Audit struct {
 	Header
-	Model   Model        `json:"model"`
-	Summary AuditSummary `json:"summary"`
+	Model   AssumedServer `json:"model"`
+	Summary AuditSummary  `json:"summary"`
 	// ClusterAdmins are the subjects that are cluster-admin. CanBecomeAdmin are the subjects that have a path
 	// to cluster-admin. Neither list has Kubernetes' built-in subjects.
-	ClusterAdmins  []rbac.Subject `json:"clusterAdmins"`
-	CanBecomeAdmin []Aspirant     `json:"canBecomeAdmin"`
+	ClusterAdmins  []rbac.Subject   `json:"clusterAdmins"`
+	CanBecomeAdmin []PotentialAdmin `json:"canBecomeAdmin"`
 	// ChokePoints are the few bindings that most paths to cluster-admin go through.
 	ChokePoints []ChokePoint `json:"chokePoints"`
 	// Findings has one entry for each rule, subject and cause. They are sorted with open findings first, then
 	// unused ones, then by severity.
 	Findings []Finding `json:"findings"`
-	// Lapses are the acceptances that have expired, that match no finding, or whose grant is now larger than
-	// what was accepted.
-	Lapses []Lapse `json:"lapses"`
+	// StaleAcceptances are the acceptances that have expired, that match no finding, or whose grant is now
+	// larger than what was accepted.
+	StaleAcceptances []StaleAcceptance `json:"lapses"`
 }
 
 // AuditSummary counts an audit's findings.
@@ -49,8 +49,8 @@ type AuditSummary struct {
 	Only []string `json:"only,omitempty"`
 }
 
-// Aspirant is a subject that is not cluster-admin but has a path to cluster-admin.
-type Aspirant struct {
+// PotentialAdmin is a subject that is not cluster-admin but has a path to cluster-admin.
+type PotentialAdmin struct {
 	Subject rbac.Subject `json:"subject"`
 	// Assumed is true if every path depends on an assumption.
 	Assumed bool `json:"assumed"`
@@ -106,8 +106,8 @@ type Acceptance struct {
 	diag.Position
 }
 
-// Lapse is an acceptance that no longer accepts any finding, or accepts only part of a grant.
-type Lapse struct {
+// StaleAcceptance is an acceptance that no longer accepts any finding, or accepts only part of a grant.
+type StaleAcceptance struct {
 	// Kind is expired, outgrown (the grant is now larger than what was accepted) or unused (no finding
 	// matches).
 	Kind    string `json:"kind"`

@@ -9,14 +9,14 @@ import (
 // Check is the result of check.
 type Check struct {
 	Header
-	Subjects []Checked `json:"subjects"`
+	Subjects []CheckedSubject `json:"subjects"`
 	// Missing permissions are required but not granted. Unused and Unknown permissions are granted, and
 	// nothing is known to require them.
-	Missing []Missing `json:"missing"`
-	Unused  []Judged  `json:"unused"`
-	Unknown []Judged  `json:"unknown"`
+	Missing []Missing           `json:"missing"`
+	Unused  []CheckedPermission `json:"unused"`
+	Unknown []CheckedPermission `json:"unknown"`
 	// TooWide are grants of which only a part must be kept.
-	TooWide []Judged `json:"tooWide"`
+	TooWide []CheckedPermission `json:"tooWide"`
 	// Denied are the requests that were denied in an audit log. The current RBAC might allow them.
 	Denied []needs.Record `json:"denied"`
 	// Missed are requests that are in an audit log, but that were not found in the Go source.
@@ -25,8 +25,8 @@ type Check struct {
 	Logs    []needs.Log     `json:"logs"`
 }
 
-// Checked is a subject, with the evidence about it.
-type Checked struct {
+// CheckedSubject is a subject, with the evidence about it.
+type CheckedSubject struct {
 	Subject  rbac.Subject    `json:"subject"`
 	Programs []needs.Program `json:"programs"`
 	// AccountAt is where the service account is defined, if the input defines it.
@@ -51,8 +51,8 @@ type Missing struct {
 	Evidence []needs.Evidence `json:"evidence"`
 }
 
-// Judged is a granted permission with the reason why it is unused, unknown or too wide.
-type Judged struct {
+// CheckedPermission is a granted permission with the reason why it is unused, unknown or too wide.
+type CheckedPermission struct {
 	Subject rbac.Subject `json:"subject"`
 	rbac.PermissionFields
 	Reason string `json:"reason"`

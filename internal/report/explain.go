@@ -14,17 +14,17 @@ type RiskRule struct {
 	Title string `json:"title"`
 	// Severity is the worst severity in Ranks. If that list is empty, it is the usual severity, and Ranking
 	// says when a finding has a different one.
-	Severity diag.Severity `json:"severity"`
-	Ranking  string        `json:"ranking,omitempty"`
-	Ranks    []Rank        `json:"ranks"`
+	Severity diag.Severity   `json:"severity"`
+	Ranking  string          `json:"ranking,omitempty"`
+	Ranks    []ScopeSeverity `json:"ranks"`
 	// Permissions describes the permissions that the rule reports.
 	Permissions []string `json:"permissions"`
 	Why         string   `json:"why"`
 	Remedy      string   `json:"remedy"`
 }
 
-// Rank is a rule's severity in one scope.
-type Rank struct {
+// ScopeSeverity is a rule's severity in one scope.
+type ScopeSeverity struct {
 	Scope string `json:"scope"`
 	// Severity is for a grant without resourceNames, and Named is for a grant with resourceNames. If one is
 	// absent, such a grant is not a finding.

@@ -29,30 +29,30 @@ type Step struct {
 	Permission *rbac.Permission `json:"permission,omitempty"`
 	Grant      *Grant           `json:"grant,omitempty"`
 	// Also lists the other permissions that the step requires.
-	Also []Use `json:"also,omitempty"`
+	Also []UsedPermission `json:"also,omitempty"`
 	// Assumption is something that must be true for the step to work, and that Leastwise cannot check.
 	Assumption string `json:"assumption,omitempty"`
 }
 
-// Use is a permission that a step requires, with the subject that has it.
-type Use struct {
+// UsedPermission is a permission that a step requires, with the subject that has it.
+type UsedPermission struct {
 	By         rbac.Subject    `json:"by"`
 	Permission rbac.Permission `json:"permission"`
 	Grant      Grant           `json:"grant"`
 }
 
 // Uses returns every permission that the step requires, the main one first.
-func (s Step) Uses() []Use {
+func (s Step) Uses() []UsedPermission {
 	if s.Permission == nil {
 		return nil
 	}
-	return append([]Use{{s.From, *s.Permission, *s.Grant}}, s.Also...)
+	return append([]UsedPermission{{s.From, *s.Permission, *s.Grant}}, s.Also...)
 }
 
 // Paths is the result of "paths".
 type Paths struct {
 	Header
-	Model Model `json:"model"`
+	Model AssumedServer `json:"model"`
 	// From is absent if the paths of every subject are listed.
 	From  rbac.Subject `json:"from,omitzero"`
 	To    string       `json:"to"`
@@ -62,7 +62,7 @@ type Paths struct {
 	// ChokePoints are computed for the paths from every subject to cluster-admin.
 	ChokePoints []ChokePoint `json:"chokePoints"`
 	// Reaches are the subjects that From can act as without becoming cluster-admin first.
-	Reaches []Reached `json:"reaches"`
+	Reaches []ReachedSubject `json:"reaches"`
 	// Node is present if From is a node.
 	Node *NodeContents `json:"node,omitempty"`
 }
@@ -74,8 +74,8 @@ type ChokePoint struct {
 	Closes []rbac.Subject `json:"closes"`
 }
 
-// Reached is a subject that another subject can act as, with the number of steps.
-type Reached struct {
+// ReachedSubject is a subject that another subject can act as, with the number of steps.
+type ReachedSubject struct {
 	Subject rbac.Subject `json:"subject"`
 	Steps   int          `json:"steps"`
 	Assumed bool         `json:"assumed"`
@@ -85,7 +85,7 @@ type Reached struct {
 type NodeContents struct {
 	Tokens []HostedToken `json:"tokens"`
 	// Secrets are the node's permissions to read Secrets.
-	Secrets []Held `json:"secrets"`
+	Secrets []GrantedPermission `json:"secrets"`
 	// PossibleSecrets are the Secrets, as namespace/name, of the workloads that might be scheduled on the
 	// node.
 	PossibleSecrets []string `json:"possibleSecrets"`
@@ -101,8 +101,8 @@ type HostedToken struct {
 	Path *Path `json:"path,omitempty"`
 }
 
-// Standing is a subject's path to cluster-admin.
-type Standing struct {
+// AdminPath is a subject's path to cluster-admin.
+type AdminPath struct {
 	Path
 	// BuiltIn marks a built-in subject whose path uses only its default permissions.
 	BuiltIn bool

@@ -4,8 +4,8 @@ import (
 	"leastwise/internal/rbac"
 )
 
-// Model is the API server configuration that a result assumes.
-type Model struct {
+// AssumedServer is the API server configuration that a result assumes.
+type AssumedServer struct {
 	KubeVersion string   `json:"kubeVersion"`
 	Authorizers []string `json:"authorizers"`
 	// NodeRestriction says whether that admission plugin is assumed to be on.
@@ -15,32 +15,32 @@ type Model struct {
 // Can is the result of "can".
 type Can struct {
 	Header
-	Model   Model        `json:"model"`
-	Subject rbac.Subject `json:"subject"`
-	Groups  []string     `json:"groups"`
+	Model   AssumedServer `json:"model"`
+	Subject rbac.Subject  `json:"subject"`
+	Groups  []string      `json:"groups"`
 	// Request is the request as Leastwise understood it.
 	Request rbac.Permission `json:"request"`
 	Allowed bool            `json:"allowed"`
 	Grants  []Grant         `json:"grants"`
 	// Limits are the limits that admission control adds to an allowed request.
-	Limits []Limit `json:"limits"`
-	// NearMisses are the grants that almost allow a denied request.
-	NearMisses []NearMiss `json:"nearMisses"`
+	Limits []AdmissionLimit `json:"limits"`
+	// SimilarGrants are the grants that almost allow a denied request.
+	SimilarGrants []SimilarGrant `json:"nearMisses"`
 	// Notes say how the result for a real request can differ from this answer.
 	Notes []string `json:"notes"`
 	// Server is present if the API server was also asked. Allowed is then the answer of the API server.
-	Server *Verdict `json:"server,omitempty"`
+	Server *ServerAnswer `json:"server,omitempty"`
 }
 
-// Limit is a restriction that admission control adds to an allowed request.
-type Limit struct {
+// AdmissionLimit is a restriction that admission control adds to an allowed request.
+type AdmissionLimit struct {
 	// Admission names the check.
 	Admission string `json:"admission"`
 	Message   string `json:"message"`
 }
 
-// NearMiss is a grant that almost allows a request.
-type NearMiss struct {
+// SimilarGrant is a grant that almost allows a request.
+type SimilarGrant struct {
 	Kind    string `json:"kind"`
 	Message string `json:"message"`
 	Grant   Grant  `json:"grant"`
@@ -49,19 +49,19 @@ type NearMiss struct {
 // WhoCan is the result of "who-can".
 type WhoCan struct {
 	Header
-	Model Model `json:"model"`
+	Model AssumedServer `json:"model"`
 	// Request is the request as Leastwise understood it. If AnyScope is true, the request has no fixed scope.
-	Request  rbac.Permission `json:"request"`
-	AnyScope bool            `json:"anyScope"`
-	Subjects []Holder        `json:"subjects"`
+	Request  rbac.Permission  `json:"request"`
+	AnyScope bool             `json:"anyScope"`
+	Subjects []AllowedSubject `json:"subjects"`
 	// Limited are the subjects that can make the request only for objects with certain names.
-	Limited []Holder `json:"limited"`
+	Limited []AllowedSubject `json:"limited"`
 	// Indirect is true if Subjects also lists the subjects that can make the request indirectly.
 	Indirect bool `json:"indirect"`
 }
 
-// Holder is a subject that can make a request.
-type Holder struct {
+// AllowedSubject is a subject that can make a request.
+type AllowedSubject struct {
 	Subject rbac.Subject `json:"subject"`
 	// Via is a group through which the subject can make the request. Each grant also names its own group.
 	Via    rbac.Subject `json:"via,omitzero"`
@@ -76,14 +76,14 @@ type Holder struct {
 // Show is the result of "show".
 type Show struct {
 	Header
-	Model   Model        `json:"model"`
-	Subject rbac.Subject `json:"subject"`
-	Groups  []string     `json:"groups"`
+	Model   AssumedServer `json:"model"`
+	Subject rbac.Subject  `json:"subject"`
+	Groups  []string      `json:"groups"`
 	// Namespace is present if permissions that apply only in other namespaces are left out.
 	Namespace string `json:"namespace,omitempty"`
 	// Workloads are the workloads that run as the subject. For a node, they are the pods on the node.
-	Workloads   []Workload `json:"workloads"`
-	Permissions []Held     `json:"permissions"`
+	Workloads   []Workload          `json:"workloads"`
+	Permissions []GrantedPermission `json:"permissions"`
 	// MissingRoles are bindings of the subject to roles that were not found.
 	MissingRoles []Grant `json:"missingRoles"`
 	// Appliers are the controllers that run as the subject and act for other users.
@@ -92,20 +92,20 @@ type Show struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
-// Held is a permission that a subject has.
-type Held struct {
+// GrantedPermission is a permission that a subject has.
+type GrantedPermission struct {
 	rbac.PermissionFields
 	Grants []Grant `json:"grants"`
-	// Standing is present for a node. It is node-authorizer, added-by-rbac, or cancelled-by-admission for a
+	// NodeEffect is present for a node. It is node-authorizer, added-by-rbac, or cancelled-by-admission for a
 	// permission that RBAC adds but admission control blocks.
-	Standing string `json:"standing,omitempty"`
+	NodeEffect string `json:"standing,omitempty"`
 	// Limits are the limits that NodeRestriction puts on this permission for a node.
-	Limits []Limit `json:"limits,omitempty"`
+	Limits []AdmissionLimit `json:"limits,omitempty"`
 }
 
-// The values of Held.Standing.
+// The values of GrantedPermission.NodeEffect.
 const (
-	StandingNode      = "node-authorizer"
-	StandingAdded     = "added-by-rbac"
-	StandingCancelled = "cancelled-by-admission"
+	FromNodeAuthorizer   = "node-authorizer"
+	AddedByRBAC          = "added-by-rbac"
+	CancelledByAdmission = "cancelled-by-admission"
 )

@@ -5,7 +5,7 @@ import "leastwise/internal/rbac"
 // Verify is the result of "verify".
 type Verify struct {
 	Header
-	Model Model `json:"model"`
+	Model AssumedServer `json:"model"`
 	// Checked counts the requests that the server was asked about. Allowed counts those that the server
 	// allows. Subjects counts the subjects of the requests.
 	Checked    int        `json:"checked"`
@@ -18,11 +18,11 @@ type Verify struct {
 type Mismatch struct {
 	Subject rbac.Subject `json:"subject"`
 	rbac.PermissionFields
-	Verdict
+	ServerAnswer
 }
 
-// Verdict is the answer of the API server to a request, with the answer of Leastwise.
-type Verdict struct {
+// ServerAnswer is the answer of the API server to a request, with the answer of Leastwise.
+type ServerAnswer struct {
 	ServerAllows bool `json:"serverAllows"`
 	// ModelAllows is the answer of Leastwise. It is absent if roles and bindings could not be listed.
 	ModelAllows *bool `json:"modelAllows,omitempty"`
@@ -31,4 +31,6 @@ type Verdict struct {
 }
 
 // Disagrees reports whether Leastwise and the server give different answers.
-func (v Verdict) Disagrees() bool { return v.ModelAllows != nil && *v.ModelAllows != v.ServerAllows }
+func (v ServerAnswer) Disagrees() bool {
+	return v.ModelAllows != nil && *v.ModelAllows != v.ServerAllows
+}

@@ -20,8 +20,8 @@ func (c *Connection) Explain(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) || errors.As(err, &explained) {
 		return err
 	}
-	if errors.Is(err, ErrUntold) {
-		return diag.Errorf(diag.Position{}, "%w%s", ErrUntold, c.redact(strings.TrimPrefix(oneLine(err), ErrUntold.Error()))).
+	if errors.Is(err, ErrNoIdentity) {
+		return diag.Errorf(diag.Position{}, "%w%s", ErrNoIdentity, c.redact(strings.TrimPrefix(oneLine(err), ErrNoIdentity.Error()))).
 			WithRemedy("check that %s is a Kubernetes API server; `leastwise whoami --offline` works without a server", c.Server)
 	}
 	cause, remedy := c.diagnose(err)

@@ -23,13 +23,13 @@ import (
 	"leastwise/internal/rbac"
 )
 
-// sighting is who the server took a request to be from. A refusal gives no groups.
-type sighting struct {
+// observedUser is who the server took a request to be from. A refusal gives no groups.
+type observedUser struct {
 	rbac.User
 	method string
 }
 
-func (s sighting) anonymous() bool { return s.Name == rbac.UserAnonymous }
+func (s observedUser) anonymous() bool { return s.Name == rbac.UserAnonymous }
 
 // HasFlagCredential reports whether a flag gives something that the server might ignore.
 func (c *Connection) HasFlagCredential() bool {
@@ -84,7 +84,7 @@ func (c *Connection) probe(ctx context.Context, credential *Credential) {
 }
 
 // learn replaces what was predicted of a credential with what the server made of it alone.
-func (c *Credential) learn(seen sighting) {
+func (c *Credential) learn(seen observedUser) {
 	if seen.anonymous() {
 		c.refused = cmp.Or(c.refused, "the server does not read it; a proxy in front of the server might terminate TLS")
 		return
@@ -98,16 +98,16 @@ func (c *Credential) learn(seen sighting) {
 // refusedUser finds the user's name in a 403.
 var refusedUser = regexp.MustCompile(`User ("(?:[^"\\]|\\.)+") cannot create `)
 
-// ErrUntold means that the server answers, but not with who the client is.
-var ErrUntold = errors.New("the server does not say who you are")
+// ErrNoIdentity means that the server answers, but not with who the client is.
+var ErrNoIdentity = errors.New("the server does not say who you are")
 
 // ask tries SelfSubjectReview (v1 since 1.28, beta in 1.27), and then what older servers offer.
-func ask(ctx context.Context, config *rest.Config) (seen sighting, err error) {
+func ask(ctx context.Context, config *rest.Config) (seen observedUser, err error) {
 	client, err := kubernetes.NewForConfig(config)
 	if err != nil {
 		return seen, err
 	}
-	for _, way := range []func(context.Context, kubernetes.Interface) (sighting, error){byReview, byBetaReview, byDryRun} {
+	for _, way := range []func(context.Context, kubernetes.Interface) (observedUser, error){byReview, byBetaReview, byDryRun} {
 		if seen, err = way(ctx, client); !apierrors.IsNotFound(err) {
 			break
 		}
@@ -118,42 +118,42 @@ func ask(ctx context.Context, config *rest.Config) (seen sighting, err error) {
 	}
 	match := refusedUser.FindStringSubmatch(err.Error())
 	if match == nil {
-		return seen, fmt.Errorf("%w: %w", ErrUntold, err)
+		return seen, fmt.Errorf("%w: %w", ErrNoIdentity, err)
 	}
 	name, err := strconv.Unquote(match[1])
-	return sighting{User: rbac.User{Name: name}, method: "the name in a refusal by the server"}, err
+	return observedUser{User: rbac.User{Name: name}, method: "the name in a refusal by the server"}, err
 }
 
-func reviewed(user authenticationv1.UserInfo) sighting {
-	return sighting{User: rbac.User{Name: user.Username, Groups: user.Groups}, method: "SelfSubjectReview"}
+func reviewed(user authenticationv1.UserInfo) observedUser {
+	return observedUser{User: rbac.User{Name: user.Username, Groups: user.Groups}, method: "SelfSubjectReview"}
 }
 
-func byReview(ctx context.Context, client kubernetes.Interface) (sighting, error) {
+func byReview(ctx context.Context, client kubernetes.Interface) (observedUser, error) {
 	review, err := client.AuthenticationV1().SelfSubjectReviews().Create(ctx, &authenticationv1.SelfSubjectReview{}, metav1.CreateOptions{})
 	if err != nil {
-		return sighting{}, err
+		return observedUser{}, err
 	}
 	return reviewed(review.Status.UserInfo), nil
 }
 
-func byBetaReview(ctx context.Context, client kubernetes.Interface) (sighting, error) {
+func byBetaReview(ctx context.Context, client kubernetes.Interface) (observedUser, error) {
 	review, err := client.AuthenticationV1beta1().SelfSubjectReviews().Create(ctx, &authenticationv1beta1.SelfSubjectReview{}, metav1.CreateOptions{})
 	if err != nil {
-		return sighting{}, err
+		return observedUser{}, err
 	}
 	return reviewed(review.Status.UserInfo), nil
 }
 
 // byDryRun relies on the server writing the caller into a new CertificateSigningRequest. Nothing is
 // stored, and the request names a signer that does not exist.
-func byDryRun(ctx context.Context, client kubernetes.Interface) (sighting, error) {
+func byDryRun(ctx context.Context, client kubernetes.Interface) (observedUser, error) {
 	_, key, err := ed25519.GenerateKey(nil)
 	if err != nil {
-		return sighting{}, err
+		return observedUser{}, err
 	}
 	request, err := cert.MakeCSR(key, &pkix.Name{CommonName: "leastwise-whoami"}, nil, nil)
 	if err != nil {
-		return sighting{}, err
+		return observedUser{}, err
 	}
 	created, err := client.CertificatesV1().CertificateSigningRequests().Create(ctx, &certificatesv1.CertificateSigningRequest{
 		ObjectMeta: metav1.ObjectMeta{GenerateName: "leastwise-whoami-"},
@@ -162,7 +162,7 @@ func byDryRun(ctx context.Context, client kubernetes.Interface) (sighting, error
 		},
 	}, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 	if err != nil {
-		return sighting{}, err
+		return observedUser{}, err
 	}
-	return sighting{User: rbac.User{Name: created.Spec.Username, Groups: created.Spec.Groups}, method: "a dry-run CertificateSigningRequest"}, nil
+	return observedUser{User: rbac.User{Name: created.Spec.Username, Groups: created.Spec.Groups}, method: "a dry-run CertificateSigningRequest"}, nil
 }

@@ -13,15 +13,15 @@ import (
 )
 
 const (
-	// fewestEach is the least that is worth asking about a subject. Where the limit does not
+	// fewestPerSubject is the least that is worth asking about a subject. Where the limit does not
 	// stretch that far for everyone, some are left out instead.
-	fewestEach = 6
-	// powerfulEach is how many of the powerful requests are asked in each round.
-	powerfulEach = 3
+	fewestPerSubject = 6
+	// powerfulPerRound is how many of the powerful requests are asked in each round.
+	powerfulPerRound = 3
 	// ownShare is how many times more questions go to the cluster's own subjects than to Kubernetes'.
 	ownShare = 8
-	// madeUp is a name or URL that nothing in the cluster should mention.
-	madeUp = "leastwise-probe"
+	// inventedName is a name or URL that nothing in the cluster should mention.
+	inventedName = "leastwise-probe"
 )
 
 // powerful are the requests that matter most if another authorizer allows them, most telling first.
@@ -73,7 +73,7 @@ func Questions(a *access.Authorizer, plan Plan) (questions []Question, leftOut i
 			}
 		}
 	}
-	kept := min(len(askers), max(1, plan.Limit/fewestEach))
+	kept := min(len(askers), max(1, plan.Limit/fewestPerSubject))
 	askers, leftOut = askers[:kept], len(askers)-kept
 
 	share := func(asker Asker) int {
@@ -86,7 +86,7 @@ func Questions(a *access.Authorizer, plan Plan) (questions []Question, leftOut i
 	for _, asker := range askers {
 		shares += share(asker)
 	}
-	least := min(fewestEach, plan.Limit)
+	least := min(fewestPerSubject, plan.Limit)
 	spare := plan.Limit - least*len(askers)
 	resources := slices.DeleteFunc(a.Snapshot.Catalog.All(), func(r snapshot.APIResource) bool { return r.Unserved || len(r.Verbs) == 0 })
 	for _, asker := range askers {
@@ -108,7 +108,7 @@ func isBuiltIn(a *access.Authorizer, subject rbac.Subject) bool {
 // everyone orders subjects so that any first few are a fair sample: the cluster's own before
 // Kubernetes', with the kinds taking turns.
 func everyone(a *access.Authorizer) []rbac.Subject {
-	subjects := append(slices.Clone(a.Subjects()), rbac.FromUsername(madeUp))
+	subjects := append(slices.Clone(a.Subjects()), rbac.FromUsername(inventedName))
 	subjects = slices.DeleteFunc(subjects, func(subject rbac.Subject) bool { return subject == rbac.Group(rbac.GroupMasters) })
 	slices.SortStableFunc(subjects, func(x, y rbac.Subject) int { return cmp.Compare(seed(x), seed(y)) })
 	turn, taken := map[rbac.Subject]int{}, map[rbac.SubjectKind]int{}
@@ -166,7 +166,7 @@ func (s *sampler) take(count int) []rbac.Request {
 		}
 	}
 	for i := 0; len(requests) < count && i < 4*count; i++ {
-		for _, request := range powerful[min(powerfulEach*i, len(powerful)):min(powerfulEach*(i+1), len(powerful))] {
+		for _, request := range powerful[min(powerfulPerRound*i, len(powerful)):min(powerfulPerRound*(i+1), len(powerful))] {
 			add(request)
 			if request.Namespace == "default" && s.subject.Namespace != "" {
 				request.Namespace = s.subject.Namespace
@@ -176,7 +176,7 @@ func (s *sampler) take(count int) []rbac.Request {
 		if i < len(s.held) {
 			allowed := s.within(s.held[i])
 			add(allowed)
-			add(s.nearMiss(allowed))
+			add(s.variation(allowed))
 		}
 		add(s.within(rbac.AllResources.In(rbac.InNamespace(s.namespace()))))
 	}
@@ -187,7 +187,7 @@ func (s *sampler) take(count int) []rbac.Request {
 func (s *sampler) within(permission rbac.Permission) rbac.Request {
 	request := permission.Request()
 	if permission.URL != "" {
-		request.URL = strings.Replace(request.URL, rbac.Wildcard, madeUp, 1)
+		request.URL = strings.Replace(request.URL, rbac.Wildcard, inventedName, 1)
 		request.Verb = strings.Replace(request.Verb, rbac.Wildcard, "get", 1)
 		return request
 	}
@@ -207,15 +207,15 @@ func (s *sampler) within(permission rbac.Permission) rbac.Request {
 	return pick(s, covered).Request()
 }
 
-// nearMiss changes one thing about a request.
-func (s *sampler) nearMiss(request rbac.Request) rbac.Request {
+// variation changes one thing about a request.
+func (s *sampler) variation(request rbac.Request) rbac.Request {
 	if request.URL != "" {
 		request.Verb = "post"
 		return request
 	}
 	switch change := s.random.IntN(4); {
 	case change == 0 && request.Name != "":
-		request.Name = pick(s, []string{"", madeUp})
+		request.Name = pick(s, []string{"", inventedName})
 	case change <= 1 && request.Namespace != "":
 		request.Namespace = pick(s, []string{"", s.namespace()})
 	case change == 2 && strings.Contains(request.Resource, "/"):

@@ -56,13 +56,13 @@ type advice struct {
 
 type findingsBuilder struct {
 	findings
-	paths       *witnesses
+	paths       *pathTable
 	advice      map[advice]int
 	permissions map[string]int
 	grants      map[report.Grant]int
 }
 
-func newFindings(audit *report.Audit, paths *witnesses) findings {
+func newFindings(audit *report.Audit, paths *pathTable) findings {
 	b := &findingsBuilder{
 		findings: findings{[]problem{}, []finding{}, []advice{}, [][]rbac.Permission{}, []report.Grant{}},
 		paths:    paths, advice: map[advice]int{}, permissions: map[string]int{}, grants: map[report.Grant]int{},

@@ -31,9 +31,9 @@ const compressAbove = 1 << 20
 
 // Report is all that the page shows.
 type Report struct {
-	Audit     *report.Audit
-	Standings []report.Standing
-	Inventory inventory.Inventory
+	Audit      *report.Audit
+	AdminPaths []report.AdminPath
+	Inventory  inventory.Inventory
 	// Inputs name what was read, and Version is the program's.
 	Inputs  []string
 	Version string
@@ -46,17 +46,17 @@ type data struct {
 	Inputs      []string     `json:"inputs"`
 	KubeVersion string       `json:"kubeVersion"`
 	findings
-	witnesses
+	pathTable
 	inventory.Inventory
 }
 
 func (r Report) data() data {
-	paths := newWitnesses(r.Standings)
+	paths := newPathTable(r.AdminPaths)
 	d := data{
 		Audit: *r.Audit, Inputs: r.Inputs, KubeVersion: r.Audit.Model.KubeVersion,
 		findings: newFindings(r.Audit, paths), Inventory: r.Inventory,
 	}
-	d.Audit.Findings, d.witnesses = nil, *paths
+	d.Audit.Findings, d.pathTable = nil, *paths
 	return d
 }
 

@@ -34,8 +34,8 @@ func (w Writer) Audit(out io.Writer, audit *report.Audit, rules []report.RiskRul
 	for i := range audit.Findings {
 		l.addFinding(&audit.Findings[i], audit.Summary.Baseline != "")
 	}
-	for _, lapse := range audit.Lapses {
-		l.notify("acceptance-"+lapse.Kind, sarif.LevelWarning, lapse.Message, lapse.Position)
+	for _, stale := range audit.StaleAcceptances {
+		l.notify("acceptance-"+stale.Kind, sarif.LevelWarning, stale.Message, stale.Position)
 	}
 	return l.write(out)
 }

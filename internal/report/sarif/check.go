@@ -53,9 +53,9 @@ func (w Writer) Check(out io.Writer, check *report.Check) error {
 	for i := range check.Missing {
 		l.addMissing(&check.Missing[i], accounts[check.Missing[i].Subject])
 	}
-	l.addJudged(ruleUnused, "does not use", check.Unused)
-	l.addJudged(ruleTooWide, "uses only part of", check.TooWide)
-	l.addJudged(ruleUnknown, "might not use", check.Unknown)
+	l.addExcess(ruleUnused, "does not use", check.Unused)
+	l.addExcess(ruleTooWide, "uses only part of", check.TooWide)
+	l.addExcess(ruleUnknown, "might not use", check.Unknown)
 	for _, marker := range check.Markers {
 		l.addCheckResult(ruleMarker, marker.Subject, marker.Message, []any{marker.Kind, marker.File, marker.Message}, []diag.Warning{{Position: marker.Position}})
 	}
@@ -99,21 +99,21 @@ func (l *log) addMissing(m *report.Missing, accountAt diag.Position) {
 	}
 }
 
-// addJudged gives one result to all the verbs that one rule grants on a resource for one reason.
-func (l *log) addJudged(rule checkRule, verb string, judged []report.Judged) {
-	rows := rbac.FoldVerbs(lists.Map(judged, report.Judged.Permission), func(i int) string {
+// addExcess gives one result to all the verbs that one rule grants on a resource for one reason.
+func (l *log) addExcess(rule checkRule, verb string, excess []report.CheckedPermission) {
+	rows := rbac.FoldVerbs(lists.Map(excess, report.CheckedPermission.Permission), func(i int) string {
 		var at diag.Position
-		if grants := judged[i].Grants; len(grants) > 0 {
+		if grants := excess[i].Grants; len(grants) > 0 {
 			at = grants[0].Position
 		}
-		return fmt.Sprintf("%q %q %q", judged[i].Subject, at, judged[i].Reason)
+		return fmt.Sprintf("%q %q %q", excess[i].Subject, at, excess[i].Reason)
 	})
 	for _, row := range rows {
 		var permissions, keep []rbac.Permission
 		for _, member := range row.Members {
-			permissions, keep = append(permissions, judged[member].Permission()), append(keep, judged[member].Keep...)
+			permissions, keep = append(permissions, excess[member].Permission()), append(keep, excess[member].Keep...)
 		}
-		first := judged[row.Members[0]]
+		first := excess[row.Members[0]]
 		text := fmt.Sprintf("%s %s %s: %s.", first.Subject, verb, words.Permissions(permissions), strings.TrimSuffix(first.Reason, "."))
 		if len(keep) > 0 {
 			text += " Keep only: " + words.Permissions(keep) + "."

@@ -46,7 +46,7 @@ func applierSummary(x report.Applier) Text {
 	}
 }
 
-func appliedObjects(page *Page, objects []report.Applied, all bool) {
+func appliedObjects(page *Page, objects []report.AppliedObject, all bool) {
 	shown := 0
 	for _, admins := range []bool{true, false} {
 		for _, o := range objects {

@@ -22,7 +22,7 @@ const (
 func Audit(audit *report.Audit, all bool) *Page {
 	page := &Page{}
 	problems := audit.Problems(diag.Open)
-	auditVerdict(page, audit, problems)
+	auditSummary(page, audit, problems)
 	page.Break()
 	auditAdmins(page, audit, all)
 
@@ -57,15 +57,15 @@ func Audit(audit *report.Audit, all bool) *Page {
 
 func isSerious(problem *report.Problem) bool { return problem.Severity >= diag.Medium }
 
-func auditVerdict(page *Page, audit *report.Audit, problems []*report.Problem) {
+func auditSummary(page *Page, audit *report.Audit, problems []*report.Problem) {
 	summary := audit.Summary
 	noun := "problem"
 	if summary.Baseline != "" {
 		noun = "new problem"
 	}
-	verdict := Good("No " + noun + "s")
+	headline := Good("No " + noun + "s")
 	if len(problems) > 0 {
-		verdict = Strong(words.Count(len(problems), noun))
+		headline = Strong(words.Count(len(problems), noun))
 	}
 	separator := ": "
 	for _, severity := range diag.Severities() {
@@ -76,10 +76,10 @@ func auditVerdict(page *Page, audit *report.Audit, problems []*report.Problem) {
 			}
 		}
 		if count > 0 {
-			verdict, separator = Join(verdict, separator, count, " ", severityText(severity)), ", "
+			headline, separator = Join(headline, separator, count, " ", severityText(severity)), ", "
 		}
 	}
-	page.Line(0, verdict, ". ", Dim(words.Count(summary.Bindings, "binding")+" audited, without Kubernetes' defaults."))
+	page.Line(0, headline, ". ", Dim(words.Count(summary.Bindings, "binding")+" audited, without Kubernetes' defaults."))
 	if len(summary.Only) > 0 {
 		page.Line(0, "Findings are limited to ", Names(summary.Only, 0), ".")
 	}
@@ -101,11 +101,11 @@ func auditAdmins(page *Page, audit *report.Audit, all bool) {
 		return
 	}
 	var certain, assumed []rbac.Subject
-	for _, aspirant := range audit.CanBecomeAdmin {
-		if aspirant.Assumed {
-			assumed = append(assumed, aspirant.Subject)
+	for _, candidate := range audit.CanBecomeAdmin {
+		if candidate.Assumed {
+			assumed = append(assumed, candidate.Subject)
 		} else {
-			certain = append(certain, aspirant.Subject)
+			certain = append(certain, candidate.Subject)
 		}
 	}
 	rows := [][]Text{{Strong("Is cluster-admin"), subjectList(audit.ClusterAdmins, all)}, {Strong("Can become it"), subjectList(certain, all)}}
@@ -166,12 +166,12 @@ func problemList(page *Page, title string, problems []*report.Problem, all bool)
 		return []Text{severityText(problem.Severity), Join(causeText(problem.Cause), ": ", Names(rules, 2))}
 	})})
 	if hidden := len(problems) - len(shown); hidden > 0 {
-		page.Line(1, "and ", words.Count(hidden, "more problem"), ", by main rule: ", leadingRules(problems[len(shown):]))
+		page.Line(1, "and ", words.Count(hidden, "more problem"), ", by main rule: ", countByMainRule(problems[len(shown):]))
 	}
 }
 
-// leadingRules counts problems by the rule of their first finding: "secret-read (12), dead-rule (3)".
-func leadingRules(problems []*report.Problem) Text {
+// countByMainRule counts problems by the rule of their first finding: "secret-read (12), dead-rule (3)".
+func countByMainRule(problems []*report.Problem) Text {
 	var rules []string
 	counts := map[string]int{}
 	for _, problem := range problems {
@@ -209,11 +209,11 @@ func auditAcceptances(page *Page, audit *report.Audit, all bool) {
 			acceptedProblem(page, problem)
 		}
 	}
-	if len(audit.Lapses) > 0 {
+	if len(audit.StaleAcceptances) > 0 {
 		page.Heading(Warn("Acceptances to review"))
 	}
-	for _, lapse := range audit.Lapses {
-		page.Item(1, lapse.Message, At(lapse.Position))
+	for _, stale := range audit.StaleAcceptances {
+		page.Item(1, stale.Message, At(stale.Position))
 	}
 }
 

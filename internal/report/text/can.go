@@ -29,8 +29,8 @@ func Can(can *report.Can, all bool) *Page {
 	for _, limit := range can.Limits {
 		page.Item(1, Warn(limit.Admission), ": ", limit.Message)
 	}
-	verdict(page, can.Server)
-	nearMisses(page, can, all)
+	serverAnswer(page, can.Server)
+	similarGrants(page, can, all)
 	for _, note := range can.Notes {
 		page.Break()
 		page.Line(0, Warn("Note:"), " ", note, ".")
@@ -42,18 +42,18 @@ func Can(can *report.Can, all bool) *Page {
 	return page
 }
 
-func nearMisses(page *Page, can *report.Can, all bool) {
+func similarGrants(page *Page, can *report.Can, all bool) {
 	const closest = 6
-	if len(can.NearMisses) > 0 {
+	if len(can.SimilarGrants) > 0 {
 		page.Heading("Grants that almost allow this request")
 	}
-	for i, miss := range can.NearMisses {
+	for i, similar := range can.SimilarGrants {
 		if i == closest && !all {
-			page.Line(1, Dim(words.Count(len(can.NearMisses)-i, "more grant")+"; --all lists them"))
+			page.Line(1, Dim(words.Count(len(can.SimilarGrants)-i, "more grant")+"; --all lists them"))
 			break
 		}
-		page.Item(1, miss.Message)
-		page.Line(2, Grant(miss.Grant), Via(miss.Grant, can.Subject))
+		page.Item(1, similar.Message)
+		page.Line(2, Grant(similar.Grant), Via(similar.Grant, can.Subject))
 	}
 }
 

@@ -24,8 +24,8 @@ type checkView struct {
 func Check(c *report.Check, all bool) *Page {
 	v := checkView{&Page{}, all}
 	logWindows(v.page, c.Logs)
-	bySubject := func(judged []report.Judged) map[rbac.Subject][]report.Judged {
-		return lists.GroupBy(judged, func(j report.Judged) rbac.Subject { return j.Subject }).Items
+	bySubject := func(permissions []report.CheckedPermission) map[rbac.Subject][]report.CheckedPermission {
+		return lists.GroupBy(permissions, func(j report.CheckedPermission) rbac.Subject { return j.Subject }).Items
 	}
 	missing := lists.GroupBy(c.Missing, func(m report.Missing) rbac.Subject { return m.Subject }).Items
 	markers := lists.GroupBy(c.Markers, func(m report.MarkerProblem) rbac.Subject { return m.Subject }).Items
@@ -51,7 +51,7 @@ func Check(c *report.Check, all bool) *Page {
 	return v.page
 }
 
-func (v checkView) totals(checked report.Checked, missing []report.Missing, unused, unknown []report.Judged) {
+func (v checkView) totals(checked report.CheckedSubject, missing []report.Missing, unused, unknown []report.CheckedPermission) {
 	certain := 0
 	for _, m := range missing {
 		if m.When == "" {
@@ -87,14 +87,16 @@ func (v checkView) more(depth, count int, noun string) {
 	}
 }
 
-// lack is what one entry among the missing is about; only its verbs vary.
-type lack struct{ object, where string }
+// missingTarget is what one entry among the missing is about; only its verbs vary.
+type missingTarget struct{ object, where string }
 
-func lacks(missing []report.Missing) lists.Groups[lack, report.Missing] {
-	return lists.GroupBy(missing, func(m report.Missing) lack { return lack{objectOf(m.Permission()), m.Permission().Where()} })
+func byMissingTarget(missing []report.Missing) lists.Groups[missingTarget, report.Missing] {
+	return lists.GroupBy(missing, func(m report.Missing) missingTarget {
+		return missingTarget{objectOf(m.Permission()), m.Permission().Where()}
+	})
 }
 
-func (l lack) title(group []report.Missing) Text {
+func (l missingTarget) title(group []report.Missing) Text {
 	verbs := verbList(group, report.Missing.Permission, ", ")
 	if verbs == everyVerb {
 		verbs += " on"
@@ -104,7 +106,7 @@ func (l lack) title(group []report.Missing) Text {
 
 func (v checkView) missing(missing []report.Missing) {
 	byWhen := lists.GroupBy(missing, func(m report.Missing) string { return m.When })
-	if certain := lacks(byWhen.Items[""]); len(certain.Keys) > 0 {
+	if certain := byMissingTarget(byWhen.Items[""]); len(certain.Keys) > 0 {
 		v.page.Heading(Bad("Missing: these requests will get a 403"))
 		shown := v.shown(len(certain.Keys), 25)
 		for _, l := range certain.Keys[:shown] {
@@ -120,7 +122,7 @@ func (v checkView) missing(missing []report.Missing) {
 	shown := v.shown(len(conditions), 8)
 	for _, when := range conditions[:shown] {
 		v.page.Line(1, "when ", when)
-		conditional := lacks(byWhen.Items[when])
+		conditional := byMissingTarget(byWhen.Items[when])
 		shown := v.shown(len(conditional.Keys), 3)
 		for _, l := range conditional.Keys[:shown] {
 			group := conditional.Items[l]
@@ -180,12 +182,12 @@ func nowGranted(denied []needs.Record, missing []report.Missing) []needs.Record 
 	})
 }
 
-func (v checkView) unused(unused []report.Judged) {
+func (v checkView) unused(unused []report.CheckedPermission) {
 	if len(unused) == 0 {
 		return
 	}
 	v.page.Heading(Warn("Unused: " + unused[0].Reason))
-	byBinding := lists.GroupBy(unused, func(j report.Judged) string { return j.Grants[0].BindingTitle() })
+	byBinding := lists.GroupBy(unused, func(j report.CheckedPermission) string { return j.Grants[0].BindingTitle() })
 	for _, binding := range byBinding.Keys {
 		first := byBinding.Items[binding][0]
 		v.page.Line(1, Binding(first.Grants[0]), Via(first.Grants[0], first.Subject), At(first.Grants[0].BindingAt))
@@ -193,12 +195,12 @@ func (v checkView) unused(unused []report.Judged) {
 	}
 }
 
-func (v checkView) unknown(unknown []report.Judged) {
+func (v checkView) unknown(unknown []report.CheckedPermission) {
 	type cause struct {
 		reason string
 		at     diag.Position
 	}
-	causes := lists.GroupBy(unknown, func(j report.Judged) cause { return cause{j.Reason, j.At} })
+	causes := lists.GroupBy(unknown, func(j report.CheckedPermission) cause { return cause{j.Reason, j.At} })
 	if len(unknown) > 0 {
 		v.page.Heading("Unknown: these permissions might be required, so fix keeps them")
 	}
@@ -212,16 +214,16 @@ func (v checkView) unknown(unknown []report.Judged) {
 
 // verbTable gives a row to the resources of one API group and scope that have the same verbs.
 // Unless all is set, the subresources that a wildcard implies are left out.
-func (v checkView) verbTable(judged []report.Judged, most int) {
-	minor := func(j report.Judged) bool { return j.Implied && j.Permission().Subresource() != "" }
-	if major := slices.DeleteFunc(slices.Clone(judged), minor); !v.all && len(major) > 0 {
-		judged = major
+func (v checkView) verbTable(permissions []report.CheckedPermission, most int) {
+	minor := func(j report.CheckedPermission) bool { return j.Implied && j.Permission().Subresource() != "" }
+	if major := slices.DeleteFunc(slices.Clone(permissions), minor); !v.all && len(major) > 0 {
+		permissions = major
 	}
 	type row struct {
 		verbs, group string
 		scope        rbac.Scope
 	}
-	rows := lists.GroupBy(rbac.Fold(lists.Map(judged, report.Judged.Permission), nil), func(r rbac.Row) row {
+	rows := lists.GroupBy(rbac.Fold(lists.Map(permissions, report.CheckedPermission.Permission), nil), func(r rbac.Row) row {
 		return row{rowVerbs(r), r.Target.Group, r.Target.Scope}
 	})
 	var table Table
@@ -237,22 +239,24 @@ func (v checkView) verbTable(judged []report.Judged, most int) {
 	v.more(2, len(rows.Keys)-shown, "row")
 }
 
-func (v checkView) tooWide(tooWide []report.Judged) {
+func (v checkView) tooWide(tooWide []report.CheckedPermission) {
 	type key struct{ object, where, limit string }
-	groups := lists.GroupBy(tooWide, func(j report.Judged) key { return key{objectOf(j.Permission()), j.Permission().Where(), limitOf(j)} })
+	groups := lists.GroupBy(tooWide, func(j report.CheckedPermission) key {
+		return key{objectOf(j.Permission()), j.Permission().Where(), limitOf(j)}
+	})
 	if len(tooWide) > 0 {
 		v.page.Heading(Warn("Wider than required"))
 	}
 	shown := v.shown(len(groups.Keys), 12)
 	for _, k := range groups.Keys[:shown] {
 		group := groups.Items[k]
-		v.page.Item(1, verbList(group, report.Judged.Permission, ", "), " on ", Name(k.object), strings.TrimSuffix(" "+k.where, " "), ": ", k.limit, At(group[0].Grants[0].Position))
+		v.page.Item(1, verbList(group, report.CheckedPermission.Permission, ", "), " on ", Name(k.object), strings.TrimSuffix(" "+k.where, " "), ": ", k.limit, At(group[0].Grants[0].Position))
 	}
 	v.more(1, len(groups.Keys)-shown, "grant")
 }
 
 // limitOf says how a grant could be narrowed.
-func limitOf(j report.Judged) string {
+func limitOf(j report.CheckedPermission) string {
 	whole := j.Permission()
 	if !slices.ContainsFunc(j.Keep, func(p rbac.Permission) bool { p.Verb = whole.Verb; return p != whole }) {
 		return "keep only " + verbList(j.Keep, func(p rbac.Permission) rbac.Permission { return p }, ", ")

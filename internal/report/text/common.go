@@ -78,7 +78,7 @@ func Gaps(page *Page, gaps []diag.Gap, all bool) {
 }
 
 // assumedModel says which authorizers and admission an answer about nodes assumes.
-func assumedModel(model report.Model) Text {
+func assumedModel(model report.AssumedServer) Text {
 	admission := map[bool]string{true: "on", false: "off"}[model.NodeRestriction]
 	return Dim(fmt.Sprintf("Assumes Kubernetes %s, authorizers %s (--authorization-mode) and NodeRestriction %s (--node-restriction).",
 		model.KubeVersion, strings.Join(model.Authorizers, ","), admission))

@@ -24,7 +24,7 @@ func Diff(diff *report.Diff, all bool) *Page {
 	slices.SortFunc(subjects, rbac.Subject.Compare)
 	subjects = slices.Compact(subjects)
 
-	page.Line(0, "From ", side(diff.Old), " to ", side(diff.New), ", ", Strong(tally(gained, "gains", "gain")), " and ", Strong(tally(lost, "loses", "lose")), ".")
+	page.Line(0, "From ", side(diff.Old), " to ", side(diff.New), ", ", Strong(changeCount(gained, "gains", "gain")), " and ", Strong(changeCount(lost, "loses", "lose")), ".")
 	pathChanges(page, diff.PathChanges, all)
 	const most = 25
 	for i, subject := range subjects {
@@ -57,17 +57,17 @@ func side(name string) Text {
 
 // bySubject sets apart, in members, the subjects whose change a group's own entry already shows.
 func bySubject(changes []report.Change, members map[rbac.Subject][]rbac.Subject) map[rbac.Subject][]report.Change {
-	type held struct {
+	type key struct {
 		subject    rbac.Subject
 		permission rbac.Permission
 	}
-	listed := map[held]bool{}
+	listed := map[key]bool{}
 	for _, change := range changes {
-		listed[held{change.Subject, change.Permission()}] = true
+		listed[key{change.Subject, change.Permission()}] = true
 	}
 	own := map[rbac.Subject][]report.Change{}
 	for _, change := range changes {
-		if !listed[held{change.Via, change.Permission()}] {
+		if !listed[key{change.Via, change.Permission()}] {
 			own[change.Subject] = append(own[change.Subject], change)
 		} else if change.Subject.Kind != rbac.KindGroup {
 			members[change.Via] = append(members[change.Via], change.Subject)
@@ -76,7 +76,7 @@ func bySubject(changes []report.Change, members map[rbac.Subject][]rbac.Subject)
 	return own
 }
 
-func tally(changes map[rbac.Subject][]report.Change, singular, plural string) string {
+func changeCount(changes map[rbac.Subject][]report.Change, singular, plural string) string {
 	total := 0
 	for _, own := range changes {
 		total += len(own)

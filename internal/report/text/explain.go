@@ -38,7 +38,7 @@ func RulePages(rules []report.RiskRule) *Page {
 			page.Item(1, permission)
 		}
 		page.Break()
-		page.Table(0, Table{Header: []string{"SCOPE", "SEVERITY", "WITH RESOURCENAMES"}, Rows: lists.Map(rule.Ranks, func(rank report.Rank) []Text {
+		page.Table(0, Table{Header: []string{"SCOPE", "SEVERITY", "WITH RESOURCENAMES"}, Rows: lists.Map(rule.Ranks, func(rank report.ScopeSeverity) []Text {
 			return []Text{Join(rank.Scope), severityText(rank.Severity), severityText(rank.Named)}
 		})})
 	}

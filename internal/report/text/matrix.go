@@ -14,12 +14,12 @@ import (
 type matrixRow struct{ rbac.Row }
 
 // matrixRows gives each row the numbers of its bindings as its note.
-func matrixRows(held []report.Held, sources *legend) []matrixRow {
-	rows := rbac.FoldVerbs(lists.Map(held, report.Held.Permission), nil)
+func matrixRows(permissions []report.GrantedPermission, sources *legend) []matrixRow {
+	rows := rbac.FoldVerbs(lists.Map(permissions, report.GrantedPermission.Permission), nil)
 	for i, row := range rows {
 		var numbers []int
 		for _, member := range row.Members {
-			numbers = append(numbers, lists.Map(held[member].Grants, sources.number)...)
+			numbers = append(numbers, lists.Map(permissions[member].Grants, sources.number)...)
 		}
 		slices.Sort(numbers)
 		rows[i].Note = strings.ReplaceAll(fmt.Sprint(slices.Compact(numbers)), " ", ", ")
@@ -39,8 +39,8 @@ func (r matrixRow) scope() string {
 }
 
 // matrices writes a table of resources by verbs for each scope. It takes permissions in order.
-func matrices(page *Page, held []report.Held, sources *legend, heading func(scope string)) {
-	rows := matrixRows(held, sources)
+func matrices(page *Page, permissions []report.GrantedPermission, sources *legend, heading func(scope string)) {
+	rows := matrixRows(permissions, sources)
 	for len(rows) > 0 {
 		end := 1
 		for end < len(rows) && rows[end].scope() == rows[0].scope() {

@@ -14,7 +14,7 @@ import (
 
 // How much a view of paths shows without --all.
 const (
-	waysInFull  = 6
+	pathsInFull = 6
 	rowsListed  = 12
 	namesListed = 6
 )
@@ -51,7 +51,7 @@ func Steps(page *Page, depth int, steps []report.Step) {
 	}
 }
 
-func useText(step report.Step, use report.Use) Text {
+func useText(step report.Step, use report.UsedPermission) Text {
 	if step.Route == route.Held {
 		return adminGrant(use.Grant)
 	}
@@ -104,13 +104,13 @@ func pathsOfAll(page *Page, paths *report.Paths, all bool) {
 		page.Item(1, Grant(point.Grant))
 		page.Line(2, "without this binding, ", words.Count(len(point.Closes), "subject"), " can no longer become ", paths.To, ": ", subjectList(point.Closes, all))
 	}
-	if hidden := ways(page, indirect, all); hidden > 0 {
+	if hidden := pathGroups(page, indirect, all); hidden > 0 {
 		page.Break()
 		page.Line(0, Dim(words.Count(hidden, "more subject has a path", "more subjects have other paths")+". --from SUBJECT shows one path, and --all shows every path."))
 	}
 	if all {
 		directPaths(page, paths.To+" by Kubernetes' defaults", slices.DeleteFunc(slices.Clone(paths.BuiltIn), isIndirect), all)
-		ways(page, slices.DeleteFunc(slices.Clone(paths.BuiltIn), func(path report.Path) bool { return path.Direct }), all)
+		pathGroups(page, slices.DeleteFunc(slices.Clone(paths.BuiltIn), func(path report.Path) bool { return path.Direct }), all)
 	} else {
 		page.Break()
 		builtInNote(page, len(paths.BuiltIn))
@@ -165,9 +165,9 @@ func sources(paths []report.Path) []rbac.Subject {
 	return lists.Map(paths, func(path report.Path) rbac.Subject { return path.From })
 }
 
-// ways shows one path for all the subjects whose first step is alike. Short paths with no assumption come
-// first. It returns how many subjects it left out.
-func ways(page *Page, paths []report.Path, all bool) (hidden int) {
+// pathGroups shows one path for all the subjects whose first step is alike. Short paths with no assumption
+// come first. It returns how many subjects it left out.
+func pathGroups(page *Page, paths []report.Path, all bool) (hidden int) {
 	groups := groupPaths(paths, func(step report.Step) string {
 		key := step.Route + "\x00" + step.To + "\x00" + step.Assumption
 		if all && step.Grant != nil {
@@ -185,7 +185,7 @@ func ways(page *Page, paths []report.Path, all bool) (hidden int) {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(len(a[0].Steps), len(b[0].Steps)), cmp.Compare(len(b), len(a)))
 	})
 	for i, group := range groups {
-		if i >= waysInFull && !all {
+		if i >= pathsInFull && !all {
 			hidden += len(group)
 			continue
 		}
@@ -229,7 +229,7 @@ func pathsOfOne(page *Page, paths *report.Paths, all bool) {
 	reaches(page, paths.Reaches, all)
 }
 
-func reaches(page *Page, reached []report.Reached, all bool) {
+func reaches(page *Page, reached []report.ReachedSubject, all bool) {
 	if len(reached) == 0 {
 		return
 	}
@@ -287,14 +287,14 @@ func nodeSecrets(page *Page, node *report.NodeContents, all bool) {
 		page.Line(1, "The input shows none.")
 	}
 	var linked []string
-	for _, held := range node.Secrets {
-		switch p := held.Permission(); {
-		case held.Grants[0].Authorizer == rbac.ByNode:
+	for _, secret := range node.Secrets {
+		switch p := secret.Permission(); {
+		case secret.Grants[0].Authorizer == rbac.ByNode:
 			linked = append(linked, p.Scope.Namespace()+"/"+p.Name)
 		case p.Name == "":
-			page.Item(1, Bad("every Secret "+p.Where()), ": ", Grant(held.Grants[0]))
+			page.Item(1, Bad("every Secret "+p.Where()), ": ", Grant(secret.Grants[0]))
 		default:
-			page.Item(1, Name(p.Name), " ", p.Where(), ": ", Grant(held.Grants[0]))
+			page.Item(1, Name(p.Name), " ", p.Where(), ": ", Grant(secret.Grants[0]))
 		}
 	}
 	if len(linked) > 0 {
@@ -305,22 +305,22 @@ func nodeSecrets(page *Page, node *report.NodeContents, all bool) {
 	}
 }
 
-// indirectHolders adds to the view of who-can the subjects that can make the request indirectly.
-func indirectHolders(page *Page, holders []report.Holder, all bool) {
+// indirectSubjects adds to the view of who-can the subjects that can make the request indirectly.
+func indirectSubjects(page *Page, allowed []report.AllowedSubject, all bool) {
 	var paths []report.Path
 	builtIn := 0
-	for _, holder := range holders {
+	for _, subject := range allowed {
 		switch {
-		case holder.Steps == nil:
-		case holder.BuiltIn && !all:
+		case subject.Steps == nil:
+		case subject.BuiltIn && !all:
 			builtIn++
 		default:
-			paths = append(paths, report.Path{From: holder.Subject, Assumed: holder.Assumed, Steps: holder.Steps})
+			paths = append(paths, report.Path{From: subject.Subject, Assumed: subject.Assumed, Steps: subject.Steps})
 		}
 	}
 	page.Break()
 	page.Line(0, Strong(words.Count(len(paths), "more subject")), " can make this request indirectly", assumedCount(paths), ".")
-	hidden := ways(page, paths, all)
+	hidden := pathGroups(page, paths, all)
 	page.Break()
 	if hidden > 0 {
 		page.Line(0, Dim(words.Count(hidden, "more subject has a path", "more subjects have other paths")+"; --all shows them."))

@@ -13,8 +13,8 @@ import (
 // rulesShown is how many of a problem's rules the first screen spells out.
 const rulesShown = 3
 
-// alike is findings that differ only in their subject. The embedded Finding is the first of them.
-type alike struct {
+// findingGroup is findings that differ only in their subject. The embedded Finding is the first of them.
+type findingGroup struct {
 	*report.Finding
 	subjects     []rbac.Subject
 	fingerprints []string
@@ -23,21 +23,21 @@ type alike struct {
 
 // groupAlike takes findings of one rule and rank as alike, keeping the unused ones apart. If
 // exactly is set, they must have the same message and evidence too.
-func groupAlike(findings []*report.Finding, exactly bool) []*alike {
+func groupAlike(findings []*report.Finding, exactly bool) []*findingGroup {
 	type key struct {
 		rule, message, evidence string
 		severity                diag.Severity
 		unused                  bool
 	}
-	var groups []*alike
-	index := map[key]*alike{}
+	var groups []*findingGroup
+	index := map[key]*findingGroup{}
 	for _, f := range findings {
 		k := key{rule: f.Rule, severity: f.Severity, unused: f.Usage == needs.Unused}
 		if exactly {
 			k.message, k.evidence = f.Message, f.UsageReason+words.Permissions(f.Enough)
 		}
 		if index[k] == nil {
-			index[k] = &alike{Finding: f, usages: map[needs.Status]int{}}
+			index[k] = &findingGroup{Finding: f, usages: map[needs.Status]int{}}
 			groups = append(groups, index[k])
 		}
 		index[k].usages[f.Usage]++
@@ -74,7 +74,7 @@ func problemInFull(page *Page, problem *report.Problem, all bool) {
 		switch {
 		case i < rulesShown || len(groups) == rulesShown+1:
 			rows = append(rows, []Text{Name(group.Rule), findingText(group, len(subjects))})
-		case !slices.ContainsFunc(groups[:i], func(earlier *alike) bool { return earlier.Rule == group.Rule }):
+		case !slices.ContainsFunc(groups[:i], func(earlier *findingGroup) bool { return earlier.Rule == group.Rule }):
 			more = append(more, group.Rule)
 		}
 	}
@@ -90,7 +90,7 @@ func problemInFull(page *Page, problem *report.Problem, all bool) {
 }
 
 // findingText is the message with its usage, and with its subjects if they are not all of the problem's.
-func findingText(group *alike, subjects int) Text {
+func findingText(group *findingGroup, subjects int) Text {
 	text := Join(group.Message)
 	if len(group.subjects) < subjects && !group.Subject.IsZero() {
 		who := Name(group.Subject)
@@ -122,7 +122,7 @@ func remedyText(f *report.Finding) Text {
 	}
 }
 
-func findingInFull(page *Page, group *alike, subjects int) {
+func findingInFull(page *Page, group *findingGroup, subjects int) {
 	page.Item(1, severityText(group.Severity), " ", Name(group.Rule), ": ", group.Title, " ", Dim(Join("[", Names(group.fingerprints, 3), "]")))
 	if len(group.subjects) < subjects && !group.Subject.IsZero() {
 		page.Line(2, Dim("for "), Names(group.subjects, 0))

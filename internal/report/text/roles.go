@@ -29,10 +29,10 @@ type neededRule struct {
 func scopedRules(records []needs.Record, home string) (scopes []rbac.Scope, rules map[rbac.Scope][]neededRule) {
 	// A logged need has no name, and would undo a name that the source gives.
 	inSource := rbac.NewSet(lists.Map(slices.DeleteFunc(slices.Clone(records), func(r needs.Record) bool { return r.Program == "" || r.When != "" }),
-		func(r needs.Record) rbac.Permission { return atHome(r.Permission(), home) })...)
+		func(r needs.Record) rbac.Permission { return withRunTimeNamespace(r.Permission(), home) })...)
 	byWhen := map[string][]rbac.Permission{}
 	for _, r := range records {
-		n := needs.Need{Permission: atHome(r.Permission(), home), Evidence: r.Evidence}
+		n := needs.Need{Permission: withRunTimeNamespace(r.Permission(), home), Evidence: r.Evidence}
 		if !needs.IsPublic(n.Permission) && (r.Program != "" || !n.MetBy(inSource)) {
 			byWhen[r.When] = append(byWhen[r.When], n.Permission)
 		}
@@ -53,7 +53,7 @@ func scopedRules(records []needs.Record, home string) (scopes []rbac.Scope, rule
 	return slices.SortedFunc(maps.Keys(rules), rbac.Scope.Compare), rules
 }
 
-func atHome(p rbac.Permission, home string) rbac.Permission {
+func withRunTimeNamespace(p rbac.Permission, home string) rbac.Permission {
 	if p.Scope == rbac.RunTimeNamespace && home != "" {
 		p.Scope = rbac.InNamespace(home)
 	}

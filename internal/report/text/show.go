@@ -25,15 +25,15 @@ func Show(show *report.Show, all bool) *Page {
 		page.Line(0, note, ".")
 	}
 
-	held := show.Permissions
+	permissions := show.Permissions
 	if !all && show.Subject.Kind != rbac.KindGroup {
-		held = slices.DeleteFunc(slices.Clone(held), everyoneHas)
+		permissions = slices.DeleteFunc(slices.Clone(permissions), everyoneHas)
 	}
 	sources := &legend{}
-	if slices.ContainsFunc(held, func(h report.Held) bool { return h.Standing != "" }) {
-		nodeSections(page, held, sources)
+	if slices.ContainsFunc(permissions, func(h report.GrantedPermission) bool { return h.NodeEffect != "" }) {
+		nodeSections(page, permissions, sources)
 	} else {
-		matrices(page, held, sources, func(scope string) { page.Heading(scope) })
+		matrices(page, permissions, sources, func(scope string) { page.Heading(scope) })
 	}
 	sources.write(page, show.Subject)
 	appliers(page, show.Appliers, all)
@@ -44,10 +44,10 @@ func Show(show *report.Show, all bool) *Page {
 		page.Item(1, Grant(grant), Via(grant, show.Subject))
 	}
 	page.Break()
-	switch common := len(show.Permissions) - len(held); {
+	switch common := len(show.Permissions) - len(permissions); {
 	case len(show.Permissions) == 0:
 		page.Line(0, "No permissions.")
-	case len(held) == 0:
+	case len(permissions) == 0:
 		page.Line(0, "Only the permissions that everyone has: API discovery and self-review. ", Dim("--all lists them."))
 	case common > 0:
 		page.Line(0, Dim("Not shown: the permissions that everyone has (API discovery and self-review); --all lists them."))
@@ -58,8 +58,8 @@ func Show(show *report.Show, all bool) *Page {
 	return page
 }
 
-func everyoneHas(held report.Held) bool {
-	return len(held.Grants) > 0 && !slices.ContainsFunc(held.Grants, func(g report.Grant) bool {
+func everyoneHas(granted report.GrantedPermission) bool {
+	return len(granted.Grants) > 0 && !slices.ContainsFunc(granted.Grants, func(g report.Grant) bool {
 		return !g.Default || !g.Via.IsEveryone()
 	})
 }
@@ -83,15 +83,15 @@ func workloads(page *Page, show *report.Show, all bool) {
 	}
 }
 
-func nodeSections(page *Page, held []report.Held, sources *legend) {
-	for _, section := range []struct{ standing, title string }{
-		{report.StandingAdded, "Permissions that RBAC adds, and that the node can use"},
-		{report.StandingCancelled, "Permissions that RBAC adds, but that admission control blocks"},
-		{report.StandingNode, "Permissions from the Node authorizer"},
+func nodeSections(page *Page, permissions []report.GrantedPermission, sources *legend) {
+	for _, section := range []struct{ effect, title string }{
+		{report.AddedByRBAC, "Permissions that RBAC adds, and that the node can use"},
+		{report.CancelledByAdmission, "Permissions that RBAC adds, but that admission control blocks"},
+		{report.FromNodeAuthorizer, "Permissions from the Node authorizer"},
 	} {
-		part := slices.DeleteFunc(slices.Clone(held), func(h report.Held) bool {
-			byNode := section.standing == report.StandingNode && h.Grants[0].Authorizer == rbac.ByNode
-			return h.Standing != section.standing && !byNode
+		part := slices.DeleteFunc(slices.Clone(permissions), func(h report.GrantedPermission) bool {
+			byNode := section.effect == report.FromNodeAuthorizer && h.Grants[0].Authorizer == rbac.ByNode
+			return h.NodeEffect != section.effect && !byNode
 		})
 		page.Heading(section.title)
 		if len(part) == 0 {

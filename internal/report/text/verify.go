@@ -72,22 +72,22 @@ func serverReason(reason string) Text {
 	return Join(" ", Dim("("+reason+")"))
 }
 
-// verdict shows the server's answer to the question of "can".
-func verdict(page *Page, verdict *report.Verdict) {
-	if verdict == nil {
+// serverAnswer shows the server's answer to the question of "can".
+func serverAnswer(page *Page, answer *report.ServerAnswer) {
+	if answer == nil {
 		return
 	}
 	page.Break()
 	switch {
-	case verdict.ModelAllows == nil && !verdict.ServerAllows:
-		page.Line(0, "This is the server's own answer.", serverReason(verdict.Reason))
-	case verdict.ModelAllows == nil:
+	case answer.ModelAllows == nil && !answer.ServerAllows:
+		page.Line(0, "This is the server's own answer.", serverReason(answer.Reason))
+	case answer.ModelAllows == nil:
 		page.Line(0, "This is the server's own answer.")
-	case !verdict.Disagrees():
+	case !answer.Disagrees():
 		page.Line(0, "The server agrees.")
-	case verdict.ServerAllows:
+	case answer.ServerAllows:
 		page.Line(0, Bad("Mismatch:"), " the server allows this request, but Leastwise found no grant for it.")
 	default:
-		page.Line(0, Bad("Mismatch:"), " Leastwise found a grant for this request, but the server denies it.", serverReason(verdict.Reason))
+		page.Line(0, Bad("Mismatch:"), " Leastwise found a grant for this request, but the server denies it.", serverReason(answer.Reason))
 	}
 }

@@ -43,7 +43,7 @@ func WhoCan(who *report.WhoCan, all bool) *Page {
 		page.Line(1, Names(slices.Compact(builtIn), 0))
 	}
 	if who.Indirect {
-		indirectHolders(page, who.Subjects, all)
+		indirectSubjects(page, who.Subjects, all)
 	}
 	return page
 }
@@ -61,7 +61,7 @@ func (g *granted) reachesEveryone() bool {
 	return slices.ContainsFunc(g.subjects, rbac.Subject.IsEveryone)
 }
 
-func byGrant(holders []report.Holder) []*granted {
+func byGrant(allowed []report.AllowedSubject) []*granted {
 	type key struct {
 		authorizer, namespace, binding string
 		isDefault                      bool
@@ -74,18 +74,18 @@ func byGrant(holders []report.Holder) []*granted {
 		}
 		return append(subjects, subject)
 	}
-	for _, holder := range holders {
-		for _, grant := range holder.Grants {
+	for _, entry := range allowed {
+		for _, grant := range entry.Grants {
 			k := key{grant.Authorizer, grant.Namespace, grant.Binding, grant.Default}
 			g := index[k]
 			if g == nil {
 				g = &granted{grant: grant}
 				index[k], list = g, append(list, g)
 			}
-			if grant.Via.IsZero() || grant.Via == holder.Subject {
-				g.subjects = appendOnce(g.subjects, holder.Subject)
+			if grant.Via.IsZero() || grant.Via == entry.Subject {
+				g.subjects = appendOnce(g.subjects, entry.Subject)
 			} else {
-				g.members = appendOnce(g.members, holder.Subject)
+				g.members = appendOnce(g.members, entry.Subject)
 			}
 			if grant.Rule != nil {
 				g.names = append(g.names, grant.Rule.ResourceNames...)

@@ -9,8 +9,8 @@ import (
 	"leastwise/internal/rbac"
 )
 
-// NearMiss is a grant that would allow a request if one thing were different.
-type NearMiss struct {
+// SimilarGrant is a grant that would allow a request if one thing were different.
+type SimilarGrant struct {
 	// Kind is what differs: missing-role, namespace, name, spelling, api-group, subresource, verb or account.
 	Kind    string
 	Message string
@@ -18,31 +18,31 @@ type NearMiss struct {
 	Grant Grant
 }
 
-var nearMissOrder = []string{"missing-role", "namespace", "name", "spelling", "api-group", "account", "subresource", "verb"}
+var differenceOrder = []string{"missing-role", "namespace", "name", "spelling", "api-group", "account", "subresource", "verb"}
 
-// NearMisses explains a refusal, likeliest mistakes first.
-func (a *Authorizer) NearMisses(user rbac.User, request rbac.Request) []NearMiss {
-	var misses []NearMiss
+// SimilarGrants explains a refusal, likeliest mistakes first.
+func (a *Authorizer) SimilarGrants(user rbac.User, request rbac.Request) []SimilarGrant {
+	var similar []SimilarGrant
 	for _, attachment := range a.Attachments(user) {
 		scope := attachment.Binding.Namespace
 		inScope := scope == "" || scope == request.Namespace
 		if attachment.Role == nil && inScope {
-			misses = append(misses, NearMiss{"missing-role", a.missingRole(attachment), attachment.Grant(nil)})
+			similar = append(similar, SimilarGrant{"missing-role", a.missingRole(attachment), attachment.Grant(nil)})
 		}
 		for i := range attachment.rules() {
 			grant := attachment.Grant(&attachment.Role.Rules[i])
 			if !inScope && grant.Rule.Allows(request) {
-				misses = append(misses, NearMiss{"namespace", a.wrongScope(scope, request), grant})
-			} else if kind, message := oneFieldOff(&grant.Rule.Rule, request); inScope && kind != "" {
-				misses = append(misses, NearMiss{kind, message, grant})
+				similar = append(similar, SimilarGrant{"namespace", a.wrongScope(scope, request), grant})
+			} else if kind, message := singleDifference(&grant.Rule.Rule, request); inScope && kind != "" {
+				similar = append(similar, SimilarGrant{kind, message, grant})
 			}
 		}
 	}
-	misses = append(misses, a.namesakeMisses(user, request)...)
-	slices.SortStableFunc(misses, func(x, y NearMiss) int {
-		return cmp.Compare(slices.Index(nearMissOrder, x.Kind), slices.Index(nearMissOrder, y.Kind))
+	similar = append(similar, a.sameNameGrants(user, request)...)
+	slices.SortStableFunc(similar, func(x, y SimilarGrant) int {
+		return cmp.Compare(slices.Index(differenceOrder, x.Kind), slices.Index(differenceOrder, y.Kind))
 	})
-	return misses
+	return similar
 }
 
 func (a *Authorizer) missingRole(attachment Attachment) string {
@@ -65,8 +65,8 @@ func (a *Authorizer) wrongScope(scope string, request rbac.Request) string {
 	}
 }
 
-// oneFieldOff tells which single change to the request would make the rule match.
-func oneFieldOff(rule *rbac.Rule, request rbac.Request) (kind, message string) {
+// singleDifference tells which single change to the request would make the rule match.
+func singleDifference(rule *rbac.Rule, request rbac.Request) (kind, message string) {
 	allowsWith := func(values []string, set func(*rbac.Request, string)) []string {
 		return slices.DeleteFunc(slices.Clone(values), func(value string) bool {
 			changed := request
@@ -101,23 +101,23 @@ func oneFieldOff(rule *rbac.Rule, request rbac.Request) (kind, message string) {
 	return kind, message
 }
 
-// namesakeMisses finds bindings that would allow the request but name the account in a namespace
+// sameNameGrants finds bindings that would allow the request but name the account in a namespace
 // where nothing defines it, as when an install is put in another namespace than it was written for.
-func (a *Authorizer) namesakeMisses(user rbac.User, request rbac.Request) []NearMiss {
+func (a *Authorizer) sameNameGrants(user rbac.User, request rbac.Request) []SimilarGrant {
 	account := rbac.FromUsername(user.Name)
 	if account.Kind != rbac.KindServiceAccount {
 		return nil
 	}
-	var misses []NearMiss
+	var similar []SimilarGrant
 	for _, other := range a.Members(rbac.GroupServiceAccounts) {
 		if other.Name != account.Name || other == account || a.Snapshot.ServiceAccount(other) != nil {
 			continue
 		}
 		for _, grant := range a.Authorize(rbac.User{Name: other.Username()}, request).Grants {
-			misses = append(misses, NearMiss{"account", fmt.Sprintf("granted to %s, which is a different service account", other), grant})
+			similar = append(similar, SimilarGrant{"account", fmt.Sprintf("granted to %s, which is a different service account", other), grant})
 		}
 	}
-	return misses
+	return similar
 }
 
 func quoted(values []string) string {
