@@ -35,6 +35,7 @@ Exits 3 if some objects could not be listed. The file is still valid, and record
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context(), inv) },
 	}
 	cmd.Flags().VarP(&formatFlag{formatJSON, []string{formatJSON}}, "output", "o", "always json")
+	complete(cmd, "output", formatJSON)
 	cmd.Flags().BoolVar(&c.allowGaps, "allow-gaps", false, "do not exit 3 when some objects could not be listed")
 	c.input.register(cmd)
 	return cmd

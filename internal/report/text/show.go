@@ -26,7 +26,8 @@ func Show(show *report.Show, all bool) *Page {
 	}
 
 	permissions := show.Permissions
-	if !all && show.Subject.Kind != rbac.KindGroup {
+	// An anonymous user has only a part of what the one line describes.
+	if !all && show.Subject.Kind != rbac.KindGroup && !slices.Contains(show.Groups, rbac.GroupUnauthenticated) {
 		permissions = slices.DeleteFunc(slices.Clone(permissions), everyoneHas)
 	}
 	sources := &legend{}
