@@ -33,6 +33,8 @@ type Grant struct {
 	Rule *snapshot.Rule
 	// Reason is set for the other authorizers: "pod default/web on this node uses it".
 	Reason string
+	// OfOneNode is set if the Node authorizer allows the request to this node, and not to every node.
+	OfOneNode bool
 }
 
 var mastersGrant = Grant{Authorizer: rbac.ByMasters, Reason: "members of system:masters have every permission"}
@@ -137,7 +139,7 @@ func (a *Authorizer) eachGrant(user rbac.User, request rbac.Request, yield func(
 	if user.InGroup(rbac.GroupMasters) && !yield(mastersGrant) {
 		return
 	}
-	if reason, ok := a.nodeAllows(user, request); ok && !yield(Grant{Authorizer: rbac.ByNode, Reason: reason}) {
+	if grant, ok := a.nodeGrant(user, request); ok && !yield(grant) {
 		return
 	}
 	visit := func(subject rbac.Subject) bool {

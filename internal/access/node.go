@@ -108,16 +108,20 @@ func (r *nodeRule) reason(node string) string {
 	}
 }
 
+func (r *nodeRule) grant(reason string) Grant {
+	return Grant{Authorizer: rbac.ByNode, Reason: reason, OfOneNode: r.reach != anyObject}
+}
+
 // kubelet returns the node that the user is, according to the Node authorizer.
 func (a *Authorizer) kubelet(user rbac.User) (string, bool) {
 	node, ok := user.NodeName()
 	return node, ok && !a.Options.NoNodeAuthorizer
 }
 
-func (a *Authorizer) nodeAllows(user rbac.User, request rbac.Request) (reason string, allowed bool) {
+func (a *Authorizer) nodeGrant(user rbac.User, request rbac.Request) (grant Grant, allowed bool) {
 	node, ok := a.kubelet(user)
 	if !ok || request.URL != "" {
-		return "", false
+		return Grant{}, false
 	}
 	for i := range nodeRules {
 		rule := &nodeRules[i]
@@ -129,13 +133,13 @@ func (a *Authorizer) nodeAllows(user rbac.User, request rbac.Request) (reason st
 		case rule.reach == linkedObject:
 			object := linkKey{request.Permission().BaseResource(), snapshot.Ref{Namespace: request.Namespace, Name: request.Name}}
 			if link, ok := a.linksOf(node)[object]; ok {
-				return link.reason(object), true
+				return rule.grant(link.reason(object)), true
 			}
 		case rule.reach == anyObject, rule.reach == ownName && request.Name == node, rule.reach == ownBySelector && request.OnNode == node:
-			return rule.reason(node), true
+			return rule.grant(rule.reason(node)), true
 		}
 	}
-	return "", false
+	return Grant{}, false
 }
 
 // NodeHoldings returns what the Node authorizer gives the user, sorted, or nil if it is no
@@ -164,7 +168,7 @@ func (a *Authorizer) holdingsOf(rule *nodeRule, node string) []Holding {
 		for _, verb := range rule.verbs {
 			holdings = append(holdings, Holding{
 				rbac.Permission{Verb: verb, Group: rule.group, Resource: rule.resource, Scope: rbac.InNamespace(object.Namespace), Name: object.Name},
-				[]Grant{{Authorizer: rbac.ByNode, Reason: reason}},
+				[]Grant{rule.grant(reason)},
 			})
 		}
 	}
@@ -192,11 +196,11 @@ func (a *Authorizer) nodeGrantsFor(node rbac.Subject, query Query) []Grant {
 	if _, ok := a.kubelet(user); !ok {
 		return nil
 	}
-	if reason, ok := a.nodeAllows(user, query.Request); ok {
+	if grant, ok := a.nodeGrant(user, query.Request); ok {
 		if query.OnlyNamed {
 			return nil
 		}
-		return []Grant{{Authorizer: rbac.ByNode, Reason: reason}}
+		return []Grant{grant}
 	}
 	var grants []Grant
 	for i := range nodeRules {

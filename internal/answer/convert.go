@@ -26,7 +26,7 @@ func newHeader(s *snapshot.Snapshot, gaps ...diag.Gap) report.Header {
 // newGrant converts a grant. Its Rule, and its Role, may be nil, to speak of a binding as a whole.
 func newGrant(g access.Grant) report.Grant {
 	if g.Binding == nil {
-		return report.Grant{Authorizer: g.Authorizer, Reason: g.Reason, Default: true}
+		return report.Grant{Authorizer: g.Authorizer, Reason: g.Reason, OfOneNode: g.OfOneNode, Default: true}
 	}
 	grant := report.Grant{
 		Authorizer: rbac.ByRBAC,

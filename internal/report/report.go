@@ -59,6 +59,8 @@ type Grant struct {
 	Default bool `json:"default,omitempty"`
 	// Reason explains a grant that does not come from RBAC.
 	Reason string `json:"reason,omitempty"`
+	// OfOneNode is true if Reason does not apply to other nodes.
+	OfOneNode bool `json:"-"`
 }
 
 // BindingTitle reads as "RoleBinding shop/deployers".

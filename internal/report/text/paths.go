@@ -305,29 +305,6 @@ func nodeSecrets(page *Page, node *report.NodeContents, all bool) {
 	}
 }
 
-// indirectSubjects adds to the view of who-can the subjects that can make the request indirectly.
-func indirectSubjects(page *Page, allowed []report.AllowedSubject, all bool) {
-	var paths []report.Path
-	builtIn := 0
-	for _, subject := range allowed {
-		switch {
-		case subject.Steps == nil:
-		case subject.BuiltIn && !all:
-			builtIn++
-		default:
-			paths = append(paths, report.Path{From: subject.Subject, Assumed: subject.Assumed, Steps: subject.Steps})
-		}
-	}
-	page.Break()
-	page.Line(0, Strong(words.Count(len(paths), "more subject")), " can make this request indirectly", assumedCount(paths), ".")
-	hidden := pathGroups(page, paths, all)
-	page.Break()
-	if hidden > 0 {
-		page.Line(0, Dim(words.Count(hidden, "more subject has a path", "more subjects have other paths")+"; --all shows them."))
-	}
-	builtInNote(page, builtIn)
-}
-
 func builtInNote(page *Page, count int) {
 	if count > 0 {
 		page.Line(0, Dim("Not shown: "+words.Count(count, "built-in subject")+" whose paths use only default permissions; --all shows them."))

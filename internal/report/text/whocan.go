@@ -114,7 +114,7 @@ func grantedList(page *Page, list []*granted, all bool, section func(*granted) s
 			heading = title
 			page.Heading(title)
 		}
-		if g.grant.Authorizer == rbac.ByNode && len(g.subjects) > 1 && strings.Contains(g.grant.Reason, "this node") {
+		if g.grant.OfOneNode && len(g.subjects) > 1 {
 			g.grant.Reason = "each node, for its own objects and for the objects that its pods use"
 		}
 		page.Item(1, Names(g.subjects, mostNames))
@@ -127,4 +127,34 @@ func grantedList(page *Page, list []*granted, all bool, section func(*granted) s
 			page.Line(2, "known members: ", Names(g.members, mostNames))
 		}
 	}
+}
+
+// indirectSubjects adds to the view of who-can the subjects that can make the request indirectly.
+func indirectSubjects(page *Page, allowed []report.AllowedSubject, all bool) {
+	var paths []report.Path
+	builtIn := 0
+	for _, subject := range allowed {
+		switch {
+		case subject.Steps == nil:
+		case subject.BuiltIn && !all:
+			builtIn++
+		default:
+			paths = append(paths, report.Path{From: subject.Subject, Assumed: subject.Assumed, Steps: subject.Steps})
+		}
+	}
+	page.Break()
+	switch {
+	case len(paths) > 0:
+		page.Line(0, Strong(words.Count(len(paths), "more subject")), " can make this request indirectly", assumedCount(paths), ".")
+	case builtIn > 0:
+		page.Line(0, "Only Kubernetes' built-in subjects can make this request indirectly.")
+	default:
+		page.Line(0, "No other subject has a known path to this request.")
+	}
+	hidden := pathGroups(page, paths, all)
+	page.Break()
+	if hidden > 0 {
+		page.Line(0, Dim(words.Count(hidden, "more subject has a path", "more subjects have other paths")+"; --all shows them."))
+	}
+	builtInNote(page, builtIn)
 }
