@@ -223,7 +223,8 @@ func markdownShape(output string) (string, error) { //nolint:unparam // Its type
 				shape += "mention "
 			}
 		case *ast.FencedCodeBlock:
-			if shape += "\ncode "; isCommand(node.Lines().Value(source)) {
+			shape += "\ncode "
+			if isCommand(node.Lines().Value(source)) {
 				shape += shellShape(string(node.Lines().Value(source)))
 			}
 		default:

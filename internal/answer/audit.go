@@ -93,8 +93,8 @@ func newAudit(a *access.Authorizer, result *risk.Result, summary report.AuditSum
 		Header: newHeader(a.Snapshot, slices.Concat(gaps, result.Gaps)...), Model: newModel(a),
 		ClusterAdmins: []rbac.Subject{}, CanBecomeAdmin: []report.PotentialAdmin{}, ChokePoints: lists.Map(result.ChokePoints, newChokePoint),
 		Findings: lists.Map(result.Findings, newFinding),
-		StaleAcceptances: lists.Map(result.Lapses, func(l risk.Lapse) report.StaleAcceptance {
-			return report.StaleAcceptance{Kind: l.Kind, Message: l.Message, Position: l.Acceptance.Position}
+		StaleAcceptances: lists.Map(result.StaleAcceptances, func(stale risk.StaleAcceptance) report.StaleAcceptance {
+			return report.StaleAcceptance{Kind: stale.Kind, Message: stale.Message, Position: stale.Acceptance.Position}
 		}),
 	}
 	audit.Warnings = append(audit.Warnings, result.Warnings...)
@@ -111,12 +111,12 @@ func newAudit(a *access.Authorizer, result *risk.Result, summary report.AuditSum
 		}
 	}
 	summary.Resolved = result.Resolved
-	count(&summary, audit.Findings)
+	countFindings(&summary, audit.Findings)
 	audit.Summary = summary
 	return audit
 }
 
-func count(s *report.AuditSummary, findings []report.Finding) {
+func countFindings(s *report.AuditSummary, findings []report.Finding) {
 	s.Open = map[string]int{}
 	for _, severity := range diag.Severities() {
 		s.Open[severity.String()] = 0

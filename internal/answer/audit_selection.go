@@ -21,12 +21,12 @@ func (q AuditQuestion) chosen(in *Input, findings []*risk.Finding) ([]*risk.Find
 		}
 		only = append(only, word)
 	}
-	selectedSubjects, err := q.selectedSubjects(in)
+	subjects, err := q.selectedSubjects(in)
 	if err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(findings, func(f *risk.Finding) bool {
-		return len(selectedSubjects) > 0 && !selectedSubjects[f.Subject] ||
+		return len(subjects) > 0 && !subjects[f.Subject] ||
 			len(only) > 0 && !slices.Contains(only, f.Rule.ID) && !slices.Contains(only, f.Fingerprint())
 	}), nil
 }
@@ -37,7 +37,7 @@ func (q AuditQuestion) selectedSubjects(in *Input) (map[rbac.Subject]bool, error
 	if err != nil {
 		return nil, err
 	}
-	selectedSubjects := map[rbac.Subject]bool{}
+	selected := map[rbac.Subject]bool{}
 	for _, pattern := range asked {
 		matches := slices.DeleteFunc(slices.Clone(in.Authorizer.Subjects()), func(s rbac.Subject) bool {
 			return !risk.SubjectPattern(pattern.String()).Matches(s)
@@ -50,11 +50,11 @@ func (q AuditQuestion) selectedSubjects(in *Input) (map[rbac.Subject]bool, error
 			return nil, err
 		}
 		for _, subject := range matches {
-			selectedSubjects[subject] = true
+			selected[subject] = true
 			for _, group := range subject.User().Groups {
-				selectedSubjects[rbac.Group(group)] = true
+				selected[rbac.Group(group)] = true
 			}
 		}
 	}
-	return selectedSubjects, nil
+	return selected, nil
 }

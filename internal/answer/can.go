@@ -72,8 +72,8 @@ func newCan(a *access.Authorizer, subject rbac.Subject, user rbac.User, request 
 		SimilarGrants: []report.SimilarGrant{}, Notes: lists.NonNil(a.Notes(user, request, decision)),
 	}
 	if !can.Allowed {
-		can.SimilarGrants = lists.Map(a.SimilarGrants(user, request), func(miss access.SimilarGrant) report.SimilarGrant {
-			return report.SimilarGrant{Kind: miss.Kind, Message: miss.Message, Grant: newGrant(miss.Grant)}
+		can.SimilarGrants = lists.Map(a.SimilarGrants(user, request), func(similar access.SimilarGrant) report.SimilarGrant {
+			return report.SimilarGrant{Kind: similar.Kind, Message: similar.Message, Grant: newGrant(similar.Grant)}
 		})
 	}
 	return can

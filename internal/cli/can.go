@@ -69,8 +69,10 @@ func registerAllNamespaces(cmd *cobra.Command, all *bool) {
 }
 
 func (c *canCommand) run(ctx context.Context, inv *invocation, args []string) error {
-	if err := c.input.needsCluster("--verify"); c.verify && err != nil {
-		return err
+	if c.verify {
+		if err := c.input.needsCluster("--verify"); err != nil {
+			return err
+		}
 	}
 	in, err := c.input.readAbout(ctx, inv, args[0])
 	if err != nil {

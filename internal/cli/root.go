@@ -6,9 +6,9 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"leastwise/internal/diag"
-
 	"github.com/spf13/cobra"
+
+	"leastwise/internal/diag"
 )
 
 // version is set by a release build.

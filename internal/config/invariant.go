@@ -72,7 +72,7 @@ func (r *reader) literal(node *yaml.Node) string {
 // parseVerb accepts custom verbs, but not a mistyped standard verb, with which the invariant would always
 // pass.
 func parseVerb(verb string) (string, error) {
-	if verb == rbac.Wildcard || slices.Contains(slices.Concat(rbac.StandardVerbs, rbac.SpecialVerbs, rbac.URLVerbs), verb) {
+	if verb == rbac.Wildcard || slices.Contains(slices.Concat(rbac.ResourceVerbs, rbac.URLVerbs), verb) {
 		return verb, nil
 	}
 	meant := map[string]string{"read": "get, list, watch", "write": "create, update, patch, delete", "": "get"}[strings.ToLower(verb)]

@@ -47,14 +47,3 @@ func (s *Severity) UnmarshalText(text []byte) (err error) {
 	*s, err = ParseSeverity(string(text))
 	return err
 }
-
-// Status says whether a finding still asks for action.
-type Status string
-
-// The statuses. Only an Open finding fails the gate.
-const (
-	Open     Status = "open"
-	Accepted Status = "accepted"
-	// InBaseline is a finding that the baseline had already, with a grant at least as large.
-	InBaseline Status = "baseline"
-)

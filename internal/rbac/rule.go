@@ -56,8 +56,8 @@ func (r *Rule) AllowsSomeName(request Request) bool {
 		anyCovers(r.APIGroups, request.Group, wordCovers)
 }
 
-// Permissions returns what the rule grants when it is bound in a scope. URLs
-// are granted only cluster-wide.
+// Permissions returns what the rule grants when it is bound in a scope.
+// URLs are granted only cluster-wide.
 func (r *Rule) Permissions(scope Scope) []Permission {
 	names := r.ResourceNames
 	if len(names) == 0 {

@@ -9,8 +9,6 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-const kubeSystem = "kube-system"
-
 var (
 	mintsToken         = &move{route: route.MintToken, clause: "request a token for {to}"}
 	createsAccount     = &move{clause: "create the missing service account"}
@@ -149,7 +147,7 @@ func (b *builder) retargetTokenSecrets(from vertex, within scope) {
 
 func (b *builder) createBootstrapToken(from vertex, within scope) {
 	id, named := strings.CutPrefix(within.name, "bootstrap-token-")
-	if !fits(within.namespace, kubeSystem) || within.name != "" && !named {
+	if !fits(within.namespace, snapshot.SystemNamespace) || within.name != "" && !named {
 		return
 	}
 	for _, group := range b.subjectsOf(rbac.KindGroup, "") {

@@ -34,7 +34,7 @@ var (
 	masters  = rbac.Group(rbac.GroupMasters)
 	kubelets = rbac.Group(rbac.GroupNodes)
 
-	// rbac.AllResources is the permission that makes a role cluster-admin's equal.
+	// adminMatch is the permission that makes a role equal to cluster-admin.
 	adminMatch = &match{ability: &ability{requests: []rbac.Request{rbac.AllResources.Request()}}, permission: rbac.AllResources}
 )
 

@@ -199,7 +199,7 @@ func (b *builder) issueClientCertificates(from vertex, _ scope) {
 }
 
 func (b *builder) mapCloudRoles(from vertex, within scope) {
-	if fits(within.namespace, kubeSystem) && b.snapshot.ConfigMap(kubeSystem, "aws-auth") != nil {
+	if fits(within.namespace, snapshot.SystemNamespace) && b.snapshot.ConfigMap(snapshot.SystemNamespace, "aws-auth") != nil {
 		b.link(from, b.identity(masters, withCredential), mapsCloudRole)
 	}
 }

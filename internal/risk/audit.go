@@ -34,9 +34,9 @@ type Result struct {
 	// Findings are sorted: open ones first, then unused ones, then by severity.
 	Findings []*Finding
 	// Standings are those who are or can become cluster-admin, without Kubernetes' own identities.
-	Standings   []reach.Standing
-	ChokePoints []reach.ChokePoint
-	Lapses      []Lapse
+	Standings        []reach.Standing
+	ChokePoints      []reach.ChokePoint
+	StaleAcceptances []StaleAcceptance
 	// Resolved counts the findings of the baseline that are gone.
 	Resolved int
 	// Gaps and Warnings are the audit's own, without the Snapshot's.
@@ -82,7 +82,7 @@ func Audit(ctx context.Context, authorizer *access.Authorizer, graph *reach.Grap
 	}
 	gaps := slices.Concat(UnknownRoles(a.snapshot, nil), a.gaps, graph.Gaps(reach.ClusterAdmin))
 	result := &Result{Findings: findings, Gaps: gaps, Warnings: a.warnings}
-	result.Lapses = accept(findings, options.Acceptances, options.Now)
+	result.StaleAcceptances = accept(findings, options.Acceptances, options.Now)
 	if len(options.Baseline) > 0 {
 		result.Resolved = compareWithBaseline(findings, options.Baseline)
 	}

@@ -31,7 +31,7 @@ func (a *auditor) checkCloud() []*Finding {
 		}
 		findings = append(findings, finding)
 	}
-	if awsAuth := a.snapshot.ConfigMap(systemNamespace, "aws-auth"); awsAuth != nil {
+	if awsAuth := a.snapshot.ConfigMap(snapshot.SystemNamespace, "aws-auth"); awsAuth != nil {
 		findings = append(findings, a.checkAWSAuth(awsAuth)...)
 	}
 	return findings

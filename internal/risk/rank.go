@@ -6,9 +6,8 @@ import (
 
 	"leastwise/internal/diag"
 	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
 )
-
-const systemNamespace = "kube-system"
 
 // rank returns the severity of a hit when it is granted to the subject in a namespace, or
 // cluster-wide for "".
@@ -29,7 +28,7 @@ func (a *auditor) rank(subject rbac.Subject, h hit, namespace string) diag.Sever
 	switch {
 	case namespace == "":
 		return scale.Cluster
-	case namespace == systemNamespace && (!h.named || namespace != ownNamespace):
+	case namespace == snapshot.SystemNamespace && (!h.named || namespace != ownNamespace):
 		return scale.System
 	case namespace == ownNamespace, ownNamespace == "" && !subject.IsKubelet() && broadSubjectRule(subject) == "":
 		return scale.Own

@@ -36,8 +36,8 @@ type Acceptance struct {
 	Position diag.Position
 }
 
-// Lapse is why an acceptance accepts nothing, or less than it names.
-type Lapse struct {
+// StaleAcceptance says why an acceptance accepts nothing, or less than it names.
+type StaleAcceptance struct {
 	Acceptance *Acceptance
 	// Kind is "expired", "outgrown" or "unused".
 	Kind    string
@@ -52,8 +52,8 @@ func (c *Acceptance) expired(now time.Time) bool {
 	return !c.Expires.IsZero() && !now.Before(c.Expires.AddDate(0, 0, 1))
 }
 
-// accept marks the findings that an acceptance covers, and returns the acceptances that lapsed.
-func accept(findings []*Finding, acceptances []Acceptance, now time.Time) []Lapse {
+// accept marks the findings that an acceptance covers, and returns the stale acceptances.
+func accept(findings []*Finding, acceptances []Acceptance, now time.Time) []StaleAcceptance {
 	if len(acceptances) == 0 {
 		return nil
 	}
@@ -61,7 +61,7 @@ func accept(findings []*Finding, acceptances []Acceptance, now time.Time) []Laps
 	for _, f := range findings {
 		byCause[f.Cause] = append(byCause[f.Cause], f)
 	}
-	var lapses []Lapse
+	var stale []StaleAcceptance
 	for i := range acceptances {
 		c := &acceptances[i]
 		named := false
@@ -80,14 +80,14 @@ func accept(findings []*Finding, acceptances []Acceptance, now time.Time) []Laps
 		title := fmt.Sprintf("the acceptance of %s for %s", c.Rule.ID, c.Cause)
 		switch {
 		case !named:
-			lapses = append(lapses, Lapse{c, "unused", title + " matches no finding"})
+			stale = append(stale, StaleAcceptance{c, "unused", title + " matches no finding"})
 		case c.expired(now):
-			lapses = append(lapses, Lapse{c, "expired", title + " expired on " + c.Expires.Format(time.DateOnly)})
+			stale = append(stale, StaleAcceptance{c, "expired", title + " expired on " + c.Expires.Format(time.DateOnly)})
 		case len(beyond) > 0:
-			lapses = append(lapses, Lapse{c, "outgrown", title + " does not cover " + words.Permissions(rbac.NewSet(beyond...).Slice())})
+			stale = append(stale, StaleAcceptance{c, "outgrown", title + " does not cover " + words.Permissions(rbac.NewSet(beyond...).Slice())})
 		}
 	}
-	return lapses
+	return stale
 }
 
 // BaselineFinding is a finding of a baseline.

@@ -75,7 +75,7 @@ func TestAcceptance(t *testing.T) {
 		name, manifests string
 		now             time.Time
 		want            diag.Status
-		wantLapse       string
+		wantStale       string
 	}{
 		{"exactly", reader("", "get,list secrets"), lastDay.Add(23 * time.Hour), diag.Accepted, ""},
 		{"less", reader("", "get secrets"), lastDay, diag.Accepted, ""},
@@ -86,12 +86,12 @@ func TestAcceptance(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			result := audit(t, c.manifests, risk.Options{Acceptances: []risk.Acceptance{acceptance}, Now: c.now})
-			lapse := ""
-			for _, l := range result.Lapses {
-				lapse += l.Kind
+			stale := ""
+			for _, s := range result.StaleAcceptances {
+				stale += s.Kind
 			}
-			if got := result.Findings[0].Status; got != c.want || lapse != c.wantLapse {
-				t.Errorf("got %s with the lapse %q, want %s with %q", got, lapse, c.want, c.wantLapse)
+			if got := result.Findings[0].Status; got != c.want || stale != c.wantStale {
+				t.Errorf("got %s with the stale acceptance %q, want %s with %q", got, stale, c.want, c.wantStale)
 			}
 		})
 	}

@@ -9,6 +9,9 @@ import (
 // DefaultAccount is the service account that every namespace has.
 const DefaultAccount = "default"
 
+// SystemNamespace has the service accounts and Secrets of the control plane.
+const SystemNamespace = "kube-system"
+
 // Workload is a Pod, or anything with a pod template.
 type Workload struct {
 	Meta

@@ -165,7 +165,7 @@ func (sp *subjectPlanner) keepAsWritten(sb *subjectBinding) {
 	private := sp.isPrivate(sb.role)
 	for i := range sb.role.Rules {
 		for _, p := range sb.role.Rules[i].Permissions(rbac.ClusterWide) {
-			scoped, applies := inScope(p, sb.binding.Namespace)
+			scoped, applies := inScope(p, sb.binding.Scope())
 			inert := sp.snapshot.Catalog.Inert(scoped)
 			// In "every API group" there may be a namespaced resource of that name that the Catalog does not know.
 			unsure := inert && p.Group == rbac.Wildcard
@@ -205,17 +205,15 @@ func (sp *subjectPlanner) keepParts(sb *subjectBinding, moving bool) {
 func byNamespace(permissions rbac.Set) map[string][]rbac.Permission {
 	sorted := map[string][]rbac.Permission{}
 	for p := range permissions.All() {
-		unscoped, _ := inScope(p, "")
-		sorted[p.Scope.Namespace()] = append(sorted[p.Scope.Namespace()], unscoped)
+		sorted[p.Scope.Namespace()] = append(sorted[p.Scope.Namespace()], p.In(rbac.ClusterWide))
 	}
 	return sorted
 }
 
-// inScope returns p as a binding in the namespace grants it, and whether it does.
-func inScope(p rbac.Permission, namespace string) (rbac.Permission, bool) {
+// inScope returns p as a binding in the scope grants it, and whether it does.
+func inScope(p rbac.Permission, scope rbac.Scope) (rbac.Permission, bool) {
 	if p.URL != "" {
-		return p, namespace == ""
+		return p, scope == rbac.ClusterWide
 	}
-	p.Scope = rbac.InNamespace(namespace)
-	return p, true
+	return p.In(scope), true
 }

@@ -39,7 +39,7 @@ func (sp *subjectPlanner) mustStayClusterWide(keep, current rbac.Set) []rbac.Per
 	namespaces := map[rbac.Permission][]string{}
 	var order []rbac.Permission
 	for p := range keep.All() {
-		if wide, _ := inScope(p, ""); p.Scope != rbac.ClusterWide && current.Contains(wide) {
+		if wide := p.In(rbac.ClusterWide); p.Scope != rbac.ClusterWide && current.Contains(wide) {
 			if namespaces[wide] == nil {
 				order = append(order, wide)
 			}

@@ -83,7 +83,8 @@ func (r *reader) candidateNamespaces(listings []*listing) (names []string, every
 			}
 		}
 	}
-	if every = len(names) > 0; !every {
+	every = len(names) > 0
+	if !every {
 		names = slices.DeleteFunc(guessed, func(name string) bool { return name == "" })
 	}
 	slices.Sort(names)

@@ -138,7 +138,8 @@ func roleName(o owner) string {
 	name := o.subject.Namespace + "-" + o.subject.Name
 	if o.program != "" {
 		parent, _, _ := strings.Cut(o.program, "/cmd/")
-		if name = path.Base(o.program); parent != o.program && path.Base(parent) != name {
+		name = path.Base(o.program)
+		if parent != o.program && path.Base(parent) != name {
 			name = path.Base(parent) + "-" + name
 		}
 	}
