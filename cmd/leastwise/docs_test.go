@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,7 +66,7 @@ func TestManual(t *testing.T) {
 	}
 }
 
-// TestManualLinks follows every link from one page to another file of the checkout.
+// TestManualLinks follows every link to a file of the checkout, and to a heading of a page.
 func TestManualLinks(t *testing.T) {
 	root := testenv.Root(t)
 	for _, page := range manualPages(t) {
@@ -77,13 +78,30 @@ func TestManualLinks(t *testing.T) {
 			case *ast.Image:
 				destination = string(node.Destination)
 			}
-			if file, _, _ := strings.Cut(destination, "#"); file != "" && !strings.Contains(file, "://") {
-				if _, err := os.Stat(filepath.Join(root, filepath.Dir(page), file)); err != nil {
-					t.Errorf("%s links to %s, which is not there", page, file)
-				}
+			if destination == "" || strings.Contains(destination, "://") {
+				return
+			}
+			file, anchor, _ := strings.Cut(destination, "#")
+			target := filepath.Join(root, filepath.Dir(page), cmp.Or(file, filepath.Base(page)))
+			if _, err := os.Stat(target); err != nil || anchor != "" && !slices.Contains(anchorsIn(readFile(t, target)), anchor) {
+				t.Errorf("%s links to %s, which is not there", page, destination)
 			}
 		})
 	}
+}
+
+var notInAnchors = regexp.MustCompile(`[^\pL\pN _-]`)
+
+// anchorsIn returns the anchors that GitHub makes from a page's headings.
+func anchorsIn(page []byte) []string {
+	var anchors []string
+	walkMarkdown(page, func(node ast.Node) {
+		if heading, ok := node.(*ast.Heading); ok {
+			title := notInAnchors.ReplaceAllString(strings.ToLower(string(heading.Lines().Value(page))), "")
+			anchors = append(anchors, strings.ReplaceAll(title, " ", "-"))
+		}
+	})
+	return anchors
 }
 
 func TestShownOutputIsCompared(t *testing.T) {
