@@ -149,7 +149,7 @@ var GapKinds = []GapDescription{
 		Remedy:  "remove --offline to ask the server"},
 	{Kind: GapUnknownGroups, Area: AreaCluster,
 		Meaning: "The server does not tell a client its groups, so the caller may be in more groups.",
-		Remedy:  "ask the people who run the identity provider, or use Kubernetes 1.28 or later"},
+		Remedy:  "ask the people who run the identity provider, or use Kubernetes 1.27 or later"},
 	{Kind: GapUnaskedSubjects, Area: AreaCluster,
 		Meaning: "`verify` reached its limit before it asked about every subject.",
 		Remedy:  "raise --limit, or choose subjects with --subject"},
