@@ -33,14 +33,15 @@ func newFix(inv *invocation) *cobra.Command {
 		Use:     "fix",
 		GroupID: groupNeeds,
 		Short:   "Reduce RBAC to the required permissions, and prove that the change is safe",
-		Long: `Write the smallest RBAC that still covers the needs: drop unused verbs and rules, replace wildcards,
-move rights into the namespaces that use them, and take the subject out of shared and built-in roles.
+		Long: `Write the smallest RBAC that still grants what the subjects need. It removes unused verbs and rules,
+replaces wildcards, limits permissions to the namespaces that use them, and takes the subject out of
+shared and built-in roles.
 
 Before anything is printed or written, the edited text is read back and checked: the subjects keep
 all that they need and gain nothing, and everyone else's access is unchanged. If that fails, the exit
 status is 2.
 
-Source can show that a right is unused. A log alone can only with --trust-log.`,
+Source code can show that a permission is unused. An audit log can show it only with --trust-log.`,
 		Example: `  leastwise fix -f install.yaml --source ./cmd/manager
   leastwise fix -f config/ --source . --only secrets --write
   leastwise fix -f vendor.yaml --audit-log audit.log --trust-log -o kustomize > narrow/kustomization.yaml`,

@@ -97,7 +97,7 @@ var GapKinds = []GapDescription{
 		Remedy:  "give it a metadata.name"},
 	{Kind: GapNotRendered, Area: AreaFiles, Unreadable: true,
 		Meaning: "A chart or a kustomization inside a folder could not be rendered.",
-		Remedy:  "give its path to -f to see the whole error"},
+		Remedy:  "correct the chart or the kustomization"},
 	{Kind: GapMissingDependency, Area: AreaFiles, Unreadable: true,
 		Meaning: "A chart depends on another chart that has not been downloaded.",
 		Remedy:  "run helm dependency build"},

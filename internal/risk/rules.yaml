@@ -14,8 +14,8 @@
     controls the cluster, the Secrets and the nodes, and can hide what they did.
   remedy: >-
     Bind a role that lists only what the subject uses. `leastwise fix` writes such a role from source or
-    audit logs. If the subject must apply any manifest, accept the finding and protect the subject's
-    namespace.
+    audit logs. If the subject must be able to install every kind of object, accept the finding and
+    protect the subject's namespace.
 
 - id: path-to-cluster-admin
   title: Can become cluster-admin

@@ -24,7 +24,7 @@ func Permissions(permissions []rbac.Permission) string {
 		if p.verbs == rbac.Wildcard {
 			p.verbs = "every verb on"
 		}
-		parts[i] = p.verbs + " " + Few(lists.Map(rows, func(row rbac.Row) string { return briefTarget(row.Target) }), 3)
+		parts[i] = p.verbs + " " + Few(lists.Map(rows, func(row rbac.Row) string { return briefTarget(row.Target, permissions) }), 3)
 		if names := rows[0].Names; names != nil {
 			parts[i] += " named " + Few(lists.Map(names, strconv.Quote), 1)
 		}
@@ -42,7 +42,9 @@ func Permissions(permissions []rbac.Permission) string {
 var obviousGroups = []string{"admissionregistration.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io",
 	"certificates.k8s.io", "discovery.k8s.io", "rbac.authorization.k8s.io"}
 
-func briefTarget(p rbac.Permission) string {
+// briefTarget leaves out an obvious group, unless the resource is also among the others in a different group.
+func briefTarget(p rbac.Permission, others []rbac.Permission) string {
+	inOtherGroup := func(other rbac.Permission) bool { return other.Resource == p.Resource && other.Group != p.Group }
 	switch {
 	case p.URL == rbac.Wildcard:
 		return "every non-resource URL"
@@ -51,7 +53,7 @@ func briefTarget(p rbac.Permission) string {
 	case p.Resource == rbac.Wildcard && p.Group == "":
 		return "every core resource"
 	case p.BaseResource() == rbac.Wildcard && p.Group == rbac.Wildcard,
-		p.BaseResource() != rbac.Wildcard && slices.Contains(obviousGroups, p.Group):
+		p.BaseResource() != rbac.Wildcard && slices.Contains(obviousGroups, p.Group) && !slices.ContainsFunc(others, inOtherGroup):
 		return p.Resource
 	default:
 		return p.Target()

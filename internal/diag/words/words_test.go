@@ -22,7 +22,9 @@ func TestPermissions(t *testing.T) {
 	shop := rbac.InNamespace("shop")
 	reads := rbac.Rule{Verbs: []string{"get", "list"}, APIGroups: []string{""}, Resources: []string{"pods", "secrets"}}
 	named := rbac.Rule{Verbs: []string{"bind"}, APIGroups: []string{rbac.APIGroup}, Resources: []string{"roles"}, ResourceNames: []string{"a", "b", "c"}}
+	twoGroups := rbac.Rule{Verbs: []string{"get"}, APIGroups: []string{"", rbac.APIGroup}, Resources: []string{"roles"}}
 	for want, permissions := range map[string][]rbac.Permission{
+		"get roles and roles.rbac.authorization.k8s.io in shop":                           twoGroups.Permissions(shop),
 		"get, list pods and secrets cluster-wide":                                         reads.Permissions(rbac.ClusterWide),
 		`get, list pods and secrets; bind roles named "a" and 2 more in shop`:             append(reads.Permissions(shop), named.Permissions(shop)...),
 		"every verb on every resource cluster-wide; every verb on every non-resource URL": rbac.Everything().Slice(),

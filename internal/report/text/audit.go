@@ -79,7 +79,7 @@ func auditSummary(page *Page, audit *report.Audit, problems []*report.Problem) {
 			headline, separator = Join(headline, separator, count, " ", severityText(severity)), ", "
 		}
 	}
-	page.Line(0, headline, ". ", Dim(words.Count(summary.Bindings, "binding")+" audited, without Kubernetes' defaults."))
+	page.Line(0, headline, ". ", Dim(words.Count(summary.Bindings, "binding")+" audited, not counting Kubernetes' own."))
 	if len(summary.Only) > 0 {
 		page.Line(0, "Findings are limited to ", Names(summary.Only, 0), ".")
 	}

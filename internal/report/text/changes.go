@@ -37,11 +37,11 @@ func rowVerbs(r rbac.Row) string {
 	return strings.Replace(verbsInWords(r.Verbs, " "), strings.Join(rbac.StandardVerbs, " "), "all standard verbs", 1)
 }
 
-// rowObject reads as "secrets (tls, ca)".
+// rowObject reads as "secrets (named tls, ca)".
 func rowObject(r rbac.Row) string {
 	object := targetInWords(r.Target)
 	if len(r.Names) > 0 {
-		object += " (" + strings.Join(shownNames(r), ", ") + ")"
+		object += " (named " + strings.Join(shownNames(r), ", ") + ")"
 	}
 	return object
 }

@@ -245,7 +245,7 @@ func (v checkView) tooWide(tooWide []report.CheckedPermission) {
 		return key{objectOf(j.Permission()), j.Permission().Where(), limitOf(j)}
 	})
 	if len(tooWide) > 0 {
-		v.page.Heading(Warn("Wider than required"))
+		v.page.Heading(Warn("Wider than needed"))
 	}
 	shown := v.shown(len(groups.Keys), 12)
 	for _, k := range groups.Keys[:shown] {
