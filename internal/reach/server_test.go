@@ -281,7 +281,7 @@ func mintForRootPod(s *session) error {
 
 // takeToken uses the token in the reply to a request about Secrets.
 func takeToken(method, path, body string) step {
-	return eventually(func(s *session) error {
+	take := eventually(func(s *session) error {
 		reply, err := s.call(method, path, contentType(method), body)
 		token, _ := base64.StdEncoding.DecodeString(field(reply, "token"))
 		switch {
@@ -293,6 +293,8 @@ func takeToken(method, path, body string) step {
 		s.config = s.cluster.TokenConfig(string(token))
 		return nil
 	})
+	// The server accepts a new token only once its own cache has the Secret.
+	return all(take, eventually(send(http.MethodGet, "/api", "")))
 }
 
 func bootstrap(group string) step {
