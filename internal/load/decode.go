@@ -139,6 +139,7 @@ func (d *decoder) object(v tree.Value, inherited objectType) {
 		d.secret(o)
 	case groupKind{"", "ConfigMap"}:
 		d.configMap(o)
+		d.settings(o)
 	case groupKind{"", "PersistentVolume"}:
 		d.persistentVolume(o)
 	case groupKind{"storage.k8s.io", "VolumeAttachment"}, groupKind{"resource.k8s.io", "ResourceSlice"}:

@@ -14,23 +14,32 @@ type found struct {
 	count int
 	// generated are the objects that have a generateName and no name.
 	generated []*snapshot.Meta
+	// isSnapshot is set by the header of a snapshot file.
+	isSnapshot bool
 }
 
 func (f *found) add(other *found) {
 	f.Append(&other.Objects)
 	f.count += other.count
+	f.isSnapshot = f.isSnapshot || other.isSnapshot
 	f.generated = append(f.generated, other.generated...)
 }
 
 // gather joins what the sources held, in their order.
 func gather(sources []*source) *snapshot.Objects {
 	all, built := &found{}, variants{}
+	// A kustomization yields each object alone, which parts a snapshot from its header.
+	builtFromSnapshot := slices.ContainsFunc(sources, func(s *source) bool { return s.Origin == FromKustomize && s.found.isSnapshot })
 	for _, s := range sources {
+		if s.found.isSnapshot || builtFromSnapshot && s.Origin == FromKustomize {
+			forgetEnvironments(&s.found.Objects)
+		}
 		if s.Origin != FromKustomize || !built.absorb(s.found, all) {
 			all.add(s.found)
 		}
 	}
 	numberGenerated(all.generated)
+	dropUnusedSettings(&all.Objects)
 	return &all.Objects
 }
 

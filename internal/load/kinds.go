@@ -14,6 +14,7 @@ import (
 )
 
 func (d *decoder) snapshotHeader(o object) {
+	d.isSnapshot = true
 	text, err := json.Marshal(o.Any())
 	if err == nil {
 		err = snapfile.ReadHeader(text, diag.Position{Line: o.Line()}, &d.Objects)

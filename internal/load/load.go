@@ -101,6 +101,7 @@ func DecodeLive(text []byte) (*snapshot.Objects, error) {
 		return nil, err
 	}
 	markLive(&found.Objects)
+	forgetEnvironments(&found.Objects)
 	return &found.Objects, nil
 }
 

@@ -35,7 +35,9 @@ func (d *decoder) workload(o object, kind groupKind) {
 			w.OwnerKind, w.OwnerName = owner.Get("kind").Text(), owner.Get("name").Text()
 		}
 	}
-	pod := podReader{&w.Pod}
+	// A controller's template stands for its pods, of which there may be very many.
+	isReplica := w.Kind == snapshot.KindPod && w.OwnerName != ""
+	pod := podReader{PodSpec: &w.Pod, keepsEnvironment: copiesTemplate(kind) && !isReplica}
 	pod.read(spec)
 	d.refusePlaceholder(o, spec.Get("serviceAccountName"))
 	if w.Kind == snapshot.KindPod {
@@ -49,7 +51,10 @@ func (d *decoder) workload(o object, kind groupKind) {
 }
 
 // podReader is the one definition of which fields of a pod affect access.
-type podReader struct{ *snapshot.PodSpec }
+type podReader struct {
+	*snapshot.PodSpec
+	keepsEnvironment bool
+}
 
 func (p podReader) read(spec tree.Value) {
 	p.ServiceAccount = cmp.Or(spec.Get("serviceAccountName").Text(), spec.Get("serviceAccount").Text())
@@ -107,6 +112,9 @@ func (p podReader) container(v tree.Value) {
 			}
 			setKey(&container.Namespaces, name.Text(), value)
 		}
+	}
+	if p.keepsEnvironment {
+		container.Environment = environment(v)
 	}
 	p.Containers = append(p.Containers, container)
 	for from := range v.Get("envFrom").Items() {

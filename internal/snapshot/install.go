@@ -32,6 +32,8 @@ func (s *Snapshot) install(input *Objects, namespace string) {
 	s.PersistentVolumes = installKind(s, input.PersistentVolumes, never)
 	s.NodeObjects = installKind(s, input.NodeObjects, never)
 	s.Customs = installKind(s, input.Customs, unlessClusterKind)
+	s.installSettings(input.Settings, namespace)
+	s.forgetDisputedEnvironments(input.Workloads, namespace)
 	for _, secret := range input.OtherSecrets {
 		s.OtherSecrets = append(s.OtherSecrets, Ref{cmp.Or(secret.Namespace, namespace), secret.Name})
 	}

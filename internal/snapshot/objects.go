@@ -200,6 +200,8 @@ type Objects struct {
 	PersistentVolumes []*PersistentVolume
 	NodeObjects       []*NodeObject
 	Customs           []*Custom
+	// Settings are the ConfigMaps that an Environment refers to.
+	Settings []Settings `json:"-"`
 	// OtherSecrets only names the Secrets of other types that files define, whose names are taken.
 	OtherSecrets []Ref
 	// APIResources extend the Catalog: CRDs with their subresources, or a cluster's discovery.
@@ -227,6 +229,7 @@ func (o *Objects) Append(other *Objects) {
 	o.PersistentVolumes = append(o.PersistentVolumes, other.PersistentVolumes...)
 	o.NodeObjects = append(o.NodeObjects, other.NodeObjects...)
 	o.Customs = append(o.Customs, other.Customs...)
+	o.Settings = append(o.Settings, other.Settings...)
 	o.OtherSecrets = append(o.OtherSecrets, other.OtherSecrets...)
 	o.APIResources = append(o.APIResources, other.APIResources...)
 	o.Cluster = cmp.Or(other.Cluster, o.Cluster)

@@ -76,10 +76,13 @@ type Container struct {
 	Command []string
 	Args    []string
 	// Namespaces holds the environment variables with NAMESPACE in their name. A value may be
-	// empty, and is a Reference where it comes from elsewhere. No other variable is kept.
+	// empty, and is a Reference where it comes from elsewhere.
 	Namespaces map[string]string
 	// Partial is set where Redacted dropped one of those, so that a variable it lacks may well be set.
 	Partial bool
+	// Environment is set only where it, Command and Args are all that the container is launched
+	// with. It is nil in a cluster, in a snapshot file and in a pod that has a controller.
+	Environment *Environment `json:"-"`
 }
 
 // Reference replaces the value of a variable that gets it from elsewhere.

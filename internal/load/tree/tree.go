@@ -107,6 +107,14 @@ func (v Value) Bytes() []byte {
 	return v.p.text[n.start:n.end]
 }
 
+// Size returns at least the length of Bytes, without the cost of decoding escapes.
+func (v Value) Size() int {
+	if v.p == nil {
+		return 0
+	}
+	return int(v.p.nodes[v.index].end - v.p.nodes[v.index].start)
+}
+
 func unescape(quoted []byte) []byte {
 	var text string
 	_ = json.Unmarshal(quoted, &text) // The parser has checked it.

@@ -1,0 +1,109 @@
+// Package launch says with which arguments and variables a container starts its program.
+//
+// Every answer errs towards "unknown", because a wrong value would let a needed permission go. The
+// package assumes only that the input is what runs, and that an image adds no flag and no variable:
+// not in its entry point, and not in a script whose name looks like that of a program.
+package launch
+
+import (
+	"slices"
+
+	"leastwise/internal/snapshot"
+)
+
+// Value is a text. One that is not Known may be any text, also empty, and its Text is "".
+type Value struct {
+	Text  string
+	Known bool
+}
+
+// Launch is how one container is started. The zero Launch knows nothing.
+type Launch struct {
+	namespace, account Value
+	environment        environment
+	commandLine
+}
+
+// Of returns the launch of one of the workload's containers.
+func Of(s *snapshot.Snapshot, w *snapshot.Workload, c snapshot.Container) Launch {
+	if w == nil {
+		return Launch{}
+	}
+	l := Launch{namespace: Value{w.Namespace, true}, account: Value{w.Subject().Name, true}}
+	if c.Environment != nil {
+		l.environment = environmentOf(s, w, c.Environment)
+	}
+	l.commandLine = readCommandLine(c, &l.environment)
+	if c.Environment == nil || !l.complete {
+		l.environment, l.complete = environment{}, false
+	}
+	return l
+}
+
+// ForTest returns the launch of a program that runs as the default account, with exactly these
+// arguments and variables beside those that every container gets. Nothing in them is expanded.
+func ForTest(namespace string, arguments []string, variables map[string]string) Launch {
+	l := Launch{
+		namespace: Value{namespace, true}, account: Value{snapshot.DefaultAccount, true},
+		environment: newEnvironment(), commandLine: commandLine{complete: true},
+	}
+	for _, argument := range arguments {
+		l.arguments = append(l.arguments, exactly(argument))
+	}
+	for name, value := range variables {
+		l.environment.set(name, exactly(value))
+	}
+	return l
+}
+
+// Namespace returns the pod's own namespace. It is known for every workload, also a redacted one.
+func (l Launch) Namespace() Value { return l.namespace }
+
+// Account returns the name of the pod's service account. It is known for every workload.
+func (l Launch) Account() Value { return l.account }
+
+// Variable returns an environment variable. A Known value that is not set is certainly absent.
+// With a value that is not Known, set is true only where the variable is certainly present.
+func (l Launch) Variable(name string) (value Value, set bool) {
+	v := l.environment.lookup(name)
+	return v.value(), v.present
+}
+
+// Arguments returns os.Args[1:]. Where they are not complete it returns none, because no word
+// then has a certain position.
+func (l Launch) Arguments() (words []Value, complete bool) {
+	if !l.complete || l.firstMayBeProgram {
+		return nil, false
+	}
+	for _, word := range l.arguments {
+		words = append(words, word.value())
+	}
+	return words, true
+}
+
+// Flag returns every value given for the flag, in order; a boolean without one gives "true". Where
+// complete is false there may be other values, and those returned may not count.
+func (l Launch) Flag(f Flag) (values []Value, complete bool) {
+	// When pflag adopts a flag of package flag, a name of one letter becomes a shorthand too.
+	if len(f.Name) == 1 && f.Syntax != Posix {
+		f.Short, f.Syntax = f.Name, ""
+	}
+	if f.Syntax == Go || f.Syntax == Posix {
+		values, complete = scan(f, l.arguments)
+		return values, complete && l.complete
+	}
+	f.Syntax = Go
+	values, complete = scan(f, l.arguments)
+	f.Syntax = Posix
+	others, othersComplete := scan(f, l.arguments)
+	complete = complete && othersComplete && l.complete && slices.Equal(values, others)
+	if len(others) >= len(values) {
+		values, others = others, values
+	}
+	for _, other := range others {
+		if !slices.Contains(values, other) {
+			values = append(values, other)
+		}
+	}
+	return values, complete
+}
