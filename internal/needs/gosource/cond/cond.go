@@ -1,83 +1,24 @@
-// Package cond is a small algebra of conditions on a program's switches: its flags, feature gates
-// and environment variables.
+// Package cond is a small algebra of conditions on what is fixed when a program starts: its flags,
+// feature gates and environment variables.
 //
-// Conditions are kept short. One that would grow too long is weakened, so that it may claim to hold
-// where it does not, never the reverse.
+// A Cond is a may bound: it holds wherever the thing that it stands for does, and perhaps elsewhere.
+// One that would grow too long is weakened, which keeps that true. A may bound cannot be negated, so
+// there is no Not for it. Bounds has both directions, and can be.
 package cond
 
 import (
 	"cmp"
 	"encoding/binary"
 	"slices"
-	"strings"
 
-	"leastwise/internal/needs"
-)
-
-// The states of a switch, besides a particular text.
-const (
-	True  = "true"
-	False = "false"
-	Set   = "\x00set"
-	Unset = "\x00unset"
-	// otherThan starts the state of being anything but the text that follows.
-	otherThan = "\x00not "
+	"leastwise/internal/lists"
+	"leastwise/internal/needs/symbol"
 )
 
 const (
 	maxTerms    = 6
 	maxLiterals = 8
 )
-
-// Switch is something that whoever runs a program chooses.
-type Switch struct {
-	Kind needs.ConditionKind
-	Name string
-	// Default is its state when nobody chooses, or "" if that is not known.
-	Default string
-	// Required is set once the program is seen to fail while the switch is unset.
-	Required bool
-}
-
-// Literal says that a switch is in a state.
-type Literal struct {
-	Switch *Switch
-	State  string
-}
-
-// HoldsByDefault reports whether l holds, or may hold, for a program that is only given what it requires.
-func (l Literal) HoldsByDefault() bool {
-	if l.Switch.Required {
-		return l.State != Unset
-	}
-	return l.IsExclusion() || l.Switch.Default == "" || l.Switch.Default == l.State
-}
-
-// IsExclusion reports whether l only says that a switch is not some text.
-func (l Literal) IsExclusion() bool { return strings.HasPrefix(l.State, otherThan) }
-
-func (l Literal) implies(other Literal) bool {
-	return l == other || l.Switch == other.Switch && other.State == Set && l.State != Unset && !l.IsExclusion()
-}
-
-func (l Literal) contradicts(other Literal) bool {
-	if l.IsExclusion() || other.IsExclusion() {
-		return l.opposite() == other
-	}
-	return l.Switch == other.Switch && !l.implies(other) && !other.implies(l)
-}
-
-func (l Literal) opposite() Literal {
-	if state, ok := opposites[l.State]; ok {
-		return Literal{l.Switch, state}
-	}
-	if text, ok := strings.CutPrefix(l.State, otherThan); ok {
-		return Literal{l.Switch, text}
-	}
-	return Literal{l.Switch, otherThan + l.State}
-}
-
-var opposites = map[string]string{True: False, False: True, Set: Unset, Unset: Set}
 
 // Cond names a condition in a Table. Equal names mean equal conditions.
 type Cond uint32
@@ -108,9 +49,20 @@ func NewTable() *Table {
 	return t
 }
 
-// Is returns the condition that a switch is in a state.
-func (t *Table) Is(s *Switch, state string) Cond {
-	return t.intern([]term{{t.literalID(Literal{s, state})}})
+// Of returns the condition that a literal holds.
+func (t *Table) Of(l Literal) Cond { return t.intern([]term{{t.literalID(l)}}) }
+
+// Bounds say what is known of a statement. It is false outside May, and true outside MayNot. So the
+// must bound is the negation of MayNot, and weakening either field is safe.
+type Bounds struct{ May, MayNot Cond }
+
+// Not swaps the bounds.
+func (b Bounds) Not() Bounds { return Bounds{b.MayNot, b.May} }
+
+// Equals returns the bounds of the statement that a switch has a text.
+func (t *Table) Equals(s *Switch, text string) Bounds {
+	l := Literal{Switch: s, Text: text}
+	return Bounds{t.Of(l), t.Of(l.opposite())}
 }
 
 // And returns the condition that both hold.
@@ -158,18 +110,14 @@ func (t *Table) Or(a, b Cond) Cond {
 	return either
 }
 
-// Not returns a condition that holds wherever c does not.
-func (t *Table) Not(c Cond) Cond {
-	none := Always
-	for _, conjunction := range t.conds[c] {
-		broken := Never
-		for _, id := range conjunction {
-			other := t.literals[id].opposite()
-			broken = t.Or(broken, t.Is(other.Switch, other.State))
-		}
-		none = t.And(none, broken)
+// Export returns c as a request holds it. c must not be Never.
+func (t *Table) Export(c Cond) symbol.Condition {
+	if c == Always {
+		return nil
 	}
-	return none
+	return lists.Map(t.Terms(c), func(literals []Literal) symbol.Term {
+		return lists.Map(literals, func(l Literal) symbol.Test { return symbol.Test{Value: l.Switch.Value, Is: l.Text, Not: l.Not} })
+	})
 }
 
 // Terms returns the alternatives under which c holds. Always has one, which is empty.
@@ -197,7 +145,8 @@ func (t *Table) conjoin(x, y term) (joined term, possible bool) {
 		if slices.ContainsFunc(joined, func(have uint32) bool { return t.literals[have].contradicts(l) }) {
 			return nil, false
 		}
-		if !t.termImplies(joined, term{id}) && len(joined) < maxLiterals {
+		// A doubt is always kept, or what is merely possible would be reported as likely.
+		if !t.termImplies(joined, term{id}) && (len(joined) < maxLiterals || l.Switch.IsDoubt()) {
 			joined = slices.DeleteFunc(joined, func(have uint32) bool { return l.implies(t.literals[have]) })
 			joined = append(joined, id)
 		}
@@ -258,12 +207,25 @@ func (t *Table) literalID(l Literal) uint32 {
 	return id
 }
 
+// weaken replaces the terms with doubts, and those without, each by what they have in common.
+func (t *Table) weaken(terms []term) []term {
+	hasDoubt := func(x term) bool {
+		return slices.ContainsFunc(x, func(id uint32) bool { return t.literals[id].Switch.IsDoubt() })
+	}
+	groups := lists.GroupBy(terms, hasDoubt)
+	var weaker []term
+	for _, key := range groups.Keys {
+		group := groups.Items[key]
+		weaker = t.include(weaker, slices.DeleteFunc(slices.Clone(group[0]), func(id uint32) bool {
+			return slices.ContainsFunc(group, func(other term) bool { return !t.termImplies(other, term{id}) })
+		}))
+	}
+	return weaker
+}
+
 func (t *Table) intern(terms []term) Cond {
 	if len(terms) > maxTerms {
-		shared := slices.DeleteFunc(slices.Clone(terms[0]), func(id uint32) bool {
-			return slices.ContainsFunc(terms, func(other term) bool { return !t.termImplies(other, term{id}) })
-		})
-		terms = []term{shared}
+		terms = t.weaken(terms)
 	}
 	slices.SortFunc(terms, func(a, b term) int { return cmp.Or(len(a)-len(b), slices.Compare(a, b)) })
 	var key []byte

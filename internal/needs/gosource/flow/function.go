@@ -4,10 +4,9 @@ import (
 	"go/constant"
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
-
-	"leastwise/internal/needs/gosource/model"
 )
 
 // smallFunction is the most instructions that a function may have to be interpreted afresh at every call.
@@ -27,6 +26,12 @@ type function struct {
 	registers map[ssa.Value]int
 	initial   []Set
 	allocs    map[ssa.Value]initTree
+	// initialisers are the stores that give a new variable its first value.
+	initialisers map[*ssa.Store]bool
+	// facts, deadEnds and ran are by block. tested holds the values that some fact is about.
+	facts         []*fact
+	deadEnds, ran []bool
+	tested        map[ssa.Value]bool
 
 	// frames are the interpretations that callers can share, by their arguments.
 	frames map[string]*frame
@@ -38,18 +43,22 @@ func (m *Machine) function(fn *ssa.Function) *function {
 	if f != nil {
 		return f
 	}
-	f = &function{Function: fn}
+	f = &function{Function: fn, library: m.libraryFor(fn)}
 	m.functions[fn] = f
-	if declared, ok := fn.Object().(*types.Func); ok && !isWrapper(fn) {
-		if callee := m.callee(declared, fn.Blocks != nil); fn.Blocks == nil || callee.Model != nil {
-			f.library = callee
-			return f
-		}
-	}
-	if fn.Blocks != nil {
+	if f.library == nil && fn.Blocks != nil {
 		m.prepare(f)
 	}
 	return f
+}
+
+// libraryFor returns the callee that stands in for a function's body, or nil.
+func (m *Machine) libraryFor(fn *ssa.Function) *Callee {
+	if declared, ok := fn.Object().(*types.Func); ok && !isWrapper(fn) {
+		if callee := m.callee(declared, fn.Blocks != nil); fn.Blocks == nil || callee.Model != nil {
+			return callee
+		}
+	}
+	return nil
 }
 
 // isWrapper reports whether fn only passes a call on to a method.
@@ -72,10 +81,12 @@ func (m *Machine) prepare(f *function) {
 		number(free)
 	}
 	f.orderBlocks()
+	m.findFacts(f)
+	f.initialisers, f.ran = map[*ssa.Store]bool{}, make([]bool, len(f.Blocks))
 	var operands []*ssa.Value
 	for _, block := range f.blocks {
 		f.size += len(block.Instrs)
-		findInitialised(block.Instrs, f.allocs)
+		f.findInitialised(block.Instrs)
 		for _, instr := range block.Instrs {
 			if v, ok := instr.(ssa.Value); ok {
 				number(v)
@@ -83,6 +94,9 @@ func (m *Machine) prepare(f *function) {
 			operands = instr.Operands(operands[:0])
 			for _, operand := range operands {
 				number(*operand)
+				if call, isCall := instr.(ssa.CallInstruction); !isCall || operand != &call.Common().Value {
+					m.noteFunctionValue(*operand, instr)
+				}
 			}
 		}
 	}
@@ -122,6 +136,9 @@ func (m *Machine) fixedValue(v ssa.Value) Set {
 		case v.Value == nil:
 			return m.zero
 		case v.Value.Kind() == constant.String:
+			if strings.Contains(constant.StringVal(v.Value), "ownerReferences") {
+				m.add(m.owned, m.unknown)
+			}
 			return m.Constant(constant.StringVal(v.Value))
 		case isBasic(v.Type(), types.IsBoolean|types.IsInteger):
 			return m.Constant(v.Value.ExactString())
@@ -137,7 +154,7 @@ func (m *Machine) fixedValue(v ssa.Value) Set {
 type initTree map[string]initTree
 
 // findInitialised records the stores to new variables that come before any other use of them.
-func findInitialised(block []ssa.Instruction, found map[ssa.Value]initTree) {
+func (fn *function) findInitialised(block []ssa.Instruction) {
 	fresh := map[ssa.Value]bool{}
 	var operands []*ssa.Value
 	for _, instr := range block {
@@ -148,8 +165,13 @@ func findInitialised(block []ssa.Instruction, found map[ssa.Value]initTree) {
 		case *ssa.FieldAddr, *ssa.IndexAddr:
 			continue
 		case *ssa.Store:
-			if root, path := pathTo(instr.Addr); fresh[root] {
-				markInitialised(found, root, path)
+			root, path := pathTo(instr.Addr)
+			if fresh[root] {
+				markInitialised(fn.allocs, root, path)
+			}
+			_, isGlobal := root.(*ssa.Global)
+			if fresh[root] || isGlobal && fn.Synthetic == packageInitialiser || isLiteral(root) {
+				fn.initialisers[instr] = true
 			}
 			operands = append(operands[:0], &instr.Val)
 		}
@@ -158,6 +180,14 @@ func findInitialised(block []ssa.Instruction, found map[ssa.Value]initTree) {
 			delete(fresh, root)
 		}
 	}
+}
+
+const packageInitialiser = "package initializer"
+
+// isLiteral reports whether v is the memory of a slice literal, which only the literal stores to directly.
+func isLiteral(v ssa.Value) bool {
+	alloc, ok := v.(*ssa.Alloc)
+	return ok && isSliceLiteral(alloc)
 }
 
 func initialisedGlobals(initialiser *ssa.Function) map[ssa.Value]initTree {
@@ -212,34 +242,10 @@ func fieldOf(address *ssa.FieldAddr) *types.Var {
 // elementKey keeps the elements of a literal apart, so that the fields of each stay together.
 func elementKey(a *ssa.IndexAddr) string {
 	index, fixed := a.Index.(*ssa.Const)
-	if array, ok := a.X.(*ssa.Alloc); ok && fixed && index.Int64() < maxConstants && (array.Comment == "slicelit" || array.Comment == "varargs") {
+	if array, ok := a.X.(*ssa.Alloc); ok && fixed && isSliceLiteral(array) {
 		return entryKey(index.Value.ExactString())
 	}
 	return anyElement
 }
 
 func entryKey(constant string) string { return "[=" + constant }
-
-// exits reports whether a block ends the process.
-func (m *Machine) exits(block *ssa.BasicBlock) bool {
-	return slices.ContainsFunc(block.Instrs, func(instr ssa.Instruction) bool {
-		call, ok := instr.(*ssa.Call)
-		if !ok || call.Call.StaticCallee() == nil {
-			_, panics := instr.(*ssa.Panic)
-			return panics
-		}
-		library := m.function(call.Call.StaticCallee()).library
-		return library != nil && library.Model != nil && library.Model.Does == model.Exit
-	})
-}
-
-// returnsError reports whether a block ends by returning something other than nil as its error.
-func returnsError(block *ssa.BasicBlock) bool {
-	ret, ok := block.Instrs[len(block.Instrs)-1].(*ssa.Return)
-	if !ok || len(ret.Results) == 0 {
-		return false
-	}
-	last := ret.Results[len(ret.Results)-1]
-	_, isNil := last.(*ssa.Const)
-	return isError(last.Type()) && !isNil
-}

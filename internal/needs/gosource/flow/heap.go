@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"go/token"
 	"go/types"
 	"strings"
 
@@ -14,12 +13,16 @@ const (
 	anyElement = "[*]" // every element of a slice, map or channel
 	unkeyed    = "[?]" // the entries of a map whose keys are not constants
 	mapKeys    = "[keys]"
+	// rewritten has a value once an element may have been replaced, or an entry removed.
+	rewritten = "@@rewritten"
+	// closed has a value once a channel may have been closed.
+	closed = "@@closed"
 	// ownNamespace is the field of ObjectMeta or NamespacedName, as opposed to any other of that name.
 	ownNamespace = "Namespace."
 )
 
 // cell is a place in memory: a variable, something allocated, or a part of one. It holds every value
-// that is ever stored there.
+// that is ever stored there; history.go lets a read leave out those that were replaced before it.
 //
 // Parts are made when they are first used. A struct that is assigned whole is not copied: the cell
 // holds a Struct value, and each of its parts follows the same part of the source.
@@ -30,9 +33,7 @@ type cell struct {
 	// typ is set for a whole allocation.
 	typ types.Type
 
-	values Set
-	// stored are the values that the program put here itself.
-	stored    Set
+	values    Set
 	followers []follower
 	readers   []*frame
 	// address and copied are the Pointer and Struct values for this cell.
@@ -42,23 +43,41 @@ type cell struct {
 
 	// initialised says which parts a literal sets before they can be read. The others start as Zero.
 	initialised initTree
-	// superseded are values that a flag has replaced.
-	superseded Set
 	// overwritten are what a library may have written to this cell and all that it leads to.
 	overwritten Set
 
-	replaced  bool // by a flag
+	// owner is where a whole allocation is made. It has no frame for a package-level variable.
+	owner point
+	// history is what is known of the order of stores. Most cells have none.
+	history *history
+	// list describes a slice that the workload decides, and appended names the parts that hold the
+	// operands of an append.
+	list     *cond.Switch
+	appended []string
+	// viewOf is the struct that this cell shows as it is at the owner's point.
+	viewOf *cell
+
+	variable  bool // a whole allocation whose stores can be put in order
+	marked    bool // it, or a part, has been stored to
+	isMap     bool
+	shadow    bool // it holds only the later stores to another cell
+	reordered bool // some part has a store that hides earlier values
+	fetched   bool // an API object whose content came from the server or a library
+	decoded   bool // overwritten in its unexported fields too
+	lent      bool // a library has a copy, and so may write to all that it points to
+
 	composite bool // some part has been stored to
 	handle    bool
 	served    bool // an API object or its metadata, which the server may fill
 	defined   bool // an attribute that hides the one that its handle would inherit
-	skippable bool // a library's field that is set on only one side of a branch
 	visible   bool // a field that a library declares, and so may read
 }
 
 type follower struct {
 	to   *cell
 	cond cond.Cond
+	// onlySet leaves out "" and nil.
+	onlySet bool
 }
 
 func (m *Machine) addressOf(c *cell) Set {
@@ -104,9 +123,6 @@ func (m *Machine) wake(c *cell) {
 
 // add lets c hold more values.
 func (m *Machine) add(c *cell, s Set) {
-	if c.superseded != nil {
-		s = s.Filter(func(x Member) bool { return !c.superseded.Contains(x) })
-	}
 	grown, added := m.grow(c.values, s)
 	if len(added) == 0 {
 		return
@@ -120,46 +136,65 @@ func (m *Machine) add(c *cell, s Set) {
 		m.feed(c, added)
 	}
 	for _, with := range c.overwritten {
-		m.overwriteTargets(added, with)
+		m.overwriteTargets(added, with, c.decoded)
 	}
-}
-
-// replace makes c hold s and never again what it holds now. It is the one exception to the rule that
-// cells only grow, and is for flags, which are bound before anything reads them.
-func (m *Machine) replace(c *cell, s Set) {
-	old := c.values
-	c.values, c.replaced = nil, true
-	m.add(c, s)
-	m.markWritten(c)
-	c.superseded = old
+	if c.lent {
+		m.lendAll(added)
+	}
 }
 
 func (m *Machine) feed(c *cell, s Set) {
 	for _, f := range c.followers {
-		m.add(f.to, m.Guard(s, f.cond))
+		m.pass(f, s)
 	}
+}
+
+func (m *Machine) pass(f follower, s Set) {
+	if f.onlySet {
+		s = m.whereSet(s)
+	}
+	m.add(f.to, m.Guard(s, f.cond))
 }
 
 func (m *Machine) follow(from, to *cell, c cond.Cond) {
-	from.followers = append(from.followers, follower{to, c})
-	m.add(to, m.Guard(m.content(from), c))
+	m.addFollower(from, follower{to: to, cond: c})
 }
 
-// store is add for a value that the program itself writes.
-func (m *Machine) store(c *cell, s Set) {
-	if len(s) == 0 {
-		return
-	}
-	first := len(c.stored) == 0
-	c.stored = m.Union(c.stored, s)
-	if m.add(c, s); first {
+func (m *Machine) addFollower(from *cell, f follower) {
+	from.followers = append(from.followers, f)
+	m.pass(f, m.content(from))
+}
+
+// initialise adds a value that a new variable starts with.
+func (m *Machine) initialise(c *cell, s Set) {
+	if len(s) > 0 {
+		m.add(c, s)
 		m.markWritten(c)
 	}
 }
 
+// store adds a value that may be written at any time.
+func (m *Machine) store(c *cell, s Set) {
+	if len(s) == 0 {
+		return
+	}
+	m.initialise(c, s)
+	if c.root().variable {
+		m.initialise(m.later(c), s)
+	}
+}
+
+func (c *cell) root() *cell {
+	for c.parent != nil {
+		c = c.parent
+	}
+	return c
+}
+
 // markWritten notes that the structs around c are no longer mere copies of what was assigned to them.
 func (m *Machine) markWritten(c *cell) {
-	for whole := c.parent; whole != nil; whole = whole.parent {
+	for whole := c.parent; whole != nil && !c.marked; c, whole = whole, whole.parent {
+		c.marked = true
 		if !whole.composite {
 			whole.composite = true
 			m.feed(whole, m.copyOf(whole))
@@ -175,8 +210,13 @@ func (m *Machine) part(c *cell, key string) *cell {
 			return part
 		}
 	}
-	part := &cell{parent: c, key: key}
+	part := &cell{parent: c, key: key, shadow: c.shadow}
 	c.parts = append(c.parts, part)
+	if c.viewOf != nil {
+		part.owner = c.owner
+		m.show(m.part(c.viewOf, key), part)
+		return part
+	}
 	if isEntry(key) || key == unkeyed {
 		m.follow(part, m.part(c, anyElement), cond.Always)
 	}
@@ -193,6 +233,9 @@ func (m *Machine) part(c *cell, key string) *cell {
 	for _, with := range c.overwritten {
 		m.overwritePart(part, with)
 	}
+	if c.lent {
+		m.lend(part)
+	}
 	return part
 }
 
@@ -200,6 +243,9 @@ func isEntry(key string) bool { return strings.HasPrefix(key, "[=") || strings.H
 
 // inherit gives a part its share of values that the whole holds.
 func (m *Machine) inherit(part *cell, whole Set) {
+	if part.defined {
+		return
+	}
 	for _, x := range whole {
 		switch {
 		case x.Kind == Struct:
@@ -219,88 +265,14 @@ func (m *Machine) partOfOpaque(x Member, key string) Set {
 	case x.Kind == Setting && key[0] != '[':
 		return m.single(Value{Kind: Setting, Text: strings.TrimSuffix(key, ".")})
 	case x.Kind == Setting:
-		return m.single(Value{Kind: Setting, Switch: x.Switch})
+		return m.setting
+	case x.ambient:
+		return m.ambient
 	case key == ownNamespace:
 		return m.watched
 	default:
 		return m.unknown
 	}
-}
-
-// serve prepares a part of an API object. The server may fill all but its identity, which stays
-// what the program asked for.
-func (m *Machine) serve(part *cell) {
-	switch part.key {
-	case "ObjectMeta":
-		part.served, part.composite = true, true
-	case "Name", ownNamespace, "Items":
-	default:
-		if part.key[0] != '@' {
-			m.add(part, m.unknown)
-		}
-	}
-}
-
-// isWritable reports whether a library could write a part by reflection.
-func isWritable(key string) bool { return key[0] == '[' || token.IsExported(key) }
-
-// overwrite notes that a library may write to c and to all that c leads to.
-func (m *Machine) overwrite(c *cell, with Member) {
-	if c.handle || c.overwritten.Contains(with) {
-		return
-	}
-	if c.served {
-		m.overwriteIdentity(c)
-		return
-	}
-	c.overwritten = m.Union(c.overwritten, Set{with})
-	for _, part := range c.parts {
-		m.overwritePart(part, with)
-	}
-	m.overwriteTargets(c.values, with)
-	m.add(c, Set{with})
-	if c.parent != nil && len(c.parent.overwritten) == 0 {
-		m.markWritten(c)
-	}
-}
-
-func (m *Machine) overwritePart(part *cell, with Member) {
-	if isWritable(part.key) {
-		m.overwrite(part, m.partOfOpaque(with, part.key)[0])
-	}
-}
-
-func (m *Machine) overwriteTargets(s Set, with Member) {
-	for _, x := range s {
-		if x.Kind == Pointer && x.Type == nil {
-			m.overwrite(x.cell, with)
-		}
-	}
-}
-
-// overwriteIdentity lets a library name an API object that the program has left unnamed.
-func (m *Machine) overwriteIdentity(object *cell) {
-	if isList(object.typ) {
-		m.add(m.part(object, "Items"), m.unknown)
-		return
-	}
-	name, namespace := m.identity(object)
-	if len(name.values.Filled()) == 0 && len(namespace.values.Filled()) == 0 {
-		m.add(name, m.unknown)
-		m.add(namespace, m.watched)
-	}
-}
-
-// identity returns where an API object keeps its name and namespace.
-func (m *Machine) identity(object *cell) (name, namespace *cell) {
-	switch {
-	case object.key == "ObjectMeta":
-	case hasField(object.typ, "ObjectMeta"):
-		object = m.part(object, "ObjectMeta")
-	default:
-		return m.part(object, "@name"), m.part(object, "@namespace")
-	}
-	return m.part(object, "Name"), m.part(object, ownNamespace)
 }
 
 // at returns the addresses of a part of each struct, or of each pointer's target.
@@ -309,7 +281,7 @@ func (m *Machine) at(s Set, key string) Set {
 		if x.cell != nil {
 			return m.addressOf(m.part(x.cell, key))
 		}
-		return m.partOfOpaque(x, key).Filled()
+		return m.partOfOpaque(x, key).Filter(func(part Member) bool { return part.Kind != Zero })
 	})
 }
 
@@ -319,10 +291,10 @@ func (m *Machine) load(pointers Set) Set {
 		switch {
 		case x.Kind == Zero:
 			return nil
-		case x.Kind == Pointer && x.cell.handle:
+		case x.Kind == Pointer && x.cell.handle && !x.cell.reordered:
 			return m.copyOf(x.cell)
 		case x.Kind == Pointer:
-			return m.read(x.cell)
+			return m.readHere(x.cell)
 		default:
 			return m.retype(Set{x}, nil)
 		}
@@ -333,7 +305,7 @@ func (m *Machine) load(pointers Set) Set {
 func (m *Machine) get(s Set, key string) Set {
 	return m.Map(s, func(x Member) Set {
 		if x.cell != nil {
-			return m.read(m.part(x.cell, key))
+			return m.readHere(m.part(x.cell, key))
 		}
 		return m.partOfOpaque(x, key)
 	})

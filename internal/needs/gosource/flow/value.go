@@ -19,11 +19,13 @@ const (
 	Zero Kind = iota
 	// Const is the string, boolean or integer in Text.
 	Const
-	// Unknown may be anything. Text is how it starts, or the library variable that it came from.
+	// Symbol is a text or a boolean that the workload decides. Switch says how.
+	Symbol
+	// Unknown may be anything: it is the top of the lattice. Text is how it starts.
 	Unknown
-	// Setting is fixed when the program starts, by a flag, the environment or a file.
+	// Setting may be anything too, and comes from a configuration file. Text is the name of its field.
 	Setting
-	// Watched is the namespace of some object that the program was handed by the API server.
+	// Watched may be anything too, and is the namespace of an object that a library gave to the program.
 	Watched
 	// Pointer is a pointer, slice, map or channel, whose target is a cell.
 	Pointer
@@ -36,7 +38,7 @@ const (
 )
 
 const (
-	// maxConstants is how many constants a Set holds before it takes Unknown for the rest.
+	// maxConstants is how many constants and symbols a Set holds before it takes Unknown for the rest.
 	maxConstants = 100
 	// maxPlaces is how many pointers to plain data a variable holds before it becomes Unknown.
 	maxPlaces = 48
@@ -44,10 +46,11 @@ const (
 
 // Value stands for some run-time values.
 type Value struct {
-	Kind Kind
-	Text string
-	// Switch is the flag or environment variable that a Setting comes from, if that is known.
+	Kind   Kind
+	Text   string
 	Switch *cond.Switch
+	// Global names the library variable that an Unknown was read from.
+	Global string
 	// Type is the dynamic type of a value in an interface. Where that is an interface type itself,
 	// it is the most that is known.
 	Type types.Type
@@ -57,6 +60,12 @@ type Value struct {
 	declared *types.Func
 	// outer is the type of the API object that an unknown TypeMeta or ObjectMeta is part of.
 	outer types.Type
+	// reader is the client that fetched the object, of the type in outer, whose namespace a Watched is.
+	reader *cell
+	// ambient marks an Unknown that the server or a library may have put somewhere, unasked by the program.
+	ambient bool
+	// absent marks the Zero that a model's expression gives for a field or attribute that is not there.
+	absent bool
 }
 
 // IsHandle reports whether v is something that a library returned and that a model describes.
@@ -64,6 +73,12 @@ func (v *Value) IsHandle() bool { return v.cell != nil && v.cell.handle }
 
 // IsEmpty reports whether v is a zero value or the empty string.
 func (v *Value) IsEmpty() bool { return v.Kind == Zero || v.Kind == Const && v.Text == "" }
+
+// IsOpaque reports whether v may be anything.
+func (v *Value) IsOpaque() bool { return v.Kind == Unknown || v.Kind == Setting || v.Kind == Watched }
+
+// IsAmbient reports whether v only stands for what the server or a library may have put somewhere.
+func (v *Value) IsAmbient() bool { return v.ambient }
 
 // hasConcreteType reports whether v's dynamic type is known.
 func (v *Value) hasConcreteType() bool { return v.Type != nil && !types.IsInterface(v.Type) }
@@ -76,7 +91,8 @@ type Member struct {
 }
 
 // Set is all the values that something may have. It is sorted and never changed in place.
-// The empty Set means that no value has been seen to arrive.
+// The empty Set means that no value has arrived yet. If that is still so at the end, every reader
+// takes it for Unknown.
 type Set []Member
 
 // Filter returns the members that keep accepts.
@@ -111,45 +127,14 @@ func (m *Machine) single(v Value) Set {
 	return s
 }
 
-// SharesCell reports whether any member points to what x does.
-func (s Set) SharesCell(x Member) bool {
-	return slices.ContainsFunc(s, func(have Member) bool { return have.cell == x.cell })
-}
-
 // Declared returns the library function that a model's "callee" stands for.
 func (v *Value) Declared() *types.Func { return v.declared }
 
 // Unknown returns the Set of a value that may be anything.
 func (m *Machine) Unknown() Set { return m.unknown }
 
-// Setting returns the Set of a value that is fixed when the program starts.
-func (m *Machine) Setting() Set { return m.setting }
-
 // Constant returns the Set of one string, boolean or integer.
 func (m *Machine) Constant(text string) Set { return m.single(Value{Kind: Const, Text: text}) }
-
-// boolean returns the Set that is true under one condition and false under another.
-func (m *Machine) boolean(whenTrue, whenFalse cond.Cond) Set {
-	return m.Union(m.Guard(m.yes, whenTrue), m.Guard(m.no, whenFalse))
-}
-
-// Truth returns when a boolean may be true, and when it may be false.
-func (m *Machine) Truth(s Set) (whenTrue, whenFalse cond.Cond) {
-	if len(s) == 0 {
-		return cond.Always, cond.Always
-	}
-	whenTrue, whenFalse = cond.Never, cond.Never
-	for _, x := range s {
-		isTrue := x.Kind == Const && x.Text == cond.True
-		if isTrue || x.Kind != Const && x.Kind != Zero {
-			whenTrue = m.Conds.Or(whenTrue, x.Cond)
-		}
-		if !isTrue {
-			whenFalse = m.Conds.Or(whenFalse, x.Cond)
-		}
-	}
-	return whenTrue, whenFalse
-}
 
 // Guard returns the members of s as they are where c holds.
 func (m *Machine) Guard(s Set, c cond.Cond) Set {
@@ -236,8 +221,8 @@ func (m *Machine) grow(a, b Set) (grown, added Set) {
 	if len(added) == 0 {
 		return a, nil
 	}
-	if len(a) > maxConstants && added.Has(Const) && len(a.Filter(isConst)) > maxConstants {
-		return m.grow(a, m.Union(added.Filter(func(x Member) bool { return !isConst(x) }), m.unknown))
+	if len(a) > maxConstants && slices.ContainsFunc(added, isExact) && len(a.Filter(isExact)) > maxConstants {
+		return m.grow(a, m.Union(added.Filter(func(x Member) bool { return !isExact(x) }), m.unknown))
 	}
 	grown = make(Set, 0, len(a)+len(added))
 	for _, x := range added {
@@ -253,6 +238,9 @@ func (m *Machine) grow(a, b Set) (grown, added Set) {
 }
 
 func isConst(x Member) bool { return x.Kind == Const }
+
+// isExact reports whether x is one text for any one workload.
+func isExact(x Member) bool { return x.Kind == Const || x.Kind == Symbol }
 
 // retype returns s with another dynamic type, or with none.
 func (m *Machine) retype(s Set, t types.Type) Set {

@@ -1,0 +1,72 @@
+package cond
+
+import "leastwise/internal/needs/symbol"
+
+// The texts of a boolean.
+const (
+	True  = "true"
+	False = "false"
+)
+
+// Switch is a value that whoever runs a program chooses.
+type Switch struct {
+	Value *symbol.Expr
+	// several marks one that stands for several values, such as the elements of a list, so that two
+	// tests of it may both hold.
+	several bool
+	// byDefault holds its texts when nobody chooses, and is nil if they are not known.
+	byDefault []string
+}
+
+// NewSwitch describes a value. There must be one Switch for each distinct value.
+func NewSwitch(value *symbol.Expr) *Switch {
+	s := &Switch{Value: value, several: value.Has(symbol.Each, symbol.Setting)}
+	defaults := symbol.Settings{UseDefaults: true}
+	if !value.IsList() {
+		s.byDefault, _ = defaults.Texts(value)
+	} else if empty, known := defaults.Holds(symbol.Test{Value: value}); known && empty {
+		s.byDefault = []string{""}
+	}
+	return s
+}
+
+// IsDoubt reports whether s only marks what is possible but not expected.
+func (s *Switch) IsDoubt() bool { return s.Value.Op == symbol.Doubt }
+
+// Literal says that a switch has, or with Not that it lacks, a text.
+type Literal struct {
+	Switch *Switch
+	Text   string
+	Not    bool
+}
+
+// IsEmpty reports whether l says that its switch is empty.
+func (l Literal) IsEmpty() bool { return l.Text == "" && !l.Not }
+
+// HoldsByDefault reports whether l may hold for a program that is only given what it requires. It
+// is a guess, which chooses the evidence to show and never drops a request.
+func (l Literal) HoldsByDefault() bool {
+	switch {
+	case l.Switch.IsDoubt():
+		return false
+	case l.Switch.Value.Required:
+		return !l.IsEmpty()
+	case len(l.Switch.byDefault) != 1:
+		return true
+	default:
+		return (l.Switch.byDefault[0] == l.Text) != l.Not
+	}
+}
+
+func (l Literal) implies(other Literal) bool {
+	return l == other || l.Switch == other.Switch && !l.Not && other.Not && l.Text != other.Text
+}
+
+func (l Literal) contradicts(other Literal) bool {
+	return !l.Switch.several && l.implies(other.opposite())
+}
+
+func (l Literal) opposite() Literal {
+	l.Not = !l.Not
+	return l
+}

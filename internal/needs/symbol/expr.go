@@ -1,0 +1,148 @@
+// Package symbol describes a text that is fixed when a program starts, such as a flag in lower
+// case, and works it out once the workload is known.
+package symbol
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"leastwise/internal/lists"
+)
+
+// Op says what an Expr is.
+type Op string
+
+// The operations. One that this version does not know counts as Unknown.
+const (
+	// Text is a constant.
+	Text Op = "text"
+	// Flag is the flag that Text names. Its one operand is the default.
+	Flag Op = "flag"
+	// Variable is an environment variable, and Defined says whether it is in the environment.
+	Variable Op = "variable"
+	Defined  Op = "defined"
+	// Gate is a feature gate. Its one operand is the default.
+	Gate Op = "feature-gate"
+	// OwnNamespace is the content of the pod's namespace file.
+	OwnNamespace Op = "own-namespace"
+	// Arguments is the list os.Args.
+	Arguments Op = "arguments"
+	// List is the list of its operands.
+	List Op = "list"
+	// Call is a result of the function that Text names.
+	Call Op = "call"
+	// Each is any element of a list, and Index the element at the position in Text.
+	Each  Op = "each"
+	Index Op = "index"
+
+	// Unknown may be anything.
+	Unknown Op = "unknown"
+	// Setting comes from a configuration file, and may be anything.
+	Setting Op = "setting"
+	// Watched is the namespace of an object that a library gave to the program, and may be anything.
+	Watched Op = "watched"
+	// Doubt is "true" where the analysis cannot rule something out but does not expect it. Text is
+	// the assumption that rules it out, or "" if there is none.
+	Doubt Op = "doubt"
+)
+
+// Form says how a flag's values make its variable.
+type Form string
+
+// The forms. The zero Form is a string, for which the last value counts.
+const (
+	Boolean Form = "boolean"
+	// Repeated is a list of the values, and Separated also splits each value at commas.
+	Repeated  Form = "repeated"
+	Separated Form = "separated"
+)
+
+// Expr is a text, or a list of texts, that the workload decides.
+type Expr struct {
+	// Op is text, flag, variable, defined, feature-gate, own-namespace, arguments, list, call, each,
+	// index, setting, watched, doubt or unknown.
+	Op   Op      `json:"op"`
+	Text string  `json:"text,omitempty"`
+	Of   []*Expr `json:"of,omitempty"`
+	// Form, Short and Syntax describe a flag.
+	Form   Form   `json:"form,omitempty"`
+	Short  string `json:"short,omitempty"`
+	Syntax string `json:"syntax,omitempty"`
+	// Required is set if the program seems to fail while the value is empty. It is only a hint.
+	Required bool `json:"required,omitempty"`
+}
+
+// Constant returns the Expr of a text.
+func Constant(text string) *Expr { return &Expr{Op: Text, Text: text} }
+
+// Key is the same for equal expressions, and differs for others.
+func (e *Expr) Key() string {
+	return fmt.Sprintf("%s%q%s%q%s%v", e.Op, e.Text, e.Form, e.Short, e.Syntax, lists.Map(e.Of, (*Expr).Key))
+}
+
+// Size counts the nodes.
+func (e *Expr) Size() int {
+	size := 1
+	for _, operand := range e.Of {
+		size += operand.Size()
+	}
+	return size
+}
+
+// Find returns the first node that is wanted, or nil.
+func (e *Expr) Find(wanted func(*Expr) bool) *Expr {
+	if wanted(e) {
+		return e
+	}
+	for _, operand := range e.Of {
+		if found := operand.Find(wanted); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// Has reports whether any node has one of the operations.
+func (e *Expr) Has(ops ...Op) bool {
+	return e.Find(func(node *Expr) bool { return slices.Contains(ops, node.Op) }) != nil
+}
+
+// Valid reports whether every node has the operands that it takes.
+func (e *Expr) Valid() bool {
+	if e == nil || slices.Contains([]Op{Flag, Gate, Each, Index}, e.Op) && len(e.Of) != 1 {
+		return false
+	}
+	return !slices.ContainsFunc(e.Of, func(operand *Expr) bool { return !operand.Valid() })
+}
+
+// String reads as `strings.ToLower(--mode)`.
+func (e *Expr) String() string {
+	operands := strings.Join(lists.Map(e.Of, (*Expr).String), ", ")
+	switch e.Op {
+	case Text:
+		return strconv.Quote(e.Text)
+	case Flag:
+		return "--" + e.Text
+	case Variable, Defined:
+		return "$" + e.Text
+	case Gate:
+		return "feature gate " + e.Text
+	case OwnNamespace:
+		return "the pod's namespace"
+	case Call:
+		name, _, _ := strings.Cut(e.Text, "#")
+		return name + "(" + operands + ")"
+	case Each:
+		return "an element of " + operands
+	case Index:
+		return operands + "[" + e.Text + "]"
+	case List:
+		return "[" + operands + "]"
+	case Setting:
+		return strings.TrimSpace("the setting " + e.Text)
+	default:
+		return string(e.Op)
+	}
+}
