@@ -61,6 +61,7 @@ type decoder struct {
 	// labelPairs is how they were written, and spareLabels room for the next.
 	lastLabels              map[string]string
 	labelPairs, spareLabels []string
+	environments            environmentReader
 	// err is the first reason that the current document cannot be used.
 	err error
 }

@@ -18,21 +18,42 @@ func copiesTemplate(kind groupKind) bool {
 	}
 }
 
-// environment returns nil for a container that does not show all of how it is launched.
-func environment(container tree.Value) *snapshot.Environment {
+// environmentReader lets neighbours share equal environments, as the pods of one program can.
+type environmentReader struct {
+	recent [4]*snapshot.Environment
+	// oldest is the place in recent to use next, and spare is room for the environment being read.
+	oldest int
+	spare  snapshot.Environment
+}
+
+// read returns nil for a container that does not show all of how it is launched.
+func (r *environmentReader) read(container tree.Value) *snapshot.Environment {
 	env, envFrom := container.Get("env"), container.Get("envFrom")
 	if container.Get("partial").IsTrue() || !isListOf(env, isMap) || !isListOf(envFrom, isMap) ||
 		!isListOf(container.Get("command"), isScalar) || !isListOf(container.Get("args"), isScalar) {
 		return nil
 	}
-	e := &snapshot.Environment{Variables: make([]snapshot.Variable, 0, env.Len())}
+	e := &r.spare
+	e.Sources, e.Variables = e.Sources[:0], e.Variables[:0]
 	for source := range envFrom.Items() {
 		e.Sources = append(e.Sources, snapshot.VariableSource{Prefix: source.Get("prefix").Text(), ConfigMap: source.Get("configMapRef", "name").Text()})
 	}
 	for entry := range env.Items() {
 		e.Variables = append(e.Variables, variable(entry))
 	}
-	return e
+	return r.share(e)
+}
+
+func (r *environmentReader) share(e *snapshot.Environment) *snapshot.Environment {
+	for _, other := range r.recent {
+		if other != nil && slices.Equal(other.Sources, e.Sources) && slices.Equal(other.Variables, e.Variables) {
+			return other
+		}
+	}
+	// Unlike slices.Clone, append makes every empty list nil, so that equal definitions compare as equal.
+	kept := &snapshot.Environment{Sources: append([]snapshot.VariableSource(nil), e.Sources...), Variables: append([]snapshot.Variable(nil), e.Variables...)}
+	r.recent[r.oldest], r.oldest = kept, (r.oldest+1)%len(r.recent)
+	return kept
 }
 
 func variable(entry tree.Value) snapshot.Variable {
@@ -57,9 +78,6 @@ func variable(entry tree.Value) snapshot.Variable {
 func literal(name string, value tree.Value) snapshot.Variable {
 	if !isScalar(value) || value.Size() > snapshot.MaxSettingBytes {
 		return snapshot.Variable{Name: name}
-	}
-	if value.Kind() == tree.Null {
-		return snapshot.Variable{Name: name, From: snapshot.FromLiteral}
 	}
 	return snapshot.Variable{Name: name, From: snapshot.FromLiteral, Text: value.Text()}
 }

@@ -35,9 +35,11 @@ func (d *decoder) workload(o object, kind groupKind) {
 			w.OwnerKind, w.OwnerName = owner.Get("kind").Text(), owner.Get("name").Text()
 		}
 	}
+	pod := podReader{PodSpec: &w.Pod}
 	// A controller's template stands for its pods, of which there may be very many.
-	isReplica := w.Kind == snapshot.KindPod && w.OwnerName != ""
-	pod := podReader{PodSpec: &w.Pod, keepsEnvironment: copiesTemplate(kind) && !isReplica}
+	if isReplica := w.Kind == snapshot.KindPod && w.OwnerName != ""; copiesTemplate(kind) && !isReplica {
+		pod.environments = &d.environments
+	}
 	pod.read(spec)
 	d.refusePlaceholder(o, spec.Get("serviceAccountName"))
 	if w.Kind == snapshot.KindPod {
@@ -53,7 +55,8 @@ func (d *decoder) workload(o object, kind groupKind) {
 // podReader is the one definition of which fields of a pod affect access.
 type podReader struct {
 	*snapshot.PodSpec
-	keepsEnvironment bool
+	// environments is nil where none is kept.
+	environments *environmentReader
 }
 
 func (p podReader) read(spec tree.Value) {
@@ -113,8 +116,8 @@ func (p podReader) container(v tree.Value) {
 			setKey(&container.Namespaces, name.Text(), value)
 		}
 	}
-	if p.keepsEnvironment {
-		container.Environment = environment(v)
+	if p.environments != nil {
+		container.Environment = p.environments.read(v)
 	}
 	p.Containers = append(p.Containers, container)
 	for from := range v.Get("envFrom").Items() {

@@ -12,7 +12,7 @@ import (
 // MaxSettingBytes is the length up to which the value of a variable is kept.
 const MaxSettingBytes = 1 << 10
 
-// Environment is a container's envFrom and env, in their order.
+// Environment is a container's envFrom and env, in their order. Containers may share one.
 type Environment struct {
 	Sources   []VariableSource
 	Variables []Variable
