@@ -20,9 +20,7 @@ type BlindSpot struct {
 	Source       bool        `yaml:"source"`
 	Logs         []LogKind   `yaml:"logs"`
 	WithoutReads bool        `yaml:"withoutReads"`
-	Trace        []rbac.Rule `yaml:"trace"`
-	Follows      string      `yaml:"follows"`
-	Unless       []rbac.Rule `yaml:"unless"`
+	Follows      []string    `yaml:"follows"`
 }
 
 // BlindSpots returns the table of them.
@@ -37,90 +35,35 @@ func (b BlindSpot) AffectsLog(log Log) bool {
 
 func (b BlindSpot) ofSomeLogs() bool { return len(b.Logs) > 0 || b.WithoutReads }
 
-// Concerns returns the rights that b keeps, as far as they do not depend on the traced requests.
+// Concerns returns the permissions that b keeps, as far as they do not depend on the logged requests.
 func (b BlindSpot) Concerns() []rbac.Permission {
-	if b.Follows != "" {
-		return nil
+	var permissions []rbac.Permission
+	for i := range b.Keeps {
+		permissions = append(permissions, b.Keeps[i].Permissions(rbac.ClusterWide)...)
 	}
-	return inScope(b.Keeps, rbac.ClusterWide)
+	return permissions
 }
 
 // HidesFromLog returns the part of granted that may be in use although a log shows only seen.
-// A log may have missed the trace, so a right that a rule spells out is kept without one.
-func (b BlindSpot) HidesFromLog(granted []rbac.Permission, seen rbac.Set) rbac.Set {
-	if len(b.Trace) > 0 && b.traced(seen).IsEmpty() {
-		granted = b.spelledOut(granted)
-	}
-	return b.hides(rbac.NewSet(granted...), seen)
-}
-
-// HidesFromSource returns the part of granted that may be in use although the code asks only for
-// seen. A right that leaves no trace is kept only where a rule spells it out.
-func (b BlindSpot) HidesFromSource(granted []rbac.Permission, seen rbac.Set) rbac.Set {
-	switch {
-	case !b.Source || len(b.Trace) > 0 && b.traced(seen).IsEmpty():
-		return rbac.Set{}
-	case len(b.Trace) == 0:
-		granted = b.spelledOut(granted)
-	}
-	return b.hides(rbac.NewSet(granted...), seen)
-}
-
-func (b BlindSpot) traced(seen rbac.Set) rbac.Set {
-	return seen.Intersect(rbac.NewSet(inScope(b.Trace, rbac.ClusterWide)...))
-}
-
-func (b BlindSpot) hides(granted, seen rbac.Set) rbac.Set {
+func (b BlindSpot) HidesFromLog(granted, seen rbac.Set) rbac.Set {
 	hidden := b.Concerns()
-	if b.Follows != "" {
-		for request := range b.traced(seen).All() {
-			hidden = append(hidden, b.following(request, granted)...)
+	for request := range seen.All() {
+		if request.URL != "" || request.Subresource() != "" || !slices.Contains(b.Follows, request.Verb) {
+			continue
+		}
+		for _, rule := range b.Keeps {
+			hidden = append(hidden, lists.Map(rule.Verbs, request.WithVerb)...)
 		}
 	}
 	return granted.Intersect(rbac.NewSet(hidden...))
 }
 
-func (b BlindSpot) following(request rbac.Permission, granted rbac.Set) []rbac.Permission {
-	if len(b.Unless) > 0 && granted.ContainsAll(rbac.NewSet(inScope(b.Unless, request.Scope)...)) {
-		return nil
+// HidesFromSource returns the part of granted that may be in use although the code does not ask
+// for it. That is kept only where a rule spells out its URL or resource.
+func (b BlindSpot) HidesFromSource(granted []rbac.Permission) rbac.Set {
+	if !b.Source {
+		return rbac.Set{}
 	}
-	if b.Follows == "scope" {
-		return inScope(b.Keeps, request.Scope)
-	}
-	if (request.Subresource() != "") != (b.Follows == "subresource") {
-		return nil
-	}
-	var same []rbac.Permission
-	for _, rule := range b.Keeps {
-		for _, request.Verb = range rule.Verbs {
-			same = append(same, request)
-		}
-	}
-	return same
-}
-
-// spelledOut returns the grants that name the word which sets one of b's rights apart: its URL,
-// its subresource or its special verb.
-func (b BlindSpot) spelledOut(granted []rbac.Permission) []rbac.Permission {
-	concerns := b.Concerns()
-	return lists.Filter(granted, func(grant rbac.Permission) bool {
-		return slices.ContainsFunc(concerns, func(concern rbac.Permission) bool {
-			switch {
-			case concern.URL != "":
-				return grant.URL != rbac.Wildcard
-			case slices.Contains(rbac.StandardVerbs, concern.Verb):
-				return grant.Resource != rbac.Wildcard
-			default:
-				return grant.Verb == concern.Verb
-			}
-		})
-	})
-}
-
-func inScope(rules []rbac.Rule, scope rbac.Scope) []rbac.Permission {
-	var permissions []rbac.Permission
-	for i := range rules {
-		permissions = append(permissions, rules[i].Permissions(scope)...)
-	}
-	return permissions
+	spelledOut := lists.Filter(granted, func(p rbac.Permission) bool { return p.URL != rbac.Wildcard && p.Resource != rbac.Wildcard })
+	return rbac.NewSet(spelledOut...).Intersect(rbac.NewSet(b.Concerns()...))
 }

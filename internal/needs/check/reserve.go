@@ -39,8 +39,9 @@ func (u *Usage) reserveForSource() {
 		seen = seen.Union(rbac.NewSet(gap.Concerns...))
 	}
 	for _, spot := range needs.BlindSpots() {
-		u.reserve(spot.Reason, diag.Position{}, spot.HidesFromSource(u.held(), seen))
+		u.reserve(spot.Reason, diag.Position{}, spot.HidesFromSource(u.held()))
 	}
+	u.reserveSideChecksForSource(seen)
 	u.reserveOtherPlurals()
 	for _, c := range u.running.Companions {
 		for _, rule := range c.KnownNeeds() {
@@ -69,9 +70,10 @@ func (u *Usage) reserveForLogs() {
 	seen = seen.Union(u.reserveOtherNamespaces(seen))
 	for _, spot := range needs.BlindSpots() {
 		if slices.ContainsFunc(u.Logs, spot.AffectsLog) {
-			u.reserve(spot.Reason, diag.Position{}, spot.HidesFromLog(u.held(), seen))
+			u.reserve(spot.Reason, diag.Position{}, spot.HidesFromLog(u.Granted, seen))
 		}
 	}
+	u.reserveSideChecksForLogs(seen)
 	var watches []rbac.Permission
 	for _, n := range u.Denied {
 		if n.Permission.Verb == "list" {
