@@ -2,200 +2,196 @@ package flow
 
 import (
 	"go/types"
-	"regexp"
+	"slices"
 	"strconv"
-	"strings"
-	"sync"
 
-	"leastwise/internal/needs"
+	"leastwise/internal/lists"
 	"leastwise/internal/needs/gosource/cond"
 	"leastwise/internal/needs/gosource/model"
+	"leastwise/internal/needs/symbol"
 )
 
 // behave interprets what a model's "does" names, and sets the results that it decides.
 func (r *run) behave(c *Call, scope Scope, results []Set) {
-	with := make([]Set, len(c.Model.With))
-	for i, operand := range c.Model.With {
-		with[i] = r.Eval(operand, scope)
-	}
+	with := lists.Map(c.Model.With, func(operand *model.Expr) Set { return r.Eval(operand, scope) })
 	var result Set
 	switch c.Model.Does {
 	case model.Pure:
-		result = r.pure(c)
+		r.pure(c, results)
+		return
 	case model.Format:
 		result = r.Map(with[0], func(format Member) Set { return r.format(format, with[1]) })
-	case model.Decode:
-		r.decode(with[0], with[1])
+	case model.FirstSet:
+		result = r.firstSet(with[0])
 	case model.Copy:
-		copied := r.frame.allocate(c.site, c.Callee, emptyCell)
-		r.add(copied, r.load(with[0]))
-		result = r.addressOf(copied)
+		result = r.copy(c, with[0])
 	case model.Flag:
-		result = r.bindFlag(c, with)
+		result = r.bindFlag(c, with, r.Eval(c.Model.Short, scope))
 	case model.Environment:
 		result = r.environment(with[0], results)
+	case model.ReadFile:
+		result = r.readFile(c, with[0], results)
 	case model.FeatureGate:
 		result = r.Map(with[0], r.featureGate)
-	case model.Register:
-		r.register(with[0], with[1])
 	case model.KindOf:
 		result = r.Map(with[0], func(object Member) Set { return r.kindOf(c, object) })
 		if len(results) > 0 && isSlice(c.signature.Results().At(0).Type()) {
-			list := r.frame.allocate(c.site, c.Callee, emptyCell)
+			list := r.frame.allocate(c.instr, c.Callee, emptyCell)
 			r.add(r.part(list, anyElement), result)
 			result = r.addressOf(list)
 		}
-	case model.ContextStore:
-		r.storeAll(r.inContext(with[0]), with[1])
 	case model.ContextLoad:
-		if result = r.load(r.inContext(with[0])); len(result) > 0 {
-			result = r.Union(result, r.zero)
-		}
-	case model.Nothing, model.Exit:
+		result = r.fromContext(with[0])
+	default:
+		r.affect(c, with)
+		return
 	}
-	if len(results) > 0 && len(result) > 0 {
-		results[0] = result
+	if len(results) > 0 && (len(result) > 0 || r.stall()) {
+		results[0] = append(Set{}, result...)
 	}
 }
 
-func (r *run) pure(c *Call) Set {
+// affect interprets the behaviours that give no result.
+func (r *run) affect(c *Call, with []Set) {
+	switch c.Model.Does {
+	case model.Decode:
+		r.decode(with[0], with[1])
+	case model.Register:
+		r.register(with[0], with[1])
+	case model.SetFlag:
+		r.add(r.setFlags, r.retype(with[0], nil))
+	case model.SetEnvironment:
+		r.storeAll(r.Map(with[0], r.variableCell), r.retype(with[1], nil))
+	case model.ContextStore:
+		r.storeAll(r.Map(with[0], r.contextCell), with[1])
+	case model.Keep:
+		r.write(c.instr, r.at(with[0], kept), with[1])
+	case model.CallOnce:
+		r.escape(c.instr, c.Callee, with[0], nil)
+	case model.CallByName:
+		r.callByReflection(c, with[0], with[1])
+	case model.SetsOwner:
+		r.add(r.owned, r.Map(with[0], r.outer))
+	case model.RunsPod:
+		r.addHazard(c.instr, c.Callee, c.Cond, Hazard{PodAccount, with[0]})
+	}
+}
+
+func (r *run) pure(c *Call, results []Set) {
+	combinations := 1
 	for i, arg := range c.Args {
+		combinations *= len(arg)
 		if arg.Has(Func) {
-			r.escape(c.site, c.Callee, arg, c.argTypes[i])
+			r.escape(c.instr, c.Callee, arg, c.argTypes[i])
 		}
 	}
-	if len(c.Args) == 0 || c.signature.Results().Len() == 0 {
-		return nil
-	}
-	if !isBasic(c.argTypes[0], types.IsString) || !c.keepsEmpty() {
-		return r.derived(c.Args[0], c.Args[1:]...)
-	}
-	return r.Union(c.Args[0].Filter(func(x Member) bool { return x.IsEmpty() }), r.derived(c.Args[0].Filled(), c.Args[1:]...))
-}
-
-// keepsEmpty reports whether a pure function makes nothing of "", as trimming and splitting do.
-func (c *Call) keepsEmpty() bool {
-	return c.Package.Path == "strings" && !strings.HasPrefix(c.Func.Name(), "Replace")
-}
-
-var formatVerb = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[^a-zA-Z%]*[a-zA-Z%]`) })
-
-// format works out Sprintf as far as its verbs are plain.
-func (r *run) format(format Member, args Set) Set {
-	if format.Kind != Const {
-		return r.derived(Set{format}, args)
-	}
-	literals, verbs := formatVerb().Split(format.Text, -1), formatVerb().FindAllString(format.Text, -1)
-	text := r.Constant(literals[0])
-	for i, verb := range verbs {
-		arg := r.Map(r.get(args, entryKey(strconv.Itoa(i))), func(x Member) Set {
-			if x.Type != nil && isBasic(x.Type, types.IsString) && types.NewMethodSet(x.Type).Lookup(nil, "String") == nil {
-				return r.retype(Set{x}, nil)
-			}
-			return r.derived(Set{x})
-		})
-		if verb != "%s" && verb != "%v" || len(arg) == 0 {
-			arg = r.derived(r.Union(r.setting, r.elements(args)))
+	for i := range results {
+		name := symbol.FunctionName(c.names()[0], i)
+		switch {
+		case isError(c.signature.Results().At(i).Type()):
+		case combinations == 0 && r.stall():
+			results[i] = Set{}
+		case symbol.Computes(name, len(c.Args)) && combinations <= maxPairs && combinations > 0:
+			results[i] = r.compute(c.instr, name, c.Args, nil)
+		default:
+			results[i] = r.derived(c.Args...)
 		}
-		text = r.concatenate(r.concatenate(text, arg), r.Constant(literals[i+1]))
 	}
-	return text
 }
 
-// decode overwrites targets with settings if they are read from one, and otherwise with anything.
+// firstSet returns the first element of a slice literal that is not "" or nil, as cmp.Or does.
+func (r *run) firstSet(lists Set) Set {
+	return r.Map(lists, func(list Member) Set {
+		if list.cell == nil || literalLength(list.cell) == 0 || r.isRewritten(list.cell) {
+			return r.Union(r.elements(Set{list}), r.zero)
+		}
+		var found Set
+		unsetSoFar := cond.Always
+		for i := range literalLength(list.cell) {
+			element := r.read(r.part(list.cell, entryKey(strconv.Itoa(i))))
+			found = r.Union(found, r.Guard(r.whereSet(element), unsetSoFar))
+			unsetSoFar = r.Conds.And(unsetSoFar, r.mayAny(element, r.mayBeZero))
+		}
+		return r.Union(found, r.Guard(r.zero, unsetSoFar))
+	})
+}
+
+// mayBeZero takes in the numbers, booleans and structs that are the zero value of their type.
+func (m *Machine) mayBeZero(x Member) cond.Cond {
+	isBoolean := x.Kind == Symbol && x.Switch.Value.Form == symbol.Boolean
+	if x.Kind == Struct || isBoolean || x.Kind == Const && (x.Text == "0" || x.Text == cond.False) {
+		return cond.Always
+	}
+	return m.isUnset(x).May
+}
+
+// copy returns new memory that starts with the same content. An API object that the program made
+// stands for its copies too.
+func (r *run) copy(c *Call, originals Set) Set {
+	t := c.signature.Results().At(0).Type()
+	return r.Map(originals, func(x Member) Set {
+		object := IsObject(t) || IsObject(x.Type)
+		switch {
+		case x.cell == nil && object && x.IsOpaque() && x.hasConcreteType():
+			copied := r.frame.allocate(c.instr, x.Type, func() *cell {
+				return &cell{typ: pointee(x.Type), served: true, composite: true, fetched: true, variable: true}
+			})
+			name, namespace := r.identity(copied)
+			r.add(name, r.unknown)
+			r.add(namespace, r.watched)
+			r.add(r.part(copied, "@of"), Set{x})
+			return r.retype(r.addressOf(copied), x.Type)
+		case x.Kind != Pointer && isRESTConfig(t):
+		case x.Kind != Pointer, object, x.cell.list != nil:
+			return Set{x}
+		}
+		copied := r.frame.allocate(c.instr, c.Callee, func() *cell { return &cell{owner: c.point, variable: true} })
+		if _, isPointer := pointerTo(x, t); isPointer {
+			r.add(copied, r.load(Set{x}))
+		} else {
+			r.add(copied, r.copyOf(x.cell))
+		}
+		return r.retype(r.addressOf(copied), x.Type)
+	})
+}
+
+func pointerTo(x Member, static types.Type) (*types.Pointer, bool) {
+	if x.hasConcreteType() {
+		static = x.Type
+	}
+	pointer, ok := static.Underlying().(*types.Pointer)
+	return pointer, ok
+}
+
+// decode overwrites targets with settings if they are read from a configuration file, and otherwise with anything.
 func (r *run) decode(source, targets Set) {
-	for _, with := range r.derived(source) {
-		if with.Kind == Setting {
-			with = r.setting[0]
-		}
-		for _, target := range targets.Filter(isPointer) {
-			r.overwrite(target.cell, Member{Value: with.Value, id: with.id})
-		}
+	if len(source) == 0 && r.stall() {
+		return
+	}
+	with := r.derived(source)[0]
+	for _, target := range targets.Filter(isPointer) {
+		r.overwrite(target.cell, with, true)
 	}
 }
 
-func (m *Machine) switchFor(kind needs.ConditionKind, name, byDefault string) *cond.Switch {
-	key := cond.Switch{Kind: kind, Name: name, Default: byDefault}
-	if m.switches[key] == nil {
-		created := key
-		m.switches[key] = &created
-	}
-	return m.switches[key]
-}
-
-// bindFlag gives a flag's variable its default where the flag is not given, and a setting where it is.
-func (r *run) bindFlag(c *Call, with []Set) Set {
-	var variables Set
-	if len(with) > 2 {
-		variables = with[2]
-	} else if c.signature.Results().Len() > 0 {
-		variables = r.typed(r.addressOf(r.frame.allocate(c.site, c.Callee, emptyCell)), c.signature.Results().At(0).Type())
-	}
-	for _, variable := range variables.Filter(isPointer) {
-		// Each run would otherwise read the flag's own values as its default.
-		if !variable.cell.replaced {
-			r.replace(variable.cell, r.flagValues(with[0], r.retype(with[1], nil), pointee(variable.Type)))
+// callByReflection calls functions, and the methods of values that have one of some names.
+func (r *run) callByReflection(c *Call, values, names Set) {
+	w := &escapeWalk{run: r, site: c.instr, timing: anyTime}
+	if slices.ContainsFunc(values, func(x Member) bool { return !x.hasConcreteType() && !x.IsHandle() }) {
+		for _, method := range r.opinion.RequestingMethodNames() {
+			values = r.Union(values, r.unexpected(r.read(r.part(r.boxed, method))))
 		}
 	}
-	return variables
-}
-
-func (r *run) flagValues(names, defaults Set, t types.Type) Set {
-	if len(names) != 1 || names[0].Kind != Const || t == nil {
-		return r.Union(defaults, r.setting)
-	}
-	if isBasic(t, types.IsBoolean) {
-		state := ""
-		if whenTrue, whenFalse := r.Truth(defaults); whenTrue == cond.Never {
-			state = cond.False
-		} else if whenFalse == cond.Never {
-			state = cond.True
-		}
-		s := r.switchFor(needs.OnFlag, names[0].Text, state)
-		return r.boolean(r.Conds.Is(s, cond.True), r.Conds.Is(s, cond.False))
-	}
-	s := r.switchFor(needs.OnFlag, names[0].Text, cond.Unset)
-	if !isSlice(t) && !isBasic(t, types.IsString) {
-		return r.setting
-	}
-	// A default that cannot be worked out is still fixed at the start.
-	defaults = r.Map(defaults, func(x Member) Set {
-		if x.Kind == Unknown {
-			return r.setting
-		}
-		return Set{x}
-	})
-	given := r.single(Value{Kind: Setting, Switch: s})
-	return r.Union(r.Guard(defaults, r.Conds.Is(s, cond.Unset)), r.Guard(given, r.Conds.Is(s, cond.Set)))
-}
-
-func (r *run) environment(names Set, results []Set) Set {
-	return r.Map(names, func(name Member) Set {
-		if name.Kind != Const {
-			return r.setting
-		}
-		s := r.switchFor(needs.OnEnvironment, name.Text, cond.Unset)
-		if len(results) > 1 && len(names) == 1 {
-			results[1] = r.boolean(r.Conds.Is(s, cond.Set), r.Conds.Is(s, cond.Unset))
-		}
-		return r.single(Value{Kind: Setting, Switch: s})
-	})
-}
-
-func (r *run) featureGate(name Member) Set {
-	if name.Kind != Const {
-		return r.unknown
-	}
-	state := ""
-	for _, p := range r.Packages {
-		if on, declared := p.Gates[name.Text]; on {
-			state = cond.True
-		} else if declared && state == "" {
-			state = cond.False
+	for _, x := range values {
+		switch {
+		case x.Kind == Func:
+			w.callBack(x.fn, x.cell, nil, x.Cond)
+		case x.IsHandle() || r.isClientType(x.Type):
+			r.addHazard(c.instr, c.Callee, c.Cond, Hazard{ClientGiven, Set{x}})
+		case x.hasConcreteType():
+			w.callByName(x, r.retype(names, nil), x.Cond)
 		}
 	}
-	s := r.switchFor(needs.OnFeatureGate, name.Text, state)
-	return r.boolean(r.Conds.Is(s, cond.True), r.Conds.Is(s, cond.False))
 }
 
 func (r *run) register(groupVersions, objects Set) {
@@ -223,7 +219,7 @@ func (m *Machine) GroupVersions(declared *types.TypeName) Set {
 
 // kindOf returns an object's GroupVersionKind.
 func (r *run) kindOf(c *Call, object Member) Set {
-	kind := r.frame.allocate(c.site, object.Value, emptyCell)
+	kind := r.frame.allocate(c.instr, object.Value, emptyCell)
 	r.store(r.part(kind, "@of"), Set{object})
 	var groupVersions Set
 	if declared := Named(object.Type); declared != nil && object.hasConcreteType() {
@@ -239,16 +235,31 @@ func (r *run) kindOf(c *Call, object Member) Set {
 	return r.copyOf(kind)
 }
 
-// inContext returns where the values for some context keys are kept.
-func (r *run) inContext(keys Set) Set {
+// contextCell returns where the values for a context key are kept.
+func (r *run) contextCell(key Member) Set {
+	if !key.hasConcreteType() {
+		return r.addressOf(r.part(r.inContexts, unkeyed))
+	}
+	name := key.Type.String()
+	if key.Kind == Const && key.Text != "0" {
+		name += key.Text
+	} else if key.IsOpaque() || key.Kind == Symbol {
+		return r.addressOf(r.part(r.inContexts, unkeyed))
+	}
+	return r.addressOf(r.part(r.inContexts, entryKey(name)))
+}
+
+// fromContext includes nil, since it is not known which context has which value. A library may
+// have stored one under a key of its own.
+func (r *run) fromContext(keys Set) Set {
 	return r.Map(keys, func(key Member) Set {
-		var name strings.Builder
-		if key.Type != nil {
-			name.WriteString(key.Type.String())
+		found := r.Union(r.Union(r.load(r.contextCell(key)), r.read(r.part(r.inContexts, unkeyed))), r.zero)
+		if key.IsOpaque() || key.Kind == Symbol {
+			found = r.Union(found, r.read(r.part(r.inContexts, anyElement)))
 		}
-		if key.Kind == Const && key.Text != "0" {
-			name.WriteString(key.Text)
+		if !r.declaresRead(key.Type) && key.Kind != Const {
+			return r.Union(found, r.unknown)
 		}
-		return r.addressOf(r.part(r.inContexts, "@"+name.String()))
+		return found
 	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"leastwise/internal/lists"
 	"leastwise/internal/needs/gosource/cond"
 )
 
@@ -14,31 +15,43 @@ type invocation struct {
 	site      ssa.Instruction
 	signature *types.Signature
 	// args leave out the receiver of a call through an interface.
-	args    []Set
-	results []Set
-	putOff  bool
+	args []Set
+	// successes are the results without those that come only with an error.
+	results, successes []Set
+	timing             timing
 }
 
-func (r *run) call(site ssa.CallInstruction) []Set {
+func newInvocation(site ssa.Instruction, signature *types.Signature, runs timing) *invocation {
+	count := signature.Results().Len()
+	return &invocation{site: site, signature: signature, results: make([]Set, count), successes: make([]Set, count), timing: runs}
+}
+
+func (r *run) call(site ssa.CallInstruction) *invocation {
 	common := site.Common()
-	_, immediate := site.(*ssa.Call)
-	in := &invocation{site: site, signature: common.Signature(), args: make([]Set, len(common.Args)), putOff: !immediate}
-	in.results = make([]Set, in.signature.Results().Len())
-	for i, arg := range common.Args {
-		in.args[i] = r.value(arg)
+	in := newInvocation(site, common.Signature(), afterwards)
+	if _, immediate := site.(*ssa.Call); immediate {
+		in.timing = atOnce
 	}
+	in.args = lists.Map(common.Args, r.value)
 	if builtin, ok := common.Value.(*ssa.Builtin); ok {
-		return []Set{r.builtin(site, builtin.Name(), in.args)}
+		in.results = []Set{r.builtin(site, builtin.Name(), in.args)}
+		return in
 	}
 	if common.IsInvoke() {
 		r.dispatch(in, r.value(common.Value), common.Value.Type(), common.Method)
 	} else {
 		r.callValues(in, r.value(common.Value))
 	}
-	return in.results
+	return in
 }
 
 func (r *run) callValues(in *invocation, functions Set) {
+	if len(functions) == 0 && !r.stall() {
+		functions = r.unexpected(r.unknown)
+	}
+	if lost := functions.Filter(func(x Member) bool { return x.IsOpaque() }); len(lost) > 0 && takesData(in.signature) {
+		functions = r.Union(functions, r.unexpected(r.read(r.closuresLike(in.signature))))
+	}
 	for _, x := range functions {
 		switch x.Kind {
 		case Zero:
@@ -52,7 +65,7 @@ func (r *run) callValues(in *invocation, functions Set) {
 
 // callFunction calls fn, whose receiver, if it has one, is the first of args.
 func (r *run) callFunction(in *invocation, fn *ssa.Function, free *cell, args []Set, when cond.Cond) {
-	if fn.Synthetic == "package initializer" {
+	if fn.Synthetic == packageInitialiser {
 		return // each is started in its turn
 	}
 	switch f, receiver := r.function(fn), fn.Signature.Recv(); {
@@ -61,13 +74,18 @@ func (r *run) callFunction(in *invocation, fn *ssa.Function, free *cell, args []
 	case f.library != nil:
 		r.callLibrary(in, f.library, nil, nil, fn.Signature, args, when)
 	case fn.Blocks != nil:
-		r.collect(in, r.enter(binding{site: in.site, fn: f, free: free}, args, when, in.putOff), when)
+		callee := r.enter(binding{site: in.site, fn: f, free: free}, args, when, in.timing)
+		r.collect(in, callee.results, when)
+		for i := range min(len(callee.failures), len(in.results)) {
+			in.results[i] = r.Union(in.results[i], r.Guard(callee.failures[i], when))
+		}
 	}
 }
 
 func (r *run) collect(in *invocation, results []Set, when cond.Cond) {
 	for i := range min(len(results), len(in.results)) {
-		in.results[i] = r.Union(in.results[i], r.Guard(results[i], when))
+		result := r.Guard(results[i], when)
+		in.results[i], in.successes[i] = r.Union(in.results[i], result), r.Union(in.successes[i], result)
 	}
 }
 
@@ -75,15 +93,17 @@ func (r *run) collect(in *invocation, results []Set, when cond.Cond) {
 func (r *run) dispatch(in *invocation, receivers Set, static types.Type, method *types.Func) {
 	receivers = receivers.Filter(func(x Member) bool { return x.Kind != Zero || x.Type != nil })
 	if len(receivers) == 0 {
-		// Something that cannot be followed, such as reflection, may have put a client here.
-		if callee := r.callee(method, false); callee.Model != nil && (callee.Model.Requests != nil || callee.Model.New != nil) {
-			r.callLibrary(in, callee, nil, static, in.signature, in.args, cond.Always)
+		if r.stall() {
+			return
 		}
-		return
+		// Something that cannot be followed, such as reflection, may have put a value here.
+		receivers = r.unexpected(r.unknown)
+		if r.callee(method, false).makesRequests() {
+			receivers = r.unknown
+		}
 	}
-	isOpaque := func(x Member) bool { return x.Kind == Unknown && !x.hasConcreteType() }
-	if r.isRead(method.Pkg()) && !inMachinery(method) && slices.ContainsFunc(receivers, isOpaque) {
-		receivers = r.Union(receivers, r.handedBack(static))
+	if slices.ContainsFunc(receivers, func(x Member) bool { return x.IsOpaque() && !x.hasConcreteType() }) {
+		receivers = r.Union(receivers, r.lostReceivers(static, method))
 	}
 	for len(receivers) > 0 {
 		dynamic := receivers[0].Type
@@ -107,11 +127,7 @@ func (r *run) dispatch(in *invocation, receivers Set, static types.Type, method 
 
 // Whenever returns the condition under which s has any value.
 func (m *Machine) Whenever(s Set) cond.Cond {
-	when := cond.Never
-	for _, x := range s {
-		when = m.Conds.Or(when, x.Cond)
-	}
-	return when
+	return m.mayAny(s, func(Member) cond.Cond { return cond.Always })
 }
 
 func lookupMember(t types.Type, from *types.Package, name string) types.Object {

@@ -101,3 +101,10 @@ func resultOf(t types.Type, method string) types.Type {
 	}
 	return nil
 }
+
+func (c *Callee) makesRequests() bool { return c.Model != nil && c.Model.Requests != nil }
+
+// isIdle reports whether c, which may be nil, keeps and changes nothing.
+func (c *Callee) isIdle() bool {
+	return c != nil && c.Model != nil && (c.Model.Does == model.Nothing || c.Model.Does == model.Exit)
+}

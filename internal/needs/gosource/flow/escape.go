@@ -1,12 +1,15 @@
 package flow
 
 import (
+	"go/token"
 	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
+	"leastwise/internal/lists"
 	"leastwise/internal/needs/gosource/cond"
+	"leastwise/internal/needs/gosource/model"
 	"leastwise/internal/needs/gosource/program"
 )
 
@@ -15,27 +18,37 @@ type escapeWalk struct {
 	*run
 	site    ssa.Instruction
 	library *program.Package
-	seen    map[*cell]bool
+	timing  timing
+	// byName is set if the library may call any exported method, by reflection.
+	byName bool
+	seen   map[*cell]bool
 }
 
 // escape hands values of a static type to a library. Either of those may be unknown.
 func (r *run) escape(site ssa.Instruction, to *Callee, s Set, static types.Type) {
-	if static != nil && !r.mayRunCode(static) {
-		return
-	}
-	w := &escapeWalk{run: r, site: site}
-	if to != nil {
-		w.library = to.Package
-	}
+	w := &escapeWalk{run: r, site: site, timing: anyTime}
 	if static != nil {
 		if list, ok := static.Underlying().(*types.Slice); ok {
 			s, static = r.elements(s), list.Elem()
 		}
 	}
-	r.add(r.escaped, s.Filter(func(x Member) bool {
-		return x.Type != nil && !IsObject(x.Type) && (x.IsHandle() && (static == nil || isAny(static)) || x.cell != nil && r.declaresRead(x.Type))
+	if to != nil {
+		w.library, w.byName = to.Package, to.Model == nil && static != nil && isAny(static)
+		if to.Model != nil && to.Model.Does == model.CallOnce {
+			w.timing = onceLater
+		}
+	}
+	r.remember(s.Filter(func(x Member) bool { return !x.IsHandle() || static == nil || isAny(static) }))
+	if static == nil || r.mayRunCode(static) {
+		w.values(s, static, cond.Always)
+	}
+}
+
+// remember notes values that a library may hand back.
+func (m *Machine) remember(s Set) {
+	m.add(m.escaped, s.Filter(func(x Member) bool {
+		return x.Type != nil && !IsObject(x.Type) && (x.IsHandle() || x.Kind == Func || x.cell != nil && m.declaresRead(x.Type))
 	}))
-	w.values(s, static, cond.Always)
 }
 
 func (m *Machine) declaresRead(t types.Type) bool {
@@ -59,9 +72,27 @@ func (w *escapeWalk) values(s Set, static types.Type, when cond.Cond) {
 			for _, method := range w.callableMethods(x.Type, static, w.library) {
 				w.callBack(method, nil, w.retype(w.single(*x.Value), nil), when)
 			}
+			if w.byName {
+				w.callByName(x, nil, when)
+			}
 		}
 		if x.Kind == Pointer || x.Kind == Struct {
 			w.cell(x.cell, when)
+		}
+	}
+}
+
+// callByName calls the exported methods that may lead to a request and have one of the names. Nil is any name.
+func (w *escapeWalk) callByName(x Member, names Set, when cond.Cond) {
+	for _, method := range w.opinion.RequestingMethods(x.Type) {
+		isNamed := names.Contains(w.Constant(method.Name())[0])
+		if !method.Exported() || !isNamed && len(names) > 0 && len(names.Filter(isConst)) == len(names) {
+			continue
+		}
+		if fn := w.method(x.Type, method); fn != nil && isNamed {
+			w.callBack(fn, nil, w.retype(w.single(*x.Value), nil), when)
+		} else if fn != nil {
+			w.callBack(fn, nil, w.retype(w.single(*x.Value), nil), w.Conds.And(when, w.doubt))
 		}
 	}
 }
@@ -75,8 +106,12 @@ func (w *escapeWalk) cell(c *cell, when cond.Cond) {
 		w.seen = map[*cell]bool{}
 	}
 	w.seen[c] = true
+	if c.viewOf != nil {
+		w.cell(c.viewOf, when)
+		return
+	}
 	w.dependOn(c)
-	if c.visible || c.key == anyElement || c.parent == nil {
+	if c.visible || c.parent == nil || c.key == anyElement || c.key == kept || w.byName && token.IsExported(c.key) {
 		w.values(c.values, nil, when)
 	} else {
 		w.values(c.values.Filter(func(x Member) bool { return x.Kind == Struct && x.Type == nil }), nil, when)
@@ -91,18 +126,18 @@ func (w *escapeWalk) cell(c *cell, when cond.Cond) {
 // callBack calls a function as a library would: later, and with arguments that could be anything.
 func (w *escapeWalk) callBack(fn *ssa.Function, free *cell, receiver Set, when cond.Cond) {
 	f := w.function(fn)
-	args := slices.Repeat([]Set{w.unknown}, len(fn.Params))
 	if f.library != nil {
 		// A library's function that is only passed along, such as a filter for a server.
 		if m := f.library.Model; m != nil && m.Requests != nil && receiver == nil {
-			args = slices.Repeat([]Set{w.unknown}, fn.Signature.Params().Len())
-			w.callLibrary(&invocation{site: w.site}, f.library, nil, nil, fn.Signature, args, when)
+			args := slices.Repeat([]Set{w.unknown}, fn.Signature.Params().Len())
+			w.callLibrary(newInvocation(w.site, fn.Signature, w.timing), f.library, nil, nil, fn.Signature, args, when)
 		}
 		return
 	}
 	if fn.Blocks == nil {
 		return
 	}
+	args := lists.Map(fn.Params, func(param *ssa.Parameter) Set { return w.fromLibrary(param.Type()) })
 	if receiver != nil {
 		args[0] = receiver
 	}
@@ -110,17 +145,24 @@ func (w *escapeWalk) callBack(fn *ssa.Function, free *cell, receiver Set, when c
 	if w.returning[b] {
 		return
 	}
-	results := w.enter(b, args, when, true)
+	callee := w.enter(b, args, when, w.timing)
 	w.returning[b] = true
-	for i, result := range results {
+	for i, result := range callee.results {
 		if t := fn.Signature.Results().At(i).Type(); len(result) > 0 && w.mayRunCode(t) {
 			w.values(result, t, when)
-			w.add(w.escaped, w.typed(result, t).Filter(func(x Member) bool {
-				return x.cell != nil && x.Type != nil && w.declaresRead(x.Type) && !IsObject(x.Type)
-			}))
+			w.remember(w.typed(result, t).Filter(func(x Member) bool { return !x.IsHandle() }))
 		}
 	}
 	delete(w.returning, b)
+}
+
+// fromLibrary returns what a library may give as a value of type t: anything, and for a pointer to
+// one of the program's own structs also those that it was given, so that stores through it are kept.
+func (m *Machine) fromLibrary(t types.Type) Set {
+	if _, isPointer := t.Underlying().(*types.Pointer); !isPointer || IsObject(t) || !m.declaresRead(t) {
+		return m.unknown
+	}
+	return m.Union(m.unknown, m.retype(m.handedBack(t), nil))
 }
 
 type callableKey struct {
@@ -149,7 +191,8 @@ func (m *Machine) callableMethods(dynamic, static types.Type, library *program.P
 		method := selection.Obj()
 		wanted := slices.ContainsFunc(callable, func(i *types.Interface) bool { return lookupMember(i, method.Pkg(), method.Name()) != nil })
 		// A library that stores a value in its own memory may call anything on it.
-		if wanted = wanted || library == nil && method.Exported() && m.isRead(method.Pkg()) && !IsObject(dynamic); wanted && !inMachinery(method) {
+		wanted = wanted || library == nil && method.Exported() && m.isRead(method.Pkg()) && !IsObject(dynamic)
+		if wanted && !inMachinery(method) {
 			if fn := m.Workspace.SSA.MethodValue(selection); fn != nil {
 				found = append(found, fn)
 			}
@@ -177,7 +220,7 @@ func hasMethodsLike(methods *types.MethodSet, wanted *types.Interface) bool {
 // isClient reports whether an interface makes requests. What a library asks of one is in its models.
 func (m *Machine) isClient(i *types.Interface) bool {
 	for method := range i.Methods() {
-		if model := m.callee(method, false).Model; model != nil && model.Requests != nil {
+		if m.callee(method, false).makesRequests() {
 			return true
 		}
 	}

@@ -3,16 +3,13 @@ package flow
 import (
 	"go/token"
 	"go/types"
-	"slices"
 	"strconv"
 	"strings"
 
+	"leastwise/internal/needs/assume"
 	"leastwise/internal/needs/gosource/cond"
 	"leastwise/internal/needs/gosource/model"
 )
-
-// inheritsFrom is the attribute that holds the handles that a handle was made from.
-const inheritsFrom = "@@from"
 
 // Scope gives meaning to the names in a model's expressions.
 type Scope struct {
@@ -20,10 +17,13 @@ type Scope struct {
 	// Client and Object are those of one request. Client stands in for the receiver too.
 	Client, Object Set
 
-	run *run
+	// item is the element that some() is looking at.
+	item Set
+	run  *run
 }
 
 // Eval returns the values that an expression selects, each with its type. A nil one selects none.
+// What may not be there, such as a field that a version lacks, is Zero and not left out.
 func (m *Machine) Eval(e *model.Expr, scope Scope) Set {
 	if e == nil {
 		return nil
@@ -41,6 +41,7 @@ func (m *Machine) Eval(e *model.Expr, scope Scope) Set {
 		if e.Index < len(scope.Call.Args) {
 			return scope.Call.Args[e.Index]
 		}
+		return m.absent
 	case model.Field:
 		if token.IsExported(e.Name) {
 			return m.Field(operand, e.Name)
@@ -49,24 +50,27 @@ func (m *Machine) Eval(e *model.Expr, scope Scope) Set {
 	case model.Key:
 		return m.Entry(operand, e.Name)
 	case model.OfType:
-		return operand.Filter(func(x Member) bool { return IsNamed(x.Type, e.Name) })
+		return m.Map(operand, func(x Member) Set { return m.ofType(x, e.Name) })
 	case model.Invoke:
 		return m.invoke(operand, e.Operands[1:], scope)
 	case model.Union:
-		return m.Union(operand, m.Eval(e.Operands[1], scope))
+		return m.either(operand, m.Eval(e.Operands[1], scope))
 	case model.Otherwise:
-		if len(operand.Filled()) > 0 {
-			return operand
-		}
-		return m.Eval(e.Operands[1], scope)
+		return m.otherwise(operand, func() Set { return m.Eval(e.Operands[1], scope) })
+	case model.Some:
+		return m.some(operand, e.Operands[1], scope)
+	case model.With:
+		return m.with(operand, e, scope)
+	case model.Kept:
+		return m.Union(m.get(operand, kept), m.zero)
 	case model.Concatenate:
 		return m.concatenate(operand, m.Eval(e.Operands[1], scope))
 	case model.Selected:
 		return m.Map(operand, m.selectedName)
 	case model.Each:
-		return m.Each(operand)
+		return m.orZero(m.Each(operand), operand)
 	case model.Keys:
-		return m.Keys(operand)
+		return m.orZero(m.Keys(operand), operand)
 	case model.NameOf:
 		return m.Map(operand, func(x Member) Set { return m.identityOf(x, "Name", "name") })
 	case model.SpaceOf:
@@ -91,6 +95,10 @@ func (m *Machine) named(name string, scope Scope) Set {
 		return scope.Object
 	case "callee":
 		return m.single(Value{Kind: Declaration, declared: scope.Call.Func})
+	case "item":
+		return scope.item
+	case "ownNamespace":
+		return m.ownNamespace()
 	case "setting":
 		return m.setting
 	case "unknown":
@@ -98,154 +106,108 @@ func (m *Machine) named(name string, scope Scope) Set {
 	case "watched":
 		return m.watched
 	default:
-		return nil
+		return m.absent
 	}
 }
 
-// Field returns a field of each struct whose type has one of that name, which may be promoted.
-func (m *Machine) Field(s Set, name string) Set {
-	return m.Map(s, func(x Member) Set {
-		if !x.hasConcreteType() {
-			return m.get(Set{x}.Filled(), name)
-		}
-		found, path, _ := types.LookupFieldOrMethod(x.Type, true, nil, name)
-		if _, isField := found.(*types.Var); !isField {
-			return nil
-		}
-		selected, t := Set{x}, x.Type
-		for _, index := range path {
-			field := structOf(t).Field(index)
-			selected, t = m.within(selected, fieldKey(field), field.Type()), field.Type()
-		}
-		return m.typed(selected, t)
-	})
+func isPresent(x Member) bool { return !x.absent }
+
+// either is absent only where both are.
+func (m *Machine) either(a, b Set) Set {
+	isAbsent := func(x Member) bool { return x.absent }
+	neither := m.Conds.And(m.Whenever(a.Filter(isAbsent)), m.Whenever(b.Filter(isAbsent)))
+	return m.Union(m.Union(a.Filter(isPresent), b.Filter(isPresent)), m.Guard(m.absent, neither))
 }
 
-// within returns a part of type t. A struct is given as its own cell, so that it can be set and
-// what was stored in it can be told from what it inherits.
-func (m *Machine) within(s Set, key string, t types.Type) Set {
-	if _, isStruct := t.Underlying().(*types.Struct); !isStruct {
-		return m.get(s, key)
+// otherwise takes the fallback wherever the first may be empty. An opaque value is not expected to be.
+func (m *Machine) otherwise(first Set, fallback func() Set) Set {
+	unset := m.mayAny(first, func(x Member) cond.Cond {
+		if x.IsOpaque() {
+			return m.Conds.And(m.isUnset(x).May, m.doubtAbout(x))
+		}
+		return m.isUnset(x).May
+	})
+	if unset == cond.Never {
+		return first
 	}
-	return m.Map(s, func(x Member) Set {
-		if x.cell == nil {
-			return m.partOfOpaque(x, key)
-		}
-		return m.copyOf(m.part(x.cell, key))
-	})
+	return m.Union(m.whereSet(first), m.Guard(fallback(), unset))
 }
 
-// Attribute returns what models have recorded about each value under a name.
-func (m *Machine) Attribute(s Set, name string) Set { return m.attribute(s, "@"+name, nil) }
-
-func (m *Machine) attribute(s Set, key string, heirs []*cell) Set {
-	return m.Map(s, func(x Member) Set {
-		if x.cell == nil || slices.Contains(heirs, x.cell) {
-			return nil
-		}
-		own := m.part(x.cell, key)
-		if values := m.read(own); len(values) > 0 || own.defined || !x.cell.handle {
-			return values
-		}
-		return m.attribute(m.read(m.part(x.cell, inheritsFrom)), key, append(heirs, x.cell))
-	})
-}
-
-// Stored returns what the program itself put in a field or attribute of each struct, leaving out
-// its zero value and whatever a library or the server may have put there.
-func (m *Machine) Stored(s Set, name string) Set {
-	seen := map[*cell]bool{}
-	var gather func(x Member) Set
-	gather = func(x Member) Set {
-		if x.cell == nil || seen[x.cell] {
-			return nil
-		}
-		seen[x.cell] = true
-		return m.Union(m.part(x.cell, name).stored, m.Map(x.cell.values.Filter(isStruct), gather))
+// doubtAbout returns the doubt under which an opaque value is not what it is expected to be.
+func (m *Machine) doubtAbout(x Member) cond.Cond {
+	switch x.Kind {
+	case Setting:
+		return m.Doubt(assume.ConfigFile)
+	case Watched:
+		return m.Doubt(assume.WatchedNamespaces)
+	default:
+		return m.doubt
 	}
-	return m.Map(s, func(x Member) Set {
-		clear(seen)
-		if field, ok := lookupField(x, name); ok {
-			return m.typed(gather(x), field.Type())
+}
+
+// orZero adds Zero to the content of containers, where they may be empty.
+func (m *Machine) orZero(content, containers Set) Set {
+	return m.Union(content, m.Map(containers, func(x Member) Set {
+		if x.absent {
+			return m.absent
 		}
-		return gather(x)
-	})
+		return m.Guard(m.zero, m.Empty(Set{x}).May)
+	}))
 }
 
-func lookupField(x Member, name string) (*types.Var, bool) {
-	if !x.hasConcreteType() {
-		return nil, false
+func (m *Machine) ofType(x Member, name string) Set {
+	switch {
+	case IsNamed(x.Type, name) && x.Kind == Zero && isBasic(x.Type, types.IsString):
+		return m.Constant("")
+	case IsNamed(x.Type, name):
+		return Set{x}
+	case x.IsOpaque() && !x.hasConcreteType():
+		return m.Union(m.absent, m.unexpected(m.unknown))
+	default:
+		return m.absent
 	}
-	field, ok := lookupMember(x.Type, nil, name).(*types.Var)
-	return field, ok
 }
 
-func isStruct(x Member) bool { return x.Kind == Struct }
+// some selects from each element of lists of options, and is Zero where none may give anything.
+func (m *Machine) some(options Set, selector *model.Expr, scope Scope) Set {
+	selectFrom := func(x Member) Set {
+		if x.hasConcreteType() && m.declaresRead(x.Type) && types.NewMethodSet(x.Type).Len() > 0 && !inMachinery(Named(x.Type)) {
+			return m.Union(m.absent, m.unexpected(m.unknown)) // an option of the program's own
+		}
+		scope.item = m.single(*x.Value)
+		return m.Eval(selector, scope)
+	}
+	givesNothing := func(x Member) cond.Cond {
+		return m.Whenever(selectFrom(x).Filter(func(selected Member) bool { return selected.Kind == Zero }))
+	}
+	selected := m.Map(m.Each(options), selectFrom).Filter(func(x Member) bool { return x.Kind != Zero })
+	return m.Union(selected, m.Guard(m.zero, m.Lacks(options, givesNothing)))
+}
 
-// Origins traces structs back to where some of the fields or attributes were set, so that values
-// which were written together can be read together.
-func (m *Machine) Origins(s Set, names ...string) Set {
-	seen := map[*cell]bool{}
-	var trace func(x Member) Set
-	trace = func(x Member) Set {
-		if x.cell == nil || slices.ContainsFunc(names, func(name string) bool { return len(m.part(x.cell, name).stored) > 0 }) {
+// with returns copies of structs, or of what pointers point to, in which one field has other values.
+func (m *Machine) with(originals Set, e *model.Expr, scope Scope) Set {
+	name := e.Operands[1].Name
+	return m.Map(originals, func(x Member) Set {
+		field, ok := lookupField(x, name)
+		if !ok {
 			return Set{x}
 		}
-		if seen[x.cell] {
-			return nil
+		copied := scope.Call.frame.allocate(scope.Call.instr, e, emptyCell)
+		replaced := m.part(copied, fieldKey(field))
+		replaced.defined = true
+		m.initialise(replaced, m.as(m.Eval(e.Operands[2], scope), field.Type()))
+		if _, isPointer := pointerTo(x, nil); isPointer {
+			m.add(copied, m.Union(m.load(Set{x}), m.retype(Set{x}.Filter(func(x Member) bool { return x.Kind == Zero }), nil)))
+			return m.retype(m.addressOf(copied), x.Type)
 		}
-		seen[x.cell] = true
-		return m.Map(x.cell.values, trace)
-	}
-	return m.Map(s, func(x Member) Set {
-		clear(seen)
-		return m.retype(trace(x), x.Type)
+		m.add(copied, m.retype(Set{x}, nil))
+		return m.retype(m.copyOf(copied), x.Type)
 	})
 }
 
-// Roots traces copies of structs back to those that are copies of nothing.
-func (m *Machine) Roots(s Set) Set {
-	seen := map[*cell]bool{}
-	var trace func(x Member) Set
-	trace = func(x Member) Set {
-		if x.cell == nil || !x.cell.values.Has(Struct) {
-			return Set{x}
-		}
-		if seen[x.cell] {
-			return nil
-		}
-		seen[x.cell] = true
-		return m.Map(x.cell.values.Filled(), trace)
-	}
-	return m.Map(s, trace)
-}
-
-// MayBeSkipped reports whether a struct, or the field in it, is set on only one side of a branch.
-func (m *Machine) MayBeSkipped(s Set, name string) bool {
-	return slices.ContainsFunc(s, func(x Member) bool { return x.cell != nil && (x.cell.skippable || m.part(x.cell, name).skippable) })
-}
-
-// Each returns the elements of slices and maps.
-func (m *Machine) Each(s Set) Set {
-	return m.Map(s, func(x Member) Set { return m.typedElements(x, m.elements(Set{x})) })
-}
-
-// Entry returns what the program put in each map under a constant key.
-func (m *Machine) Entry(s Set, key string) Set {
-	return m.Map(s, func(x Member) Set { return m.typedElements(x, m.Stored(Set{x}, entryKey(key))) })
-}
-
-func (m *Machine) typedElements(container Member, elements Set) Set {
-	if container.Type != nil {
-		if t, ok := container.Type.Underlying().(interface{ Elem() types.Type }); ok {
-			return m.typed(elements, t.Elem())
-		}
-	}
-	return elements
-}
-
+// selectedName returns the one name that a field selector asks for.
 func (m *Machine) selectedName(selector Member) Set {
-	if name, ok := strings.CutPrefix(selector.Text, "metadata.name="); ok && selector.Kind == Const && !strings.Contains(name, ",") {
+	if name, ok := strings.CutPrefix(selector.Text, "metadata.name="); ok && selector.Kind == Const && !strings.ContainsAny(name, `,\`) {
 		return m.Constant(strings.TrimPrefix(name, "="))
 	}
 	return m.unknown
@@ -253,87 +215,55 @@ func (m *Machine) selectedName(selector Member) Set {
 
 // join returns the elements of slice literals as paths.
 func (m *Machine) join(lists Set) Set {
-	return m.Map(lists.Filled(), func(list Member) Set {
-		joined := m.Stored(Set{list}, entryKey("0"))
-		if len(joined) == 0 {
+	return m.Map(lists, func(list Member) Set {
+		if list.Kind == Zero {
+			return m.zero
+		}
+		if list.cell == nil || literalLength(list.cell) == 0 || m.isRewritten(list.cell) {
 			return m.unknown
 		}
-		for i := 1; len(m.Stored(Set{list}, entryKey(strconv.Itoa(i)))) > 0; i++ {
-			joined = m.concatenate(m.concatenate(joined, m.Constant("/")), m.Stored(Set{list}, entryKey(strconv.Itoa(i))))
+		joined := m.read(m.part(list.cell, entryKey("0")))
+		for i := 1; i < literalLength(list.cell); i++ {
+			joined = m.concatenate(m.concatenate(joined, m.Constant("/")), m.read(m.part(list.cell, entryKey(strconv.Itoa(i)))))
 		}
 		return joined
 	})
 }
 
-// Keys returns the keys of maps.
-func (m *Machine) Keys(s Set) Set { return m.get(s.Filled(), mapKeys) }
-
-// EntriesFor returns what maps hold under the API objects that match.
-func (m *Machine) EntriesFor(maps Set, match func(object Member) bool) Set {
-	return m.Map(maps.Filter(isPointer), func(x Member) Set {
-		var found Set
-		for _, entry := range x.cell.parts {
-			if len(entry.entryKey) > 0 && match(entry.entryKey[0]) {
-				found = m.Union(found, m.content(entry))
-			}
-		}
-		return m.typedElements(x, found)
-	})
-}
-
-// identityOf returns an API object's name or namespace.
-func (m *Machine) identityOf(object Member, field, attribute string) Set {
-	if _, typed := lookupField(object, field); typed && !object.IsHandle() {
-		return m.Field(Set{object}, field)
-	}
-	if object.cell == nil {
-		if field == "Namespace" {
-			field = ownNamespace
-		}
-		return m.partOfOpaque(object, field)
-	}
-	literal := m.Entry(m.Entry(m.Stored(Set{object}, "Object"), "metadata"), attribute)
-	return m.Union(m.Attribute(Set{object}, attribute), literal)
-}
-
-// outer returns the API object that a TypeMeta or an ObjectMeta is part of.
-func (m *Machine) outer(x Member) Set {
-	switch {
-	case x.outer != nil:
-		return m.retype(m.unknown, x.outer)
-	case x.cell != nil && isMeta(x.cell.key) && x.cell.parent.typ != nil:
-		return m.retype(m.addressOf(x.cell.parent), types.NewPointer(x.cell.parent.typ))
-	default:
-		return Set{x}
-	}
-}
-
-func isMeta(field string) bool { return field == "TypeMeta" || field == "ObjectMeta" }
-
 // invoke calls functions for a model. Each parameter takes the first candidate that fits its type.
 func (m *Machine) invoke(functions Set, candidates []*model.Expr, scope Scope) Set {
-	return m.Map(functions.Filled(), func(x Member) Set {
-		if x.Kind != Func || scope.run == nil {
-			return Set{x}.Filter(func(x Member) bool { return x.IsHandle() })
+	return m.Map(functions, func(x Member) Set {
+		switch {
+		case x.Kind == Zero, x.IsHandle():
+			return Set{x}
+		case x.Kind != Func || scope.run == nil:
+			return m.Union(m.zero, m.unexpected(m.unknown))
 		}
 		signature := x.fn.Signature
-		in := &invocation{site: scope.Call.site, signature: signature, results: make([]Set, max(1, signature.Results().Len()))}
+		in := newInvocation(scope.Call.instr, signature, atOnce)
+		scope.run.frame.mixedCalls = append(scope.run.frame.mixedCalls, scope.Call.instr)
 		for param := range signature.Params().Variables() {
 			in.args = append(in.args, m.argumentFor(param.Type(), candidates, scope))
 		}
 		scope.run.callFunction(in, x.fn, x.cell, in.args, cond.Always)
-		return in.results[0]
+		if len(in.successes) == 0 {
+			return m.zero
+		}
+		return in.successes[0]
 	})
 }
 
 func (m *Machine) argumentFor(t types.Type, candidates []*model.Expr, scope Scope) Set {
 	for _, candidate := range candidates {
 		fitting := m.Eval(candidate, scope).Filter(func(x Member) bool {
-			return x.Type != nil && types.AssignableTo(x.Type, t) || x.IsHandle() && types.IsInterface(t) && types.IsInterface(x.Type)
+			return isAny(t) || x.Type != nil && types.AssignableTo(x.Type, t) || x.IsHandle() && types.IsInterface(t) && types.IsInterface(x.Type)
 		})
 		if len(fitting) > 0 {
 			return m.as(fitting, t)
 		}
+	}
+	if len(candidates) == 0 {
+		return m.unknown
 	}
 	return m.zero
 }

@@ -221,3 +221,30 @@ func isNotPhi(instr ssa.Instruction) bool {
 	_, isPhi := instr.(*ssa.Phi)
 	return !isPhi
 }
+
+// mayRecover reports whether something that a function defers may call recover.
+func (m *Machine) mayRecover(fn *ssa.Function) bool {
+	return hasInstruction(fn, func(instr ssa.Instruction) bool {
+		deferred, ok := instr.(*ssa.Defer)
+		if !ok {
+			return false
+		}
+		callee := deferred.Call.StaticCallee()
+		switch {
+		case deferred.Call.IsInvoke():
+			return m.isRead(deferred.Call.Method.Pkg())
+		case callee == nil:
+			return !IsNamed(deferred.Call.Value.Type(), "CancelFunc")
+		case callee.Blocks == nil:
+			return m.Workspace.PackageOf(callee.Object().Pkg()).Module.Path != ""
+		}
+		return hasInstruction(callee, func(inner ssa.Instruction) bool {
+			call, ok := inner.(*ssa.Call)
+			return ok && call.Call.Value.Name() == "recover"
+		})
+	})
+}
+
+func hasInstruction(fn *ssa.Function, wanted func(ssa.Instruction) bool) bool {
+	return slices.ContainsFunc(fn.Blocks, func(block *ssa.BasicBlock) bool { return slices.ContainsFunc(block.Instrs, wanted) })
+}

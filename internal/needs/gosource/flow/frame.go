@@ -21,30 +21,73 @@ const (
 // frame is one interpretation of a function, on behalf of one or more calls.
 type frame struct {
 	fn *function
-	// inputs are the parameters, then the free variables.
-	inputs, results []Set
+	// inputs are the parameters, then the free variables. results leave out the failures, which are
+	// those that come with an error that is certainly not nil.
+	inputs, results, failures []Set
 	// cond is when the frame is reached.
 	cond cond.Cond
 
 	cells   map[allocation]*cell
 	callees map[binding]*frame
 	callers []*frame
-	// edges and calls are those of the latest run.
-	edges []edge
-	calls []*Call
+	latest
 
 	key   string
 	depth int // of the calls that it is inlined in
 	// shared marks a frame that serves more than one call.
 	shared                          bool
 	stale, queued, active, usesCond bool
+	// impatient marks a frame that no longer waits for values which have not arrived.
+	impatient bool
+	// adopted marks one that only the second opinion calls.
+	adopted bool
 }
+
+// latest is what a frame's latest run found.
+type latest struct {
+	edges []edge
+	calls []*Call
+	kills []kill
+	// mixedCalls may go to a library in place of their edges.
+	mixedCalls []ssa.Instruction
+	// exits holds, for each block, when control goes to each of its successors.
+	exits [][2]cond.Cond
+	// emptyRanges holds, for the head of each range loop, when there may be nothing to range over.
+	emptyRanges map[*ssa.BasicBlock]cond.Cond
+	waits       bool
+}
+
+// taken returns when control goes from one block to another.
+func (f *frame) taken(conds *cond.Table, from, to *ssa.BasicBlock) cond.Cond {
+	when := cond.Never
+	for i, next := range from.Succs {
+		if next == to {
+			when = conds.Or(when, f.exits[from.Index][i])
+		}
+	}
+	return when
+}
+
+// timing says when a call runs.
+type timing uint8
+
+const (
+	// atOnce is an ordinary call, which has ended before the next instruction.
+	atOnce timing = iota
+	// afterwards is a go or defer statement: one run for each time that it is reached.
+	afterwards
+	// onceLater is a callback that runs at most once in a process.
+	onceLater
+	// anyTime is any other callback.
+	anyTime
+)
 
 // edge is a call from one frame to another, perhaps by way of a library.
 type edge struct {
-	site ssa.Instruction
-	to   *frame
-	cond cond.Cond
+	site   ssa.Instruction
+	to     *frame
+	cond   cond.Cond
+	timing timing
 }
 
 // allocation names a cell that a frame makes. An instruction may make several, told apart by label.
@@ -65,6 +108,7 @@ func newFrame(fn *function) *frame {
 	return &frame{
 		fn: fn, cond: cond.Never, stale: true,
 		inputs: make([]Set, len(fn.Params)+len(fn.FreeVars)), results: make([]Set, fn.Signature.Results().Len()),
+		failures: make([]Set, fn.Signature.Results().Len()),
 	}
 }
 
@@ -83,8 +127,8 @@ func (f *frame) allocate(site ssa.Instruction, label any, create func() *cell) *
 
 func emptyCell() *cell { return &cell{} }
 
-// enter interprets a call, at once unless it is put off, and returns its results so far.
-func (r *run) enter(b binding, args []Set, when cond.Cond, putOff bool) []Set {
+// enter interprets a call, at once if that is its timing, and returns the frame with its results so far.
+func (r *run) enter(b binding, args []Set, when cond.Cond, runs timing) *frame {
 	inputs := slices.Clip(args)
 	for i := range b.fn.FreeVars {
 		inputs = append(inputs, r.read(r.part(b.free, freeKey(i))))
@@ -92,8 +136,8 @@ func (r *run) enter(b binding, args []Set, when cond.Cond, putOff bool) []Set {
 	callee := r.frameFor(b, inputs)
 	// In a frame that serves other calls too, what only an optional feature passes stays optional.
 	optional := cond.Always
-	if !r.Conds.HoldsByDefault(r.here) {
-		optional = r.here
+	if both := r.Conds.And(r.here, when); !r.Conds.HoldsByDefault(both) {
+		optional = both
 	}
 	for i := range min(len(inputs), len(callee.inputs)) {
 		var added Set
@@ -102,10 +146,10 @@ func (r *run) enter(b binding, args []Set, when cond.Cond, putOff bool) []Set {
 		}
 	}
 	when = r.Conds.And(r.here, when)
-	r.frame.edges = append(r.frame.edges, edge{site: b.site, to: callee, cond: when})
+	r.frame.edges = append(r.frame.edges, edge{site: b.site, to: callee, cond: when, timing: runs})
 	r.reach(callee, r.Conds.And(r.frame.cond, when))
 	switch {
-	case callee.stale && (putOff || callee.active):
+	case callee.stale && (runs != atOnce || callee.active):
 		r.schedule(callee)
 	case callee.stale:
 		r.interpret(callee)
@@ -113,7 +157,7 @@ func (r *run) enter(b binding, args []Set, when cond.Cond, putOff bool) []Set {
 	if n := len(callee.callers); len(callee.results) > 0 && (n == 0 || callee.callers[n-1] != r.frame) {
 		callee.callers = append(callee.callers, r.frame)
 	}
-	return callee.results
+	return callee
 }
 
 func freeKey(index int) string { return "@" + string(rune('0'+index)) }
@@ -181,7 +225,7 @@ func (m *Machine) frameKey(inputs []Set, describe func(Member) Set) string {
 
 // outline keeps what a request most depends on: which client, which type and which constant.
 func (m *Machine) outline(x Member) Set {
-	if x.IsHandle() || x.cell == nil {
+	if x.IsHandle() || x.cell == nil || x.cell.list != nil {
 		return Set{x}
 	}
 	return m.single(Value{Kind: x.Kind, Type: x.Type, fn: x.fn})
@@ -213,9 +257,9 @@ func (m *Machine) reach(f *frame, when cond.Cond) {
 }
 
 // leave adds to a frame's result, and has its callers run again if that is new.
-func (m *Machine) leave(f *frame, index int, s Set) {
+func (m *Machine) leave(f *frame, result *Set, s Set) {
 	var added Set
-	if f.results[index], added = m.grow(f.results[index], s); len(added) > 0 {
+	if *result, added = m.grow(*result, s); len(added) > 0 {
 		for _, caller := range f.callers {
 			m.schedule(caller)
 		}

@@ -21,7 +21,9 @@ type function struct {
 	// blocks are in reverse postorder.
 	blocks []*ssa.BasicBlock
 	loops  bool
-	size   int
+	// recovers is set if a deferred call may stop a panic.
+	recovers bool
+	size     int
 	// registers numbers the values, and initial holds those of constants and globals.
 	registers map[ssa.Value]int
 	initial   []Set
@@ -34,8 +36,9 @@ type function struct {
 	tested        map[ssa.Value]bool
 
 	// frames are the interpretations that callers can share, by their arguments.
-	frames map[string]*frame
-	clones int
+	frames  map[string]*frame
+	clones  int
+	adopted bool
 }
 
 func (m *Machine) function(fn *ssa.Function) *function {
@@ -80,6 +83,7 @@ func (m *Machine) prepare(f *function) {
 	for _, free := range f.FreeVars {
 		number(free)
 	}
+	f.recovers = f.Recover != nil && m.mayRecover(f.Function)
 	f.orderBlocks()
 	m.findFacts(f)
 	f.initialisers, f.ran = map[*ssa.Store]bool{}, make([]bool, len(f.Blocks))
@@ -118,7 +122,7 @@ func (fn *function) orderBlocks() {
 		fn.blocks = append(fn.blocks, block)
 	}
 	visit(fn.Blocks[0])
-	if fn.Recover != nil {
+	if fn.recovers {
 		visit(fn.Recover)
 		fn.blocks = append(fn.blocks[len(fn.blocks)-1:], fn.blocks[:len(fn.blocks)-1]...)
 	}

@@ -13,7 +13,8 @@ const (
 	anyElement = "[*]" // every element of a slice, map or channel
 	unkeyed    = "[?]" // the entries of a map whose keys are not constants
 	mapKeys    = "[keys]"
-	// rewritten has a value once an element may have been replaced, or an entry removed.
+	kept       = "[kept]" // what a library's container holds
+	// rewritten holds what elements were replaced with, and has some value once an entry may have been removed.
 	rewritten = "@@rewritten"
 	// closed has a value once a channel may have been closed.
 	closed = "@@closed"
@@ -181,6 +182,9 @@ func (m *Machine) store(c *cell, s Set) {
 	m.initialise(c, s)
 	if c.root().variable {
 		m.initialise(m.later(c), s)
+	}
+	if c.key != "" && c.key[0] == '[' && !c.parent.isMap {
+		m.add(m.part(c.parent, rewritten), s)
 	}
 }
 

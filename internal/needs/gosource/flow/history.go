@@ -143,12 +143,15 @@ func (r *run) define(c *cell, s Set) {
 	r.initialise(c, s)
 }
 
+// viewLabel tells a view from anything else that is made for a cell at one point.
+type viewLabel struct{ of *cell }
+
 // readHere returns what loading c at the current point yields.
 func (m *Machine) readHere(c *cell) Set {
 	if m.point.frame == nil || c.viewOf != nil || !c.reordered && !c.hasKills() {
 		return m.read(c)
 	}
-	return m.read(m.point.frame.allocate(m.point.instr, c, func() *cell {
+	return m.read(m.point.frame.allocate(m.point.instr, viewLabel{c}, func() *cell {
 		view := &cell{owner: m.point}
 		m.show(c, view)
 		return view

@@ -1,26 +1,33 @@
 // Package flow works out which values can reach each call that a program makes to a library.
 //
 // It interprets the program's SSA form abstractly, from the package initialisers and main, until
-// nothing more changes. Each variable holds a Set of all that it may be. A function is interpreted
-// again for arguments that differ, memory is told apart by where it was allocated, and a branch is
-// followed only if its condition can hold. The order of stores is not kept.
-//
-// A library that is not read is known by its model. Without one, it is taken to call whatever it
-// is given and to overwrite whatever it can reach, so that the result errs towards more calls and
-// wider values.
+// nothing more changes. Each variable holds a Set of all that it may be. The result is a may bound:
+// what is only possible, and not expected, carries a doubt in its condition but is never left out.
+// docs/analyser-design.md gives the lattice and the budgets.
 package flow
 
 import (
 	"context"
+	"errors"
 	"go/types"
 
 	"golang.org/x/tools/go/ssa"
 	"golang.org/x/tools/go/types/typeutil"
 
+	"leastwise/internal/lists"
+	"leastwise/internal/needs/assume"
 	"leastwise/internal/needs/gosource/cond"
 	"leastwise/internal/needs/gosource/model"
+	"leastwise/internal/needs/gosource/opinion"
 	"leastwise/internal/needs/gosource/program"
+	"leastwise/internal/needs/symbol"
 )
+
+// maxRuns is how often frames may be interpreted in all. A large operator takes about a tenth of it.
+const maxRuns = 3_000_000
+
+// ErrTooMuchWork is the result for a program that passes maxRuns.
+var ErrTooMuchWork = errors.New("it takes too much work to follow")
 
 // Machine is the interpretation of one program.
 type Machine struct {
@@ -30,30 +37,55 @@ type Machine struct {
 	Packages []*program.Package
 
 	models  *model.Table
+	opinion *opinion.Graph
 	root    *frame
+	// point is what is being interpreted or, afterwards, evaluated.
+	point   point
 	running *frame
 	queue   []*frame
+	// stalled frames wait for a value that has not arrived, and may yet.
+	stalled   []*frame
+	runs      int
+	questions []*question
+	// finalOrder is set once nothing more changes.
+	finalOrder *order
 
-	values                                   map[Value]Set
-	zero, unknown, setting, watched, yes, no Set
-
+	values                                                    map[Value]Set
+	zero, absent, unknown, ambient, setting, watched, yes, no Set
+	doubt                                                     cond.Cond
 	// slots is scratch space for normalise, by value.
 	slots []uint32
 
+	shared
+	memos
+}
+
+// shared is memory that no one frame owns.
+type shared struct {
 	globals map[*ssa.Global]*cell
 	// inFields holds all that is stored in each field, for reads through a pointer that is not known.
-	inFields map[*types.Var]*cell
+	// strays holds what is stored through such a pointer, for every read.
+	inFields, strays map[*types.Var]*cell
 	// inContexts holds what is put in a context.Context, by key.
 	inContexts *cell
 	// escaped holds what libraries were given, and so may hand back.
-	escaped  *cell
-	switches map[cond.Switch]*cond.Switch
+	escaped *cell
+	// closures holds the function values by signature, and boxed the values in interfaces by method name.
+	closures map[types.Type]*cell
+	boxed    *cell
+	// setFlags holds the names of the flags that code sets, and setVariables the environment that it sets.
+	setFlags, setVariables *cell
+	// owned holds the API objects whose owner references the program may change.
+	owned *cell
 	// registered holds the group versions under which each type is added to a scheme.
 	registered map[*types.TypeName]Set
+}
 
+// memos are worked out once.
+type memos struct {
+	switches map[string]*cond.Switch
 	// returning holds the callbacks whose results are being walked.
-	returning map[binding]bool
-
+	returning   map[binding]bool
 	functions   map[*ssa.Function]*function
 	callees     map[*types.Func]*Callee
 	methods     map[methodKey]*ssa.Function
@@ -65,41 +97,62 @@ type Machine struct {
 	uniqueTypes typeutil.Map
 }
 
-// Run interprets the program whose main package is given.
-func Run(ctx context.Context, workspace *program.Workspace, main *program.Package, models *model.Table) (*Machine, error) {
+func newMachine(workspace *program.Workspace, main *program.Package, models *model.Table) *Machine {
 	m := &Machine{
 		Conds: cond.NewTable(), Workspace: workspace, models: models, Packages: program.Closure(main),
-		root: &frame{cond: cond.Always}, inContexts: &cell{}, escaped: &cell{},
-		values:      map[Value]Set{},
-		globals:     map[*ssa.Global]*cell{},
-		inFields:    map[*types.Var]*cell{},
-		switches:    map[cond.Switch]*cond.Switch{},
-		registered:  map[*types.TypeName]Set{},
-		returning:   map[binding]bool{},
-		functions:   map[*ssa.Function]*function{},
-		callees:     map[*types.Func]*Callee{},
-		methods:     map[methodKey]*ssa.Function{},
-		callable:    map[callableKey][]*ssa.Function{},
-		interfaces:  map[*program.Package][]*types.Interface{},
-		globalInits: map[*ssa.Package]map[ssa.Value]initTree{},
-		runsCode:    map[types.Type]bool{},
-		seenTypes:   map[types.Type]types.Type{},
+		root: &frame{cond: cond.Always}, values: map[Value]Set{},
+		shared: shared{
+			globals: map[*ssa.Global]*cell{}, inFields: map[*types.Var]*cell{}, strays: map[*types.Var]*cell{},
+			closures: map[types.Type]*cell{}, registered: map[*types.TypeName]Set{},
+			inContexts: &cell{}, escaped: &cell{}, boxed: &cell{}, setFlags: &cell{}, setVariables: &cell{}, owned: &cell{},
+		},
+		memos: memos{
+			switches: map[string]*cond.Switch{}, returning: map[binding]bool{}, functions: map[*ssa.Function]*function{},
+			callees: map[*types.Func]*Callee{}, methods: map[methodKey]*ssa.Function{}, callable: map[callableKey][]*ssa.Function{},
+			interfaces: map[*program.Package][]*types.Interface{}, globalInits: map[*ssa.Package]map[ssa.Value]initTree{},
+			runsCode: map[types.Type]bool{}, seenTypes: map[types.Type]types.Type{},
+		},
 	}
-	m.zero, m.unknown = m.single(Value{Kind: Zero}), m.single(Value{Kind: Unknown})
+	m.zero, m.absent = m.single(Value{Kind: Zero}), m.single(Value{Kind: Zero, absent: true})
+	m.unknown, m.ambient = m.single(Value{Kind: Unknown}), m.single(Value{Kind: Unknown, ambient: true})
 	m.setting, m.watched = m.single(Value{Kind: Setting}), m.single(Value{Kind: Watched})
 	m.yes, m.no = m.Constant(cond.True), m.Constant(cond.False)
+	m.doubt = m.Doubt("")
+	return m
+}
 
+// Run interprets the program whose main package is given.
+func Run(ctx context.Context, workspace *program.Workspace, main *program.Package, models *model.Table) (*Machine, error) {
+	m := newMachine(workspace, main, models)
+	var roots []*ssa.Function
 	for _, p := range m.Packages {
 		if p.Read && p.SSA != nil {
-			m.start(p.SSA.Func("init"))
+			roots = append(roots, p.SSA.Func("init"))
 		}
 	}
 	if main.SSA != nil {
-		m.start(main.SSA.Func("main"))
+		roots = append(roots, main.SSA.Func("main"))
 	}
-	for len(m.queue) > 0 {
-		if err := ctx.Err(); err != nil {
+	roots = lists.Filter(roots, func(fn *ssa.Function) bool { return fn != nil && fn.Blocks != nil })
+	m.opinion = opinion.Survey(roots, m.Packages, m.roleOf)
+	for _, fn := range roots {
+		m.start(fn)
+	}
+	for more := true; more; more = m.reorder() || m.resume() || m.adopt() {
+		if err := m.drain(ctx); err != nil {
 			return nil, err
+		}
+	}
+	m.finalOrder = newOrder(m)
+	return m, nil
+}
+
+func (m *Machine) drain(ctx context.Context) error {
+	for len(m.queue) > 0 {
+		if m.runs > maxRuns {
+			return ErrTooMuchWork
+		} else if err := ctx.Err(); err != nil {
+			return err
 		}
 		f := m.queue[0]
 		m.queue, f.queued = m.queue[1:], false
@@ -107,13 +160,28 @@ func Run(ctx context.Context, workspace *program.Workspace, main *program.Packag
 			m.interpret(f)
 		}
 	}
-	return m, nil
+	return nil
+}
+
+// reorder reports whether some read now sees more.
+func (m *Machine) reorder() bool {
+	m.answerAll()
+	return len(m.queue) > 0
+}
+
+// resume lets stalled frames go on as if the values that they wait for were Unknown.
+func (m *Machine) resume() bool {
+	for _, f := range m.stalled {
+		if f.waits && !f.impatient {
+			f.impatient = true
+			m.schedule(f)
+		}
+	}
+	m.stalled = nil
+	return len(m.queue) > 0
 }
 
 func (m *Machine) start(fn *ssa.Function) {
-	if fn == nil || fn.Blocks == nil {
-		return
-	}
 	f := newFrame(m.function(fn))
 	f.cond = cond.Always
 	m.root.edges = append(m.root.edges, edge{to: f})
@@ -132,7 +200,11 @@ func (m *Machine) schedule(f *frame) {
 // global returns the address of a package-level variable.
 func (m *Machine) global(g *ssa.Global) Set {
 	if !m.isRead(g.Pkg.Pkg) {
-		return m.single(Value{Kind: Unknown, Text: g.Pkg.Pkg.Path() + "." + g.Name()})
+		name := g.Pkg.Pkg.Path() + "." + g.Name()
+		if name == "os.Args" {
+			return m.addressOf(m.arguments(g))
+		}
+		return m.single(Value{Kind: Unknown, Global: name})
 	}
 	c := m.globals[g]
 	if c == nil {
@@ -142,13 +214,48 @@ func (m *Machine) global(g *ssa.Global) Set {
 		within, set := m.globalInits[g.Pkg][g]
 		c = m.newVariable(pointee(g.Type()), within, set)
 		m.globals[g] = c
+		m.addBuildValues(g, c, set)
 	}
 	return m.addressOf(c)
 }
 
+// addBuildValues adds what the go command may put in a variable: an embedded file, or a text from -ldflags.
+func (m *Machine) addBuildValues(g *ssa.Global, c *cell, initialised bool) {
+	p, t := m.Workspace.PackageOf(g.Pkg.Pkg), pointee(g.Type())
+	switch {
+	case !initialised && p.Embedded[g.Name()]:
+		c.values = m.unknown
+	case p.Own && types.Identical(t, types.Typ[types.String]) && isLinkable(g):
+		m.add(c, m.Guard(m.unknown, m.Doubt(assume.DefaultBuild)))
+	}
+}
+
+// isLinkable reports whether a variable has a constant for its initialiser, or none. -X sets no other.
+func isLinkable(g *ssa.Global) bool {
+	for _, block := range g.Pkg.Func("init").Blocks {
+		for _, instr := range block.Instrs {
+			if store, ok := instr.(*ssa.Store); ok && store.Addr == g {
+				_, fixed := store.Val.(*ssa.Const)
+				return fixed
+			}
+		}
+	}
+	return true
+}
+
+// arguments returns the variable os.Args.
+func (m *Machine) arguments(g *ssa.Global) *cell {
+	if m.globals[g] == nil {
+		list := &cell{list: m.switchFor(&symbol.Expr{Op: symbol.Arguments})}
+		m.add(m.part(list, anyElement), m.unknown)
+		m.globals[g] = &cell{values: m.addressOf(list)}
+	}
+	return m.globals[g]
+}
+
 // newVariable returns a cell that is zero, but for what a literal initialises.
 func (m *Machine) newVariable(t types.Type, within initTree, initialised bool) *cell {
-	c := &cell{typ: t, initialised: within}
+	c := &cell{typ: t, initialised: within, variable: true}
 	if _, isStruct := t.Underlying().(*types.Struct); isStruct && IsObject(t) {
 		c.served, c.composite = true, true
 	}

@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
-
-	"leastwise/internal/needs/gosource/cond"
 )
 
 // access evaluates the instructions that make or look into memory.
@@ -15,34 +13,41 @@ func (r *run) access(v ssa.Value) Set {
 	case *ssa.Alloc:
 		return r.addressOf(r.frame.allocate(v, nil, func() *cell {
 			within, set := r.frame.fn.allocs[v]
-			return r.newVariable(pointee(v.Type()), within, set)
+			c := r.newVariable(pointee(v.Type()), within, set)
+			c.owner = r.point
+			return c
 		}))
 	case *ssa.MakeSlice:
-		return r.addressOf(r.frame.allocate(v, nil, func() *cell { return &cell{values: r.zero} }))
-	case *ssa.MakeMap, *ssa.MakeChan:
-		return r.addressOf(r.frame.allocate(v.(ssa.Instruction), nil, emptyCell))
+		return r.addressOf(r.frame.allocate(v, nil, func() *cell {
+			if length, fixed := v.Len.(*ssa.Const); fixed && length.Int64() == 0 {
+				return &cell{}
+			}
+			return &cell{values: r.zero}
+		}))
+	case *ssa.MakeMap:
+		return r.addressOf(r.frame.allocate(v, nil, func() *cell { return &cell{isMap: true, variable: true, owner: r.point} }))
+	case *ssa.MakeChan:
+		return r.addressOf(r.frame.allocate(v, nil, emptyCell))
 	case *ssa.MakeClosure:
 		free := r.frame.allocate(v, nil, emptyCell)
 		for i, bound := range v.Bindings {
 			r.add(r.part(free, freeKey(i)), r.value(bound))
 		}
-		return r.single(Value{Kind: Func, fn: v.Fn.(*ssa.Function), cell: free})
+		return r.noteClosure(r.single(Value{Kind: Func, fn: v.Fn.(*ssa.Function), cell: free}))
 	case *ssa.FieldAddr:
 		return r.markOuter(r.fieldAddress(r.value(v.X), fieldOf(v)), v)
 	case *ssa.Field:
+		r.noteTokenRead(v, structOf(v.X.Type()).Field(v.Field))
 		whole, field := r.value(v.X), structOf(v.X.Type()).Field(v.Field)
 		return r.Union(r.loadField(r.fieldAddress(whole, field), field), whole.Filter(func(x Member) bool { return x.Kind == Zero }))
 	case *ssa.IndexAddr:
-		return r.at(r.value(v.X), elementKey(v))
+		return r.elementAddress(v)
 	case *ssa.Index:
 		return r.get(r.value(v.X), anyElement)
 	case *ssa.Slice:
-		if isBasic(v.Type(), types.IsString) {
-			return r.derived(r.value(v.X))
-		}
-		return r.value(v.X)
+		return r.slice(v)
 	case *ssa.Lookup:
-		return r.tuple(v, r.lookup(r.value(v.X), r.value(v.Index)), r.unknown)
+		return r.lookup(v)
 	case *ssa.Range:
 		return r.value(v.X)
 	case *ssa.Next:
@@ -74,37 +79,108 @@ func (r *run) markOuter(addresses Set, v *ssa.FieldAddr) Set {
 
 // loadField knows that only the program can have set an unexported field, whichever struct it is in.
 func (r *run) loadField(addresses Set, field *types.Var) Set {
+	loaded := r.load(addresses)
 	if addresses.Has(Unknown) && !field.Exported() && r.everyInstance(field) != nil {
-		return r.Union(r.load(addresses.Filter(isPointer)), r.zero)
+		loaded = r.Union(r.Union(r.load(addresses.Filter(isPointer)), r.zero), r.unexpected(r.lostCode(field.Type())))
 	}
-	return r.load(addresses)
+	if strays := r.straysOf(field); strays != nil && len(addresses) > 0 {
+		return r.Union(loaded, r.read(strays))
+	}
+	return loaded
+}
+
+// lostCode stands for what a field of a lost struct holds if it was not set as that field: through
+// a pointer to it, say. Only a function is worth that doubt, since any with its signature will do.
+func (m *Machine) lostCode(t types.Type) Set {
+	if _, isFunc := t.Underlying().(*types.Signature); isFunc {
+		return m.unknown
+	}
+	return nil
+}
+
+// straysOf returns nil for a field that a library can write, since losing its struct makes it Unknown anyway.
+func (m *Machine) straysOf(field *types.Var) *cell {
+	if field.Exported() || !m.isRead(field.Pkg()) {
+		return nil
+	}
+	if m.strays[field] == nil {
+		m.strays[field] = &cell{}
+	}
+	return m.strays[field]
 }
 
 func (r *run) assign(instr *ssa.Store) {
-	targets, s := r.value(instr.Addr), r.value(instr.Val)
+	targets, s := r.value(instr.Addr), r.storedValue(instr)
 	if address, ok := instr.Addr.(*ssa.FieldAddr); ok {
-		field := fieldOf(address)
-		if all := r.everyInstance(field); all != nil {
-			r.add(all, s)
-		}
-		if !r.isRead(field.Pkg()) {
-			for _, target := range targets.Filter(isPointer) {
-				target.cell.visible = true
-				target.cell.skippable = target.cell.skippable || isOneSided(instr.Block())
-			}
-		}
+		r.assignField(instr, address, targets, s)
 	}
-	if root, _ := pathTo(instr.Addr); isLocal(root) {
-		r.noteDefaulting(targets, s)
-		r.storeAll(targets, r.Guard(s, r.here))
+	root, _ := pathTo(instr.Addr)
+	if r.frame.fn.initialisers[instr] {
+		for _, target := range targets.Filter(isPointer) {
+			r.initialise(target.cell, r.Guard(s, r.here))
+		}
 		return
 	}
-	r.write(instr, targets, s)
+	when := r.here
+	if !isLocal(root) {
+		r.frame.usesCond, when = true, r.Conds.And(r.frame.cond, r.here)
+		r.escapeIntoLibrary(instr, targets, s)
+	}
+	r.replace(targets, r.Guard(s, when), instr.Val.Type(), instr.Addr)
 }
 
-// isOneSided reports whether a block is the body of an if that has no else.
-func isOneSided(block *ssa.BasicBlock) bool {
-	return len(block.Succs) == 1 && len(block.Preds) > 0 && slices.Contains(block.Preds[0].Succs, block.Succs[0])
+func (r *run) assignField(instr *ssa.Store, address *ssa.FieldAddr, targets, s Set) {
+	field := fieldOf(address)
+	if all := r.everyInstance(field); all != nil {
+		r.add(all, s)
+	}
+	if strays := r.straysOf(field); strays != nil && slices.ContainsFunc(targets, func(x Member) bool { return x.IsOpaque() }) {
+		r.add(strays, r.unexpected(s))
+	}
+	if !r.isRead(field.Pkg()) {
+		for _, target := range targets.Filter(isPointer) {
+			target.cell.visible = true
+		}
+	}
+	r.noteSpecialField(instr, address, s)
+}
+
+// replace stores a value of type t, and notes a kill if the address can be of one cell only.
+func (r *run) replace(targets, s Set, t types.Type, address ssa.Value) {
+	only := onlyTarget(targets)
+	if only == nil || only.root().served || !hidesOlderValues(t) {
+		r.storeAll(targets, s)
+		return
+	}
+	r.addKill(kill{point: r.point, cell: only, successor: afterInstruction}, address)
+	if isBasic(t, types.IsString) {
+		r.define(only, s)
+	} else {
+		r.store(only, s)
+	}
+}
+
+// hidesOlderValues leaves out the types for which an older value cannot widen a request.
+func hidesOlderValues(t types.Type) bool {
+	switch t.Underlying().(type) {
+	case *types.Signature, *types.Chan, *types.Interface:
+		return false
+	default:
+		return !isBasic(t, types.IsNumeric)
+	}
+}
+
+// write stores through pointers that may lead out of the frame, and so into a library's memory.
+func (r *run) write(site ssa.Instruction, targets, s Set) {
+	r.frame.usesCond = true
+	r.storeAll(targets, r.Guard(s, r.Conds.And(r.frame.cond, r.here)))
+	r.escapeIntoLibrary(site, targets, s)
+}
+
+func (r *run) escapeIntoLibrary(site ssa.Instruction, targets, s Set) {
+	if slices.ContainsFunc(targets, isLibraryMemory) {
+		r.escape(site, nil, s, nil)
+	}
 }
 
 func isLocal(v ssa.Value) bool {
@@ -116,29 +192,6 @@ func isLocal(v ssa.Value) bool {
 }
 
 func isPointer(x Member) bool { return x.Kind == Pointer }
-
-// write stores through pointers that may lead out of the frame, and so into a library's memory.
-func (r *run) write(site ssa.Instruction, targets, s Set) {
-	r.frame.usesCond = true
-	r.noteDefaulting(targets, s)
-	r.storeAll(targets, r.Guard(s, r.Conds.And(r.frame.cond, r.here)))
-	if slices.ContainsFunc(targets, isLibraryMemory) {
-		r.escape(site, nil, s, nil)
-	}
-}
-
-// noteDefaulting recognises a setting that is filled from another where it is empty. From then on
-// it is as good as set.
-func (r *run) noteDefaulting(targets, s Set) {
-	if r.here == cond.Always || len(s) != 1 || s[0].Kind != Setting || len(targets) != 1 || targets[0].Kind != Pointer {
-		return
-	}
-	for _, l := range slices.Concat(r.Conds.Terms(r.here)...) {
-		if l.State == cond.Unset && slices.ContainsFunc(targets[0].cell.values, func(x Member) bool { return x.Switch == l.Switch }) {
-			l.Switch.Required = true
-		}
-	}
-}
 
 func (r *run) storeAll(targets, s Set) {
 	for _, target := range targets {
@@ -154,7 +207,7 @@ func isLibraryMemory(address Member) bool {
 			return true
 		}
 	}
-	return address.Kind == Unknown
+	return address.IsOpaque()
 }
 
 // everyInstance returns the cell that gathers a field's values from every struct, if calls could

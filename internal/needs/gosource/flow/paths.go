@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"leastwise/internal/lists"
 	"leastwise/internal/needs/gosource/cond"
 )
 
@@ -17,20 +18,15 @@ type Step struct {
 	Pos      token.Pos
 }
 
-// Calls returns the calls that may be requests: those whose model has any, and those to a modelled
-// package that have no model. Each comes with one of the shortest paths to it, which needs no
-// switch changed if any path can do without.
+// Calls returns the calls whose model has requests, and the hazards. Each comes with one of the
+// shortest paths to it, which needs no switch changed if any path can do without.
 func (m *Machine) Calls() []*Call {
-	type arrival struct {
-		edge
-		from *frame
-	}
 	var calls []*Call
-	arrivals := map[*frame]arrival{}
+	arrivals, followed := map[*frame]arrival{}, map[ssa.Instruction]bool{}
 	pathTo := func(f *frame, site ssa.Instruction) []Step {
 		var path []Step
 		for ; f != m.root; f, site = arrivals[f].from, arrivals[f].site {
-			if !isWrapper(f.fn.Function) && site.Pos().IsValid() {
+			if !isWrapper(f.fn.Function) && site != nil && site.Pos().IsValid() {
 				path = append(path, Step{Function: functionName(f.fn.Function), Pos: site.Pos()})
 			}
 		}
@@ -50,6 +46,7 @@ func (m *Machine) Calls() []*Call {
 		}
 		arrivals[f] = next
 		for _, e := range f.edges {
+			followed[e.site] = true
 			if m.Conds.HoldsByDefault(e.cond) {
 				usual = append(usual, arrival{e, f})
 			} else {
@@ -58,13 +55,47 @@ func (m *Machine) Calls() []*Call {
 		}
 		for _, local := range f.calls {
 			call := *local
-			if call.Cond = m.Conds.And(f.cond, call.Cond); call.Cond != cond.Never {
-				call.Path = pathTo(f, call.site)
+			call.Cond, followed[call.instr] = m.Conds.And(f.cond, call.Cond), true
+			if call.Cond != cond.Never {
+				call.Path = pathTo(f, call.instr)
 				calls = append(calls, &call)
 			}
 		}
 	}
+	return append(calls, m.unfollowedCalls(followed)...)
+}
+
+// unfollowedCalls returns the calls that the second opinion lists and that the interpreter passed
+// without a result. Only their types are known.
+func (m *Machine) unfollowedCalls(followed map[ssa.Instruction]bool) []*Call {
+	var calls []*Call
+	for _, site := range m.opinion.Sites {
+		callee := m.callee(site.Callee, false)
+		if ran, _ := m.hasRun(site.Block()); !ran || followed[site.CallInstruction] || !callee.makesRequests() || m.functions[site.Parent()].deadEnds[site.Block().Index] {
+			continue
+		}
+		common := site.Common()
+		args := lists.Map(common.Args, m.byTypeAlone)
+		c := &Call{Callee: callee, Cond: m.doubt, signature: common.Signature(), Path: []Step{{functionName(site.Parent()), site.Pos()}}}
+		if common.IsInvoke() {
+			c.Recv = m.byTypeAlone(common.Value)
+		} else if common.Signature().Recv() != nil {
+			c.Recv, args = args[0], args[1:]
+		}
+		if len(args) > 0 && isContext(common.Signature().Params().At(0).Type()) {
+			args = args[1:]
+		}
+		c.Args = args
+		calls = append(calls, c)
+	}
 	return calls
+}
+
+func (m *Machine) byTypeAlone(v ssa.Value) Set {
+	if boxed, ok := v.(*ssa.MakeInterface); ok {
+		v = boxed.X
+	}
+	return m.typed(m.unknown, v.Type())
 }
 
 // functionName is "package.Func" or "package.Type.Method". A closure goes by the function around it.

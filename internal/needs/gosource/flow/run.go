@@ -16,8 +16,12 @@ type run struct {
 	frame     *frame
 	registers []Set
 	tuples    map[ssa.Value][]Set
-	// exits holds, for each block, when control goes to each of its successors.
-	exits [][2]cond.Cond
+	// successes are the tuples as they are where their error is nil, or their "ok" is true.
+	successes map[ssa.Value][]Set
+	// facts hold at the current instruction.
+	facts *fact
+	// trusted are the variables that were given only a call's results on success.
+	trusted []ssa.Value
 	// here is when the current instruction is reached, given that the frame is.
 	here cond.Cond
 	// unsettled is set when a loop has to be gone over again.
@@ -25,20 +29,22 @@ type run struct {
 }
 
 func (m *Machine) interpret(f *frame) {
-	caller := m.running
+	caller, resumeAt := m.running, m.point
+	m.runs++
 	m.running, f.active, f.stale = f, true, false
-	r := &run{Machine: m, frame: f, registers: slices.Clone(f.fn.initial), exits: make([][2]cond.Cond, len(f.fn.Blocks))}
-	copy(r.registers, f.inputs)
-	for i := range r.exits {
-		r.exits[i] = [2]cond.Cond{cond.Never, cond.Never}
+	r := &run{Machine: m, frame: f, registers: slices.Clone(f.fn.initial)}
+	if f.adopted {
+		m.readAdoptedInputs(f)
 	}
+	copy(r.registers, f.inputs)
+	exits := slices.Repeat([][2]cond.Cond{{cond.Never, cond.Never}}, len(f.fn.Blocks))
 	for again := true; again; again = r.unsettled && f.fn.loops {
-		r.unsettled, f.edges, f.calls = false, f.edges[:0], nil
+		r.unsettled, f.latest = false, latest{edges: f.edges[:0], exits: exits}
 		for _, block := range f.fn.blocks {
 			r.block(block)
 		}
 	}
-	m.running, f.active = caller, false
+	m.running, m.point, f.active = caller, resumeAt, false
 }
 
 func (r *run) block(block *ssa.BasicBlock) {
@@ -47,12 +53,15 @@ func (r *run) block(block *ssa.BasicBlock) {
 		r.here = cond.Always
 	}
 	for _, from := range block.Preds {
-		r.here = r.Conds.Or(r.here, r.taken(from, block))
+		r.here = r.Conds.Or(r.here, r.frame.taken(r.Conds, from, block))
 	}
+	fn := r.frame.fn
+	r.facts, fn.ran[block.Index] = fn.facts[block.Index], fn.ran[block.Index] || r.here != cond.Never
 	for _, instr := range block.Instrs {
 		if r.here == cond.Never {
 			return
 		}
+		r.point = point{r.frame, instr}
 		if v, ok := instr.(ssa.Value); ok {
 			r.registers[r.frame.fn.registers[v]] = r.widen(r.evaluate(v), v.Type())
 		} else {
@@ -62,28 +71,73 @@ func (r *run) block(block *ssa.BasicBlock) {
 }
 
 // widen gives up on plain data that may be in very many places, such as a list of conditions that
-// every reconciler rebuilds. Following it would be slow, and it never decides a request.
+// every reconciler rebuilds. Following it would be slow.
 func (r *run) widen(s Set, t types.Type) Set {
 	if len(s) <= maxPlaces || isBasic(t, types.IsString) || !isPlainData(t, maxPlainDepth) {
 		return s
 	}
 	// What is stored through it from here on would be missed.
-	r.overwriteTargets(s, r.unknown[0])
+	r.overwriteTargets(s, r.unknown[0], false)
 	return r.unknown
 }
 
-// taken returns when control goes from one block to another.
-func (r *run) taken(from, to *ssa.BasicBlock) cond.Cond {
-	when := cond.Never
-	for i, next := range from.Succs {
-		if next == to {
-			when = r.Conds.Or(when, r.exits[from.Index][i])
-		}
+// value returns what v may be, given the branches that led here.
+func (r *run) value(v ssa.Value) Set { return r.valueGiven(v, r.facts) }
+
+func (r *run) valueGiven(v ssa.Value, facts *fact) Set {
+	s := r.registers[r.frame.fn.registers[v]]
+	if facts == nil {
+		return s
 	}
-	return when
+	if outcome, setOnSuccess := outcomeOf(v); outcome != nil && facts.says(outcome, setOnSuccess) {
+		s = r.onSuccess(v)
+	}
+	if r.frame.fn.tested[v] && !isBasic(v.Type(), types.IsBoolean) && facts.says(v, true) {
+		return r.Map(s, func(x Member) Set { return r.Guard(Set{x}, r.isSet(x)) })
+	}
+	return s
 }
 
-func (r *run) value(v ssa.Value) Set { return r.registers[r.frame.fn.registers[v]] }
+// isSet returns when a value may pass a test for not being nil or "". A value in an interface does.
+func (m *Machine) isSet(x Member) cond.Cond {
+	if x.Type != nil {
+		return cond.Always
+	}
+	return m.isUnset(x).MayNot
+}
+
+// onSuccess returns a part of a tuple, without the values that come only with a failure.
+func (r *run) onSuccess(v ssa.Value) Set {
+	if part, ok := v.(*ssa.Extract); ok && part.Index < len(r.successes[part.Tuple]) {
+		return r.widen(r.successes[part.Tuple][part.Index], v.Type())
+	}
+	return r.registers[r.frame.fn.registers[v]]
+}
+
+func (r *run) succeed(tuple ssa.Value, parts ...Set) {
+	if _, several := tuple.Type().(*types.Tuple); several && len(parts) > 0 {
+		if r.successes == nil {
+			r.successes = map[ssa.Value][]Set{}
+		}
+		r.successes[tuple] = parts
+	}
+}
+
+// stall reports whether the frame waits for a value that has not arrived, in place of taking it for Unknown.
+func (r *run) stall() bool {
+	if r.frame.impatient {
+		return false
+	}
+	if !r.frame.waits {
+		r.frame.waits, r.stalled = true, append(r.stalled, r.frame)
+	}
+	return true
+}
+
+// receive adds the zero value only for a channel that may be closed.
+func (r *run) receive(channels Set) Set {
+	return r.Union(r.elements(channels), r.get(channels.Filter(isPointer), closed))
+}
 
 func (r *run) execute(instr ssa.Instruction) {
 	switch instr := instr.(type) {
@@ -99,66 +153,18 @@ func (r *run) execute(instr ssa.Instruction) {
 		r.setEntries(instr, r.value(instr.Map), r.value(instr.Key), r.value(instr.Value))
 	case *ssa.Send:
 		r.write(instr, r.at(r.value(instr.Chan), anyElement), r.value(instr.X))
+	case *ssa.Panic:
+		r.escape(instr, nil, r.value(instr.X), instr.X.Type())
 	case ssa.CallInstruction:
 		r.call(instr)
 	}
 }
 
 func (r *run) leaveBlock(block *ssa.BasicBlock, index int, when cond.Cond) {
-	exit := &r.exits[block.Index][index]
+	exit := &r.frame.exits[block.Index][index]
 	if widened := r.Conds.Or(*exit, when); widened != *exit {
 		*exit, r.unsettled = widened, true
 	}
-}
-
-func (r *run) branch(instr *ssa.If) {
-	block := instr.Block()
-	var when [2]cond.Cond
-	when[0], when[1] = r.Truth(r.value(instr.Cond))
-	for i, next := range block.Succs {
-		if when[i] == cond.Always || when[i] == cond.Never {
-			continue
-		}
-		fatal := r.Machine.exits(next)
-		if fatal || returnsError(next) {
-			r.require(when[i])
-		}
-		// What follows a fatal check is no optional feature.
-		if fatal && when[1-i] != cond.Never {
-			when[1-i] = cond.Always
-		}
-	}
-	for i := range when {
-		r.leaveBlock(block, i, r.Conds.And(r.here, when[i]))
-	}
-}
-
-// require notes the switches that must be set, given that the program fails when failing holds.
-func (r *run) require(failing cond.Cond) {
-	if !r.Conds.HoldsByDefault(r.Conds.And(r.frame.cond, r.here)) {
-		return
-	}
-	for _, term := range r.Conds.Terms(failing) {
-		if len(term) == 1 && term[0].State == cond.Unset {
-			term[0].Switch.Required = true
-		}
-	}
-}
-
-func (r *run) ret(instr *ssa.Return) {
-	failed := returnsError(instr.Block())
-	for i, result := range instr.Results {
-		// The "" or T{} beside an error is not a namespace or a kind that the caller goes on to use.
-		if _, fixed := result.(*ssa.Const); fixed && failed && isPlaceholder(result.Type()) && len(r.value(result).Filled()) == 0 {
-			continue
-		}
-		r.leave(r.frame, i, r.Guard(r.value(result), r.here))
-	}
-}
-
-func isPlaceholder(t types.Type) bool {
-	_, isStruct := t.Underlying().(*types.Struct)
-	return isStruct || isBasic(t, types.IsString)
 }
 
 func (r *run) evaluate(v ssa.Value) Set {
@@ -166,7 +172,9 @@ func (r *run) evaluate(v ssa.Value) Set {
 	case *ssa.Phi:
 		return r.merge(v)
 	case *ssa.Call:
-		return r.tuple(v, r.call(v)...)
+		in := r.call(v)
+		r.succeed(v, in.successes...)
+		return r.tuple(v, in.results...)
 	case *ssa.Extract:
 		if parts := r.tuples[v.Tuple]; v.Index < len(parts) {
 			return parts[v.Index]
@@ -177,14 +185,11 @@ func (r *run) evaluate(v ssa.Value) Set {
 	case *ssa.BinOp:
 		return r.binary(v)
 	case *ssa.MakeInterface:
-		if isError(v.Type()) {
-			return r.unknown // errors make no requests, and there are very many of them
-		}
-		return r.retype(r.value(v.X), v.X.Type())
+		return r.box(v)
 	case *ssa.ChangeInterface:
 		return r.typed(r.value(v.X), v.X.Type())
 	case *ssa.ChangeType:
-		return r.value(v.X)
+		return r.changeType(v)
 	case *ssa.SliceToArrayPointer:
 		return r.value(v.X)
 	case *ssa.Convert:
@@ -210,30 +215,23 @@ func (r *run) tuple(v ssa.Value, parts ...Set) Set {
 	return parts[0]
 }
 
-func (r *run) merge(phi *ssa.Phi) Set {
-	merged := r.value(phi)
-	for i, from := range phi.Block().Preds {
-		var added Set
-		if merged, added = r.grow(merged, r.Guard(r.value(phi.Edges[i]), r.taken(from, phi.Block()))); len(added) > 0 {
-			r.unsettled = true
-		}
-	}
-	return merged
-}
-
 func (r *run) unary(v *ssa.UnOp) Set {
 	operand := r.value(v.X)
 	switch v.Op {
 	case token.MUL:
 		if address, ok := v.X.(*ssa.FieldAddr); ok {
+			r.noteTokenRead(v, fieldOf(address))
 			return r.loadField(operand, fieldOf(address))
 		}
 		return r.load(operand)
 	case token.ARROW:
-		return r.tuple(v, r.Union(r.elements(operand), r.zero), r.unknown)
+		r.succeed(v, r.elements(operand))
+		return r.tuple(v, r.receive(operand), r.unknown)
 	case token.NOT:
-		whenTrue, whenFalse := r.Truth(operand)
-		return r.boolean(whenFalse, whenTrue)
+		if len(operand) == 0 {
+			return nil
+		}
+		return r.boolean(r.Truth(operand).Not())
 	default:
 		return r.unknown
 	}
@@ -245,7 +243,7 @@ func (r *run) choose(v *ssa.Select) Set {
 		if channel := r.value(state.Chan); state.Send != nil {
 			r.write(v, r.at(channel, anyElement), r.value(state.Send))
 		} else {
-			parts = append(parts, r.Union(r.elements(channel), r.zero))
+			parts = append(parts, r.receive(channel))
 		}
 	}
 	return r.tuple(v, parts...)

@@ -123,7 +123,7 @@ func (s *search) before(p point) cond.Cond {
 
 // through returns when a frame may return with no kill passed.
 func (s *search) through(f *frame) cond.Cond {
-	if !s.writers[f] || f.exits == nil || f.fn.Recover != nil {
+	if !s.writers[f] || f.exits == nil || f.fn.recovers {
 		return cond.Always
 	}
 	when, known := s.passed[f]

@@ -191,7 +191,7 @@ func (m *Machine) elementOfList(list *cell, position string) *cell {
 	if !element.defined {
 		element.defined = true
 		m.add(element, m.symbolic(&symbol.Expr{Op: symbol.Index, Text: position, Of: []*symbol.Expr{list.list.Value}}))
-		m.follow(m.later(m.part(list, anyElement)), element, cond.Always)
+		m.follow(m.part(list, rewritten), element, cond.Always)
 	}
 	return element
 }

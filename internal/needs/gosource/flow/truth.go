@@ -40,6 +40,15 @@ func (m *Machine) boundsOf(s Set, of func(Member) cond.Bounds) cond.Bounds {
 	return all
 }
 
+// mayAny returns when a statement may hold of some member.
+func (m *Machine) mayAny(s Set, may func(Member) cond.Cond) cond.Cond {
+	when := cond.Never
+	for _, x := range s {
+		when = m.Conds.Or(when, m.Conds.And(x.Cond, may(x)))
+	}
+	return when
+}
+
 // Truth returns the bounds of a boolean.
 func (m *Machine) Truth(s Set) cond.Bounds {
 	if len(s) == 0 {
@@ -97,7 +106,7 @@ func (m *Machine) Empty(s Set) cond.Bounds {
 			return m.isUnset(x)
 		case x.cell.list != nil:
 			return m.listIsEmpty(x.cell.list)
-		case x.cell.isMap:
+		case x.cell.isMap && !m.isRewritten(x.cell):
 			return cond.Bounds{May: m.lacksKey(x.cell, ""), MayNot: m.Whenever(m.read(m.part(x.cell, mapKeys)))}
 		default:
 			return cond.Bounds{May: m.Lacks(Set{x}, func(Member) cond.Cond { return cond.Never }), MayNot: cond.Always}
@@ -122,26 +131,30 @@ func (m *Machine) Lacks(lists Set, fails func(Member) cond.Cond) cond.Cond {
 const maxAppends = 12
 
 func (m *Machine) lacks(lists Set, fails func(Member) cond.Cond, within []*cell) cond.Cond {
-	return m.boundsOf(lists, func(x Member) cond.Bounds {
+	return m.mayAny(lists, func(x Member) cond.Cond {
 		c := x.cell
 		switch {
 		case slices.Contains(within, c):
-			return surely.Not() // A loop adds no way to lack it that the slice before the loop did not have.
+			return cond.Never // A loop adds no way to lack it that the slice before the loop did not have.
 		case c == nil || len(within) > maxAppends || m.isRewritten(c):
-			return surely
+			return cond.Always
 		}
 		lacking := cond.Always
+		if c.list != nil {
+			lacking = m.Conds.Or(m.listIsEmpty(c.list).May, m.mayAny(m.elements(Set{x}), fails))
+		}
 		for _, key := range c.appended {
 			if operand := m.read(m.part(c, key)); len(operand) > 0 {
-				lacking = m.Conds.And(lacking, m.lacks(operand, fails, append(within, c)))
+				lacking = m.Conds.And(lacking, m.lacks(operand, fails, append(slices.Clip(within), c)))
 			}
 		}
 		for i := range literalLength(c) {
-			element := m.read(m.part(c, entryKey(strconv.Itoa(i))))
-			lacking = m.Conds.And(lacking, m.boundsOf(element, func(e Member) cond.Bounds { return cond.Bounds{May: fails(e)} }).May)
+			if element := m.read(m.part(c, entryKey(strconv.Itoa(i)))); len(element) > 0 {
+				lacking = m.Conds.And(lacking, m.mayAny(element, fails))
+			}
 		}
-		return cond.Bounds{May: lacking}
-	}).May
+		return lacking
+	})
 }
 
 // isRewritten reports whether an element of a slice may have been replaced after it was made.

@@ -19,7 +19,7 @@ type Op int
 // The operations, each with the way that it is written.
 const (
 	Text        Op = iota // "text"
-	Root                  // recv, result, object, client, callee, setting, unknown, watched or none
+	Root                  // recv, result, object, client, callee, setting, unknown, watched, none, item or ownNamespace
 	Argument              // arg0, not counting a leading context
 	Field                 // x.Field, or x.attribute in lower case
 	Key                   // x["key"]
@@ -35,11 +35,17 @@ const (
 	SpaceOf               // namespace(x): an API object's
 	Join                  // join(x): the elements of a slice literal, with slashes between them
 	Outer                 // outer(x): the object that x is embedded in, or else x
+	Some                  // some(options, selector): what the selector finds in each item, or nothing
+	With                  // with(x, "Field", y): a copy of x with another value in the field
+	Kept                  // kept(x): what a container holds
 )
 
 var (
-	roots     = []string{"recv", "result", "object", "client", "callee", "setting", "unknown", "watched", "none"}
-	functions = map[string]Op{"each": Each, "keys": Keys, "name": NameOf, "namespace": SpaceOf, "outer": Outer, "join": Join, "selected": Selected}
+	roots     = []string{"recv", "result", "object", "client", "callee", "setting", "unknown", "watched", "none", "item", "ownNamespace"}
+	functions = map[string]Op{"each": Each, "keys": Keys, "name": NameOf, "namespace": SpaceOf, "outer": Outer, "join": Join, "selected": Selected,
+		"some": Some, "with": With, "kept": Kept}
+	// arities are those that are not 1.
+	arities = map[Op]int{Some: 2, With: 3}
 )
 
 // Expr selects values from a call. It is written in Go's syntax.
@@ -100,8 +106,8 @@ func convert(syntax ast.Expr) (*Expr, error) {
 		if !plain {
 			return operation(Invoke, "", append([]ast.Expr{x.Fun}, x.Args...)...)
 		}
-		if op, ok := functions[name.Name]; ok && len(x.Args) == 1 {
-			return operation(op, "", x.Args[0])
+		if op, ok := functions[name.Name]; ok && len(x.Args) == max(1, arities[op]) {
+			return operation(op, "", x.Args...)
 		}
 	}
 	return nil, fmt.Errorf("%s is not an expression that models can use", types.ExprString(syntax))

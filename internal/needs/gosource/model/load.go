@@ -16,6 +16,7 @@ import (
 
 	"leastwise/internal/diag"
 	"leastwise/internal/needs"
+	"leastwise/internal/needs/assume"
 	"leastwise/internal/textfile"
 )
 
@@ -113,6 +114,7 @@ func (t *Table) add(content file) {
 	have.UnreadGenerators = append(have.UnreadGenerators, added.UnreadGenerators...)
 	have.SkippedGenerators = append(have.SkippedGenerators, added.SkippedGenerators...)
 	have.SkippedFiles = append(have.SkippedFiles, added.SkippedFiles...)
+	have.LeaveFlags = append(have.LeaveFlags, added.LeaveFlags...)
 }
 
 func (f *Function) validate() error {
@@ -150,6 +152,9 @@ func (r Request) validate() error {
 		return fmt.Errorf("via is %s or %s, not %q", Cache, CacheIfAny, r.Via)
 	case r.When != nil && !slices.Contains([]needs.ConditionKind{needs.OnFlag, needs.OnFeatureGate, needs.OnAdmissionPlugin, needs.OnOther}, r.When.Kind):
 		return fmt.Errorf("no kind of condition is called %q", r.When.Kind)
+	case r.Assumption != "":
+		_, err := assume.Lookup(r.Assumption)
+		return err
 	}
 	return nil
 }

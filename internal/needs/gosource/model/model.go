@@ -30,6 +30,8 @@ type Function struct {
 	// Does names a behaviour that the analyser implements, and With lists its operands.
 	Does Behaviour `yaml:"does"`
 	With []*Expr   `yaml:"with"`
+	// Short is a flag's one-letter name.
+	Short *Expr `yaml:"short"`
 
 	Requests []Request `yaml:"requests"`
 }
@@ -45,6 +47,8 @@ type Fill struct {
 	Object    *Expr `yaml:"object"`
 	Namespace *Expr `yaml:"namespace"`
 	Name      *Expr `yaml:"name"`
+	// Sent is set if the program sent the object, so that its content is still the program's.
+	Sent bool `yaml:"sent"`
 }
 
 // Request is something that a call asks of the API server. Exactly one of Object, Resource and URL
@@ -74,12 +78,22 @@ type Request struct {
 	Unless *Expr     `yaml:"unless"`
 	Where  *Expr     `yaml:"where"`
 	Is     []Pattern `yaml:"is"`
+	// IsNot, with Where, leaves the request out where every value certainly matches.
+	IsNot []Pattern `yaml:"isNot"`
 	// When is a condition outside the program.
 	When *needs.Condition `yaml:"when"`
 	// Applies is a patch or its type. A server-side apply also creates an object that does not exist.
 	Applies *Expr `yaml:"applies"`
 	// Maybe makes the request a gap with this message, in place of a need.
 	Maybe string `yaml:"maybe"`
+	// Assumption is the ID of one that rules the request out.
+	Assumption string `yaml:"assumption"`
+	// IfNoNamespace is where the request goes if its namespace is empty, as an event does.
+	IfNoNamespace string `yaml:"ifNoNamespace"`
+	// Prefix is a path that stands before the resource, in place of the client's group.
+	Prefix *Expr `yaml:"prefix"`
+	// Watch is set where a read becomes a watch.
+	Watch *Expr `yaml:"watch"`
 	// Reason is shown with the evidence. The default is the function's name.
 	Reason string `yaml:"reason"`
 	// Unlock is the change to the code that would make less than a cluster-wide grant enough.
@@ -102,25 +116,36 @@ type Behaviour string
 
 // The behaviours, with their operands.
 const (
-	Nothing      Behaviour = "nothing"       // keeps, changes and calls none of its arguments but functions
-	Pure         Behaviour = "pure"          // computes its result from its arguments alone
-	Format       Behaviour = "format"        // format, arguments
-	Exit         Behaviour = "exit"          // ends the process
-	Decode       Behaviour = "decode"        // source, target
-	Copy         Behaviour = "copy"          // pointer
-	Flag         Behaviour = "flag"          // name, default, and the variable if it is not the result
-	Environment  Behaviour = "environment"   // name
-	FeatureGate  Behaviour = "feature-gate"  // name
-	Register     Behaviour = "register"      // group version, objects
-	KindOf       Behaviour = "kind-of"       // object
-	ContextStore Behaviour = "context-store" // key, value
-	ContextLoad  Behaviour = "context-load"  // key
+	Nothing        Behaviour = "nothing"         // keeps, changes and calls none of its arguments but functions
+	Pure           Behaviour = "pure"            // computes its result from its arguments alone
+	Format         Behaviour = "format"          // format, arguments
+	Exit           Behaviour = "exit"            // ends the process
+	Decode         Behaviour = "decode"          // source, target
+	Copy           Behaviour = "copy"            // pointer
+	Flag           Behaviour = "flag"            // name, default, and the variable if it is not the result
+	Environment    Behaviour = "environment"     // name
+	FeatureGate    Behaviour = "feature-gate"    // name
+	Register       Behaviour = "register"        // group version, objects
+	KindOf         Behaviour = "kind-of"         // object
+	ContextStore   Behaviour = "context-store"   // key, value
+	ContextLoad    Behaviour = "context-load"    // key
+	Described      Behaviour = "described"       // does only what the model's expressions say
+	FirstSet       Behaviour = "first-set"       // a list of values
+	ReadFile       Behaviour = "read-file"       // path
+	SetFlag        Behaviour = "set-flag"        // name
+	SetEnvironment Behaviour = "set-environment" // name, value
+	Keep           Behaviour = "keep"            // container, values
+	CallOnce       Behaviour = "call-once"       // what holds the functions that it calls, once in a process
+	CallByName     Behaviour = "call-by-name"    // values, the names of methods
+	SetsOwner      Behaviour = "sets-owner"      // the object whose owner references it changes
+	RunsPod        Behaviour = "runs-pod"        // the name of the pod's service account
 )
 
 // operands is the least number that each behaviour takes.
 var operands = map[Behaviour]int{
 	"": 0, Nothing: 0, Pure: 0, Format: 2, Exit: 0, Decode: 2, Copy: 1, Flag: 2, Environment: 1, FeatureGate: 1,
-	Register: 2, KindOf: 1, ContextStore: 2, ContextLoad: 1,
+	Register: 2, KindOf: 1, ContextStore: 2, ContextLoad: 1, Described: 0, FirstSet: 1, ReadFile: 1, SetFlag: 1,
+	SetEnvironment: 2, Keep: 2, CallOnce: 1, CallByName: 2, SetsOwner: 1, RunsPod: 1,
 }
 
 // Packages says how packages are treated. Of Read and Unread, the longest matching pattern decides.
@@ -137,6 +162,8 @@ type Packages struct {
 	SkippedGenerators []string `yaml:"skippedGenerators"`
 	// SkippedFiles are the names of other such files.
 	SkippedFiles []Pattern `yaml:"skippedFiles"`
+	// LeaveFlags set no flag of a FlagSet that they are given. Any other library may set all of them.
+	LeaveFlags []Pattern `yaml:"leaveFlags"`
 }
 
 // Table is the built-in models with the user's laid over them.
@@ -154,6 +181,9 @@ func (t *Table) Reading(path string) (read, decided bool) {
 
 // IsSeed reports whether importing the package makes another worth reading.
 func (t *Table) IsSeed(path string) bool { return longestMatch(t.Packages.Seeds, path) > 0 }
+
+// LeavesFlags reports whether a package is known to set no flag.
+func (t *Table) LeavesFlags(path string) bool { return Matches(t.Packages.LeaveFlags, path) }
 
 // Lookup returns the first model for any of a function's names, or nil. Version is that of the
 // function's module.

@@ -102,7 +102,7 @@ func (w *Workspace) createMissing(all []*Package) {
 	}
 }
 
-func build(p *Package) (err error) {
+func buildBodies(p *Package) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = diag.Errorf(diag.Position{}, "cannot analyse package %s: %v", p.Path, cause).
@@ -152,6 +152,7 @@ func (c *checker) parse(p *Package) []*ast.File {
 			c.report(p, diag.Position{File: c.shorten(name)}, errors.Unwrap(err).Error())
 			continue
 		}
+		p.noteDirectives(source)
 		if !p.Read || generatorOf(source, c.models.Packages.SkippedGenerators) != "" || model.Matches(c.models.Packages.SkippedFiles, filepath.Base(name)) {
 			source = stripBodies(source)
 		}

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 )
 
 const (
@@ -152,6 +153,9 @@ func convert(listed *packages.Package, dir string) *Package {
 		if m.Replace != nil {
 			p.Module.Version, p.Own = m.Replace.Version, m.Replace.Version == ""
 		}
+	}
+	if p.Own {
+		p.Tagged = lists.Filter(listed.IgnoredFiles, mayBeBuilt)
 	}
 	// With files to read, what is wrong with them shows when they are read.
 	if len(listed.Errors) > 0 && len(p.Files) == 0 {

@@ -51,12 +51,21 @@ type Package struct {
 	SSA   *ssa.Package
 	// Gates holds the default of each feature gate that the package declares.
 	Gates map[string]bool
+	// Embedded holds the variables that go:embed fills.
+	Embedded map[string]bool
+	// NamesToken marks a library that is not read, and has the token file in its source.
+	NamesToken bool
+	// Tagged are the files of the program's own that only other build tags would include.
+	Tagged []string
 	// Problems are the reasons why some of the package could not be read.
 	Problems []*diag.Error
 
 	imported map[string]*Package // by the path in the import declaration
 	seeded   bool                // it imports a seed, however indirectly
 }
+
+// TokenFile is how the path of a pod's token ends.
+const TokenFile = "serviceaccount/token"
 
 // Module is a Go module. The standard library's has no path.
 type Module struct {
