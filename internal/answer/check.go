@@ -46,6 +46,7 @@ func newCheck(s *snapshot.Snapshot, result *check.Result, markers map[rbac.Subje
 		Header: newHeader(s, result.Gaps...), Missing: []report.Missing{}, Unused: []report.CheckedPermission{}, Unknown: []report.CheckedPermission{}, TooWide: []report.CheckedPermission{},
 		Denied: needs.Records(result.Profile.Denied), Missed: []needs.Record{}, Markers: []report.MarkerProblem{}, Logs: lists.NonNil(result.Profile.Logs),
 	}
+	c.Assumptions = assumptionsOf(result, func(rbac.Permission) bool { return true })
 	c.Warnings = append(c.Warnings, result.Warnings...)
 	for _, usage := range result.Usages {
 		subject := usage.Subject

@@ -17,6 +17,8 @@ type Evidence struct {
 	// Subjects are as the user wrote them.
 	Subjects []string
 	TrustLog bool
+	// Assume holds the IDs of the assumptions that the user accepts.
+	Assume []string
 }
 
 func (e Evidence) subjects(in *Input) ([]rbac.Subject, error) {
@@ -46,5 +48,5 @@ func (e Evidence) check(ctx context.Context, in *Input) (*check.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return check.Run(in.Authorizer, profile, check.Options{Subjects: subjects, TrustLog: e.TrustLog})
+	return check.Run(in.Authorizer, profile, check.Options{Subjects: subjects, TrustLog: e.TrustLog, Assume: e.Assume})
 }

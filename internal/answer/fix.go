@@ -94,6 +94,7 @@ func newFix(result *fix.Result, usages *check.Result, only narrow.Selection) (*r
 		Lost: lists.Map(result.Lost, newChange), Changes: objectChanges(result.Plan), Delete: lists.Map(result.Plan.Deleted(), newObject),
 		Files: []report.ChangedFile{}, Markers: []report.StaleMarker{},
 	}
+	f.Assumptions = assumptionsOf(usages, only.Touches)
 	f.Warnings = append(f.Warnings, usages.Warnings...)
 	f.Subjects = lists.Map(usages.Usages, func(usage *check.Usage) report.FixedSubject { return newFixedSubject(result, usage, only) })
 	for _, subject := range result.Before.Subjects() {

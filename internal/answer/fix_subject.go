@@ -15,13 +15,13 @@ import (
 )
 
 func newFixedSubject(result *fix.Result, usage *check.Usage, only narrow.Selection) report.FixedSubject {
-	subject := report.FixedSubject{Subject: usage.Subject, Needed: neededBy(usage, only), Reserved: []report.Kept{}, Left: []report.Leftover{}, Missing: []rbac.Permission{}}
+	subject := report.FixedSubject{Subject: usage.Subject, TrustsLog: usage.TrustsLog(), Needed: neededBy(usage, only), Reserved: []report.Kept{}, Left: []report.Leftover{}, Missing: []rbac.Permission{}}
 	before, after := compare.Counts(result.Before, result.After, usage.Subject)
 	subject.Before, subject.After = report.Count(before), report.Count(after)
 	explained := usage.Used
 	for _, reserve := range usage.Reserves {
 		if kept := reserve.Permissions.Difference(explained).Filter(only.Touches); !kept.IsEmpty() {
-			subject.Reserved = append(subject.Reserved, report.Kept{Permissions: kept.Slice(), Reason: reserve.Reason, Position: reserve.Position})
+			subject.Reserved = append(subject.Reserved, report.Kept{Permissions: kept.Slice(), Reason: reserve.Reason, Position: reserve.Position, Assumptions: reserve.Assumptions})
 			explained = explained.Union(kept)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"leastwise/internal/diag"
 	"leastwise/internal/needs"
+	"leastwise/internal/needs/resolve"
 	"leastwise/internal/report"
 	"leastwise/internal/snapshot"
 )
@@ -41,6 +42,7 @@ func needsAlone(ctx context.Context, in *Input, e Evidence) (*report.Needs, erro
 	if profile, err = profile.Choose(subjects); err != nil {
 		return nil, err
 	}
+	profile = resolve.Alone(profile)
 	found := newNeeds(nil, profile, profile.Missed())
 	if len(profile.Logs) > 0 && slices.ContainsFunc(profile.Programs, func(p needs.Program) bool { return p.Subject.IsZero() }) {
 		found.Warnings = append(found.Warnings, diag.Warnf(diag.Position{},

@@ -60,6 +60,8 @@ func (f *configFlags) apply(inv *invocation, cmd *cobra.Command, args []string) 
 		settings["install-namespace"], settings["kube-version"] = []string{inputs.InstallNamespace}, []string{inputs.KubeVersion}
 		if !given("source", "audit-log", "needs") {
 			settings["source"], settings["audit-log"], settings["needs"] = file.SourceArguments(), file.AuditLogs, file.Needs
+			// What was accepted for these programs says nothing of others.
+			settings["assume"] = file.Assume
 		}
 		if hasInputs && cmd.Flags().Lookup("filename") != nil {
 			inv.tell("reading the inputs listed in " + path)

@@ -7,6 +7,7 @@ import (
 
 	"leastwise/internal/answer"
 	"leastwise/internal/diag"
+	"leastwise/internal/needs/assume"
 	"leastwise/internal/rbac"
 	"leastwise/internal/textfile"
 )
@@ -17,6 +18,8 @@ type evidenceFlags struct{ answer.Evidence }
 func (f *evidenceFlags) register(cmd *cobra.Command) {
 	f.registerInputs(cmd)
 	cmd.Flags().BoolVar(&f.TrustLog, "trust-log", false, "treat a permission as unused if the audit log does not show it, even without Go source")
+	cmd.Flags().StringSliceVar(&f.Assume, "assume", nil, "accept the assumption with this `ID`, which check and fix list (repeatable)")
+	_ = cmd.RegisterFlagCompletionFunc("assume", cobra.FixedCompletions(assume.IDs(), cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
 }
 
 // registerInputs leaves out the flags that only matter when grants are judged.
@@ -42,6 +45,11 @@ func (f *evidenceFlags) validate(input *inputFlags) error {
 		return diag.Usagef("no evidence of the required permissions was given").WithRemedy("give --source DIR, --audit-log PATH or --needs FILE")
 	case readers > 1:
 		return diag.Usagef("standard input can be read only once, but - is given %d times", readers)
+	}
+	for _, id := range f.Assume {
+		if _, err := assume.Lookup(id); err != nil {
+			return diag.Usagef("--assume: %w", err)
+		}
 	}
 	for _, text := range f.Subjects {
 		if _, err := rbac.ParseSubject(text); err != nil && text != answer.Me {

@@ -32,14 +32,17 @@ func newFix(inv *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "fix",
 		GroupID: groupNeeds,
-		Short:   "Reduce RBAC to the required permissions, and prove that the change is safe",
+		Short:   "Remove the permissions that the evidence shows to be unused",
 		Long: `Write the smallest RBAC that still grants what the subjects need. It removes unused verbs and rules,
 replaces wildcards, limits permissions to the namespaces that use them, and takes the subject out of
 shared and built-in roles.
 
+A permission stays if the code might need it. Where only a guess could show that it does not, fix
+lists that assumption, and removes the permission after you accept it with --assume.
+
 Before anything is printed or written, the edited text is read back and checked: the subjects keep
-all that they need and gain nothing, and everyone else's access is unchanged. If that fails, the exit
-status is 2.
+all that they might need and gain nothing, and everyone else's access is unchanged. If that fails,
+the exit status is 2.
 
 Source code can show that a permission is unused. An audit log can show it only with --trust-log.`,
 		Example: `  leastwise fix -f install.yaml --source ./cmd/manager

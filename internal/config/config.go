@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/needs/assume"
 	"leastwise/internal/rbac"
 	"leastwise/internal/risk"
 	"leastwise/internal/snapshot"
@@ -33,6 +34,8 @@ type Config struct {
 	AuditLogs, Needs []string
 	// Models and Operators are files that extend the built-in tables.
 	Models, Operators []string
+	// Assume holds the IDs of the accepted assumptions.
+	Assume []string
 	// FailOn is a severity, "never" or "".
 	FailOn      string
 	Acceptances []risk.Acceptance
@@ -95,6 +98,7 @@ func Parse(path string, text []byte) (*Config, error) {
 		"needs":      func(n *yaml.Node) { c.Needs = each(r, n, r.path) },
 		"models":     func(n *yaml.Node) { c.Models = each(r, n, r.path) },
 		"operators":  func(n *yaml.Node) { c.Operators = each(r, n, r.path) },
+		"assume":     func(n *yaml.Node) { c.Assume = each(r, n, r.assumption) },
 		"failOn":     func(n *yaml.Node) { c.FailOn = r.failOn(n) },
 		"accept":     func(n *yaml.Node) { c.Acceptances = each(r, n, r.acceptance) },
 		"invariants": func(n *yaml.Node) { c.Invariants = r.invariants(n) },
@@ -155,4 +159,12 @@ func (r *reader) failOn(node *yaml.Node) string {
 		return "never"
 	}
 	return parsed(r, node, diag.ParseSeverity).String()
+}
+
+func (r *reader) assumption(n *yaml.Node) string {
+	id := r.text(n)
+	if _, err := assume.Lookup(id); err != nil {
+		r.fail(n, "%v", err)
+	}
+	return id
 }

@@ -28,8 +28,39 @@ type Gap struct {
 	Program string       `json:"program,omitempty"`
 	// Concerns are the permissions that might be required because of this gap.
 	Concerns []rbac.Permission `json:"concerns,omitempty"`
-	// Except are permissions that match a wildcard in Concerns, but that the gap is known not to affect.
+	Reach
+	// After lists the requests that lead to the gap. It is closed if none of them is granted.
+	After []rbac.Permission `json:"after,omitempty"`
+	// Unless lists permissions that close the gap if all of them are granted.
+	Unless []rbac.Permission `json:"unless,omitempty"`
+	// Assumptions are the IDs of assumptions. Accepting any one of them closes the gap.
+	Assumptions []string `json:"assumptions,omitempty"`
+	// FromRequests is true if the gap was worked out from the requests of a program.
+	FromRequests bool `json:"fromRequests,omitempty"`
+}
+
+// Reach says how far a wildcard in a gap or a request goes.
+type Reach struct {
+	// Except are permissions that match the wildcard, but that are known not to be affected.
 	Except []rbac.Permission `json:"except,omitempty"`
+	// Only is "custom" or "cluster-scoped" if only resources of that sort are affected.
+	Only ResourceSort `json:"only,omitempty"`
+	// CustomUnder are the IDs of assumptions. After you accept one, only custom resources are affected.
+	CustomUnder []string `json:"customUnder,omitempty"`
+}
+
+// ResourceSort is a class of resources.
+type ResourceSort string
+
+// The sorts.
+const (
+	CustomResources        ResourceSort = "custom"
+	ClusterScopedResources ResourceSort = "cluster-scoped"
+)
+
+// Compare gives reaches an order.
+func (r Reach) Compare(other Reach) int {
+	return cmp.Or(slices.CompareFunc(r.Except, other.Except, rbac.Permission.Compare), cmp.Compare(r.Only, other.Only), slices.Compare(r.CustomUnder, other.CustomUnder))
 }
 
 // New returns a gap of this kind, with the remedy from the table. at may be the zero Position.
@@ -71,9 +102,9 @@ func SortGaps(gaps []Gap) []Gap {
 			return 1
 		}
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), a.Subject.Compare(b.Subject), strings.Compare(a.Program, b.Program),
-			a.Compare(b.Position), strings.Compare(a.Resource, b.Resource), strings.Compare(a.Namespace, b.Namespace),
+			a.Position.Compare(b.Position), strings.Compare(a.Resource, b.Resource), strings.Compare(a.Namespace, b.Namespace),
 			strings.Compare(a.Message, b.Message), slices.CompareFunc(a.Concerns, b.Concerns, rbac.Permission.Compare),
-			slices.CompareFunc(a.Except, b.Except, rbac.Permission.Compare))
+			a.Reach.Compare(b.Reach), slices.CompareFunc(a.After, b.After, rbac.Permission.Compare), slices.CompareFunc(a.Unless, b.Unless, rbac.Permission.Compare), slices.Compare(a.Assumptions, b.Assumptions))
 	}
 	sorted := append([]Gap{}, gaps...)
 	slices.SortStableFunc(sorted, compare)

@@ -42,6 +42,10 @@ const (
 	GapGrantsPermissions GapKind = "grants-permissions"
 	GapUnmodelledCall    GapKind = "unmodelled-call"
 	GapOtherProgram      GapKind = "other-program"
+	GapServerCheck       GapKind = "server-check"
+	GapOtherBuild        GapKind = "other-build"
+	GapOldNeeds          GapKind = "old-needs"
+	GapTooMuchWork       GapKind = "too-much-work"
 	GapAssumption        GapKind = "assumption"
 
 	GapLogCorrupt    GapKind = "log-corrupt-record"
@@ -163,7 +167,7 @@ var GapKinds = []GapDescription{
 	{Kind: GapUnknownKind, Area: AreaSource,
 		Meaning: "A request is for a kind of object that is known only at run time."},
 	{Kind: GapUnknownScope, Area: AreaSource,
-		Meaning: "The namespaces of a cache could not be worked out. It might watch all namespaces."},
+		Meaning: "The namespace of a request could not be worked out. The request might be for any namespace, or for all of them."},
 	{Kind: GapUnknownPath, Area: AreaSource,
 		Meaning: "A request is for a URL path that is known only at run time."},
 	{Kind: GapUnknownIdentity, Area: AreaSource,
@@ -176,8 +180,19 @@ var GapKinds = []GapDescription{
 		Meaning: "The program gives a client to a library that Leastwise neither reads nor has a model of.",
 		Remedy:  "describe the library in a file for --models"},
 	{Kind: GapOtherProgram, Area: AreaSource,
-		Meaning: "Another container runs as the same service account, and its source was not given.",
+		Meaning: "Another container, or a pod that the program creates, runs as the same service account, and its source was not given.",
 		Remedy:  "add its source with --source SUBJECT=DIR, or an audit log with --trust-log"},
+	{Kind: GapServerCheck, Area: AreaSource,
+		Meaning: "The API server may check another permission while it handles one of the program's requests."},
+	{Kind: GapOtherBuild, Area: AreaSource,
+		Meaning: "A Go file is built only with other build tags, so it was not read. It might need any permission.",
+		Remedy:  "if the program is built with those tags, set GOFLAGS=-tags=TAG"},
+	{Kind: GapOldNeeds, Area: AreaSource,
+		Meaning: "The saved needs come from an older analysis, which could miss requests, or their requests were removed.",
+		Remedy:  "save them again with leastwise needs --source DIR -o json"},
+	{Kind: GapTooMuchWork, Area: AreaSource, Unreadable: true,
+		Meaning: "The analysis of a program reached its limit of work. The program might need any permission.",
+		Remedy:  "use an audit log with --trust-log in place of the source"},
 	{Kind: GapAssumption, Area: AreaSource,
 		Meaning: "Leastwise had to choose which account runs a program, or which namespace the program uses."},
 

@@ -13,6 +13,7 @@ import (
 func Merge(profiles ...Profile) Profile {
 	var all Profile
 	for _, p := range profiles {
+		all.Requests = append(all.Requests, p.Requests...)
 		all.Needs = append(all.Needs, p.Needs...)
 		all.Denied = append(all.Denied, p.Denied...)
 		all.Gaps = append(all.Gaps, p.Gaps...)
@@ -20,6 +21,7 @@ func Merge(profiles ...Profile) Profile {
 		all.Logs = append(all.Logs, p.Logs...)
 	}
 	return Profile{
+		Requests: MergeRequests(all.Requests),
 		Needs:    MergeNeeds(all.Needs),
 		Denied:   MergeNeeds(all.Denied),
 		Gaps:     diag.SortGaps(all.Gaps),
@@ -37,6 +39,7 @@ func MergeNeeds(needs []Need) []Need {
 	}
 	needs = joinEqual(needs, compareNeeds, func(a, b Need) Need {
 		a.Evidence = append(slices.Clip(a.Evidence), b.Evidence...)
+		a.FromRequests, a.GuessedPlural = a.FromRequests && b.FromRequests, a.GuessedPlural || b.GuessedPlural
 		if b.Instead == nil {
 			a.Instead = nil
 		}
@@ -131,6 +134,7 @@ func joinPrograms(a, b Program) Program {
 	if b.Dir > a.Dir {
 		a, b = b, a
 	}
+	a.Analysis = min(a.Analysis, b.Analysis)
 	a.Module = max(a.Module, b.Module)
 	a.Applier = a.Applier || b.Applier
 	a.Impersonates = a.Impersonates || b.Impersonates

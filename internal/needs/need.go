@@ -23,8 +23,10 @@ type Need struct {
 	When []Condition
 	// Instead is a permission that, granted in any scope, does away with this need. Escalate is one,
 	// for what a role that the program writes grants.
-	Instead  *rbac.Permission
-	Evidence []Evidence
+	Instead *rbac.Permission
+	// FromRequests is set if the need was worked out from the program's Requests, and GuessedPlural is as there.
+	FromRequests, GuessedPlural bool
+	Evidence                    []Evidence
 }
 
 // EvidenceKind says where Evidence comes from.
@@ -85,7 +87,17 @@ type Program struct {
 	Applier bool `json:"applier,omitempty"`
 	// Impersonates is set when it makes requests as other identities.
 	Impersonates bool `json:"impersonates,omitempty"`
+	// Analysis is the version of the source analysis. It is absent for the first, which could miss requests.
+	Analysis int `json:"analysis,omitempty"`
+	// Requests counts the program's requests in a saved file, so that a file which lacks some is noticed.
+	Requests int `json:"requests,omitempty"`
 }
+
+// Analysis is the version of this build's source analysis.
+const Analysis = 2
+
+// IsOld reports whether what is known of p may leave out requests.
+func (p Program) IsOld() bool { return p.Analysis < Analysis }
 
 // Owns reports whether a need or a gap with this subject and program is p's.
 func (p Program) Owns(subject rbac.Subject, program string) bool {
@@ -94,7 +106,9 @@ func (p Program) Owns(subject rbac.Subject, program string) bool {
 
 // Profile is all that some evidence says.
 type Profile struct {
-	Needs []Need
+	// Requests are what programs may ask for. The package resolve turns them into Needs and Gaps.
+	Requests []Request
+	Needs    []Need
 	// Denied are requests that a log shows were refused. They are never granted silently.
 	Denied   []Need
 	Gaps     []diag.Gap

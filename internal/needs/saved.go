@@ -25,13 +25,15 @@ type Record struct {
 	Conditions []Condition            `json:"conditions,omitempty"`
 	Instead    *rbac.PermissionFields `json:"instead,omitempty"`
 	Program    string                 `json:"program,omitempty"`
-	Evidence   []Evidence             `json:"evidence"`
+	// FromRequests is true if the need was worked out from the requests of the program.
+	FromRequests bool       `json:"fromRequests,omitempty"`
+	Evidence     []Evidence `json:"evidence"`
 }
 
 // Record returns n as JSON has it.
 func (n Need) Record() Record {
 	r := Record{Subject: n.Subject, PermissionFields: n.Permission.Fields(), When: n.WhenText(), Conditions: n.When,
-		Program: n.Program, Evidence: append([]Evidence{}, n.Evidence...)}
+		Program: n.Program, FromRequests: n.FromRequests, Evidence: append([]Evidence{}, n.Evidence...)}
 	if n.Instead != nil {
 		r.Instead = new(n.Instead.Fields())
 	}
@@ -53,12 +55,19 @@ type Saved struct {
 	Denied   []Record  `json:"denied"`
 	Programs []Program `json:"programs"`
 	Logs     []Log     `json:"logs"`
+	// Requests are what the calls in the programs may ask for. When the file is read, the needs and gaps
+	// that came from them are worked out again for the workload.
+	Requests []Request `json:"requests"`
 }
 
 // Saved returns p as JSON has it. No list is nil.
 func (p Profile) Saved() Saved {
-	return Saved{Needs: Records(p.Needs), Denied: Records(p.Denied),
-		Programs: append([]Program{}, p.Programs...), Logs: append([]Log{}, p.Logs...)}
+	counted := func(program Program) Program {
+		program.Requests = len(p.RequestsOf(program))
+		return program
+	}
+	return Saved{Needs: Records(p.Needs), Denied: Records(p.Denied), Requests: lists.NonNil(p.Requests),
+		Programs: lists.Map(p.Programs, counted), Logs: append([]Log{}, p.Logs...)}
 }
 
 const saveRemedy = "--needs reads what `leastwise needs -o json` wrote"
@@ -86,12 +95,12 @@ func Decode(name string, data []byte) (Profile, error) {
 	if err := json.Unmarshal(data, &document); err != nil {
 		return Profile{}, jsonError(at, data, err)
 	}
-	p := Profile{Programs: document.Programs, Logs: document.Logs,
+	p := Profile{Requests: document.Requests, Programs: document.Programs, Logs: document.Logs,
 		Gaps: lists.Filter(document.Gaps, func(gap diag.Gap) bool { return gap.Kind != diag.GapLogLimit })}
 	var needsErr, deniedErr error
 	p.Needs, needsErr = p.adopt("needs", document.Needs)
 	p.Denied, deniedErr = p.adopt("denied", document.Denied)
-	if err := cmp.Or(needsErr, deniedErr); err != nil {
+	if err := cmp.Or(needsErr, deniedErr, p.adoptRequests()); err != nil {
 		return Profile{}, diag.Errorf(at, "%w", err).WithRemedy(saveRemedy)
 	}
 	if len(p.Programs)+len(p.Logs) == 0 {
@@ -139,8 +148,32 @@ func (p *Profile) adopt(list string, records []Record) ([]Need, error) {
 	return needs, nil
 }
 
+// adoptRequests drops what will be worked out again from each program's requests. Where some of those
+// are missing, it keeps everything, and trusts the program no more than an old analysis.
+func (p *Profile) adoptRequests() error {
+	for i, r := range p.Requests {
+		if err := r.validate(); err != nil {
+			return fmt.Errorf("requests[%d]: %w", i, err)
+		}
+		if !slices.ContainsFunc(p.Programs, func(program Program) bool { return program.Owns(r.Subject, r.Program) }) {
+			p.Programs = append(p.Programs, Program{Path: r.Program, Subject: r.Subject})
+		}
+	}
+	for i := range p.Programs {
+		program := &p.Programs[i]
+		if len(p.RequestsOf(*program)) < program.Requests {
+			program.Analysis = 0
+		}
+		if program.Requests = 0; !program.IsOld() {
+			p.Needs = slices.DeleteFunc(p.Needs, func(n Need) bool { return n.FromRequests && program.Owns(n.Subject, n.Program) })
+			p.Gaps = slices.DeleteFunc(p.Gaps, func(gap diag.Gap) bool { return gap.FromRequests && program.Owns(gap.Subject, gap.Program) })
+		}
+	}
+	return nil
+}
+
 func (r Record) need() (Need, error) {
-	n := Need{Permission: r.Permission(), Subject: r.Subject, Program: r.Program, When: r.Conditions, Evidence: r.Evidence}
+	n := Need{Permission: r.Permission(), Subject: r.Subject, Program: r.Program, When: r.Conditions, FromRequests: r.FromRequests, Evidence: r.Evidence}
 	if r.Instead != nil {
 		n.Instead = new(r.Instead.Permission())
 	}

@@ -14,6 +14,10 @@ import (
 // the gaps that p's analysis tied to no program.
 func (p Profile) Assign(program Program, subject rbac.Subject) Profile {
 	var part Profile
+	for _, r := range p.RequestsOf(program) {
+		r.Subject = subject
+		part.Requests = append(part.Requests, r)
+	}
 	for _, n := range p.Needs {
 		if program.Owns(n.Subject, n.Program) {
 			n.Subject = subject
@@ -29,6 +33,11 @@ func (p Profile) Assign(program Program, subject rbac.Subject) Profile {
 	program.Subject = subject
 	part.Programs = []Program{program}
 	return part
+}
+
+// RequestsOf returns one program's requests.
+func (p Profile) RequestsOf(program Program) []Request {
+	return lists.Filter(p.Requests, func(r Request) bool { return program.Owns(r.Subject, r.Program) })
 }
 
 // FromLogs returns the part of p that no program accounts for.
@@ -66,6 +75,7 @@ func (p Profile) Only(subjects ...rbac.Subject) Profile {
 		chosen[subject] = true
 	}
 	part := Profile{
+		Requests: lists.Filter(p.Requests, func(r Request) bool { return chosen[r.Subject] }),
 		Needs:    lists.Filter(p.Needs, func(n Need) bool { return chosen[n.Subject] }),
 		Denied:   lists.Filter(p.Denied, func(n Need) bool { return chosen[n.Subject] }),
 		Gaps:     lists.Filter(p.Gaps, func(gap diag.Gap) bool { return chosen[gap.Subject] }),

@@ -29,7 +29,8 @@ const (
 	GroupServiceAccounts = "system:serviceaccounts"
 	UserAnonymous        = "system:anonymous"
 
-	serviceAccountPrefix = "system:serviceaccount:"
+	// ServiceAccountPrefix starts the user name of every service account.
+	ServiceAccountPrefix = "system:serviceaccount:"
 	nodePrefix           = "system:node:"
 )
 
@@ -53,7 +54,7 @@ func Node(name string) Subject { return Subject{Kind: KindNode, Name: name} }
 
 // FromUsername returns the service account, node or plain user that a user name means.
 func FromUsername(username string) Subject {
-	if rest, ok := strings.CutPrefix(username, serviceAccountPrefix); ok {
+	if rest, ok := strings.CutPrefix(username, ServiceAccountPrefix); ok {
 		namespace, name, _ := strings.Cut(rest, ":")
 		if namespace != "" && name != "" && !strings.Contains(name, ":") && !strings.Contains(rest, "/") {
 			return ServiceAccount(namespace, name)
@@ -153,7 +154,7 @@ func (s Subject) Compare(other Subject) int {
 func (s Subject) Username() string {
 	switch s.Kind {
 	case KindServiceAccount:
-		return serviceAccountPrefix + s.Namespace + ":" + s.Name
+		return ServiceAccountPrefix + s.Namespace + ":" + s.Name
 	case KindNode:
 		return nodePrefix + s.Name
 	case KindUser:

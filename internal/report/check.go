@@ -17,6 +17,8 @@ type Check struct {
 	Unknown []CheckedPermission `json:"unknown"`
 	// TooWide are grants of which only a part must be kept.
 	TooWide []CheckedPermission `json:"tooWide"`
+	// Assumptions are those that decide whether some unknown permissions are unused.
+	Assumptions []Assumption `json:"assumptions"`
 	// Denied are the requests that were denied in an audit log. The current RBAC might allow them.
 	Denied []needs.Record `json:"denied"`
 	// Missed are requests that are in an audit log, but that were not found in the Go source.

@@ -16,6 +16,8 @@ type Fix struct {
 	// Lost lists the permissions that the fix removes. Nothing else changes for any subject.
 	Lost    []Change       `json:"lost"`
 	Changes []ObjectChange `json:"changes"`
+	// Assumptions are those that the fix relies on, and those that would let it remove more.
+	Assumptions []Assumption `json:"assumptions"`
 	// Delete lists the objects that you must delete, because applying the new manifests does not remove them.
 	Delete []Object `json:"delete"`
 	PathChanges
@@ -33,6 +35,8 @@ type FixedSubject struct {
 	Subject rbac.Subject `json:"subject"`
 	Before  Count        `json:"before"`
 	After   Count        `json:"after"`
+	// TrustsLog is true if an audit log alone is taken to show that a permission is unused.
+	TrustsLog bool `json:"trustsLog,omitempty"`
 	// Needed lists the calls that would require less after a change to the code. With --only, it lists all
 	// calls that require the selected resources.
 	Needed []Kept `json:"needed"`
@@ -53,6 +57,8 @@ type Kept struct {
 	diag.Position
 	// Unlock is the change to the code that would make a narrower grant enough.
 	Unlock string `json:"unlock,omitempty"`
+	// Assumptions are IDs. Accepting any one of them removes this reason.
+	Assumptions []string `json:"assumptions,omitempty"`
 }
 
 // Leftover is a binding that grants more than is required, with the reason why it is kept.

@@ -28,7 +28,7 @@
   sample: programs/exec-other-tool
 
 - id: config-file
-  text: The configuration file names no namespace but the workload's own, and no kind that is built into Kubernetes.
+  text: Each namespace that the program takes from a configuration file is the workload's own, and each kind is a custom resource.
   sample: programs/config-file-namespaces
 
 - id: custom-kinds

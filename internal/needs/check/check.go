@@ -8,6 +8,7 @@ import (
 	"leastwise/internal/access"
 	"leastwise/internal/diag"
 	"leastwise/internal/diag/words"
+	"leastwise/internal/lists"
 	"leastwise/internal/needs"
 	"leastwise/internal/needs/workload"
 	"leastwise/internal/rbac"
@@ -18,15 +19,17 @@ type Options struct {
 	// Subjects are whom to check. Without any, that is each account that runs an analysed program,
 	// and each logged subject that the input defines or binds.
 	Subjects []rbac.Subject
-	// TrustLog lets a log alone show that a right is unused.
+	// TrustLog lets a log alone show that a permission is unused.
 	TrustLog bool
+	// Assume holds the IDs of the assumptions that the user accepts.
+	Assume []string
 }
 
 // Result holds a Usage for each subject checked.
 type Result struct {
 	// Usages are sorted by subject, and there is at least one.
 	Usages []*Usage
-	// Gaps are those of the evidence, with what was assumed. The Snapshot's own are not among them.
+	// Gaps are those of the evidence that matter here, with what was assumed. The Snapshot's own are not among them.
 	Gaps     []diag.Gap
 	Warnings []diag.Warning
 	// Profile is the evidence about these subjects, with programs matched to accounts, conditions
@@ -56,14 +59,16 @@ func Run(a *access.Authorizer, evidence needs.Profile, options Options) (*Result
 	settled := evidence.Only(subjects...)
 	parts := settled.BySubject(subjects)
 	settled.Needs = nil
+	shown := slices.Clone(settled.Gaps)
 	for i, subject := range subjects {
-		usage := newUsage(a, subject, parts[i], options.TrustLog)
+		usage := newUsage(a, subject, parts[i], options)
 		result.Usages = append(result.Usages, usage)
 		settled.Needs = append(settled.Needs, usage.Needs...)
-		settled.Gaps = append(settled.Gaps, usage.assumed...)
+		shown = slices.Concat(shown, usage.assumed, lists.Filter(usage.evidence.Gaps, usage.isWorthShowing))
+		settled.Gaps = slices.Concat(settled.Gaps, usage.assumed, usage.evidence.Gaps)
 	}
 	result.Profile = needs.Merge(settled)
-	result.Gaps = diag.SortGaps(slices.Concat(result.Profile.Gaps, result.Profile.Limits()))
+	result.Gaps = diag.SortGaps(slices.Concat(shown, result.Profile.Limits()))
 	return result, nil
 }
 

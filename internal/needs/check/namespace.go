@@ -7,8 +7,28 @@ import (
 	"leastwise/internal/diag/words"
 	"leastwise/internal/lists"
 	"leastwise/internal/needs"
+	"leastwise/internal/needs/assume"
+	"leastwise/internal/needs/resolve"
 	"leastwise/internal/rbac"
 )
+
+// resolveRequests adds the needs and gaps of each program, for each way in which it is started.
+func (u *Usage) resolveRequests() {
+	parts := []needs.Profile{{Needs: u.evidence.Needs, Gaps: u.evidence.Gaps}}
+	for _, program := range u.Programs {
+		for _, run := range u.running.Runs(u.authorizer.Snapshot, program) {
+			parts = append(parts, resolve.Program(program, u.evidence.RequestsOf(program), run))
+		}
+		if program.IsOld() {
+			gap := diag.GapOldNeeds.New(diag.Position{}, "the saved needs of %s may be incomplete", program.Path).
+				About(u.Subject, program.Path).Concerning(rbac.Everything().Slice()...)
+			gap.Assumptions = []string{assume.OldNeeds}
+			u.assumed = append(u.assumed, gap)
+		}
+	}
+	resolved := needs.Merge(parts...)
+	u.evidence.Needs, u.evidence.Gaps = resolved.Needs, resolved.Gaps
+}
 
 // placeNeeds settles the evidence's needs by how their programs are run, and puts those with a
 // run-time namespace into the account's own.
@@ -22,7 +42,12 @@ func (u *Usage) placeNeeds() {
 			open[n.Program] = append(open[n.Program], n.Permission)
 			n.Permission = u.place(n.Permission, u.namedNamespaces(n.Program))
 		}
-		u.Needs = append(u.Needs, u.running.Settle(n)...)
+		if n.FromRequests {
+			n.When = lists.Filter(n.When, func(c needs.Condition) bool { return !c.Default })
+			u.Needs = append(u.Needs, n)
+		} else {
+			u.Needs = append(u.Needs, u.running.Settle(n)...)
+		}
 	}
 	u.Needs = needs.MergeNeeds(u.Needs)
 	// Which namespace it is makes no difference to what is needed in all of them anyway.
@@ -100,12 +125,17 @@ func (u *Usage) assumeNamespace(program needs.Program, open []rbac.Permission, n
 		targets = append(targets, p.Target())
 	}
 	slices.Sort(targets)
-	taken := "it is taken to be the workload's own, " + u.Subject.Namespace
+	taken := "it is most likely the workload's own, " + u.Subject.Namespace
 	if u.Subject.Namespace == "" {
 		taken = "it may be any"
 	} else if u.running.IsPartial(program.Path) {
 		taken = "it may be any, because a cluster's or a snapshot's workloads are read without their variables"
 	}
-	return diag.GapAssumption.New(diag.Position{}, "the namespace for %s is known only at run time; %s", words.Few(slices.Compact(targets), 4), taken).
+	if !program.IsOld() {
+		named = nil // Its own gaps say which other namespaces are possible.
+	}
+	gap := diag.GapAssumption.New(diag.Position{}, "the namespace for %s is known only at run time; %s", words.Few(slices.Compact(targets), 4), taken).
 		About(u.Subject, program.Path).Concerning(u.elsewhere(open, named).Difference(needs.Permissions(u.Needs)).Slice()...)
+	gap.FromRequests = !program.IsOld()
+	return gap
 }

@@ -48,4 +48,29 @@ func (u *Usage) reserveOtherPlurals() {
 	for _, reason := range reasons {
 		u.reserve(reason, diag.Position{}, rbac.NewSet(spelled[reason]...))
 	}
+	u.reserveUnconfirmedPlurals()
+}
+
+// reserveUnconfirmedPlurals is for a guessed plural that neither a CRD nor a rule confirms. Any
+// resource of its group that the program is not known to use may be the one.
+func (u *Usage) reserveUnconfirmedPlurals() {
+	catalog, held := u.authorizer.Snapshot.Catalog, u.held()
+	isNamedIn := func(list []rbac.Permission, p rbac.Permission) bool {
+		return slices.ContainsFunc(list, func(other rbac.Permission) bool {
+			return other.Group == p.Group && other.BaseResource() == p.BaseResource()
+		})
+	}
+	needed := needs.Permissions(u.Needs).Slice()
+	for _, n := range u.Needs {
+		p := n.Permission
+		if _, known := catalog.Lookup(p.Group, p.BaseResource()); known || !n.GuessedPlural || isNamedIn(held, p) {
+			continue
+		}
+		p.Resource = strings.TrimSuffix(rbac.Wildcard+"/"+p.Subresource(), "/")
+		candidates := u.Granted.Intersect(rbac.NewSet(p)).Filter(func(granted rbac.Permission) bool {
+			_, known := catalog.Lookup(granted.Group, granted.BaseResource())
+			return !known && !isNamedIn(needed, granted)
+		})
+		u.reserve(fmt.Sprintf("the plural %q is a guess; give the CRD with -f to settle it", n.Permission.BaseResource()), diag.Position{}, candidates)
+	}
 }

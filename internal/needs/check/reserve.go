@@ -9,11 +9,12 @@ import (
 	"leastwise/internal/needs"
 	"leastwise/internal/needs/workload"
 	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
 )
 
-func (u *Usage) reserve(reason string, at diag.Position, permissions rbac.Set) {
+func (u *Usage) reserve(reason string, at diag.Position, permissions rbac.Set, assumptions ...string) {
 	if kept := u.withGet(u.Granted.Intersect(permissions)); !u.Used.ContainsAll(kept) {
-		u.Reserves = append(u.Reserves, Reserve{Reason: reason, Position: at, Permissions: kept})
+		u.Reserves = append(u.Reserves, Reserve{Reason: reason, Position: at, Permissions: kept, Assumptions: assumptions})
 	}
 }
 
@@ -26,22 +27,69 @@ func (u *Usage) reserveForGaps() {
 	for _, gap := range slices.Concat(u.evidence.Gaps, u.assumed) {
 		if gap.Unreadable && (!needs.IsLogGap(gap) || len(u.Programs) == 0) {
 			u.reserve(gap.Message, gap.Position, u.Granted)
-		} else {
-			concerned := u.Granted.Intersect(u.elsewhere(gap.Concerns, u.namedNamespaces(gap.Program)))
-			u.reserve(gap.Message, gap.Position, concerned.Filter(func(p rbac.Permission) bool { return !slices.Contains(gap.Except, p) }))
+			continue
 		}
+		concerned := u.concernedBy(gap)
+		if len(gap.CustomUnder) > 0 {
+			u.reserve(gap.Message, gap.Position, concerned.Filter(u.mayBeCustom), gap.Assumptions...)
+		}
+		u.reserve(gap.Message, gap.Position, concerned, slices.Concat(gap.Assumptions, gap.CustomUnder)...)
 	}
 }
 
-func (u *Usage) reserveForSource() {
-	seen := needs.Permissions(slices.Concat(u.Needs, u.Denied))
-	for _, gap := range u.evidence.Gaps {
-		seen = seen.Union(rbac.NewSet(gap.Concerns...))
+// concernedBy returns the granted permissions that a gap may need.
+func (u *Usage) concernedBy(gap diag.Gap) rbac.Set {
+	if len(gap.Unless) > 0 && u.Granted.ContainsAll(rbac.NewSet(gap.Unless...)) {
+		return rbac.Set{}
 	}
+	var named []string
+	if !gap.FromRequests {
+		named = u.namedNamespaces(gap.Program)
+	}
+	return u.Granted.Intersect(u.elsewhere(gap.Concerns, named)).Filter(func(p rbac.Permission) bool {
+		if len(gap.After) > 0 && !u.mayCause(gap, p) {
+			return false
+		}
+		switch gap.Only {
+		case diag.CustomResources:
+			return u.mayBeCustom(p)
+		case diag.ClusterScopedResources:
+			resource, known := u.authorizer.Snapshot.Catalog.Lookup(p.Group, p.BaseResource())
+			return p.Scope == rbac.ClusterWide && (!known || !resource.Namespaced) && !slices.Contains(gap.Except, p)
+		default:
+			return !slices.Contains(gap.Except, p)
+		}
+	})
+}
+
+// mayCause reports whether a granted request leads to a check of p. One that is refused leads to none.
+func (u *Usage) mayCause(gap diag.Gap, p rbac.Permission) bool {
+	onOwnResource := !slices.ContainsFunc(slices.Concat(gap.Concerns, gap.After), func(other rbac.Permission) bool { return other.Target() != gap.After[0].Target() })
+	return slices.ContainsFunc(gap.After, func(cause rbac.Permission) bool {
+		if cause.Scope = rbac.ClusterWide; onOwnResource {
+			cause.Group, cause.Resource = p.Group, p.Resource
+		}
+		return u.Granted.Overlaps(cause)
+	})
+}
+
+func (u *Usage) mayBeCustom(p rbac.Permission) bool {
+	return p.URL == "" && !u.authorizer.Snapshot.Catalog.IsBuiltInGroup(p.Group)
+}
+
+// isWorthShowing leaves out a gap from requests that is unlikely to hide a need, unless it keeps a
+// permission that would otherwise go.
+func (u *Usage) isWorthShowing(gap diag.Gap) bool {
+	unlikely := len(gap.Assumptions) > 0 || slices.Contains([]diag.GapKind{diag.GapServerCheck, diag.GapUnknownScope, diag.GapPossibleRequest}, gap.Kind)
+	accepted := Reserve{Assumptions: gap.Assumptions}.isReleasedBy(u.options.Assume)
+	return gap.FromRequests && !accepted && (!unlikely || !u.Used.ContainsAll(u.concernedBy(gap)))
+}
+
+func (u *Usage) reserveForSource() {
 	for _, spot := range needs.BlindSpots() {
 		u.reserve(spot.Reason, diag.Position{}, spot.HidesFromSource(u.held()))
 	}
-	u.reserveSideChecksForSource(seen)
+	u.reserveSideChecksForSource()
 	u.reserveOtherPlurals()
 	for _, c := range u.running.Companions {
 		for _, rule := range c.KnownNeeds() {
@@ -50,7 +98,7 @@ func (u *Usage) reserveForSource() {
 	}
 	switch {
 	case len(u.running.Others) == 0:
-	case u.trustLog && len(u.Logs) > 0:
+	case u.TrustsLog():
 		u.reserveForLogs()
 	default:
 		u.reserveForOtherProgram(u.running.Others[0])
@@ -81,11 +129,11 @@ func (u *Usage) reserveForLogs() {
 		}
 	}
 	u.reserve("its list was denied, so the watch that follows a list was never tried", diag.Position{}, rbac.NewSet(watches...))
-	if !u.trustLog {
+	if !u.options.TrustLog {
 		// It comes first because it is the reason that holds for all of them.
 		specific := u.Reserves
 		u.Reserves = nil
-		u.reserve("not in the log, but a log alone cannot show that a right is unneeded (add --source, or --trust-log)", diag.Position{}, u.Granted)
+		u.reserve("not in the log, but a log alone cannot show that a permission is unused (add --source, or --trust-log)", diag.Position{}, u.Granted)
 		u.Reserves = append(u.Reserves, specific...)
 	}
 }
@@ -110,7 +158,7 @@ func (u *Usage) reserveOtherNamespaces(seen rbac.Set) rbac.Set {
 	}
 	var anywhere []rbac.Permission
 	for p := range seen.All() {
-		if isWatched(p) || ownKindIn[p.Scope] || p.Scope != rbac.InNamespace(u.Subject.Namespace) && p.Scope != rbac.InNamespace("kube-system") {
+		if isWatched(p) || ownKindIn[p.Scope] || p.Scope != rbac.InNamespace(u.Subject.Namespace) && p.Scope != rbac.InNamespace(snapshot.SystemNamespace) {
 			anywhere = append(anywhere, p.In(rbac.ClusterWide))
 		}
 	}

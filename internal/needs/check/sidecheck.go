@@ -5,6 +5,7 @@ import (
 
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
+	"leastwise/internal/needs"
 	"leastwise/internal/needs/sidecheck"
 	"leastwise/internal/rbac"
 )
@@ -23,16 +24,18 @@ func (u *Usage) reserveSideChecksForLogs(seen rbac.Set) {
 	u.reserveSideChecks(checks)
 }
 
-// reserveSideChecksForSource keeps the checks that depend on no fact. Source analysis reports the
-// other checks as needs or gaps, where it finds them.
-func (u *Usage) reserveSideChecksForSource(seen rbac.Set) {
+// reserveSideChecksForSource keeps the checks that no request of the program's causes, and those of
+// the needs that did not come from its requests. The others are among the gaps.
+func (u *Usage) reserveSideChecksForSource() {
 	always := lists.Map(sidecheck.Always(), func(k sidecheck.Kept) string { return k.ID })
 	checks := lists.Filter(sidecheck.SpelledOut(u.held()), func(k sidecheck.Kept) bool { return slices.Contains(always, k.ID) })
-	for request := range seen.All() {
-		if request.Scope.Namespace() == "" {
-			request.Scope = rbac.ClusterWide // a namespace with no name may be any
+	fromSource := needs.Permissions(lists.Filter(u.Needs, func(n needs.Need) bool { return n.FromRequests }))
+	for _, n := range slices.Concat(u.Needs, u.Denied) {
+		if n.FromRequests || n.MetBy(fromSource) {
+			continue
 		}
-		checks = append(checks, sidecheck.For(request, func(sidecheck.Fact) bool { return true })...)
+		// An old analysis gave the checks that depend on a fact as needs, where it found them.
+		checks = append(checks, sidecheck.For(n.Permission, func(fact sidecheck.Fact) bool { return n.Program != "" || fact == sidecheck.FromNode })...)
 	}
 	u.reserveSideChecks(checks)
 }

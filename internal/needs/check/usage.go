@@ -32,6 +32,8 @@ type Reserve struct {
 	Reason string
 	diag.Position
 	Permissions rbac.Set
+	// Assumptions are IDs. Accepting any one of them lets the permissions go.
+	Assumptions []string
 }
 
 // Usage is one subject's grants, set against the evidence. Nothing may change it.
@@ -56,19 +58,22 @@ type Usage struct {
 
 	authorizer *access.Authorizer
 	evidence   needs.Profile
-	trustLog   bool
-	running    workload.Account
-	holdings   []access.Holding
-	public     rbac.Set
-	assumed    []diag.Gap
+	options    Options
+	// released are the reserves that accepted assumptions let go.
+	released []Reserve
+	running  workload.Account
+	holdings []access.Holding
+	public   rbac.Set
+	assumed  []diag.Gap
 }
 
-func newUsage(a *access.Authorizer, subject rbac.Subject, evidence needs.Profile, trustLog bool) *Usage {
+func newUsage(a *access.Authorizer, subject rbac.Subject, evidence needs.Profile, options Options) *Usage {
 	u := &Usage{Subject: subject, User: subject.User(evidence.GroupsOf(subject)...), Programs: evidence.Programs,
-		Logs: evidence.Logs, Denied: evidence.Denied, authorizer: a, evidence: evidence, trustLog: trustLog}
+		Logs: evidence.Logs, Denied: evidence.Denied, authorizer: a, evidence: evidence, options: options}
 	u.Granted = a.Permissions(u.User)
 	u.running = workload.Place(a.Snapshot, subject, u.Programs)
 	u.readHoldings()
+	u.resolveRequests()
 	u.placeNeeds()
 	u.weigh()
 	return u
@@ -94,10 +99,12 @@ func (u *Usage) weigh() {
 		u.reserveForLogs()
 	}
 	u.reserveCustomVerbs()
-	u.Keep = u.Used
-	for _, reserve := range u.Reserves {
-		u.Keep = u.Keep.Union(reserve.Permissions)
-	}
+	all := u.Reserves
+	// A reason that no assumption removes is the better one to give.
+	slices.SortStableFunc(all, func(a, b Reserve) int { return min(len(a.Assumptions), 1) - min(len(b.Assumptions), 1) })
+	u.released = lists.Filter(all, func(r Reserve) bool { return r.isReleasedBy(u.options.Assume) })
+	u.Reserves = lists.Filter(all, func(r Reserve) bool { return !r.isReleasedBy(u.options.Assume) })
+	u.Keep = u.keepUnder(u.options.Assume)
 }
 
 // readHoldings sets Kubernetes' grants to everyone apart from the RBAC grants that are to be judged.
@@ -136,6 +143,11 @@ func (u *Usage) withGet(kept rbac.Set) rbac.Set {
 		}
 	}
 	return kept.Union(u.Granted.Intersect(rbac.NewSet(gets...)))
+}
+
+// TrustsLog reports whether a log alone is taken to show that a permission is unused.
+func (u *Usage) TrustsLog() bool {
+	return u.options.TrustLog && len(u.Logs) > 0 && (len(u.Programs) == 0 || len(u.running.Others) > 0)
 }
 
 // Applier reports whether the subject runs a program that applies manifests of any kind.

@@ -11,6 +11,7 @@ import (
 	"leastwise/internal/needs"
 	"leastwise/internal/needs/auditlog"
 	"leastwise/internal/needs/gosource"
+	"leastwise/internal/needs/resolve"
 	"leastwise/internal/rbac"
 	"leastwise/internal/test/testenv"
 )
@@ -61,6 +62,7 @@ func TestPublicPrograms(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
+			profile = resolve.Alone(profile)
 			t.Logf("%d permissions needed, %d gaps", needs.Permissions(profile.Needs).Len(), len(profile.Gaps))
 			program.checkNeeds(t, profile.Needs)
 			program.checkRest(t, profile)

@@ -11,6 +11,7 @@ import (
 	"leastwise/internal/diag"
 	"leastwise/internal/needs"
 	"leastwise/internal/needs/gosource"
+	"leastwise/internal/needs/resolve"
 	"leastwise/internal/test/testenv"
 )
 
@@ -48,7 +49,8 @@ func main() {
 func analyzeStore(t *testing.T, files, dir string) (needs.Profile, error) {
 	t.Helper()
 	testenv.InFolderWith(t, store+files)
-	return gosource.Analyze(t.Context(), dir, gosource.Options{Models: []string{"models.yaml"}, Env: append(os.Environ(), "GOPROXY=off", "GOFLAGS=")})
+	profile, err := gosource.Analyze(t.Context(), dir, gosource.Options{Models: []string{"models.yaml"}, Env: append(os.Environ(), "GOPROXY=off", "GOFLAGS=")})
+	return resolve.Alone(profile), err
 }
 
 func permissions(profile needs.Profile) []string {

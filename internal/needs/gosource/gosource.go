@@ -2,15 +2,18 @@
 // It never runs or compiles the program.
 //
 // The work is in stages: program loads the source, flow works out what reaches each library call,
-// and infer turns those calls into needs. What libraries do is data, in model.
+// and infer turns those calls into requests. What libraries do is data, in model.
 package gosource
 
 import (
 	"context"
+	"errors"
+	"runtime/debug"
 	"slices"
 
 	"leastwise/internal/diag"
 	"leastwise/internal/needs"
+	"leastwise/internal/needs/assume"
 	"leastwise/internal/needs/gosource/flow"
 	"leastwise/internal/needs/gosource/infer"
 	"leastwise/internal/needs/gosource/model"
@@ -18,6 +21,8 @@ import (
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
+
+const gcPercent = 60
 
 // Options adjust an analysis. The zero value works.
 type Options struct {
@@ -31,7 +36,7 @@ type Options struct {
 	Env []string
 }
 
-// Analyze returns the needs of the main package in dir or, if there is none there or dir ends in
+// Analyze returns the requests of the main package in dir or, if there is none there or dir ends in
 // "/...", of every main package below it. Code that does not load is left out, with a gap that
 // concerns every permission.
 func Analyze(ctx context.Context, dir string, options Options) (needs.Profile, error) {
@@ -41,6 +46,8 @@ func Analyze(ctx context.Context, dir string, options Options) (needs.Profile, e
 	if options.Resolver == nil {
 		options.Resolver = snapshot.DefaultCatalog(0)
 	}
+	// Most of the heap stays in use, so the default would let it grow to twice the size of the program.
+	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
 	models, err := model.Load(options.Models...)
 	if err != nil {
 		return needs.Profile{}, err
@@ -53,14 +60,16 @@ func Analyze(ctx context.Context, dir string, options Options) (needs.Profile, e
 	for _, main := range workspace.Mains {
 		options.Progress("following " + main.Path)
 		result, err := follow(ctx, workspace, main, models, options.Resolver)
-		if err != nil {
+		if errors.Is(err, flow.ErrTooMuchWork) {
+			profile.Gaps = append(profile.Gaps, concerningAll(diag.GapTooMuchWork.New(diag.Position{}, "%s was not analysed: %v", main.Path, err), main))
+		} else if err != nil {
 			return needs.Profile{}, err
 		}
 		described := describe(main)
-		described.Applier, described.Impersonates = result.Applier, result.Impersonates
+		described.Applier, described.Impersonates = isApplier(result.Requests), result.Impersonates
 		profile.Programs = append(profile.Programs, described)
-		profile.Needs = append(profile.Needs, result.Needs...)
-		profile.Gaps = slices.Concat(profile.Gaps, unreadable(main), result.Gaps)
+		profile.Requests = append(profile.Requests, result.Requests...)
+		profile.Gaps = append(profile.Gaps, unread(workspace, main)...)
 	}
 	profile.Gaps = diag.SortGaps(profile.Gaps)
 	return profile, nil
@@ -82,7 +91,7 @@ func follow(ctx context.Context, workspace *program.Workspace, main *program.Pac
 }
 
 func describe(main *program.Package) needs.Program {
-	described := needs.Program{Path: main.Path, Module: main.Module.Path, Dir: main.Dir, ModuleDir: main.Module.Dir}
+	described := needs.Program{Analysis: needs.Analysis, Path: main.Path, Module: main.Module.Path, Dir: main.Dir, ModuleDir: main.Module.Dir}
 	for _, p := range program.Closure(main) {
 		if p.Module == main.Module {
 			described.Files = append(described.Files, p.Files...)
@@ -92,14 +101,32 @@ func describe(main *program.Package) needs.Program {
 	return described
 }
 
-// unreadable returns a gap for each package of a program that could not be read in full.
-func unreadable(main *program.Package) []diag.Gap {
+// isApplier reports whether a program is expected to create objects of any kind, and to change them.
+func isApplier(requests []needs.Request) bool {
+	onAnyKind := func(verbs ...string) bool {
+		return slices.ContainsFunc(requests, func(r needs.Request) bool {
+			return slices.Contains(verbs, r.Verb) && r.Group == rbac.Wildcard && r.Resource == rbac.Wildcard && r.Doubt.Kind == diag.GapUnknownKind && r.When.IsExpected()
+		})
+	}
+	return onAnyKind("create") && onAnyKind("update", "patch", "delete")
+}
+
+// unread returns a gap for each part of a program that was not read.
+func unread(workspace *program.Workspace, main *program.Package) []diag.Gap {
 	var gaps []diag.Gap
 	for _, p := range program.Closure(main) {
 		for _, problem := range p.Problems {
-			gaps = append(gaps, diag.GapUnreadableSource.New(problem.Position, "%s", problem.Cause).WithRemedy(problem.Remedy).
-				About(rbac.Subject{}, main.Path).Concerning(rbac.Everything().Slice()...))
+			gaps = append(gaps, concerningAll(diag.GapUnreadableSource.New(problem.Position, "%s", problem.Cause).WithRemedy(problem.Remedy), main))
+		}
+		for _, file := range p.Tagged {
+			gap := diag.GapOtherBuild.New(diag.Position{File: workspace.Shorten(file)}, "this file is built only with other build tags, and may send any request")
+			gap.Assumptions = []string{assume.DefaultBuild}
+			gaps = append(gaps, concerningAll(gap, main))
 		}
 	}
 	return gaps
+}
+
+func concerningAll(gap diag.Gap, main *program.Package) diag.Gap {
+	return gap.About(rbac.Subject{}, main.Path).Concerning(rbac.Everything().Slice()...)
 }

@@ -12,12 +12,15 @@ import (
 	"leastwise/internal/diag"
 	"leastwise/internal/needs"
 	"leastwise/internal/needs/gosource"
+	"leastwise/internal/needs/launch"
+	"leastwise/internal/needs/resolve"
 	"leastwise/internal/rbac"
 )
 
 // idioms is the analysis of the programs in testdata/idioms, which several tests share.
 var idioms = sync.OnceValues(func() (needs.Profile, error) {
-	return gosource.Analyze(context.Background(), "testdata/idioms", gosource.Options{})
+	profile, err := gosource.Analyze(context.Background(), "testdata/idioms", gosource.Options{})
+	return resolve.Alone(profile), err
 })
 
 func mustAnalyzeIdioms(t *testing.T) needs.Profile {
@@ -41,7 +44,7 @@ func TestOldControllerRuntime(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	compareWithComments(t, profile)
+	compareWithComments(t, resolve.Alone(profile))
 }
 
 func compareWithComments(t *testing.T, profile needs.Profile) {
@@ -104,7 +107,7 @@ func findings(profile needs.Profile, program string) []string {
 	}
 	for _, gap := range profile.Gaps {
 		for _, p := range gap.Concerns {
-			if gap.Program == program {
+			if gap.Program == program && isAboutTheCode(gap) {
 				all = append(all, fmt.Sprintf("line %d gap: %s", gap.Line, spell(p)))
 			}
 		}
@@ -113,6 +116,12 @@ func findings(profile needs.Profile, program string) []string {
 		}
 	}
 	return all
+}
+
+// isAboutTheCode leaves out the gaps that follow from the needs, whatever the code looks like. The
+// package resolve tests those.
+func isAboutTheCode(gap diag.Gap) bool {
+	return gap.Kind != diag.GapServerCheck && gap.Only == "" && (gap.Kind != diag.GapUnknownScope || len(gap.Assumptions) == 0)
 }
 
 func spell(p rbac.Permission) string {
@@ -159,12 +168,21 @@ func TestEvidence(t *testing.T) {
 	}
 }
 
-func TestArgumentsSettleConditions(t *testing.T) {
+func TestArgumentsChooseTheScope(t *testing.T) {
 	t.Parallel()
-	wide, narrow := needFor(t, "idioms/namespaced", "list pods"), needFor(t, "idioms/namespaced", "list pods in ?")
-	confined := []string{"--all-namespaces=false"}
-	if wide.Settle(nil, nil).Conditional() || !wide.Settle(confined, nil).Conditional() || narrow.Settle(confined, nil).Conditional() {
-		t.Errorf("the flag does not choose between %v and %v", wide.When, narrow.When)
+	profile := mustAnalyzeIdioms(t)
+	program := profile.Programs[slices.IndexFunc(profile.Programs, func(p needs.Program) bool { return p.Path == "idioms/namespaced" })]
+	for argument, want := range map[string]string{"--all-namespaces": "list pods", "--all-namespaces=false": "list pods in shop"} {
+		run := resolve.Run{Launch: launch.ForTest("ops", []string{argument}, map[string]string{"POD_NAMESPACE": "shop"}), Deployed: true}
+		var got []string
+		for _, n := range resolve.Program(program, profile.RequestsOf(program), run).Needs {
+			if n.Permission.Verb == "list" {
+				got = append(got, spell(n.Permission))
+			}
+		}
+		if !slices.Equal(got, []string{want}) {
+			t.Errorf("with %s it needs %q, want %q", argument, got, want)
+		}
 	}
 }
 

@@ -40,6 +40,11 @@ func Of(s *snapshot.Snapshot, w *snapshot.Workload, c snapshot.Container) Launch
 	return l
 }
 
+// OfAccount returns what is known of any pod that runs as a service account.
+func OfAccount(namespace, name string) Launch {
+	return Launch{namespace: Value{namespace, true}, account: Value{name, true}}
+}
+
 // ForTest returns the launch of a program that runs as the default account, with exactly these
 // arguments and variables beside those that every container gets. Nothing in them is expanded.
 func ForTest(namespace string, arguments []string, variables map[string]string) Launch {

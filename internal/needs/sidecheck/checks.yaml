@@ -75,6 +75,7 @@
   after: &roles
     - {verbs: *write, apiGroups: [rbac.authorization.k8s.io], resources: [roles]}
     - {verbs: *write, apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], cluster: true}
+  when: grants
   keeps: &escalate
     - {verbs: [escalate]}
   special: true
@@ -94,6 +95,7 @@
   reason: the API server checks bind when a RoleBinding is written
   after: &bindings
     - {verbs: *write, apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings]}
+  when: grants
   keeps: &bind
     - {verbs: [bind], apiGroups: [rbac.authorization.k8s.io], resources: [roles, clusterroles]}
   special: true
@@ -111,6 +113,7 @@
   reason: the API server checks bind when a ClusterRoleBinding is written
   after: &clusterBindings
     - {verbs: *write, apiGroups: [rbac.authorization.k8s.io], resources: [clusterrolebindings], cluster: true}
+  when: grants
   keeps: &clusterBind
     - {verbs: [bind], apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles]}
 

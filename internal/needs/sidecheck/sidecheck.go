@@ -22,7 +22,7 @@ const (
 	// BlocksOwner means that the body may set blockOwnerDeletion.
 	BlocksOwner Fact = "blocks-owner"
 	// Grants means that the content of a written or bound role, with its aggregationRule, is not
-	// known. A caller that rules it out must keep that content itself.
+	// known. A caller that rules it out must itself keep that content, and escalate or bind.
 	Grants Fact = "grants"
 	// HasParams means that an admission policy may have a paramKind, or its binding a paramRef.
 	HasParams Fact = "has-params"
@@ -39,6 +39,8 @@ type Kept struct {
 	ID          string
 	Reason      string
 	Permissions []rbac.Permission
+	// Causes are the parts of the request that lead to the check.
+	Causes []rbac.Permission
 	// Unless, if it is not empty and all of it is granted, makes Permissions needless. Another Kept
 	// for the same request then holds it.
 	Unless []rbac.Permission
@@ -61,7 +63,9 @@ func For(request rbac.Permission, ruledOut func(Fact) bool) []Kept {
 	for _, c := range checks() {
 		causes := c.causes(request)
 		if len(causes) > 0 && (c.When == "" || ruledOut == nil || !ruledOut(c.When)) {
-			all = append(all, c.kept(causes))
+			kept := c.kept(causes)
+			kept.Causes = causes
+			all = append(all, kept)
 		}
 	}
 	return all

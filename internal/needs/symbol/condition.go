@@ -51,3 +51,21 @@ func (e *Expr) IsList() bool {
 		return e.Op == List || e.Op == Arguments
 	}
 }
+
+// IsExpected reports whether c may hold with no doubt.
+func (c Condition) IsExpected() bool {
+	return slices.ContainsFunc(c.Terms(), func(term Term) bool {
+		return !slices.ContainsFunc(term, func(test Test) bool { return test.Value.Op == Doubt })
+	})
+}
+
+// Equal reports whether two tests say the same.
+func (t Test) Equal(other Test) bool {
+	return t.Is == other.Is && t.Not == other.Not && t.Value.Equal(other.Value)
+}
+
+// Contradicts reports whether two tests cannot both hold.
+func (t Test) Contradicts(other Test) bool {
+	opposed := t.Is == other.Is && t.Not != other.Not || t.Is != other.Is && !t.Not && !other.Not
+	return opposed && t.Value.Equal(other.Value) && !t.Value.StandsForSeveral()
+}

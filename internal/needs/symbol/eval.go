@@ -114,7 +114,7 @@ func (s Settings) elements(e *Expr) ([][]string, bool) {
 }
 
 func (s Settings) flag(e *Expr) ([][]string, bool) {
-	values, complete := s.Launch.Flag(launch.Flag{Name: e.Text, Short: e.Short, Boolean: e.Form == Boolean, Syntax: launch.Syntax(e.Syntax)})
+	values, complete := s.flagValues(e)
 	if !complete && !s.UseDefaults {
 		return nil, false
 	}
@@ -142,6 +142,26 @@ func (s Settings) flag(e *Expr) ([][]string, bool) {
 	default:
 		return one(list[len(list)-1]), true
 	}
+}
+
+// IsGiven reports whether the launch sets a flag or a variable that e depends on.
+func (s Settings) IsGiven(e *Expr) bool {
+	return e.Find(func(node *Expr) bool {
+		switch node.Op {
+		case Flag:
+			values, _ := s.flagValues(node)
+			return len(values) > 0
+		case Variable, Defined:
+			_, set := s.Launch.Variable(node.Text)
+			return set
+		default:
+			return false
+		}
+	}) != nil
+}
+
+func (s Settings) flagValues(e *Expr) (values []launch.Value, complete bool) {
+	return s.Launch.Flag(launch.Flag{Name: e.Text, Short: e.Short, Boolean: e.Form == Boolean, Syntax: launch.Syntax(e.Syntax)})
 }
 
 // gate is never known for certain, since programs read gates from configuration files too.

@@ -82,6 +82,14 @@ func (e *Expr) Key() string {
 	return fmt.Sprintf("%s%q%s%q%s%v", e.Op, e.Text, e.Form, e.Short, e.Syntax, lists.Map(e.Of, (*Expr).Key))
 }
 
+// Equal reports whether two expressions have the same Key.
+func (e *Expr) Equal(other *Expr) bool {
+	return e == other || e.Op == other.Op && e.Text == other.Text && e.Key() == other.Key()
+}
+
+// StandsForSeveral reports whether e has several values in one run, as the elements of a list do.
+func (e *Expr) StandsForSeveral() bool { return e.Has(Each, Setting, Unknown, Watched) }
+
 // Size counts the nodes.
 func (e *Expr) Size() int {
 	size := 1
@@ -102,6 +110,18 @@ func (e *Expr) Find(wanted func(*Expr) bool) *Expr {
 		}
 	}
 	return nil
+}
+
+// Inputs returns the flags and variables that e depends on, each as "--name" or "$NAME".
+func (e *Expr) Inputs() []string {
+	var inputs []string
+	e.Find(func(node *Expr) bool {
+		if node.Op == Flag || node.Op == Variable || node.Op == Defined {
+			inputs = append(inputs, node.String())
+		}
+		return false
+	})
+	return inputs
 }
 
 // Has reports whether any node has one of the operations.

@@ -10,7 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"leastwise/internal/embedded"
+	"leastwise/internal/lists"
 	"leastwise/internal/needs"
+	"leastwise/internal/needs/launch"
+	"leastwise/internal/needs/resolve"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -94,7 +97,22 @@ func countPrograms(containers []Container) int {
 	return len(distinct)
 }
 
-// Settle returns a need as it stands for each container that runs its program.
+// Runs returns each way in which a program is started. There is always one.
+func (a Account) Runs(s *snapshot.Snapshot, program needs.Program) []resolve.Run {
+	runs := lists.Map(a.runs[program.Path], func(c Container) resolve.Run {
+		return resolve.Run{Launch: launch.Of(s, c.Workload, c.Container), Deployed: true, Snapshot: s}
+	})
+	switch {
+	case len(runs) > 0:
+		return runs
+	case program.Subject.Kind == rbac.KindServiceAccount:
+		return []resolve.Run{{Launch: launch.OfAccount(program.Subject.Namespace, program.Subject.Name), Snapshot: s}}
+	default:
+		return []resolve.Run{{Snapshot: s}}
+	}
+}
+
+// Settle returns a need of an old analysis as it stands for each container that runs its program.
 func (a Account) Settle(n needs.Need) []needs.Need {
 	containers := a.runs[n.Program]
 	if len(containers) == 0 {

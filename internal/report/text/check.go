@@ -41,6 +41,7 @@ func Check(c *report.Check, all bool) *Page {
 		v.unused(unused[s])
 		v.tooWide(tooWide[s])
 		v.unknown(unknown[s])
+		assumptions(v.page, c.Assumptions, s, all)
 		recordSection(v.page, Warn(missedTitle), missed[owner{subject: s}], all)
 		v.markers(markers[s])
 	}

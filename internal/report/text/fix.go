@@ -28,8 +28,9 @@ func Fix(fix *report.Fix, all bool) *Page {
 	page.Heading("Changes")
 	objectChanges(page, fix)
 	page.Break()
-	page.Line(0, Good("Proved"), " on the edited text, read back: nothing that is needed is lost, nothing is gained, and the ",
+	page.Line(0, Good("Proved"), " on the edited text, read back: it keeps all that the evidence shows or leaves possible, it grants nothing new, and the ",
 		words.Count(fix.Bystanders, "other subject has", "other subjects have"), " the same access.")
+	page.Line(0, proofBasis(fix))
 	if !fix.Written {
 		page.Break()
 		page.Code(0, "diff", strings.Join(lists.Map(fix.Files, func(file report.ChangedFile) string { return file.Diff }), ""))
@@ -47,6 +48,9 @@ func FixBeside(fix *report.Fix) *Page {
 	if len(fix.Changes) == 0 {
 		page.Line(0, "Nothing to change; run without -o to see why.")
 	}
+	if offered := lists.Filter(fix.Assumptions, func(a report.Assumption) bool { return !a.Accepted }); len(offered) > 0 {
+		page.Line(0, "More can go if you accept an assumption; run without -o to see which.")
+	}
 	deletions(page, fix)
 	return page
 }
@@ -63,9 +67,11 @@ func fixedSubject(page *Page, fix *report.Fix, subject report.FixedSubject, all 
 	if len(fix.Only) > 0 {
 		keptList(page, "Kept, because it is needed", "for ", subject.Needed, atMost(6, all))
 	} else {
-		keptList(page, "Kept, because the code stands in the way", "for ", subject.Needed, atMost(2, all))
+		keptList(page, "Kept, but a change to the code would make less enough", "for ", subject.Needed, atMost(2, all))
 	}
-	keptList(page, "Kept, because it may be needed", "", subject.Reserved, atMost(4, all))
+	certain := lists.Filter(subject.Reserved, func(kept report.Kept) bool { return all || len(kept.Assumptions) == 0 })
+	keptList(page, "Kept, because it may be needed", "", certain, atMost(4, all))
+	assumptions(page, fix.Assumptions, subject.Subject, all)
 	if len(subject.Left) > 0 {
 		page.Break()
 		page.Line(1, Warn("Not narrowed"))
@@ -185,7 +191,7 @@ func nextSteps(page *Page, fix *report.Fix) {
 func staleMarkers(page *Page, markers []report.StaleMarker, all bool) {
 	const most = 8
 	if len(markers) > 0 {
-		page.Item(1, "Change ", words.Count(len(markers), "marker"), " too, or controller-gen will write the rights back:")
+		page.Item(1, "Change ", words.Count(len(markers), "marker"), " too, or controller-gen will write the permissions back:")
 	}
 	for i, stale := range markers {
 		switch {

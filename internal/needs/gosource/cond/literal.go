@@ -20,7 +20,7 @@ type Switch struct {
 
 // NewSwitch describes a value. There must be one Switch for each distinct value.
 func NewSwitch(value *symbol.Expr) *Switch {
-	s := &Switch{Value: value, several: value.Has(symbol.Each, symbol.Setting)}
+	s := &Switch{Value: value, several: value.StandsForSeveral()}
 	defaults := symbol.Settings{UseDefaults: true}
 	if !value.IsList() {
 		s.byDefault, _ = defaults.Texts(value)

@@ -47,7 +47,16 @@ func (r *run) setAttribute(assignment model.Assignment, scope Scope) {
 	if token.IsExported(assignment.Name) {
 		key, values = assignment.Name, r.retype(r.Map(values, r.presentOrUnknown), nil)
 	}
+	r.noteAttribute(key, values)
 	r.storeAll(r.at(owners, key), r.Guard(values, scope.Call.Cond))
+}
+
+// noteAttribute records that some value has an attribute, so that a lost one may have it too.
+func (m *Machine) noteAttribute(key string, values Set) {
+	// An HTTP client with the account's credentials cannot be lost without a hazard.
+	if key != "@authenticates" && slices.ContainsFunc(values, func(x Member) bool { return !x.IsEmpty() }) {
+		m.add(m.part(m.attributes, key), m.unexpected(m.unknown))
+	}
 }
 
 // makeResult gives the call a new API object, a struct whose fields the model sets, or a handle.
@@ -74,6 +83,9 @@ func (r *run) makeResult(c *Call, scope Scope) {
 	for _, assignment := range c.Model.New {
 		if assignment.Owner == nil && !token.IsExported(assignment.Name) {
 			r.part(made, "@"+assignment.Name).defined = true
+			if assignment.Name == "namespaces" || assignment.Name == "main" {
+				r.made[assignment.Name] = r.Union(r.made[assignment.Name], c.Result)
+			}
 		}
 	}
 	for _, assignment := range c.Model.New {
@@ -84,7 +96,9 @@ func (r *run) makeResult(c *Call, scope Scope) {
 		case isField:
 			r.initialise(r.part(made, fieldKey(field)), r.as(r.Map(r.Eval(assignment.Value, scope), r.presentOrUnknown), field.Type()))
 		default:
-			r.initialise(r.part(made, "@"+assignment.Name), r.Eval(assignment.Value, scope))
+			values := r.Eval(assignment.Value, scope)
+			r.noteAttribute("@"+assignment.Name, values)
+			r.initialise(r.part(made, "@"+assignment.Name), values)
 		}
 	}
 }

@@ -19,6 +19,9 @@ func (r *run) behave(c *Call, scope Scope, results []Set) {
 	case model.Pure:
 		r.pure(c, results)
 		return
+	case model.SplitKey:
+		r.pure(c, results)
+		result = r.Map(results[0], r.namespaceInKey)
 	case model.Format:
 		result = r.Map(with[0], func(format Member) Set { return r.format(format, with[1]) })
 	case model.FirstSet:
@@ -60,6 +63,8 @@ func (r *run) affect(c *Call, with []Set) {
 		r.register(with[0], with[1])
 	case model.SetFlag:
 		r.add(r.setFlags, r.retype(with[0], nil))
+	case model.ParseFlags:
+		r.parseFlags(c)
 	case model.SetEnvironment:
 		r.storeAll(r.Map(with[0], r.variableCell), r.retype(with[1], nil))
 	case model.ContextStore:
@@ -70,8 +75,14 @@ func (r *run) affect(c *Call, with []Set) {
 		r.escape(c.instr, c.Callee, with[0], nil)
 	case model.CallByName:
 		r.callByReflection(c, with[0], with[1])
+	case model.SetNested:
+		r.setNested(with[0])
 	case model.SetsOwner:
-		r.add(r.owned, r.Map(with[0], r.outer))
+		if c.makesRequests() {
+			r.add(r.referenced, r.Map(with[0], r.outer))
+		} else {
+			r.add(r.owned, r.Map(with[0], r.outer))
+		}
 	case model.RunsPod:
 		r.addHazard(c.instr, c.Callee, c.Cond, Hazard{PodAccount, with[0]})
 	}
@@ -132,7 +143,7 @@ func (r *run) copy(c *Call, originals Set) Set {
 	return r.Map(originals, func(x Member) Set {
 		object := IsObject(t) || IsObject(x.Type)
 		switch {
-		case x.cell == nil && object && x.IsOpaque() && x.hasConcreteType():
+		case x.cell == nil && object && x.IsOpaque() && x.HasConcreteType():
 			copied := r.frame.allocate(c.instr, x.Type, func() *cell {
 				return &cell{typ: pointee(x.Type), served: true, composite: true, fetched: true, variable: true}
 			})
@@ -156,7 +167,7 @@ func (r *run) copy(c *Call, originals Set) Set {
 }
 
 func pointerTo(x Member, static types.Type) (*types.Pointer, bool) {
-	if x.hasConcreteType() {
+	if x.HasConcreteType() {
 		static = x.Type
 	}
 	pointer, ok := static.Underlying().(*types.Pointer)
@@ -177,7 +188,7 @@ func (r *run) decode(source, targets Set) {
 // callByReflection calls functions, and the methods of values that have one of some names.
 func (r *run) callByReflection(c *Call, values, names Set) {
 	w := &escapeWalk{run: r, site: c.instr, timing: anyTime}
-	if slices.ContainsFunc(values, func(x Member) bool { return !x.hasConcreteType() && !x.IsHandle() }) {
+	if slices.ContainsFunc(values, func(x Member) bool { return !x.HasConcreteType() && !x.IsHandle() }) {
 		for _, method := range r.opinion.RequestingMethodNames() {
 			values = r.Union(values, r.unexpected(r.read(r.part(r.boxed, method))))
 		}
@@ -188,7 +199,7 @@ func (r *run) callByReflection(c *Call, values, names Set) {
 			w.callBack(x.fn, x.cell, nil, x.Cond)
 		case x.IsHandle() || r.isClientType(x.Type):
 			r.addHazard(c.instr, c.Callee, c.Cond, Hazard{ClientGiven, Set{x}})
-		case x.hasConcreteType():
+		case x.HasConcreteType():
 			w.callByName(x, r.retype(names, nil), x.Cond)
 		}
 	}
@@ -222,7 +233,7 @@ func (r *run) kindOf(c *Call, object Member) Set {
 	kind := r.frame.allocate(c.instr, object.Value, emptyCell)
 	r.store(r.part(kind, "@of"), Set{object})
 	var groupVersions Set
-	if declared := Named(object.Type); declared != nil && object.hasConcreteType() {
+	if declared := Named(object.Type); declared != nil && object.HasConcreteType() {
 		if groupVersions = r.GroupVersions(declared); len(groupVersions) > 0 {
 			r.add(r.part(kind, "Kind"), r.Constant(declared.Name()))
 			r.add(r.part(kind, "Group"), r.get(groupVersions, "Group"))
@@ -237,7 +248,7 @@ func (r *run) kindOf(c *Call, object Member) Set {
 
 // contextCell returns where the values for a context key are kept.
 func (r *run) contextCell(key Member) Set {
-	if !key.hasConcreteType() {
+	if !key.HasConcreteType() {
 		return r.addressOf(r.part(r.inContexts, unkeyed))
 	}
 	name := key.Type.String()
@@ -262,4 +273,12 @@ func (r *run) fromContext(keys Set) Set {
 		}
 		return found
 	})
+}
+
+// namespaceInKey takes a key of unknown origin for one that a library has put in a queue.
+func (m *Machine) namespaceInKey(x Member) Set {
+	if x.Kind == Unknown {
+		return m.watched
+	}
+	return Set{x}
 }

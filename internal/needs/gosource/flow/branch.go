@@ -59,12 +59,18 @@ func (r *run) enterRange(head *ssa.BasicBlock, over Set) cond.Cond {
 func (r *run) noteTestedVariable(branch *ssa.If) {
 	v, whenSet := tested(branch.Block())
 	load, ok := v.(*ssa.UnOp)
-	if !ok || load.Op != token.MUL || load.Block() != branch.Block() || !isBasic(load.Type(), types.IsString) {
+	if !ok || load.Op != token.MUL || load.Block() != branch.Block() || !isTestedForBeingSet(load, branch) {
 		return
 	}
 	if c := onlyTarget(r.value(load.X)); c != nil && !c.root().served && len(c.values) > 1 {
 		r.addKill(kill{point: r.point, cell: c, successor: whenSet, onlyEmpty: true}, load.X)
 	}
+}
+
+// isTestedForBeingSet leaves out a test of a length, which may also be 0 for a value that is not nil.
+func isTestedForBeingSet(v ssa.Value, branch *ssa.If) bool {
+	comparison, ok := branch.Cond.(*ssa.BinOp)
+	return isBasic(v.Type(), types.IsString) || ok && (comparison.X == v || comparison.Y == v) && hidesOlderValues(v.Type())
 }
 
 // require notes the switches that seem to be required, given that the program fails when failing holds.

@@ -77,7 +77,11 @@ func (r *run) callFunction(in *invocation, fn *ssa.Function, free *cell, args []
 		callee := r.enter(binding{site: in.site, fn: f, free: free}, args, when, in.timing)
 		r.collect(in, callee.results, when)
 		for i := range min(len(callee.failures), len(in.results)) {
-			in.results[i] = r.Union(in.results[i], r.Guard(callee.failures[i], when))
+			failed := r.Guard(callee.failures[i], when)
+			if !isError(fn.Signature.Results().At(i).Type()) {
+				failed = r.unexpected(failed) // Most callers do not use what comes with an error.
+			}
+			in.results[i] = r.Union(in.results[i], failed)
 		}
 	}
 }
@@ -102,7 +106,7 @@ func (r *run) dispatch(in *invocation, receivers Set, static types.Type, method 
 			receivers = r.unknown
 		}
 	}
-	if slices.ContainsFunc(receivers, func(x Member) bool { return x.IsOpaque() && !x.hasConcreteType() }) {
+	if slices.ContainsFunc(receivers, func(x Member) bool { return x.IsOpaque() && !x.HasConcreteType() }) {
 		receivers = r.Union(receivers, r.lostReceivers(static, method))
 	}
 	for len(receivers) > 0 {

@@ -2,7 +2,10 @@ package flow
 
 import (
 	"go/types"
+	"path"
+	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -100,6 +103,7 @@ func (r *run) slice(v *ssa.Slice) Set {
 		}
 		part := r.frame.allocate(v, nil, func() *cell { return &cell{resliced: true} })
 		r.frame.allocate(v, x.cell, func() *cell {
+			part.afterProgram = len(s) == 1 && x.cell.list != nil && x.cell.list.Value.Op == symbol.Arguments && v.High == nil && isOne(v.Low)
 			r.follow(r.part(x.cell, anyElement), r.part(part, anyElement), cond.Always)
 			r.follow(r.part(part, rewritten), r.part(x.cell, anyElement), cond.Always)
 			r.follow(r.part(part, rewritten), r.part(x.cell, rewritten), cond.Always)
@@ -144,14 +148,51 @@ func (m *Machine) markAll(s Set, attribute string) {
 }
 
 func (r *run) appendTo(site ssa.CallInstruction, operands []Set) Set {
+	// Appending to a part of a slice overwrites the rest of it.
+	if parts := operands[0].Filter(func(x Member) bool { return x.cell != nil && x.cell.resliced }); len(parts) > 0 {
+		r.storeAll(r.at(parts, anyElement), r.elements(operands[len(operands)-1]))
+	}
+	if pool := r.poolFor(site.Common().Args[0].Type(), slices.Concat(operands...)); pool != nil {
+		return r.addressOf(pool)
+	}
 	grown := r.frame.allocate(site, nil, func() *cell { return &cell{appended: []string{"@@first", "@@rest"}} })
 	for i, slice := range operands {
 		r.add(r.part(grown, grown.appended[i]), slice)
 		r.initialise(r.part(grown, anyElement), r.Guard(r.elements(slice), r.here))
 	}
-	// Appending to a part of a slice overwrites the rest of it.
-	r.storeAll(r.at(operands[0].Filter(func(x Member) bool { return x.cell != nil && x.cell.resliced }), anyElement), r.elements(operands[len(operands)-1]))
 	return r.addressOf(grown)
+}
+
+// maxElements is how many values one append copies, counted in each slice that it may be given.
+const maxElements = 600
+
+// poolFor returns the one cell that stands for all large slices of a type, once it has the elements
+// of some more. It returns nil while those are small.
+func (r *run) poolFor(t types.Type, operands Set) *cell {
+	t, operands = r.canonical(t), operands.Filled()
+	pool, size := r.pools[t], 0
+	for _, x := range operands.Filter(isPointer) {
+		if size += len(r.read(r.part(x.cell, anyElement))); x.cell == pool {
+			size += maxElements
+		}
+	}
+	if size < maxElements {
+		return nil
+	}
+	if pool == nil {
+		pool = &cell{}
+		r.pools[t] = pool
+		r.add(r.part(pool, rewritten), r.zero)
+	}
+	for _, x := range operands {
+		if x.cell == nil {
+			r.add(r.part(pool, anyElement), r.partOfOpaque(x, anyElement))
+		} else if x.cell != pool && !r.pooled[[2]*cell{x.cell, pool}] {
+			r.pooled[[2]*cell{x.cell, pool}] = true
+			r.follow(r.part(x.cell, anyElement), r.part(pool, anyElement), cond.Always)
+		}
+	}
+	return pool
 }
 
 func (m *Machine) length(x Member) Set {
@@ -164,3 +205,26 @@ func (m *Machine) length(x Member) Set {
 		return m.unknown
 	}
 }
+
+func isOne(v ssa.Value) bool {
+	number, fixed := v.(*ssa.Const)
+	return fixed && number.Int64() == 1
+}
+
+// setNested notes a store into an unstructured object's content that may change its kind or identity.
+func (r *run) setNested(paths Set) {
+	for _, keys := range r.join(paths) {
+		known := keys.Kind == Const
+		if !known && strings.Contains(keys.Prefix(), "/") && !strings.HasPrefix(keys.Prefix(), "metadata/") {
+			continue
+		}
+		for _, field := range []string{"apiVersion", "kind", "metadata/name", "metadata/namespace"} {
+			if !known || strings.HasPrefix(field+"/", keys.Text+"/") {
+				r.add(r.part(r.renamed, path.Base(field)), r.unexpected(r.unknown))
+			}
+		}
+	}
+}
+
+// Renamed returns what the program may write to one of those fields of any unstructured object.
+func (m *Machine) Renamed(field string) Set { return m.read(m.part(m.renamed, field)) }

@@ -68,7 +68,7 @@ func (w *escapeWalk) values(s Set, static types.Type, when cond.Cond) {
 		if x.Kind == Func {
 			w.callBack(x.fn, x.cell, nil, when)
 		}
-		if x.hasConcreteType() && !x.IsHandle() {
+		if x.HasConcreteType() && !x.IsHandle() {
 			for _, method := range w.callableMethods(x.Type, static, w.library) {
 				w.callBack(method, nil, w.retype(w.single(*x.Value), nil), when)
 			}

@@ -9,6 +9,7 @@ import (
 	"leastwise/internal/needs/assume"
 	"leastwise/internal/needs/gosource/cond"
 	"leastwise/internal/needs/gosource/model"
+	"leastwise/internal/needs/symbol"
 )
 
 // Scope gives meaning to the names in a model's expressions.
@@ -130,7 +131,13 @@ func (m *Machine) otherwise(first Set, fallback func() Set) Set {
 	if unset == cond.Never {
 		return first
 	}
-	return m.Union(m.whereSet(first), m.Guard(fallback(), unset))
+	second := fallback()
+	if len(second) > 0 && len(second.Filled()) == 0 {
+		// A value that turns out to be empty is as good as the fallback.
+		isZero := func(x Member) bool { return x.Kind == Zero }
+		return m.Union(first.Filter(func(x Member) bool { return !isZero(x) }), m.Guard(second, m.Whenever(first.Filter(isZero))))
+	}
+	return m.Union(m.whereSet(first), m.Guard(second, unset))
 }
 
 // doubtAbout returns the doubt under which an opaque value is not what it is expected to be.
@@ -161,7 +168,7 @@ func (m *Machine) ofType(x Member, name string) Set {
 		return m.Constant("")
 	case IsNamed(x.Type, name):
 		return Set{x}
-	case x.IsOpaque() && !x.hasConcreteType():
+	case x.IsOpaque() && !x.HasConcreteType():
 		return m.Union(m.absent, m.unexpected(m.unknown))
 	default:
 		return m.absent
@@ -171,7 +178,7 @@ func (m *Machine) ofType(x Member, name string) Set {
 // some selects from each element of lists of options, and is Zero where none may give anything.
 func (m *Machine) some(options Set, selector *model.Expr, scope Scope) Set {
 	selectFrom := func(x Member) Set {
-		if x.hasConcreteType() && m.declaresRead(x.Type) && types.NewMethodSet(x.Type).Len() > 0 && !inMachinery(Named(x.Type)) {
+		if x.HasConcreteType() && m.declaresRead(x.Type) && types.NewMethodSet(x.Type).Len() > 0 && !inMachinery(Named(x.Type)) {
 			return m.Union(m.absent, m.unexpected(m.unknown)) // an option of the program's own
 		}
 		scope.item = m.single(*x.Value)
@@ -192,7 +199,7 @@ func (m *Machine) with(originals Set, e *model.Expr, scope Scope) Set {
 		if !ok {
 			return Set{x}
 		}
-		copied := scope.Call.frame.allocate(scope.Call.instr, e, emptyCell)
+		copied := scope.Call.frame.allocate(scope.Call.instr, e, func() *cell { return &cell{owner: scope.Call.point, variable: true} })
 		replaced := m.part(copied, fieldKey(field))
 		replaced.defined = true
 		m.initialise(replaced, m.as(m.Eval(e.Operands[2], scope), field.Type()))
@@ -211,6 +218,25 @@ func (m *Machine) selectedName(selector Member) Set {
 		return m.Constant(strings.TrimPrefix(name, "="))
 	}
 	return m.unknown
+}
+
+// SelectedNamespace returns the one namespace that a field selector asks for, or "".
+func (m *Machine) SelectedNamespace(selector Member) Set {
+	const key = "metadata.namespace="
+	rest, selects := strings.CutPrefix(selector.Prefix(), key)
+	switch e := selector.Expr(); {
+	case selects && selector.Kind == Const:
+		namespace, _, _ := strings.Cut(strings.TrimPrefix(rest, "="), ",")
+		return m.Constant(namespace)
+	case selects && rest == "" && selector.Kind == Symbol:
+		return m.symbolic(&symbol.Expr{Op: symbol.Call, Text: "strings.TrimPrefix", Of: []*symbol.Expr{e, symbol.Constant(key)}})
+	case selects && selector.endsInSetting:
+		return m.setting
+	case selects:
+		return m.unknown
+	default:
+		return m.Constant("")
+	}
 }
 
 // join returns the elements of slice literals as paths.

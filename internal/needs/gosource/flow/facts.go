@@ -180,13 +180,20 @@ func (fn *function) returnsFailure(block *ssa.BasicBlock) bool {
 	switch last := ret.Results[len(ret.Results)-1]; {
 	case !isError(last.Type()):
 		return false
-	case fn.facts[block.Index].says(last, true):
+	case fn.facts[block.Index].says(last, true), fn.facts[block.Index].says(beforeConversion(last), true):
 		return true
 	default:
 		_, made := last.(*ssa.MakeInterface)
 		call, called := last.(*ssa.Call)
 		return made || called && call.Call.StaticCallee() != nil && slices.Contains([]string{"errors.New", "fmt.Errorf"}, call.Call.StaticCallee().String())
 	}
+}
+
+func beforeConversion(v ssa.Value) ssa.Value {
+	if converted, ok := v.(*ssa.ChangeInterface); ok {
+		return converted.X
+	}
+	return v
 }
 
 // exits reports whether a block ends the process or panics.

@@ -170,6 +170,9 @@ func (fn *function) findInitialised(block []ssa.Instruction) {
 			continue
 		case *ssa.Store:
 			root, path := pathTo(instr.Addr)
+			if tree, seen := fn.allocs[root]; fresh[root] && seen && tree.has(path) {
+				delete(fresh, root) // It replaces a value.
+			}
 			if fresh[root] {
 				markInitialised(fn.allocs, root, path)
 			}
@@ -210,6 +213,15 @@ func initialisedGlobals(initialiser *ssa.Function) map[ssa.Value]initTree {
 func markInitialised(found map[ssa.Value]initTree, root ssa.Value, path []string) {
 	tree, seen := found[root]
 	found[root] = tree.with(path, seen)
+}
+
+// has reports whether the part at the end of a path, or something in it, is set already.
+func (t initTree) has(path []string) bool {
+	if t == nil || len(path) == 0 {
+		return true
+	}
+	within, set := t[path[0]]
+	return set && within.has(path[1:])
 }
 
 func (t initTree) with(path []string, exists bool) initTree {

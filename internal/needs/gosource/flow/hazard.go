@@ -31,6 +31,8 @@ const (
 	TokenRead
 	// PodAccount is a pod template that names a service account.
 	PodAccount
+	// Impersonation is an identity that is set on a rest.Config which was lost.
+	Impersonation
 )
 
 func (r *run) addHazard(site ssa.Instruction, callee *Callee, when cond.Cond, hazard Hazard) {
@@ -76,6 +78,8 @@ func (r *run) clientsIn(s Set, static types.Type, seen map[*cell]bool) Set {
 		switch {
 		case static != nil && r.isClientType(static), r.isClientType(t):
 			return Set{x}
+		case isHTTPClient(t):
+			return r.Guard(Set{x}, r.Whenever(r.Union(Set{x}, r.get(Set{x}, "Transport")).Filter(r.authenticates)))
 		case x.IsHandle():
 			return r.Guard(Set{x}, r.Whenever(r.Attribute(Set{x}, "config").Filter(func(config Member) bool { return !config.IsEmpty() && !config.IsOpaque() })))
 		case x.Kind == Func && slices.ContainsFunc(slices.Collect(x.fn.Signature.Results().Variables()), func(result *types.Var) bool { return r.isClientType(result.Type()) }):
@@ -125,6 +129,11 @@ func isRESTConfig(t types.Type) bool { return isFrom(t, "k8s.io/client-go/rest",
 // IsConfig reports whether v is a rest.Config.
 func (v *Value) IsConfig() bool { return isRESTConfig(v.Type) }
 
+// authenticates reports whether x is an HTTP client or transport that adds the account's credentials.
+func (m *Machine) authenticates(x Member) bool {
+	return x.IsHandle() && m.Attribute(Set{x}, "authenticates").Has(Const)
+}
+
 func isHTTPClient(t types.Type) bool { return isFrom(t, "net/http", "Client", "RoundTripper") }
 
 // noteTokenRead reports a read of a rest.Config's token, unless it is only tested, or copied into another configuration.
@@ -155,11 +164,18 @@ func isClientGo(field *types.Var) bool {
 // noteSpecialField looks at the stores that matter in themselves.
 func (r *run) noteSpecialField(store *ssa.Store, address *ssa.FieldAddr, s Set) {
 	field, whole := fieldOf(address), address.X.Type()
+	if inMachinery(field) && r.Workspace.IsOwn(store.Pos()) || isRESTConfig(whole) {
+		r.storedFields[field.Name()] = true
+	} else if isFrom(whole, "k8s.io/client-go/rest", "ImpersonationConfig") {
+		r.storedFields["Impersonate"] = true
+	}
 	switch name := field.Name(); {
 	case !r.isRead(field.Pkg()) && !isClientGo(field) && slices.ContainsFunc(s, namesToken):
 		r.addHazard(store, &Callee{}, r.here, Hazard{Kind: TokenRead})
 	case strings.Contains(name, "ServiceAccount") && isFrom(whole, "k8s.io/api/core/v1", "PodSpec") && isBasic(field.Type(), types.IsString):
 		r.addHazard(store, &Callee{}, r.here, Hazard{PodAccount, s})
+	case (name == "Impersonate" && isRESTConfig(whole) || isFrom(whole, "k8s.io/client-go/rest", "ImpersonationConfig")) && r.value(address.X).Has(Unknown):
+		r.addHazard(store, &Callee{}, r.here, Hazard{Kind: Impersonation})
 	case name == "NoOptDefVal":
 		r.add(r.setFlags, r.get(r.value(address.X), "Value"))
 	case name == "OwnerReferences" && inMachinery(field):
@@ -171,5 +187,9 @@ func (r *run) noteSpecialField(store *ssa.Store, address *ssa.FieldAddr, s Set) 
 	}
 }
 
-// Owned returns the API objects whose owner references the program may change.
-func (m *Machine) Owned() Set { return m.owned.values }
+// Owned returns the API objects whose owner references the program may change: in any way, and by
+// a call whose model reports the owner.
+func (m *Machine) Owned() (anyhow, byModel Set) { return m.owned.values, m.referenced.values }
+
+// SetsField reports whether the program sets a field of this name in a rest.Config or one of apimachinery's types.
+func (m *Machine) SetsField(name string) bool { return m.storedFields[name] }

@@ -58,14 +58,16 @@ type cell struct {
 	// viewOf is the struct that this cell shows as it is at the owner's point.
 	viewOf *cell
 
-	variable  bool // a whole allocation whose stores can be put in order
-	marked    bool // it, or a part, has been stored to
-	isMap     bool
-	shadow    bool // it holds only the later stores to another cell
-	reordered bool // some part has a store that hides earlier values
-	fetched   bool // an API object whose content came from the server or a library
-	decoded   bool // overwritten in its unexported fields too
-	lent      bool // a library has a copy, and so may write to all that it points to
+	variable     bool // a whole allocation whose stores can be put in order
+	marked       bool // it, or a part, has been stored to
+	isMap        bool
+	afterProgram bool // os.Args[1:]
+	resliced     bool // a part of another slice
+	shadow       bool // it holds only the later stores to another cell
+	reordered    bool // some part has a store that hides earlier values
+	fetched      bool // an API object whose content came from the server or a library
+	decoded      bool // overwritten in its unexported fields too
+	lent         bool // a library has a copy, and so may write to all that it points to
 
 	composite bool // some part has been stored to
 	handle    bool

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ssa"
+
+	"leastwise/internal/lists"
 	"leastwise/internal/needs/gosource/cond"
 )
 
@@ -33,7 +36,7 @@ func (m *Machine) Field(s Set, name string) Set {
 		if x.absent {
 			return m.absent
 		}
-		if !x.hasConcreteType() {
+		if !x.HasConcreteType() {
 			return m.get(Set{x}, name)
 		}
 		found, path, _ := types.LookupFieldOrMethod(x.Type, true, nil, name)
@@ -63,14 +66,15 @@ func (m *Machine) within(s Set, key string, t types.Type) Set {
 }
 
 // Attribute returns what models have recorded about each value under a name. One that a model sets
-// after the value was made may also be absent, and that of an unknown value may be anything.
+// after the value was made may also be absent, and that of an unknown value may be anything,
+// unless no value has it.
 func (m *Machine) Attribute(s Set, name string) Set { return m.attribute(s, "@"+name, nil) }
 
 func (m *Machine) attribute(s Set, key string, heirs []*cell) Set {
 	return m.Map(s, func(x Member) Set {
 		switch {
 		case x.IsOpaque() && !x.ambient:
-			return m.Union(m.absent, m.unexpected(m.unknown))
+			return m.Union(m.absent, m.read(m.part(m.attributes, key)))
 		case x.cell == nil:
 			return m.absent
 		case slices.Contains(heirs, x.cell):
@@ -86,8 +90,58 @@ func (m *Machine) attribute(s Set, key string, heirs []*cell) Set {
 				inherited = m.attribute(origins, key, append(slices.Clip(heirs), x.cell))
 			}
 		}
+		if set := m.read(own); len(set) > 0 && m.Conds.HoldsByDefault(m.Whenever(set)) {
+			inherited = m.unexpected(inherited)
+		}
 		return m.Union(m.read(own), inherited)
 	})
+}
+
+// Definers returns the handles that give each value an attribute: itself, or those that it was made
+// from. It is Unknown where that was lost, and absent where there is none.
+func (m *Machine) Definers(s Set, name string) Set { return m.definers(s, "@"+name, nil) }
+
+func (m *Machine) definers(s Set, key string, heirs []*cell) Set {
+	return m.Map(s, func(x Member) Set {
+		switch {
+		case x.Kind == Zero, x.ambient:
+			return m.absent
+		case !x.IsHandle():
+			return m.unknown
+		case slices.Contains(heirs, x.cell):
+			return nil
+		case m.part(x.cell, key).defined:
+			return Set{x}
+		}
+		if origins := m.part(x.cell, inheritsFrom).values; len(origins) > 0 {
+			return m.definers(origins, key, append(slices.Clip(heirs), x.cell))
+		}
+		return m.absent
+	})
+}
+
+// Made returns the handles that define the attribute "namespaces" or "main".
+func (m *Machine) Made(attribute string) Set { return m.made[attribute] }
+
+// ConstantResults returns what a value's method returns, if that is always a constant text.
+func (m *Machine) ConstantResults(x Member, method string) (texts []string, known bool) {
+	if !x.HasConcreteType() {
+		return nil, false
+	}
+	declared, ok := lookupMember(x.Type, nil, method).(*types.Func)
+	if !ok || m.Workspace.SSA.FuncValue(declared) == nil {
+		return nil, false
+	}
+	isComputed := hasInstruction(m.Workspace.SSA.FuncValue(declared), func(instr ssa.Instruction) bool {
+		ret, ok := instr.(*ssa.Return)
+		if !ok || len(ret.Results) == 0 {
+			return false
+		}
+		result := m.fixedValue(ret.Results[0]).Filter(isConst)
+		texts = append(texts, lists.Map(result, func(x Member) string { return x.Text })...)
+		return len(result) == 0
+	})
+	return texts, !isComputed && len(texts) > 0
 }
 
 // Stored returns what the program or a library put in a field of each struct. It leaves out the
@@ -97,7 +151,7 @@ func (m *Machine) Stored(s Set, name string) Set { return m.Field(s, name).Filte
 func isStored(x Member) bool { return x.Kind != Zero && !x.ambient }
 
 func lookupField(x Member, name string) (*types.Var, bool) {
-	if !x.hasConcreteType() {
+	if !x.HasConcreteType() {
 		return nil, false
 	}
 	field, ok := lookupMember(x.Type, nil, name).(*types.Var)
@@ -201,7 +255,7 @@ func (m *Machine) identityOf(object Member, field, attribute string) Set {
 	}
 	content := m.Union(m.Stored(Set{object}, "Object"), m.Attribute(Set{object}, "content").Filter(isStored))
 	named := m.Union(m.Attribute(Set{object}, attribute).Filter(isStored), m.Entry(m.Entry(content, "metadata"), attribute).Filter(isStored))
-	return m.Union(m.retype(named, nil), m.zero)
+	return m.Union(m.Union(m.retype(named, nil), m.Renamed(attribute)), m.zero)
 }
 
 // IsApplyConfiguration reports whether t is one of the generated types for server-side apply.
@@ -222,3 +276,13 @@ func (m *Machine) outer(x Member) Set {
 }
 
 func isMeta(field string) bool { return field == "TypeMeta" || field == "ObjectMeta" }
+
+// Dereference replaces each pointer to a boolean with that boolean.
+func (m *Machine) Dereference(s Set) Set {
+	return m.Map(s, func(x Member) Set {
+		if x.Kind == Pointer && x.HasConcreteType() && isBasic(pointee(x.Type), types.IsBoolean) {
+			return m.retype(m.load(Set{x}), pointee(x.Type))
+		}
+		return Set{x}
+	})
+}

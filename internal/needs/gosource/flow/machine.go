@@ -75,8 +75,20 @@ type shared struct {
 	boxed    *cell
 	// setFlags holds the names of the flags that code sets, and setVariables the environment that it sets.
 	setFlags, setVariables *cell
-	// owned holds the API objects whose owner references the program may change.
-	owned *cell
+	// owned holds the API objects whose owner references the program may change, and referenced
+	// those that get a reference whose owner a model reports.
+	owned, referenced *cell
+	// renamed holds what is written to the kind or identity of unstructured objects by a path of keys.
+	renamed *cell
+	// pools stand for the large slices of each type, and pooled holds which slice has gone into which.
+	pools  map[types.Type]*cell
+	pooled map[[2]*cell]bool
+	// attributes has a part for each attribute that some value has.
+	attributes *cell
+	// made holds the handles that define each attribute.
+	made map[string]Set
+	// storedFields is for SetsField.
+	storedFields map[string]bool
 	// registered holds the group versions under which each type is added to a scheme.
 	registered map[*types.TypeName]Set
 }
@@ -104,7 +116,8 @@ func newMachine(workspace *program.Workspace, main *program.Package, models *mod
 		shared: shared{
 			globals: map[*ssa.Global]*cell{}, inFields: map[*types.Var]*cell{}, strays: map[*types.Var]*cell{},
 			closures: map[types.Type]*cell{}, registered: map[*types.TypeName]Set{},
-			inContexts: &cell{}, escaped: &cell{}, boxed: &cell{}, setFlags: &cell{}, setVariables: &cell{}, owned: &cell{},
+			inContexts: &cell{}, escaped: &cell{}, boxed: &cell{}, setFlags: &cell{}, setVariables: &cell{}, owned: &cell{}, referenced: &cell{}, renamed: &cell{}, attributes: &cell{},
+			pools: map[types.Type]*cell{}, pooled: map[[2]*cell]bool{}, made: map[string]Set{}, storedFields: map[string]bool{},
 		},
 		memos: memos{
 			switches: map[string]*cond.Switch{}, returning: map[binding]bool{}, functions: map[*ssa.Function]*function{},

@@ -14,7 +14,7 @@ func (r *run) access(v ssa.Value) Set {
 		return r.addressOf(r.frame.allocate(v, nil, func() *cell {
 			within, set := r.frame.fn.allocs[v]
 			c := r.newVariable(pointee(v.Type()), within, set)
-			c.owner = r.point
+			c.owner, c.reordered = r.point, !c.served && isFilledByCalls(v)
 			return c
 		}))
 	case *ssa.MakeSlice:
@@ -57,6 +57,24 @@ func (r *run) access(v ssa.Value) Set {
 	default:
 		return r.unknown
 	}
+}
+
+// isFilledByCalls reports whether a struct is handed to a function and is also copied. Each copy then
+// shows the struct as it is at that point, even before the interpreter has found the function's stores.
+func isFilledByCalls(v *ssa.Alloc) bool {
+	if _, isStruct := pointee(v.Type()).Underlying().(*types.Struct); !isStruct {
+		return false
+	}
+	var handedOver, copied bool
+	for _, use := range *v.Referrers() {
+		switch use := use.(type) {
+		case *ssa.Call:
+			handedOver = handedOver || use.Call.StaticCallee() != nil && use.Call.StaticCallee().Blocks != nil
+		case *ssa.UnOp:
+			copied = true
+		}
+	}
+	return handedOver && copied
 }
 
 func (r *run) fieldAddress(structs Set, field *types.Var) Set {
@@ -180,6 +198,9 @@ func (r *run) write(site ssa.Instruction, targets, s Set) {
 func (r *run) escapeIntoLibrary(site ssa.Instruction, targets, s Set) {
 	if slices.ContainsFunc(targets, isLibraryMemory) {
 		r.escape(site, nil, s, nil)
+		if clients := s.Filter(r.authenticates); len(clients) > 0 && slices.ContainsFunc(targets, func(x Member) bool { return x.IsOpaque() }) {
+			r.addHazard(site, &Callee{}, r.here, Hazard{ClientGiven, clients})
+		}
 	}
 }
 

@@ -39,21 +39,41 @@ func (r *run) binary(v *ssa.BinOp) Set {
 // testEmptiness returns the bounds of the statement that a value is nil or "" or, byLength, has no elements.
 func (r *run) testEmptiness(s Set, test *ssa.BinOp, byLength bool) cond.Bounds {
 	isText := isBasic(test.X.Type(), types.IsString)
+	if isTextPointer(test.X.Type()) && slices.ContainsFunc(s, isNamespaceSetting) {
+		s = r.UnlessDecoded(s)
+	}
 	return r.boundsOf(s, func(x Member) cond.Bounds {
 		switch {
-		case x.Kind == Setting && strings.Contains(x.Text, "Namespace") && (isText || byLength) && r.Workspace.IsOwn(test.Pos()):
+		case isNamespaceSetting(x) && (isText || byLength) && r.Workspace.IsOwn(test.Pos()):
 			return r.Conds.Equals(r.switchFor(&symbol.Expr{Op: symbol.Setting, Text: x.Text}), "")
-		case x.Kind == Setting && strings.Contains(x.Text, "Namespace") && isTextPointer(test.X.Type()):
+		case isNamespaceSetting(x) && (isText || isTextPointer(test.X.Type())):
 			return cond.Bounds{May: r.Doubt(assume.ConfigFile), MayNot: cond.Always}
 		case isText || byLength:
 			return r.Empty(Set{x})
 		case x.Kind == Zero && x.Type == nil:
 			return surely
-		case x.hasConcreteType() || x.Kind == Func || x.Kind == Pointer && !x.IsHandle() && x.cell.list == nil:
+		case x.HasConcreteType() || x.Kind == Func || x.Kind == Pointer && !x.IsHandle() && x.cell.list == nil:
 			return surely.Not()
 		default:
 			return perhaps
 		}
+	})
+}
+
+func isNamespaceSetting(x Member) bool {
+	return x.Kind == Setting && strings.Contains(x.Text, "Namespace")
+}
+
+// UnlessDecoded expects a namespace that a configuration file may set not to be left at its zero value.
+func (m *Machine) UnlessDecoded(s Set) Set {
+	if !s.Has(Setting) {
+		return s
+	}
+	return m.Map(s, func(x Member) Set {
+		if x.Kind == Zero {
+			return m.Guard(Set{x}, m.Doubt(assume.ConfigFile))
+		}
+		return Set{x}
 	})
 }
 
@@ -144,13 +164,13 @@ func (r *run) assert(v *ssa.TypeAssert) Set {
 		s = r.Union(s, r.handedBack(wanted))
 	}
 	mayFit := func(x Member) bool {
-		return !x.hasConcreteType() && x.Kind != Zero || x.Type != nil && fitsType(x.Type, wanted)
+		return !x.HasConcreteType() && x.Kind != Zero || x.Type != nil && fitsType(x.Type, wanted)
 	}
 	fits := r.boundsOf(s, func(x Member) cond.Bounds {
 		switch {
 		case !mayFit(x):
 			return surely.Not()
-		case x.hasConcreteType():
+		case x.HasConcreteType():
 			return surely
 		default:
 			return perhaps

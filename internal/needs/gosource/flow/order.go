@@ -39,6 +39,8 @@ type purpose uint8
 const (
 	forEmpty purpose = 1 << iota
 	forNewestInstance
+	// forOnlyInstance goes with forNewestInstance, for an allocation that is made once.
+	forOnlyInstance
 	forDefinitionItself
 )
 
@@ -102,6 +104,9 @@ func (o *order) survives(q *question, empty bool) cond.Cond {
 	if survives == cond.Never || !o.runsOnce(owner) {
 		return survives
 	}
+	if owner.frame != nil {
+		survives = o.Conds.And(survives, o.search(searchKey{cell: q.cell, purpose: key.purpose | forNewestInstance | forOnlyInstance}).whileNew(read))
+	}
 	return o.Conds.And(survives, o.search(key).at(read))
 }
 
@@ -132,7 +137,7 @@ func (o *order) killsFor(key searchKey) []kill {
 
 func (o *order) counts(k kill, key searchKey) bool {
 	switch {
-	case k.onlyEmpty && key.purpose&forEmpty == 0, !k.direct && key.purpose&forNewestInstance != 0:
+	case k.onlyEmpty && key.purpose&forEmpty == 0, !k.direct && key.purpose&(forNewestInstance|forOnlyInstance) == forNewestInstance:
 		return false
 	case key.definition == nil:
 		return true

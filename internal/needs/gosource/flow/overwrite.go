@@ -138,3 +138,6 @@ func (m *Machine) overwriteObject(object *cell, with Member) {
 func (m *Machine) IsForeign(object Member) bool {
 	return object.cell != nil && len(m.part(object.cell, foreign).values) > 0
 }
+
+// IsFetched reports whether an API object may have come from the server or a library.
+func (v *Value) IsFetched() bool { return v.cell == nil || v.cell.fetched }

@@ -219,6 +219,9 @@ func (r *run) unary(v *ssa.UnOp) Set {
 	operand := r.value(v.X)
 	switch v.Op {
 	case token.MUL:
+		if global, ok := v.X.(*ssa.Global); ok && global.Name() == "init$guard" {
+			return r.no // Each initialiser is started once.
+		}
 		if address, ok := v.X.(*ssa.FieldAddr); ok {
 			r.noteTokenRead(v, fieldOf(address))
 			return r.loadField(operand, fieldOf(address))

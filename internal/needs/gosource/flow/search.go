@@ -19,13 +19,13 @@ type search struct {
 	writers map[*frame]bool
 	// starts holds, for each block of a writer, when the block is entered with no kill passed in that frame.
 	starts  map[*frame][]cond.Cond
-	passed  map[*frame]cond.Cond
+	passed  map[passage]cond.Cond
 	entries map[*frame]cond.Cond
 }
 
 func newSearch(o *order, key searchKey, kills []kill) *search {
 	s := &search{order: o, key: key, kills: lists.GroupBy(kills, func(k kill) *frame { return k.frame }).Items,
-		writers: map[*frame]bool{}, starts: map[*frame][]cond.Cond{}, passed: map[*frame]cond.Cond{}, entries: map[*frame]cond.Cond{}}
+		writers: map[*frame]bool{}, starts: map[*frame][]cond.Cond{}, passed: map[passage]cond.Cond{}, entries: map[*frame]cond.Cond{}}
 	queue := lists.Map(kills, func(k kill) *frame { return k.frame })
 	for ; len(queue) > 0 && len(s.writers) < maxCallers; queue = queue[1:] {
 		if s.writers[queue[0]] {
@@ -107,7 +107,7 @@ func (s *search) beforeCall(a arrival) cond.Cond {
 		if e.to == a.to || a.timing != atOnce {
 			break
 		}
-		when = s.Conds.And(when, s.through(e.to))
+		when = s.Conds.And(when, s.through(passage{frame: e.to}))
 	}
 	return when
 }
@@ -121,20 +121,31 @@ func (s *search) before(p point) cond.Cond {
 	return s.along(p.frame, block, s.startsOf(p.frame)[block.Index], p.instr)
 }
 
+// passage is a call of a frame. With succeeds, what follows its failure does not matter.
+type passage struct {
+	frame    *frame
+	succeeds bool
+}
+
 // through returns when a frame may return with no kill passed.
-func (s *search) through(f *frame) cond.Cond {
+func (s *search) through(p passage) cond.Cond {
+	f := p.frame
 	if !s.writers[f] || f.exits == nil || f.fn.recovers {
 		return cond.Always
 	}
-	when, known := s.passed[f]
+	when, known := s.passed[p]
 	if !known {
-		s.passed[f], when = cond.Always, cond.Never // for a function that calls itself
+		s.passed[p], when = cond.Always, cond.Never // for a function that calls itself
 		for _, block := range f.fn.blocks {
-			if ret, ok := block.Instrs[len(block.Instrs)-1].(*ssa.Return); ok && !f.fn.deadEnds[block.Index] {
+			switch ret, returns := block.Instrs[len(block.Instrs)-1].(*ssa.Return); {
+			case !returns || f.fn.deadEnds[block.Index] || !f.fn.ran[block.Index]:
+			case !f.fn.returnsFailure(block):
 				when = s.Conds.Or(when, s.before(point{f, ret}))
+			case !p.succeeds:
+				when = cond.Always // Its own calls were taken to succeed.
 			}
 		}
-		s.passed[f] = when
+		s.passed[p] = when
 	}
 	return when
 }
@@ -166,13 +177,26 @@ func (s *search) throughCall(f *frame, call *ssa.Call) cond.Cond {
 	when, called := cond.Never, false
 	for _, e := range f.edges {
 		if e.site == call && e.timing == atOnce {
-			when, called = s.Conds.Or(when, s.through(e.to)), true
+			when, called = s.Conds.Or(when, s.through(passage{e.to, s.stopsOnFailure(f.fn, call)})), true
 		}
 	}
 	if !called || slices.Contains(f.mixedCalls, ssa.Instruction(call)) {
 		return cond.Always
 	}
 	return when
+}
+
+// stopsOnFailure reports whether a call's error is tested next, and leads only to a message and
+// then to the end of the process or to another error.
+func (m *Machine) stopsOnFailure(fn *function, call *ssa.Call) bool {
+	outcome, whenSet := tested(call.Block())
+	if part, ok := outcome.(*ssa.Extract); outcome == nil || !isError(outcome.Type()) || outcome != call && (!ok || part.Tuple != call) {
+		return false
+	}
+	rest := call.Block().Instrs
+	failure := call.Block().Succs[whenSet]
+	return !hasCallAfter(rest[slices.Index(rest, ssa.Instruction(call))+1]) && len(failure.Preds) == 1 && m.onlyLogs(failure) &&
+		(fn.deadEnds[failure.Index] || fn.returnsFailure(failure))
 }
 
 func (s *search) startsOf(f *frame) []cond.Cond {
@@ -242,6 +266,27 @@ func (s *search) inAnyInstance(read point) cond.Cond {
 		// A client that fetches into an object does not keep it.
 		if !slices.ContainsFunc(s.kills[owner.frame], func(k kill) bool { return k.instr == use && k.successor != afterInstruction }) {
 			when = s.Conds.Or(when, s.before(point{owner.frame, use}))
+		}
+	}
+	return when
+}
+
+// whileNew returns when other code may run between an allocation and a kill in the same frame.
+func (s *search) whileNew(read point) cond.Cond {
+	owner := s.key.cell.root().owner
+	switch {
+	case !s.writers[owner.frame] || owner.frame.fn.Recover != nil:
+		return cond.Always
+	case read.frame == owner.frame:
+		return s.before(read)
+	}
+	when := cond.Never
+	for _, block := range owner.frame.fn.blocks {
+		for _, instr := range block.Instrs {
+			switch instr.(type) {
+			case ssa.CallInstruction, *ssa.Return, *ssa.Send, *ssa.Select:
+				when = s.Conds.Or(when, s.before(point{owner.frame, instr}))
+			}
 		}
 	}
 	return when

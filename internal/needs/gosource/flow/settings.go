@@ -160,3 +160,23 @@ func (r *run) featureGate(name Member) Set {
 	}
 	return r.symbolic(&symbol.Expr{Op: symbol.Gate, Text: name.Text, Of: []*symbol.Expr{byDefault}})
 }
+
+// parseFlags lets every flag have any value if they are read from anything but os.Args[1:].
+func (r *run) parseFlags(c *Call) {
+	call, ok := c.instr.(ssa.CallInstruction)
+	if !ok {
+		return
+	}
+	i := slices.IndexFunc(call.Common().Args, func(arg ssa.Value) bool { return isSlice(arg.Type()) })
+	if i < 0 || !r.areProcessArguments(call.Common().Args[i]) {
+		r.add(r.setFlags, r.unknown)
+	}
+}
+
+// areProcessArguments also takes an empty list, which sets nothing.
+func (r *run) areProcessArguments(v ssa.Value) bool {
+	arguments := r.value(v)
+	return !slices.ContainsFunc(arguments, func(x Member) bool {
+		return x.Kind != Zero && (x.cell == nil || !x.cell.afterProgram && len(r.elements(Set{x})) > 0 || r.isRewritten(x.cell))
+	})
+}

@@ -86,7 +86,11 @@ func (m *Machine) concatenate(a, b Set) Set {
 		case isExact(x) && isExact(y):
 			return m.symbolic(&symbol.Expr{Op: symbol.Call, Text: symbol.Concatenate, Of: []*symbol.Expr{x.Expr(), y.Expr()}})
 		case x.Kind == Const || x.Kind == Unknown && x.Text != "" || x.Kind == Symbol && x.Prefix() != "":
-			return m.single(Value{Kind: Unknown, Text: x.Prefix()})
+			return m.single(Value{Kind: Unknown, Text: x.Prefix(), endsInSetting: x.Kind == Const && y.Kind == Setting})
+		case x.Kind == Setting && y.Kind == Const && y.Text == "List":
+			return Set{x}
+		case x.Kind == Setting && isExact(y) || y.Kind == Setting && isExact(x):
+			return m.unknown // What is assumed of the file's text does not hold for a longer one.
 		default:
 			return m.derived(Set{x}, Set{y})
 		}

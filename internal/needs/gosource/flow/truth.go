@@ -44,7 +44,9 @@ func (m *Machine) boundsOf(s Set, of func(Member) cond.Bounds) cond.Bounds {
 func (m *Machine) mayAny(s Set, may func(Member) cond.Cond) cond.Cond {
 	when := cond.Never
 	for _, x := range s {
-		when = m.Conds.Or(when, m.Conds.And(x.Cond, may(x)))
+		if when = m.Conds.Or(when, m.Conds.And(x.Cond, may(x))); when == cond.Always {
+			break
+		}
 	}
 	return when
 }
@@ -124,19 +126,24 @@ func (m *Machine) listIsEmpty(list *cond.Switch) cond.Bounds {
 // Lacks returns when slices may have no element of some sort. fails says when one value of an
 // element may not be of that sort.
 func (m *Machine) Lacks(lists Set, fails func(Member) cond.Cond) cond.Cond {
-	return m.lacks(lists, fails, nil)
+	steps := maxAppendSteps
+	return m.lacks(lists, fails, nil, &steps)
 }
 
-// maxAppends is how many appends are looked through.
-const maxAppends = 12
+// maxAppends is how deep appends are looked through, and maxAppendSteps how many slices in all.
+const (
+	maxAppends     = 12
+	maxAppendSteps = 200
+)
 
-func (m *Machine) lacks(lists Set, fails func(Member) cond.Cond, within []*cell) cond.Cond {
+func (m *Machine) lacks(lists Set, fails func(Member) cond.Cond, within []*cell, steps *int) cond.Cond {
 	return m.mayAny(lists, func(x Member) cond.Cond {
 		c := x.cell
+		*steps--
 		switch {
 		case slices.Contains(within, c):
 			return cond.Never // A loop adds no way to lack it that the slice before the loop did not have.
-		case c == nil || len(within) > maxAppends || m.isRewritten(c):
+		case c == nil || len(within) > maxAppends || *steps < 0 || m.isRewritten(c):
 			return cond.Always
 		}
 		lacking := cond.Always
@@ -144,8 +151,8 @@ func (m *Machine) lacks(lists Set, fails func(Member) cond.Cond, within []*cell)
 			lacking = m.Conds.Or(m.listIsEmpty(c.list).May, m.mayAny(m.elements(Set{x}), fails))
 		}
 		for _, key := range c.appended {
-			if operand := m.read(m.part(c, key)); len(operand) > 0 {
-				lacking = m.Conds.And(lacking, m.lacks(operand, fails, append(slices.Clip(within), c)))
+			if operand := m.read(m.part(c, key)); len(operand) > 0 && lacking != cond.Never {
+				lacking = m.Conds.And(lacking, m.lacks(operand, fails, append(slices.Clip(within), c), steps))
 			}
 		}
 		for i := range literalLength(c) {

@@ -64,6 +64,8 @@ type Value struct {
 	reader *cell
 	// ambient marks an Unknown that the server or a library may have put somewhere, unasked by the program.
 	ambient bool
+	// endsInSetting marks an Unknown that is its Text and then a Setting.
+	endsInSetting bool
 	// absent marks the Zero that a model's expression gives for a field or attribute that is not there.
 	absent bool
 }
@@ -80,8 +82,8 @@ func (v *Value) IsOpaque() bool { return v.Kind == Unknown || v.Kind == Setting 
 // IsAmbient reports whether v only stands for what the server or a library may have put somewhere.
 func (v *Value) IsAmbient() bool { return v.ambient }
 
-// hasConcreteType reports whether v's dynamic type is known.
-func (v *Value) hasConcreteType() bool { return v.Type != nil && !types.IsInterface(v.Type) }
+// HasConcreteType reports whether v's dynamic type is known.
+func (v *Value) HasConcreteType() bool { return v.Type != nil && !types.IsInterface(v.Type) }
 
 // Member is a value that something may have, and when.
 type Member struct {
@@ -97,10 +99,17 @@ type Set []Member
 
 // Filter returns the members that keep accepts.
 func (s Set) Filter(keep func(Member) bool) Set {
-	if !slices.ContainsFunc(s, func(x Member) bool { return !keep(x) }) {
+	dropped := slices.IndexFunc(s, func(x Member) bool { return !keep(x) })
+	if dropped < 0 {
 		return s
 	}
-	return slices.DeleteFunc(slices.Clone(s), func(x Member) bool { return !keep(x) })
+	kept := s[:dropped:dropped]
+	for _, x := range s[dropped+1:] {
+		if keep(x) {
+			kept = append(kept, x)
+		}
+	}
+	return kept
 }
 
 // Filled returns the members that are not empty.
@@ -132,6 +141,12 @@ func (v *Value) Declared() *types.Func { return v.declared }
 
 // Unknown returns the Set of a value that may be anything.
 func (m *Machine) Unknown() Set { return m.unknown }
+
+// Watched returns the Set of a namespace that a library gave to the program.
+func (m *Machine) Watched() Set { return m.watched }
+
+// Setting returns the Set of a value from a configuration file.
+func (m *Machine) Setting() Set { return m.setting }
 
 // Constant returns the Set of one string, boolean or integer.
 func (m *Machine) Constant(text string) Set { return m.single(Value{Kind: Const, Text: text}) }
@@ -289,4 +304,15 @@ func (m *Machine) canonical(t types.Type) types.Type {
 		m.seenTypes[t] = found
 	}
 	return found
+}
+
+// IsSame reports whether two values are the same handle or place, whatever their types.
+func (v *Value) IsSame(other *Value) bool { return v.cell != nil && v.cell == other.cell }
+
+// IsAbsent reports whether x stands for a field or an attribute that is not there.
+func (x Member) IsAbsent() bool { return x.absent }
+
+// IsBoolean reports whether x is known to be true or false.
+func IsBoolean(x Member) bool {
+	return x.Type != nil && isBasic(x.Type, types.IsBoolean) || x.Kind == Const && (x.Text == cond.True || x.Text == cond.False)
 }

@@ -1,10 +1,7 @@
 package infer
 
 import (
-	"slices"
-	"strings"
-
-	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/needs/gosource/cond"
 	"leastwise/internal/needs/gosource/flow"
 	"leastwise/internal/needs/gosource/model"
@@ -13,133 +10,215 @@ import (
 
 var informerVerbs = []string{"list", "watch"}
 
+// maxReaders is how many clients are looked through to find a cache.
+const maxReaders = 6
+
+// way is one way in which a client may serve a read.
+type way struct {
+	// cache is nil for a request to the API server.
+	cache flow.Set
+	when  cond.Cond
+	// untraced is set if the way is possible only because the client's origin was lost.
+	untraced bool
+}
+
 // route records a request for one target, as the client's cache makes it or as the client does.
 func (in *inference) route(r request, t target) {
-	if r.when = in.Conds.And(r.when, t.when); r.Via == "" {
+	if r = in.where(r, t.when); r.Via == "" {
 		in.direct(r, t)
 		return
 	}
-	client, exempt := r.scope.Client, in.Attribute(r.scope.Client, "uncached")
-	traced := len(in.Attribute(client, "config")) > 0 || len(in.Attribute(client, "cache")) > 0
-	if !traced {
-		// It was injected, or has been through a library. It is most likely the manager's.
-		client, exempt = in.managers, in.Attribute(in.managers, "disableFor")
+	for _, w := range in.ways(r.scope.Client, t, r.Via) {
+		taken := in.where(r, w.when)
+		if w.untraced {
+			taken = taken.doubted("reads through a client that could not be traced, and that may have another cache or none")
+		}
+		if w.cache == nil {
+			taken.Reason = "live " + r.Reason
+			in.direct(taken, t)
+			continue
+		}
+		if r.Via == model.CacheIfAny {
+			taken.Reason = "cached " + r.Reason
+		}
+		in.cached(taken, t, w.cache)
 	}
-	caches := in.Attribute(client, "cache").Filled()
-	if len(caches) == 0 && (r.Via == model.Cache || !traced) {
-		caches = in.Unknown()
+	if t.resource == rbac.Wildcard && r.Via == model.CacheIfAny {
+		in.uncachedKinds(r, t)
 	}
-	if r.Via == model.Cache {
-		in.cached(r, t, caches)
-		return
-	}
-	live := cond.Always
-	if len(caches) > 0 {
-		live = in.bypass(client, exempt, t)
-	}
-	if traced && caches.SharesCell(client[0]) {
-		live = cond.Never // it is the cache itself
-	}
-	cached := r
-	cached.when, cached.Reason = in.Conds.And(r.when, in.Conds.Not(live)), "cached "+r.Reason
-	in.cached(cached, t, caches)
-	if !traced {
-		cached.Maybe = "reads through a client that could not be traced, and that may have no cache"
-		in.direct(cached, t)
-	}
-	r.when, r.Reason = in.Conds.And(r.when, live), "live "+r.Reason
-	if t.resource == rbac.Wildcard && len(caches) == 1 && r.when != cond.Never {
-		// Confining a kind says where the program uses it, so that is taken to hold here too.
-		r.except = in.confinedKinds(r, caches, r.Verbs)
-	}
-	in.direct(r, t)
 }
 
-// bypass returns when a client with a cache reads a target from the API server all the same.
-func (in *inference) bypass(client, exempt flow.Set, t target) cond.Cond {
-	live := in.Whenever(exempt.Filter(func(x flow.Member) bool { return in.kinds.matches(x, t) }))
-	if t.unstructured {
-		cached := in.Attribute(client, "unstructured").Filter(func(x flow.Member) bool { return x.Text == cond.True })
-		live = in.Conds.Or(live, in.Conds.Not(in.Whenever(cached)))
+// uncachedKinds records how a read of an unknown kind goes for the kinds that the client does not cache.
+func (in *inference) uncachedKinds(r request, unknown target) {
+	exempt := in.Union(in.Attribute(r.scope.Client, "uncached"), in.Attribute(in.Made("main"), "disableFor"))
+	for _, object := range present(in.Each(present(exempt))) {
+		for _, t := range in.kinds.within(object, unknown) {
+			in.direct(in.where(r, t.when).doubted("may read a kind that its client does not cache"), t)
+		}
 	}
+}
+
+func (in *inference) ways(client flow.Set, t target, via model.Route) []way {
+	return in.waysWithin(client, t, via, maxReaders)
+}
+
+func (in *inference) waysWithin(client flow.Set, t target, via model.Route, depth int) []way {
+	var ways []way
+	for _, definer := range in.Definers(client, "cache") {
+		one := flow.Set{definer}
+		switch {
+		case definer.IsHandle() && depth > 0:
+			ways = append(ways, in.only(in.waysThrough(definer, in.Attribute(one, "cache"), in.Attribute(one, "uncached"), t, via, depth), definer.Cond)...)
+		case definer.IsAbsent() && via == model.CacheIfAny:
+			ways = append(ways, way{when: definer.Cond})
+		default:
+			ways = append(ways, in.only(in.untracedWays(t, via, depth), definer.Cond)...)
+		}
+	}
+	return ways
+}
+
+func (in *inference) only(ways []way, where cond.Cond) []way {
+	for i := range ways {
+		ways[i].when = in.Conds.And(ways[i].when, where)
+	}
+	return lists.Filter(ways, func(w way) bool { return w.when != cond.Never })
+}
+
+// waysThrough follows a client to the readers that it was given.
+func (in *inference) waysThrough(client flow.Member, readers, exempt flow.Set, t target, via model.Route, depth int) []way {
+	var ways []way
+	for _, reader := range readers {
+		when := reader.Cond
+		reader.Cond = cond.Always
+		switch {
+		case reader.Kind == flow.Zero && via == model.CacheIfAny:
+			ways = append(ways, way{when: when})
+		case reader.IsSame(client.Value):
+			ways = append(ways, way{cache: flow.Set{reader}, when: when})
+		default:
+			live := in.bypass(client, exempt, t, via)
+			ways = append(ways, in.only([]way{{when: live.May}}, when)...)
+			ways = append(ways, in.only(in.waysWithin(flow.Set{reader}, t, via, depth-1), in.Conds.And(when, live.MayNot))...)
+		}
+	}
+	return ways
+}
+
+// untracedWays is for a client that was injected, or has been through a library. It is most likely
+// the manager's, and may be any that the program makes.
+func (in *inference) untracedWays(t target, via model.Route, depth int) []way {
+	var ways []way
+	for _, manager := range in.Made("main") {
+		if depth <= 0 {
+			break
+		}
+		one := flow.Set{manager}
+		live := in.bypass(manager, in.Attribute(one, "disableFor"), t, via)
+		ways = append(ways, in.only([]way{{when: live.May}}, cond.Always)...)
+		ways = append(ways, in.only(in.waysWithin(in.Attribute(one, "cache"), t, via, min(depth-1, 1)), live.MayNot)...)
+	}
+	expected := len(ways) == 0
+	for _, cache := range in.Made("namespaces") {
+		ways = append(ways, way{cache: flow.Set{cache}, untraced: !expected})
+	}
+	switch {
+	case via == model.CacheIfAny:
+		ways = append(ways, way{untraced: len(ways) > 0})
+	case len(ways) == 0:
+		ways = append(ways, way{cache: in.Unknown()})
+	}
+	return ways
+}
+
+// bypass returns the bounds of the statement that a client with a cache reads a target from the API server.
+func (in *inference) bypass(client flow.Member, exempt flow.Set, t target, via model.Route) (live cond.Bounds) {
+	if via == model.Cache {
+		return cond.Bounds{May: cond.Never, MayNot: cond.Always}
+	}
+	in.AsMade(client, func() {
+		live.May = cond.Never
+		for _, object := range in.Each(present(exempt)) {
+			live.May = in.Conds.Or(live.May, in.kinds.matches(object, t).May)
+		}
+		live.MayNot = cond.Always
+		if len(exempt) > 0 {
+			live.MayNot = in.Lacks(exempt, func(object flow.Member) cond.Cond { return in.kinds.matches(object, t).MayNot })
+		}
+		cachesAll := in.isOn(in.Attribute(flow.Set{client}, "unstructured"))
+		live.May = in.Conds.Or(live.May, in.Conds.And(t.unstructured.May, cachesAll.MayNot))
+		live.MayNot = in.Conds.And(live.MayNot, in.Conds.Or(t.unstructured.MayNot, cachesAll.May))
+	})
 	return live
 }
 
 // cached records the informer that serves a request.
-func (in *inference) cached(r request, t target, caches flow.Set) {
-	for _, cache := range caches {
-		one := flow.Set{cache}
-		scopes, certain := in.cacheScopes(one, t)
-		if t.resource == rbac.Wildcard {
-			r.except = in.confinedKinds(r, one, informerVerbs)
-		}
-		for _, verb := range informerVerbs {
-			u := r.use(verb, t, "")
-			u.when, u.unlock, u.indirect = in.Conds.And(u.when, cache.Cond), r.Unlock, r.Via == model.CacheIfAny
-			for _, scope := range scopes {
-				scoped := u
-				scoped.Scope, scoped.when = scope.Scope, in.Conds.And(u.when, scope.when)
-				in.addAs(one, scoped)
-			}
-			if !certain && u.doubt == nil {
-				u.doubt = &doubt{kind: diag.GapUnknownScope, message: "the namespaces of its cache could not be worked out, and may be all of them"}
-				in.addAs(one, u)
-			}
-		}
+func (in *inference) cached(r request, t target, cache flow.Set) {
+	if t.resource == rbac.Wildcard {
+		t.except = in.kindsWithOwnScopes(r, t, cache)
+	}
+	r.scope.Client = cache
+	scopes := in.cacheScopes(cache, t)
+	for _, verb := range informerVerbs {
+		u := r.use(verb, t, "")
+		u.namespaces, u.unlock, u.indirect = scopes, r.Unlock, r.Via == model.CacheIfAny
+		u.Watches = verb == "watch" && r.Via == model.Cache && in.isOwn(u.call)
+		u.RuledOut = in.ruledOut(r, u, t)
+		in.addScoped(r, u, t)
 	}
 }
 
-// cacheScopes returns where a cache lists and watches a target. Namespaces that cannot be traced
-// count as one known at run time, and make the answer uncertain.
-func (in *inference) cacheScopes(cache flow.Set, t target) (scopes []place, certain bool) {
-	entries := in.EntriesFor(in.Attribute(cache, "byObject"), func(x flow.Member) bool { return in.kinds.matches(x, t) })
-	own := in.Keys(in.Field(entries, "Namespaces")).Filter(func(x flow.Member) bool { return x.Kind != flow.Zero })
-	if len(own) == 0 {
-		own = in.Map(in.Field(entries, "Field"), in.selectedNamespace)
-	}
-	byDefault := in.Guard(in.Attribute(cache, "namespaces"), in.Conds.Not(in.Whenever(own)))
-	certain = true
-	namespaces := in.Map(in.Union(own, byDefault), func(x flow.Member) flow.Set {
-		if x.Kind != flow.Unknown && x.Kind != flow.Watched {
-			return flow.Set{x}
+func (in *inference) isOwn(call *flow.Call) bool {
+	return len(call.Path) > 0 && in.Workspace.IsOwn(call.Path[len(call.Path)-1].Pos)
+}
+
+// kindsWithOwnScopes records how a cache reads each kind that it has options for, for a request
+// whose kind is not known. It returns the cluster-wide permissions that are thereby accounted for.
+func (in *inference) kindsWithOwnScopes(r request, unknown target, cache flow.Set) []rbac.Permission {
+	var accounted []rbac.Permission
+	for _, object := range in.Keys(present(in.Attribute(cache, "byObject"))) {
+		for _, t := range in.kinds.within(object, unknown) {
+			in.cached(in.where(r, t.when).doubted("may read a kind that its cache has options for"), t, cache)
+			for _, verb := range informerVerbs {
+				accounted = append(accounted, rbac.Permission{Verb: verb, Group: t.group, Resource: t.resource})
+			}
 		}
-		certain = t.clusterScoped
-		return in.Setting()
+	}
+	return rbac.NewSet(accounted...).Slice()
+}
+
+// cacheScopes returns the namespaces in which a cache lists and watches a target. "" is all of them.
+func (in *inference) cacheScopes(cache flow.Set, t target) (scopes flow.Set) {
+	if !cache[0].IsHandle() {
+		return in.Constant("")
+	}
+	in.AsMade(cache[0], func() {
+		byDefault := in.Attribute(cache, "namespaces")
+		entries := in.EntriesFor(in.Attribute(cache, "byObject"), func(key flow.Member) cond.Bounds { return in.kinds.matches(key, t) })
+		scopes = in.Map(entries, func(entry flow.Member) flow.Set { return in.entryScopes(flow.Set{entry}, byDefault) })
 	})
-	return in.scopes(t, namespaces, true), certain
-}
-
-// selectedNamespace returns the namespace that a field selector asks for. controller-runtime then
-// lists and watches only there.
-func (in *inference) selectedNamespace(selector flow.Member) flow.Set {
-	rest, ok := strings.CutPrefix(selector.Text, "metadata.namespace=")
-	switch {
-	case !ok:
-		return nil
-	case selector.Kind == flow.Const:
-		namespace, _, _ := strings.Cut(strings.TrimPrefix(rest, "="), ",")
-		return in.Constant(namespace).Filled()
-	default:
-		return in.Setting()
-	}
-}
-
-// confinedKinds records how a cache would read each kind that it confines, for a request whose kind
-// is not known. It returns the cluster-wide permissions that the request therefore does not take.
-func (in *inference) confinedKinds(r request, cache flow.Set, verbs []string) []rbac.Permission {
-	var never []rbac.Permission
-	r.Maybe, r.except = "may read a kind that its cache confines", nil
-	for _, object := range in.Keys(in.Attribute(cache, "byObject")) {
-		for _, t := range in.kinds.of(object) {
-			scopes, certain := in.cacheScopes(cache, t)
-			if !certain || slices.ContainsFunc(scopes, func(scope place) bool { return scope.Scope == rbac.ClusterWide && scope.when != cond.Never }) || t.resource == rbac.Wildcard {
-				continue
-			}
-			in.cached(r, t, cache)
-			for _, verb := range verbs {
-				never = append(never, rbac.Permission{Verb: verb, Group: t.group, Resource: t.resource})
-			}
+	// A namespace that cannot be traced is most likely one, and may be all.
+	return in.Map(scopes, func(x flow.Member) flow.Set {
+		if x.Kind == flow.Unknown || x.Kind == flow.Watched {
+			return in.Union(in.Setting(), in.Guard(in.Unknown(), in.Doubt("")))
 		}
-	}
-	return never
+		return flow.Set{x}
+	})
+}
+
+// entryScopes returns the namespaces for one kind's options, which may be Zero.
+func (in *inference) entryScopes(entry, byDefault flow.Set) flow.Set {
+	scopes := in.Map(in.Field(entry, "Namespaces"), func(own flow.Member) flow.Set {
+		if own.Kind == flow.Zero {
+			return byDefault
+		}
+		return in.Union(in.Keys(flow.Set{own}), in.Guard(in.Constant(""), in.Empty(flow.Set{own}).May))
+	})
+	// Where that is all of them, controller-runtime goes by the namespace in a field selector.
+	return in.Map(scopes, func(scope flow.Member) flow.Set {
+		if !scope.IsEmpty() {
+			return flow.Set{scope}
+		}
+		return in.Map(in.Field(entry, "Field"), in.SelectedNamespace)
+	})
 }

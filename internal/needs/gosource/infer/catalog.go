@@ -19,6 +19,7 @@ type Resolver interface {
 	ForKind(group, kind string) (snapshot.APIResource, bool)
 	Lookup(group, resource string) (snapshot.APIResource, bool)
 	Called(name string) []snapshot.APIResource
+	IsBuiltInGroup(group string) bool
 }
 
 // kinds maps kinds to resources: by the resolver, else by the markers on the program's API types,
@@ -36,7 +37,7 @@ type kinds struct {
 
 // markers find what generators read in comments and write in stripped bodies.
 type markers struct {
-	group, path, clusterScoped, appliedVersion *regexp.Regexp
+	group, path, generated, clusterScoped, appliedVersion *regexp.Regexp
 }
 
 func newKinds(m *flow.Machine, resolver Resolver) *kinds {
@@ -46,6 +47,7 @@ func newKinds(m *flow.Machine, resolver Resolver) *kinds {
 		markers: markers{
 			group:          regexp.MustCompile(`\+groupName=(\S*)`),
 			path:           regexp.MustCompile(`\+(?:kubebuilder:resource:(?:\S*,)?path|resourceName)="?([a-z0-9-]+)`),
+			generated:      regexp.MustCompile(`\+genclient|\+kubebuilder:(?:object:root|resource|subresource)`),
 			clusterScoped:  regexp.MustCompile(`\+genclient:nonNamespaced|\+kubebuilder:resource:\S*scope="?Cluster`),
 			appliedVersion: regexp.MustCompile(`WithAPIVersion\("(?:([^"/]*)/)?[^"]*"\)`),
 		},
@@ -99,28 +101,31 @@ func (k *kinds) sourceOf(declared types.Object) string {
 	return k.source(k.Workspace.Fset.File(declared.Pos()).Name())
 }
 
-// ofType returns the resource that a Go type is for, if the type alone decides that.
-func (k *kinds) ofType(t types.Type) (target, bool) {
+// ofType returns the resource that a Go type is for, or nil unless the type alone decides that.
+func (k *kinds) ofType(t types.Type) []target {
 	if subject := flow.SubjectOf(t); subject != nil {
 		t = subject
 	}
 	declared := flow.Named(t)
 	if declared == nil || flow.InMachinery(declared.Pkg()) {
-		return target{}, false
+		return nil
 	}
 	if kind, ok := strings.CutSuffix(declared.Name(), "ApplyConfiguration"); ok {
 		if version := k.markers.appliedVersion.FindStringSubmatch(k.sourceOf(declared)); version != nil {
-			return k.byKind(version[1], kind), true
+			return []target{k.byKind(version[1], kind)}
 		}
 	}
 	if group, ok := k.groups[declared]; ok {
-		return k.byKind(group, declared.Name()), true
+		return []target{k.byKind(group, declared.Name())}
 	}
-	return k.byKind(rbac.Wildcard, declared.Name()), flow.IsObject(t)
+	if !flow.IsObject(t) {
+		return nil
+	}
+	return k.inLikelyGroup(rbac.Wildcard, declared.Name(), k.byKind)
 }
 
 // ofConstructor returns the resource of a generated function such as NewFilteredPodInformer.
-func (k *kinds) ofConstructor(constructor *types.Func) target {
+func (k *kinds) ofConstructor(constructor *types.Func) []target {
 	scope, best := constructor.Pkg().Scope(), ""
 	for _, name := range scope.Names() {
 		if strings.Contains(constructor.Name(), name) && len(name) > len(best) && flow.SubjectOf(scope.Lookup(name).Type()) != nil {
@@ -128,10 +133,9 @@ func (k *kinds) ofConstructor(constructor *types.Func) target {
 		}
 	}
 	if best == "" {
-		return unknownTarget
+		return []target{unknownTarget(flow.Member{})}
 	}
-	t, _ := k.ofType(scope.Lookup(best).Type())
-	return t
+	return k.ofType(scope.Lookup(best).Type())
 }
 
 // groupOfClient returns the group of the generated client that a method belongs to.
@@ -151,12 +155,9 @@ func (k *kinds) byKind(group, kind string) target {
 	}
 	// A kind may itself end in "List".
 	candidates := []string{strings.TrimSuffix(kind, "List"), kind}
-	if group == rbac.Wildcard {
-		group = k.onlyGroupWith(candidates[0])
-	}
 	for _, candidate := range candidates {
 		if served, ok := k.resolver.ForKind(group, candidate); ok {
-			return target{group: group, resource: served.Name, clusterScoped: !served.Namespaced}
+			return target{group: group, resource: served.Name, scope: scopeOf(served)}
 		}
 		for _, declared := range k.declared[group] {
 			if declared.Name() == candidate {
@@ -164,18 +165,15 @@ func (k *kinds) byKind(group, kind string) target {
 			}
 		}
 	}
-	return target{group: group, resource: plural(candidates[0])}
+	return target{group: group, resource: plural(candidates[0]), guessedPlural: true}
 }
 
 func (k *kinds) byResource(group, resource string) target {
-	if group == rbac.Wildcard && resource != rbac.Wildcard {
-		group = k.onlyGroupWith(resource)
-	}
 	t := target{group: group, resource: resource}
 	if served, ok := k.resolver.Lookup(group, resource); ok {
-		t.clusterScoped = !served.Namespaced
+		t.scope = scopeOf(served)
 	} else if declared := k.declaredAs(group, resource); declared != nil {
-		t.clusterScoped = k.byMarkers(declared).clusterScoped
+		t.scope = k.byMarkers(declared).scope
 	}
 	return t
 }
@@ -192,14 +190,6 @@ func (k *kinds) declaredAs(group, resource string) *types.TypeName {
 		}
 	}
 	return nil
-}
-
-// onlyGroupWith returns the group that has a kind or a resource, or a wildcard unless exactly one does.
-func (k *kinds) onlyGroupWith(name string) string {
-	if groups := k.groupsWith(name); len(groups) == 1 {
-		return groups[0]
-	}
-	return rbac.Wildcard
 }
 
 func (k *kinds) groupsWith(name string) []string {
@@ -232,9 +222,15 @@ func (k *kinds) byMarkers(declared *types.TypeName) target {
 		}
 	}
 	comments := strings.Join(lines[start:], "\n")
-	t = target{group: k.groups[declared], resource: plural(declared.Name()), clusterScoped: k.markers.clusterScoped.MatchString(comments)}
+	t = target{group: k.groups[declared], resource: plural(declared.Name()), guessedPlural: true}
+	switch {
+	case k.markers.clusterScoped.MatchString(comments):
+		t.scope = clusterScoped
+	case k.markers.generated.MatchString(comments):
+		t.scope = namespaced
+	}
 	if marker := k.markers.path.FindStringSubmatch(comments); marker != nil {
-		t.resource = marker[1]
+		t.resource, t.guessedPlural = marker[1], false
 	}
 	k.marked[declared] = t
 	return t

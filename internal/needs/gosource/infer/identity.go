@@ -5,88 +5,105 @@ import (
 	"strings"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/needs/assume"
 	"leastwise/internal/needs/gosource/cond"
 	"leastwise/internal/needs/gosource/flow"
 	"leastwise/internal/rbac"
 )
 
-const serviceAccountPrefix = "system:serviceaccount:"
+const unknownIdentity = "impersonates an identity that is known only at run time"
 
-// addAs records a use, as far as the client makes its requests to this cluster as the program itself.
+// addAs records a use, as far as the client may send it to this cluster as the program itself.
 func (in *inference) addAs(client flow.Set, u use) {
-	configs := in.Attribute(client, "config").Filled()
-	if flow.IsNamed(client[0].Type, "Config") {
-		configs = client
-	}
-	if len(configs) == 0 || u.when == cond.Never {
-		in.add(u)
+	if u.when == cond.Never {
 		return
 	}
-	own, perhaps := cond.Never, cond.Never
-	for _, config := range configs {
-		if in.isRemote(config) {
+	if client[0].IsConfig() {
+		in.addWith(client, u)
+		return
+	}
+	for _, definer := range in.Definers(client, "config") {
+		made := u
+		if made.when = in.Conds.And(u.when, definer.Cond); !definer.IsHandle() {
+			in.add(made)
 			continue
 		}
+		// A client copies its configuration when it is made.
+		in.AsMade(definer, func() { in.addWith(in.Attribute(flow.Set{definer}, "config"), made) })
+	}
+}
+
+func (in *inference) addWith(configs flow.Set, u use) {
+	if configs = configs.Filled(); len(configs) == 0 {
+		in.add(u)
+	}
+	for _, config := range configs {
+		sent := u
+		sent.when = in.Conds.And(u.when, config.Cond)
+		config.Cond = cond.Always
+		if in.seemsRemote(config) {
+			sent = sent.doubted(diag.GapPossibleRequest, "uses a kubeconfig of its own, which may be for this cluster and this account")
+			sent.when = in.Conds.And(sent.when, in.Doubt(assume.OtherCluster))
+		}
 		as := in.Field(flow.Set{config}, "Impersonate")
-		users := in.Stored(as, "UserName").Filled()
-		in.impersonates(u, as, users)
-		own = in.Conds.Or(own, in.Conds.And(config.Cond, in.Conds.Not(in.Whenever(users))))
-		if len(users) > 0 && in.MayBeSkipped(as, "UserName") && in.Conds.HoldsByDefault(in.Whenever(users)) {
-			perhaps = in.Conds.Or(perhaps, config.Cond)
+		users := in.Field(as, "UserName")
+		others := present(users).Filled()
+		if slices.ContainsFunc(in.Roots(flow.Set{config}), isOpaque) && slices.ContainsFunc(others, isOpaque) {
+			// Whether a copy of a lost configuration impersonates is not known, and not expected.
+			if !config.IsOpaque() && in.SetsField("Impersonate") {
+				in.impersonation(sent.doubted(diag.GapUnknownIdentity, unknownIdentity), as, others)
+			}
+			in.add(sent)
+			continue
 		}
-	}
-	if unsure := u; own != cond.Always {
-		unsure.when = in.Conds.And(u.when, perhaps)
-		if unsure.doubt == nil {
-			unsure.doubt = &doubt{kind: diag.GapPossibleRequest, message: "makes this request as itself whenever it does not impersonate"}
+		if len(others) == 0 {
+			in.add(sent)
+			continue
 		}
-		in.add(unsure)
+		in.impersonation(sent, as, others)
+		sent.when = in.Conds.And(sent.when, in.Unset(users).May)
+		if in.Conds.HoldsByDefault(in.Whenever(others)) && !slices.ContainsFunc(others, func(x flow.Member) bool { return x.Kind == flow.Symbol }) {
+			sent = sent.doubted(diag.GapPossibleRequest, "sends this request as itself whenever it does not impersonate")
+		}
+		in.add(sent)
 	}
-	u.when = in.Conds.And(u.when, own)
-	in.add(u)
 }
 
-func (in *inference) add(u use) {
-	if u.when != cond.Never {
-		in.uses = append(in.uses, u)
-	}
-}
-
-// isRemote reports whether a configuration is for another cluster or carries credentials of its own:
-// it came from a kubeconfig in memory, or was put together from data.
-func (in *inference) isRemote(config flow.Member) bool {
+// seemsRemote reports whether a configuration came from a kubeconfig in memory, or was put together from data.
+func (in *inference) seemsRemote(config flow.Member) bool {
 	roots := in.Roots(flow.Set{config})
-	return len(roots) > 0 && !slices.ContainsFunc(roots, func(root flow.Member) bool {
+	if len(roots) == 0 || len(in.Stored(flow.Set{config}, "BearerTokenFile").Filter(isExact)) > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(roots, func(root flow.Member) bool {
 		one := flow.Set{root}
 		if root.IsHandle() {
-			return len(in.Attribute(one, "remote")) == 0
+			return !slices.ContainsFunc(in.Attribute(one, "remote"), isConst)
 		}
-		return !in.Stored(one, "Host").Has(flow.Unknown) || len(in.Stored(one, "BearerTokenFile")) > 0
+		return root.IsOpaque() || !slices.ContainsFunc(in.Stored(one, "Host"), isOpaque)
 	})
 }
 
-// impersonates records what it takes to make a request as someone else.
-func (in *inference) impersonates(by use, as, users flow.Set) {
-	if len(users) == 0 {
-		return
-	}
-	in.result.Impersonates = true
+// impersonation records what it takes to make a request as someone else.
+func (in *inference) impersonation(by use, as, users flow.Set) {
+	in.impersonates = in.impersonates || by.Doubt == nil || by.Doubt.Kind != diag.GapUnknownIdentity
 	record := func(p rbac.Permission, x flow.Member, unsure bool) {
-		p.Verb = "impersonate"
-		u := use{Permission: p, when: in.Conds.And(by.when, x.Cond), call: by.call, reason: "request as another identity"}
+		u := use{when: in.Conds.And(by.when, x.Cond), call: by.call, reason: "request as another identity"}.about(p.WithVerb("impersonate"))
+		unsure = unsure || by.Doubt != nil && by.Doubt.Kind == diag.GapUnknownIdentity
+		u.namespaces, u.names = in.Constant(p.Scope.Namespace()), in.Constant(p.Name)
 		if unsure {
-			u.doubt = &doubt{kind: diag.GapUnknownIdentity, message: "impersonates an identity that is known only at run time"}
+			u = u.doubted(diag.GapUnknownIdentity, unknownIdentity)
 		}
 		in.add(u)
 	}
 	for _, user := range users {
-		rest, isAccount := strings.CutPrefix(user.Text, serviceAccountPrefix)
+		rest, isAccount := strings.CutPrefix(user.Prefix(), rbac.ServiceAccountPrefix)
 		namespace, name, hasNamespace := strings.Cut(rest, ":")
 		if !hasNamespace {
 			namespace = ""
 		}
 		switch {
-		case hasNamespace && namespace == "":
+		case hasNamespace && namespace == "": // It names no account.
 		case isAccount && user.Kind == flow.Const:
 			record(rbac.Permission{Resource: "serviceaccounts", Scope: rbac.InNamespace(namespace), Name: name}, user, false)
 		case isAccount:

@@ -1,95 +1,124 @@
-// Package infer turns the library calls that a program can make into the permissions that it needs,
-// and into gaps where that cannot be known.
+// Package infer turns the library calls that a program can make into requests: what each call may
+// ask of the API server, with every value that can arrive. It knows Kubernetes' client libraries,
+// and nothing of the workload or of the API server's own checks.
 package infer
 
 import (
+	"slices"
+
 	"leastwise/internal/diag"
 	"leastwise/internal/needs"
+	"leastwise/internal/needs/assume"
 	"leastwise/internal/needs/gosource/cond"
 	"leastwise/internal/needs/gosource/flow"
 	"leastwise/internal/rbac"
 )
 
-// Result is what one program needs.
+// Result is what one program may ask for.
 type Result struct {
-	Needs []needs.Need
-	Gaps  []diag.Gap
-	// Applier and Impersonates are as in needs.Program.
-	Applier, Impersonates bool
+	Requests []needs.Request
+	// Impersonates is as in needs.Program.
+	Impersonates bool
 }
 
 // inference is the work on one program.
 type inference struct {
 	*flow.Machine
 	kinds *kinds
-	// managers stand in for a client whose origin is not known.
-	managers flow.Set
-	uses     []use
-	optional map[*cond.Switch]bool
-	result   Result
+	uses  []use
+	// writtenRoles are the roles whose rules are among the uses.
+	writtenRoles map[needs.BoundRole]bool
+	impersonates bool
 }
 
-// use is a permission that one call takes.
+// use is a request while its conditions and values are still the interpreter's.
 type use struct {
-	// Permission's Scope may be rbac.WatchedNamespaces.
-	rbac.Permission
-	when cond.Cond
-	// outside is a condition that is no switch of the program's.
-	outside *needs.Condition
-	// doubt makes the use a gap.
-	doubt *doubt
-	// except is as in diag.Gap.
-	except []rbac.Permission
+	needs.Request
+	when                      cond.Cond
+	namespaces, names, runsAs flow.Set
 
 	call           *flow.Call
 	reason, unlock string
-	// indirect marks a permission that the call takes only as a side effect.
+	// indirect marks a request that the call makes only as a side effect.
 	indirect bool
-	// namespaced marks a resource that is not known to be cluster-scoped.
-	namespaced bool
-	// instead is a permission that makes this one unnecessary.
-	instead *rbac.Permission
-	// unlessWrites is a resource whose writing, anywhere in the program, accounts for this use.
-	unlessWrites string
 }
 
-// doubt says why a use is a gap.
-type doubt struct {
-	kind    diag.GapKind
-	message string
-}
-
-// Program returns the needs of the program that a machine has interpreted.
-func Program(m *flow.Machine, path string, resolver Resolver) Result {
-	in := &inference{Machine: m, kinds: newKinds(m, resolver)}
-	calls := m.Calls()
-	for _, call := range calls {
-		if len(m.Attribute(call.Result, "main")) > 0 {
-			in.managers = m.Union(in.managers, call.Result)
-		}
+// doubted returns u as a request that is possible but not expected. An earlier doubt stays.
+func (u use) doubted(kind diag.GapKind, message string) use {
+	if u.Doubt == nil {
+		u.Doubt = &needs.Doubt{Kind: kind, Message: message}
 	}
-	for _, call := range calls {
-		if call.Model == nil {
-			in.unmodelled(call)
+	return u
+}
+
+// about returns u for another permission, in the same namespaces.
+func (u use) about(p rbac.Permission) use {
+	u.Request = needs.Request{Verb: p.Verb, Group: p.Group, Resource: p.Resource, URL: p.URL, Outside: u.Outside, Doubt: u.Doubt}
+	u.names = nil
+	return u
+}
+
+// Program returns the requests of the program that a machine has interpreted.
+func Program(m *flow.Machine, path string, resolver Resolver) Result {
+	in := &inference{Machine: m, kinds: newKinds(m, resolver), writtenRoles: map[needs.BoundRole]bool{}}
+	for _, call := range m.Calls() {
+		m.Look(call)
+		if call.Hazard != nil {
+			in.hazard(call)
 			continue
 		}
 		for i := range call.Model.Requests {
 			in.modelled(call, &call.Model.Requests[i])
 		}
 	}
-	in.dropBindingsOfOwnRoles()
-	in.resolveWatched()
-	in.findOptional()
-	in.report(path)
-	return in.result
+	in.uses = slices.DeleteFunc(in.uses, func(u use) bool { return u.Binds != nil && in.writtenRoles[*u.Binds] })
+	return Result{Requests: in.export(path), Impersonates: in.impersonates}
 }
 
-// unmodelled reports a client that is handed to a library which is neither read nor modelled.
-func (in *inference) unmodelled(call *flow.Call) {
-	for _, client := range in.ClientsGiven(call) {
-		in.addAs(flow.Set{client}, use{
-			Permission: rbac.AllResources, when: call.Cond, call: call,
-			doubt: &doubt{diag.GapUnmodelledCall, "hands a client to " + call.String() + ", which has no model"},
-		})
+func (in *inference) add(u use) {
+	if u.when != cond.Never {
+		in.uses = append(in.uses, u)
 	}
 }
+
+// hazard records what may be asked for where the interpreter cannot see.
+func (in *inference) hazard(call *flow.Call) {
+	if call.Hazard.Kind == flow.Impersonation {
+		in.impersonation(use{when: call.Cond, call: call}, in.Unknown(), in.Unknown())
+		return
+	}
+	for p := range rbac.Everything().All() {
+		u := use{when: call.Cond, call: call}.about(p)
+		switch call.Hazard.Kind {
+		case flow.ClientGiven:
+			for _, client := range call.Hazard.Values {
+				given := u.doubted(diag.GapUnmodelledCall, "gives a client to "+call.String()+", which has no model")
+				given.when = in.Conds.And(u.when, client.Cond)
+				in.addAs(flow.Set{client}, given)
+			}
+		case flow.TokenRead:
+			u.when = in.Conds.And(u.when, in.Doubt(assume.TokenUse))
+			in.add(u.doubted(diag.GapPossibleRequest, "uses the account's token without a Kubernetes client, so it may send any request"))
+		case flow.PodAccount:
+			if u.runsAs = call.Hazard.Values.Filled().Filter(isExact); len(u.runsAs) > 0 {
+				in.add(u.doubted(diag.GapOtherProgram, "creates a pod that may run as the same account"))
+			}
+		}
+	}
+}
+
+func isExact(x flow.Member) bool { return x.Kind == flow.Const || x.Kind == flow.Symbol }
+
+func isConst(x flow.Member) bool { return x.Kind == flow.Const }
+
+func isOpaque(x flow.Member) bool { return x.IsOpaque() }
+
+func isZero(x flow.Member) bool { return x.Kind == flow.Zero }
+
+// present leaves out what only says that a field or attribute is not set.
+func present(s flow.Set) flow.Set {
+	return s.Filter(func(x flow.Member) bool { return x.Kind != flow.Zero && !x.IsAmbient() })
+}
+
+// unexpected returns the condition that c holds, as something possible but not expected.
+func unexpected(m *flow.Machine, c cond.Cond) cond.Cond { return m.Conds.And(c, m.Doubt("")) }

@@ -5,38 +5,130 @@ import (
 	"slices"
 	"strings"
 
+	"leastwise/internal/diag"
+	"leastwise/internal/needs/assume"
 	"leastwise/internal/needs/gosource/cond"
 	"leastwise/internal/needs/gosource/flow"
 	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
 )
 
 // target is a resource that a request may be for. What is not known of it is a wildcard.
 type target struct {
 	group, resource string
-	clusterScoped   bool
-	// unstructured marks an object that controller-runtime's client does not cache by default.
-	unstructured bool
+	scope           resourceScope
+	guessedPlural   bool
+	// fromFile marks a kind that a configuration file chooses.
+	fromFile bool
+	// unstructured says whether the object is one that controller-runtime's client does not cache by default.
+	unstructured cond.Bounds
 	when         cond.Cond
+	// except is as in diag.Reach.
+	except []rbac.Permission
 }
 
-var unknownTarget = target{group: rbac.Wildcard, resource: rbac.Wildcard}
+type resourceScope uint8
+
+const (
+	unknownScope resourceScope = iota
+	namespaced
+	clusterScoped
+)
+
+func scopeOf(served snapshot.APIResource) resourceScope {
+	if served.Namespaced {
+		return namespaced
+	}
+	return clusterScoped
+}
+
+func (t target) permission() rbac.Permission {
+	return rbac.Permission{Verb: rbac.Wildcard, Group: t.group, Resource: t.resource}
+}
+
+func (t target) isExact() bool { return t.group != rbac.Wildcard && t.resource != rbac.Wildcard }
+
+// customUnder returns the assumptions under which t is no kind that is built into Kubernetes.
+func (t target) customUnder() []string {
+	switch {
+	case t.group != rbac.Wildcard || t.resource != rbac.Wildcard:
+		return nil
+	case t.fromFile:
+		return []string{assume.ConfigFile, assume.CustomKinds}
+	default:
+		return []string{assume.CustomKinds}
+	}
+}
+
+func (t target) reach() diag.Reach { return diag.Reach{Except: t.except, CustomUnder: t.customUnder()} }
+
+func unknownTarget(x flow.Member) target {
+	return target{group: rbac.Wildcard, resource: rbac.Wildcard, fromFile: x.Value != nil && x.Kind == flow.Setting}
+}
 
 // of returns the resources that a value stands for. It may be an object, a list, a typed client or
 // informer, an apply configuration, a GroupVersionKind or a GroupVersionResource.
 func (k *kinds) of(x flow.Member) []target {
 	targets := k.traceAll(flow.Set{x}, nil)
 	if len(targets) == 0 {
-		targets = []target{unknownTarget}
+		targets = []target{unknownTarget(x)}
+		targets[0].when = x.Cond
+	}
+	unstructured := cond.Bounds{May: cond.Never, MayNot: cond.Always}
+	switch {
+	case isUnstructured(x):
+		unstructured = unstructured.Not()
+	case !x.HasConcreteType() && !x.IsHandle():
+		unstructured.May = cond.Always
 	}
 	for i := range targets {
-		targets[i].unstructured = flow.IsNamed(x.Type, "Unstructured") || flow.IsNamed(x.Type, "UnstructuredList")
+		targets[i].unstructured = unstructured
 	}
 	return targets
 }
 
-// matches reports whether an object is of a target's kind.
-func (k *kinds) matches(x flow.Member, t target) bool {
-	return t.resource != rbac.Wildcard && slices.ContainsFunc(k.of(x), func(other target) bool { return other.group == t.group && other.resource == t.resource })
+func isUnstructured(x flow.Member) bool {
+	return flow.IsNamed(x.Type, "Unstructured") || flow.IsNamed(x.Type, "UnstructuredList")
+}
+
+// mayBe reports whether an object may be of a target's kind.
+func (k *kinds) mayBe(x flow.Member, t target) bool {
+	return slices.ContainsFunc(k.of(x), func(other target) bool { return other.permission().Overlaps(t.permission()) })
+}
+
+// matches returns the bounds of the statement that an option for an object's kind is one for a target.
+// For a target of any kind, the options for known kinds are left to the caller.
+func (k *kinds) matches(x flow.Member, t target) cond.Bounds {
+	b := cond.Bounds{May: cond.Never, MayNot: cond.Never}
+	for _, other := range k.of(x) {
+		exact := other.isExact()
+		switch {
+		case !other.permission().Overlaps(t.permission()), exact && t.resource == rbac.Wildcard:
+			b.MayNot = cond.Always
+		case exact && other.permission() == t.permission():
+			b.May = k.Conds.Or(b.May, other.when)
+		default:
+			b.May, b.MayNot = k.Conds.Or(b.May, unexpected(k.Machine, other.when)), cond.Always
+		}
+	}
+	return b
+}
+
+// within returns an object's known kinds, as far as a request for an unknown kind may be for them.
+func (k *kinds) within(x flow.Member, unknown target) []target {
+	var found []target
+	for _, t := range k.of(x) {
+		if !t.isExact() || !t.permission().Overlaps(unknown.permission()) {
+			continue
+		}
+		if t.when = cond.Always; k.resolver.IsBuiltInGroup(t.group) {
+			for _, assumption := range unknown.customUnder() {
+				t.when = k.Conds.And(t.when, k.Doubt(assumption))
+			}
+		}
+		found = append(found, t)
+	}
+	return found
 }
 
 // traceAll returns the targets of some values. Seen guards against values that describe each other.
@@ -49,34 +141,53 @@ func (k *kinds) traceAll(s, seen flow.Set) []target {
 		when := x.Cond
 		x.Cond = cond.Always
 		for _, t := range k.trace(x, append(slices.Clip(seen), x)) {
-			if t.when = k.Conds.And(t.when, when); !slices.Contains(targets, t) {
-				targets = append(targets, t)
-			}
+			t.when = k.Conds.And(t.when, when)
+			targets = k.include(targets, t)
 		}
 	}
 	return targets
 }
 
+func (k *kinds) include(targets []target, t target) []target {
+	i := slices.IndexFunc(targets, func(other target) bool { return other.permission() == t.permission() && other.fromFile == t.fromFile })
+	if i < 0 {
+		return append(targets, t)
+	}
+	targets[i].when = k.Conds.Or(targets[i].when, t.when)
+	return targets
+}
+
 func (k *kinds) trace(x flow.Member, seen flow.Set) []target {
 	if x.Kind == flow.Declaration {
-		return []target{k.ofConstructor(x.Declared())}
+		return k.ofConstructor(x.Declared())
 	}
-	if t, ok := k.ofType(x.Type); ok {
-		return []target{t}
+	if targets := k.ofType(x.Type); targets != nil {
+		return targets
 	}
 	one := flow.Set{x}
-	if isDescriptor(x.Type) {
+	switch {
+	case x.Kind == flow.Zero:
+		return nil
+	case x.IsOpaque():
+		return []target{unknownTarget(x)}
+	case isDescriptor(x.Type):
 		return k.ofDescriptors(one, seen)
 	}
-	content := k.Union(k.Stored(one, "Object"), k.Attribute(one, "content"))
-	described := k.Union(k.Attribute(one, "of"), k.Attribute(content, "of"))
+	content := k.Union(k.Stored(one, "Object"), present(k.Attribute(one, "content")))
+	described := present(k.Union(k.Attribute(one, "of"), k.Attribute(content, "of")))
 	typeMeta := k.Field(one, "TypeMeta")
-	versions := k.Union(k.Union(k.Attribute(one, "apiVersion"), k.Entry(content, "apiVersion")), k.Stored(typeMeta, "APIVersion"))
-	names := k.Union(k.Union(k.Attribute(one, "kind"), k.Entry(content, "kind")), k.Stored(typeMeta, "Kind"))
-	if len(described)+len(names) == 0 && x.Kind != flow.Zero {
-		return []target{unknownTarget}
+	versions := present(k.Union(k.Union(k.Attribute(one, "apiVersion"), k.Entry(content, "apiVersion")), k.Field(typeMeta, "APIVersion")))
+	names := present(k.Union(k.Union(k.Attribute(one, "kind"), k.Entry(content, "kind")), k.Field(typeMeta, "Kind")))
+	if len(described)+len(names) == 0 {
+		return []target{unknownTarget(x)}
 	}
-	return append(k.traceAll(described, seen), k.combine(k.Map(versions, k.groupOfAPIVersion), names, k.byKind)...)
+	targets := append(k.traceAll(described, seen), k.combine(k.Map(versions, k.groupOfAPIVersion), names, k.byKind)...)
+	if isUnstructured(x) && (k.IsForeign(x) || len(k.Renamed("kind"))+len(k.Renamed("apiVersion")) > 0) {
+		other := unknownTarget(x)
+		other.when = k.Doubt("")
+		targets = append(targets, other)
+	}
+	return targets
 }
 
 func isDescriptor(t types.Type) bool {
@@ -87,15 +198,17 @@ func isDescriptor(t types.Type) bool {
 // ofDescriptors reads GroupVersionKinds and their like, each from where its fields were written together.
 func (k *kinds) ofDescriptors(descriptors, seen flow.Set) []target {
 	var targets []target
-	for _, origin := range k.Origins(descriptors, "Group", "Kind", "Resource", "@of").Filled() {
+	for _, origin := range k.Origins(descriptors).Filled() {
 		one := flow.Set{origin}
-		if described := k.Attribute(one, "of"); len(described) > 0 {
-			targets = append(targets, k.traceAll(described, seen)...)
-		} else if names := k.Field(one, "Kind"); len(names) > 0 {
-			targets = append(targets, k.combine(k.Field(one, "Group"), names, k.byKind)...)
-		} else {
-			targets = append(targets, k.combine(k.Field(one, "Group"), k.Field(one, "Resource"), k.byResource)...)
+		described, groups, kinds, resources := present(k.Attribute(one, "of")), k.Field(one, "Group"), present(k.Field(one, "Kind")), present(k.Field(one, "Resource"))
+		if origin.IsOpaque() {
+			described = nil
 		}
+		if len(described) > 0 {
+			// The fields that the program has not replaced are unknown, or those of the object.
+			kinds, resources = kinds.Filter(isExact), resources.Filter(isExact)
+		}
+		targets = slices.Concat(targets, k.traceAll(described, seen), k.combine(groups, kinds, k.byKind), k.combine(groups, resources, k.byResource))
 	}
 	return targets
 }
@@ -112,31 +225,57 @@ func (k *kinds) named(groups, resources flow.Set) []target {
 	return k.combine(groups, resources, k.byResource)
 }
 
-// combine pairs every group with every kind or resource. Of the pairs for one name, it keeps those
-// that exist, if any do.
+// combine pairs every group with every kind or resource. Of the pairs for one name, it expects
+// only those that exist, if any do.
 func (k *kinds) combine(groups, names flow.Set, find func(group, name string) target) []target {
-	if len(groups) == 0 {
+	if groups = k.asBuilt(groups); len(groups) == 0 {
 		groups = k.Unknown()
 	}
 	var targets []target
-	for _, name := range names.Filled() {
-		var all, existing []target
+	for _, name := range k.asBuilt(names).Filled() {
+		var pairs []target
 		for _, group := range groups {
-			t := find(textOrWildcard(group), textOrWildcard(name))
-			if k.isMismatch(t, name.Text) {
-				continue
-			}
-			t.when = k.Conds.And(group.Cond, name.Cond)
-			if all = append(all, t); k.exists(t) || t.resource == rbac.Wildcard {
-				existing = append(existing, t)
+			for _, t := range k.inLikelyGroup(textOrWildcard(group), textOrWildcard(name), find) {
+				t.when = k.Conds.And(t.when, k.Conds.And(group.Cond, name.Cond))
+				t.fromFile = name.Kind == flow.Setting
+				pairs = append(pairs, t)
 			}
 		}
-		if len(existing) == 0 {
-			existing = slices.DeleteFunc(all, func(t target) bool { return t.group == "" && len(groups) > 1 })
+		someExist := slices.ContainsFunc(pairs, k.exists)
+		for _, t := range pairs {
+			unlikely := someExist || t.group == "" && len(groups) > 1 || k.isMismatch(t, name.Text)
+			if unlikely && !k.exists(t) && t.resource != rbac.Wildcard {
+				t.when = unexpected(k.Machine, t.when)
+			}
+			targets = k.include(targets, t)
 		}
-		targets = append(targets, existing...)
 	}
 	return targets
+}
+
+// asBuilt leaves out what only -ldflags could put in a group or a kind, by the standing assumption fixed-kinds.
+func (k *kinds) asBuilt(values flow.Set) flow.Set {
+	kept := values.Filter(func(x flow.Member) bool {
+		return x.Kind != flow.Unknown || k.Conds.And(x.Cond, k.Doubt(assume.DefaultBuild)) != x.Cond
+	})
+	if len(kept.Filled()) == 0 && len(values.Filter(isConst)) == 0 {
+		return values // Only the build gives it a value.
+	}
+	return kept
+}
+
+// inLikelyGroup expects a name whose group is not known in the only group that has it.
+func (k *kinds) inLikelyGroup(group, name string, find func(group, name string) target) []target {
+	t := find(group, name)
+	if group != rbac.Wildcard || name == rbac.Wildcard {
+		return []target{t}
+	}
+	groups := k.groupsWith(strings.TrimSuffix(name, "List"))
+	if len(groups) != 1 {
+		return []target{t}
+	}
+	t.when = k.Doubt("")
+	return []target{find(groups[0], name), t}
 }
 
 // isMismatch reports whether a name was paired with a group that lacks it, although another has it.
@@ -155,11 +294,11 @@ func textOrWildcard(x flow.Member) string {
 }
 
 func (k *kinds) groupOfAPIVersion(version flow.Member) flow.Set {
-	if group, _, named := strings.Cut(version.Text, "/"); named {
+	if group, _, named := strings.Cut(version.Prefix(), "/"); named {
 		return k.Constant(group)
 	}
 	if version.Kind == flow.Const || version.Kind == flow.Zero {
 		return k.Constant("")
 	}
-	return k.Unknown()
+	return flow.Set{version}
 }

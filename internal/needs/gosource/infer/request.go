@@ -2,10 +2,12 @@ package infer
 
 import (
 	"cmp"
-	"slices"
+	"go/types"
 	"strings"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
+	"leastwise/internal/needs"
 	"leastwise/internal/needs/gosource/cond"
 	"leastwise/internal/needs/gosource/flow"
 	"leastwise/internal/needs/gosource/model"
@@ -17,10 +19,22 @@ type request struct {
 	model.Request
 	scope flow.Scope
 	when  cond.Cond
+	doubt *needs.Doubt
 	// severalKinds marks an object that may be of more than one kind.
 	severalKinds bool
-	// except is as in diag.Gap.
-	except []rbac.Permission
+}
+
+// where returns r as it is where a condition holds too.
+func (in *inference) where(r request, c cond.Cond) request {
+	r.when = in.Conds.And(r.when, c)
+	return r
+}
+
+func (r request) doubted(message string) request {
+	if r.doubt == nil {
+		r.doubt = &needs.Doubt{Kind: diag.GapPossibleRequest, Message: message}
+	}
+	return r
 }
 
 func (in *inference) modelled(call *flow.Call, modelled *model.Request) {
@@ -31,17 +45,22 @@ func (in *inference) modelled(call *flow.Call, modelled *model.Request) {
 	if modelled.Client != nil {
 		clients = in.Eval(modelled.Client, flow.Scope{Call: call})
 	}
+	// A nil pointer with a type may still be called.
 	if clients = clients.Filled(); len(clients) == 0 {
 		clients = in.Unknown()
 	}
 	for _, client := range clients {
-		one := *call
+		one, when := *call, client.Cond
+		client.Cond = cond.Always
 		if modelled.Client == nil && len(call.Recv) > 0 {
 			one.Recv = flow.Set{client}
 		}
-		r := request{Request: *modelled, scope: flow.Scope{Call: &one, Client: flow.Set{client}}}
+		r := request{Request: *modelled, scope: flow.Scope{Call: &one, Client: flow.Set{client}}, when: call.Cond}
 		r.Reason = cmp.Or(r.Reason, call.Func.Name())
-		switch r.when = in.Conds.And(in.Conds.And(call.Cond, client.Cond), in.applicable(r)); {
+		if r.Maybe != "" {
+			r = r.doubted(r.Maybe)
+		}
+		switch r = in.where(in.where(r, when), in.applicable(r)); {
 		case r.when == cond.Never:
 		case r.URL != nil:
 			in.urls(r)
@@ -51,42 +70,107 @@ func (in *inference) modelled(call *flow.Call, modelled *model.Request) {
 	}
 }
 
-// applicable returns when a request's if, unless and where let it be made.
+// applicable returns when a request's if, unless and where may let it be made.
 func (in *inference) applicable(r request) cond.Cond {
 	when := cond.Always
 	if r.If != nil {
-		when = in.Whenever(in.Eval(r.If, r.scope).Filled().Filter(func(x flow.Member) bool { return x.Text != cond.False }))
+		when = in.isOn(in.Eval(r.If, r.scope)).May
 	}
 	if r.Unless != nil {
-		certain := in.Eval(r.Unless, r.scope).Filled().Filter(func(x flow.Member) bool { return x.Kind == flow.Const || x.Kind == flow.Pointer })
-		when = in.Conds.And(when, in.Conds.Not(in.Whenever(certain)))
+		when = in.Conds.And(when, in.isOn(in.Eval(r.Unless, r.scope)).MayNot)
 	}
-	if r.Where != nil {
-		matching := in.Eval(r.Where, r.scope).Filter(func(x flow.Member) bool { return x.Kind == flow.Const && model.Matches(r.Is, x.Text) })
-		when = in.Conds.And(when, in.Whenever(matching))
+	if r.Assumption != "" {
+		when = in.Conds.And(when, in.Doubt(r.Assumption))
 	}
-	return when
+	if r.Where == nil {
+		return when
+	}
+	return in.Conds.And(when, in.Whenever(in.Map(in.Eval(r.Where, r.scope), func(x flow.Member) flow.Set {
+		switch known := x.Kind == flow.Const || x.Kind == flow.Zero; {
+		case r.IsNot != nil && known && model.Matches(r.IsNot, x.Text), r.IsNot == nil && known && !model.Matches(r.Is, x.Text):
+			return nil
+		case r.IsNot != nil || known:
+			return flow.Set{x}
+		case r.Maybe != "":
+			return nil // A model that only suspects the request has another for values that are not known.
+		default:
+			return in.Guard(flow.Set{x}, in.Doubt(""))
+		}
+	})))
+}
+
+// isOn returns the bounds of the statement that a value is true or, if it is no boolean, set.
+func (in *inference) isOn(s flow.Set) cond.Bounds {
+	if len(s) == 0 {
+		return cond.Bounds{May: unexpected(in.Machine, cond.Always), MayNot: cond.Always}
+	}
+	on := cond.Bounds{May: cond.Never, MayNot: cond.Never}
+	for _, x := range in.Dereference(s) {
+		one := flow.Set{x}
+		b := in.Unset(one).Not()
+		if flow.IsBoolean(x) {
+			b = in.Truth(one)
+		}
+		if x.IsAmbient() {
+			b.May = cond.Never
+		}
+		on = cond.Bounds{May: in.Conds.Or(on.May, b.May), MayNot: in.Conds.Or(on.MayNot, b.MayNot)}
+	}
+	return on
 }
 
 func (in *inference) resources(r request) {
 	if r.Object == nil {
-		for _, t := range in.kinds.named(in.Eval(r.Group, r.scope), in.Eval(r.Resource, r.scope)) {
+		for _, t := range in.kinds.named(in.groups(r), in.Eval(r.Resource, r.scope)) {
 			in.route(r, t)
 		}
 		return
 	}
-	objects := in.Eval(r.Object, r.scope).Filter(func(x flow.Member) bool { return x.Kind != flow.Zero || x.Type != nil })
+	objects := in.Eval(r.Object, r.scope).Filter(func(x flow.Member) bool { return x.Kind != flow.Zero || x.Type != nil && !types.IsInterface(x.Type) })
 	if len(objects) == 0 {
 		objects = in.Unknown()
 	}
 	for _, object := range objects {
-		r.scope.Object = flow.Set{object}
 		targets := in.kinds.of(object)
-		r.severalKinds = len(targets) > 1
+		object.Cond = cond.Always
+		r.scope.Object, r.severalKinds = flow.Set{object}, len(targets) > 1
 		for _, t := range targets {
 			in.route(r, t)
 		}
 	}
+}
+
+// groups returns a request's API groups, which a path before the resource replaces.
+func (in *inference) groups(r request) flow.Set {
+	groups := in.Eval(r.Group, r.scope)
+	if r.Group == nil || r.Group.Op != model.Text {
+		// A configuration that the program has not given a group makes no client.
+		groups = in.Map(groups, func(x flow.Member) flow.Set {
+			switch {
+			case x.IsAmbient():
+				return nil
+			case x.IsAbsent():
+				return in.Unknown()
+			default:
+				return flow.Set{x}
+			}
+		})
+	}
+	if r.Prefix == nil {
+		return groups
+	}
+	return in.Map(in.Eval(r.Prefix, r.scope), func(prefix flow.Member) flow.Set {
+		segments := strings.Split(strings.Trim(prefix.Prefix(), "/"), "/")
+		group, rest, isAPI := splitAPIPath(segments)
+		switch {
+		case prefix.Kind == flow.Zero && len(groups) > 0:
+			return groups
+		case isAPI && len(rest) == 0:
+			return in.Constant(group)
+		default:
+			return in.Unknown()
+		}
+	})
 }
 
 // direct records a request that goes straight to the API server.
@@ -94,47 +178,43 @@ func (in *inference) direct(r request, t target) {
 	if r.when == cond.Never {
 		return
 	}
-	names, namespaces := in.names(in.Eval(r.Name, r.scope)), in.Eval(r.Namespace, r.scope)
+	names, namespaces := in.Eval(r.Name, r.scope), in.namespaces(r, t)
 	for _, subresource := range in.subresources(r) {
-		for _, verb := range in.verbs(r, subresource.text) {
-			for _, scope := range in.scopes(t, namespaces, rbac.NamingOf(verb, false).IsCollection()) {
-				u := r.use(verb, t, subresource.text)
-				u.Scope, u.when = scope.Scope, in.Conds.And(in.Conds.And(u.when, subresource.when), scope.when)
-				in.addNamed(r, u, names)
-				in.passedOn(r, u)
+		for _, verb := range in.verbs(r, names) {
+			u := r.use(verb.text, t, subresource.text)
+			u.when = in.Conds.And(u.when, in.Conds.And(subresource.when, verb.when))
+			naming := rbac.NamingOf(u.Verb, subresource.text != "")
+			if u.namespaces = namespaces; !naming.IsCollection() {
+				u.namespaces, r.Mapped = ofOneObject(namespaces), r.Mapped || len(namespaces.Filled()) < len(namespaces)
 			}
+			if !naming.NeedsAnyName() {
+				u.names = in.names(names, naming)
+			}
+			if r.severalKinds && len(u.names) > 0 {
+				// Which name goes with which kind is not known, so a grant for any name will do.
+				u.Instead = &rbac.Permission{Verb: u.Verb, Group: u.Group, Resource: u.Resource}
+			}
+			u.RuledOut, u.Watches = in.ruledOut(r, u, t), u.Verb == "watch" && in.isOwn(u.call)
+			in.addScoped(r, u, t)
+			in.followUps(r, u, t)
 		}
-	}
-}
-
-func (in *inference) addNamed(r request, u use, names []choice) {
-	if u.Naming().NeedsAnyName() || u.doubt != nil {
-		names = anyName
-	}
-	for _, name := range names {
-		named := u
-		named.Name, named.when = name.text, in.Conds.And(u.when, name.when)
-		if r.severalKinds && name.text != "" {
-			// Which name goes with which kind is not known, so a grant for any name will do.
-			named.instead = &rbac.Permission{Verb: u.Verb, Group: u.Group, Resource: u.Resource}
-		}
-		in.addAs(r.scope.Client, named)
 	}
 }
 
 func (r request) use(verb string, t target, subresource string) use {
 	u := use{
-		Permission: rbac.Permission{Verb: verb, Group: t.group, Resource: t.resource},
-		when:       r.when, outside: r.When, call: r.scope.Call, reason: r.Reason, namespaced: !t.clusterScoped, except: r.except,
+		Request: needs.Request{Verb: verb, Group: t.group, Resource: t.resource, ClusterScoped: t.scope == clusterScoped,
+			GuessedPlural: t.guessedPlural, Reach: t.reach(), Outside: r.When, Doubt: r.doubt},
+		when: r.when, call: r.scope.Call, reason: r.Reason,
+	}
+	if verb == rbac.Wildcard {
+		u.CustomUnder = nil // It is no request for one kind.
 	}
 	if r.Via == "" {
 		u.unlock = r.Unlock
 	}
-	switch {
-	case r.Maybe != "":
-		u.doubt = &doubt{kind: diag.GapPossibleRequest, message: r.Maybe}
-	case t.group == rbac.Wildcard || t.resource == rbac.Wildcard || subresource == rbac.Wildcard:
-		u.doubt = &doubt{kind: diag.GapUnknownKind}
+	if t.group == rbac.Wildcard || t.resource == rbac.Wildcard || subresource == rbac.Wildcard {
+		u = u.doubted(diag.GapUnknownKind, "")
 	}
 	if subresource == rbac.Wildcard {
 		u.Resource = rbac.Wildcard // RBAC has no wildcard for the subresources of one resource
@@ -144,46 +224,65 @@ func (r request) use(verb string, t target, subresource string) use {
 	return u
 }
 
+// choice is a verb or subresource that a request may have, and when.
+type choice struct {
+	text string
+	when cond.Cond
+}
+
 func (in *inference) subresources(r request) []choice {
-	var choices []choice
-	for _, x := range in.Eval(r.Subresource, r.scope) {
-		if first, _, cut := strings.Cut(x.Text, "/"); cut || x.Kind == flow.Const || x.Kind == flow.Zero {
-			choices = append(choices, choice{first, x.Cond})
-		} else {
-			choices = append(choices, choice{rbac.Wildcard, x.Cond})
+	choices := lists.Map(in.Eval(r.Subresource, r.scope), func(x flow.Member) choice {
+		if first, _, cut := strings.Cut(strings.TrimPrefix(x.Prefix(), "/"), "/"); cut || x.Kind == flow.Const || x.Kind == flow.Zero {
+			return choice{first, x.Cond}
 		}
-	}
+		return choice{rbac.Wildcard, x.Cond}
+	})
 	if len(choices) == 0 {
 		return []choice{{"", cond.Always}}
 	}
 	return choices
 }
 
-func (in *inference) verbs(r request, subresource string) []string {
-	if r.VerbsOf != nil {
-		var verbs []string
-		for _, method := range in.methods(r) {
-			verbs = append(verbs, verbOf(method, len(in.Eval(r.Name, r.scope).Filled()) > 0))
+func (in *inference) verbs(r request, names flow.Set) []choice {
+	if r.VerbsOf == nil {
+		return lists.Map(r.Verbs, func(verb string) choice { return choice{verb, cond.Always} })
+	}
+	// Request.Name refuses an empty name, so only a request that lacks the call has none.
+	named, unnamed := in.Whenever(names.Filter(func(x flow.Member) bool { return !x.IsAbsent() })), in.Whenever(names.Filter(flow.Member.IsAbsent))
+	if len(names) == 0 {
+		unnamed = cond.Always
+	}
+	var verbs []choice
+	for _, method := range in.methods(r) {
+		verbs = append(verbs, choice{verbOf(method, true), named}, choice{verbOf(method, false), unnamed})
+		if method == "get" {
+			verbs = append(verbs, choice{"watch", in.Conds.And(unnamed, in.watches(r))})
 		}
-		return verbs
 	}
-	applies := slices.ContainsFunc(in.Eval(r.Applies, r.scope), func(x flow.Member) bool { return strings.Contains(strings.ToLower(x.Text), "apply") })
-	if applies && subresource == "" {
-		return append(slices.Clip(r.Verbs), "create")
-	}
-	return r.Verbs
+	return verbs
+}
+
+// watches returns when a request's parameters may make it a watch.
+func (in *inference) watches(r request) cond.Cond {
+	return in.Whenever(in.Map(present(in.Eval(r.Watch, r.scope)), func(x flow.Member) flow.Set {
+		switch {
+		case x.Kind != flow.Const:
+			return in.Guard(flow.Set{x}, in.Doubt(""))
+		case x.Text == "watch" || x.Text == cond.True:
+			return flow.Set{x}
+		default:
+			return nil
+		}
+	}))
 }
 
 // methods returns a request's HTTP methods, in lower case.
 func (in *inference) methods(r request) []string {
-	var methods []string
-	for _, x := range in.Eval(r.VerbsOf, r.scope) {
-		if x.Kind != flow.Const {
-			return []string{"get", "post", "put", "patch", "delete"}
-		}
-		methods = append(methods, strings.ToLower(x.Text))
+	given := in.Eval(r.VerbsOf, r.scope)
+	if len(given) == 0 || len(given.Filter(isConst)) < len(given) {
+		return []string{"get", "post", "put", "patch", "delete"}
 	}
-	return methods
+	return lists.Map(given, func(x flow.Member) string { return cmp.Or(strings.ToLower(x.Text), "get") })
 }
 
 // verbOf returns the verb that the API server takes an HTTP method for.

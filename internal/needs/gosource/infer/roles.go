@@ -2,69 +2,66 @@ package infer
 
 import (
 	"slices"
+	"strings"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
+	"leastwise/internal/needs"
+	"leastwise/internal/needs/assume"
+	"leastwise/internal/needs/gosource/cond"
 	"leastwise/internal/needs/gosource/flow"
 	"leastwise/internal/rbac"
 )
 
-// passedOn records what the API server demands of whoever writes a role or a binding: every
+// This file is for what the API server demands of whoever writes a role or a binding: every
 // permission that it grants, or else escalate or bind.
-func (in *inference) passedOn(r request, write use) {
-	if write.Group != rbac.APIGroup || write.doubt != nil || !slices.Contains([]string{"create", "update", "patch"}, write.Verb) {
-		return
-	}
-	body := r.scope.Object
-	if r.Body != nil {
-		body = in.Eval(r.Body, r.scope)
-	}
-	write.indirect = true
-	switch write.Resource {
-	case "roles", "clusterroles":
-		in.writesRole(r, write, body)
-	case "rolebindings", "clusterrolebindings":
-		in.writesBinding(r, write, body)
-	}
-}
 
-func (in *inference) writesRole(r request, write use, role flow.Set) {
-	escalate := write
-	escalate.Verb = "escalate"
-	escalate.doubt = &doubt{kind: diag.GapGrantsPermissions, message: "writes a role, which takes escalate unless it holds all that the role grants"}
-	in.addAs(r.scope.Client, escalate)
+func (in *inference) writesRole(r request, write use) {
+	role := in.body(r)
+	escalate := write.about(rbac.Permission{Verb: "escalate", Group: rbac.APIGroup, Resource: write.Resource})
+	escalate.ClusterScoped = write.ClusterScoped
+	in.addAs(r.scope.Client, escalate.doubted(diag.GapGrantsPermissions, "writes a role, which takes escalate unless it has all that the role grants"))
 
-	rules := in.Origins(in.Each(in.Stored(role, "Rules")), "Verbs", "Resources", "NonResourceURLs").Filled()
-	if len(rules) == 0 {
-		rules = in.Unknown()
+	kind := map[string]string{"roles": "Role", "clusterroles": "ClusterRole"}[write.Resource]
+	rules := in.Origins(in.Each(in.Stored(role, "Rules"))).Filled()
+	if slices.ContainsFunc(role, func(x flow.Member) bool { return !flow.IsNamed(x.Type, kind) }) || len(in.Stored(role, "AggregationRule").Filter(isKnown)) > 0 {
+		rules = in.Union(rules, in.Unknown())
 	}
-	instead := &rbac.Permission{Verb: escalate.Verb, Group: rbac.APIGroup, Resource: write.Resource}
+	allExact := true
 	for _, rule := range rules {
-		permissions, exact := in.granted(flow.Set{rule}, write.Scope)
+		permissions, exact := in.granted(flow.Set{rule})
+		allExact = allExact && exact
 		for _, p := range permissions {
-			u := write
-			u.Permission, u.when, u.reason, u.instead = p, in.Conds.And(write.when, rule.Cond), "granted by a role that it writes", instead
+			u := in.passedOn(write, p, escalate.Permission())
+			u.when, u.reason, u.names = in.Conds.And(write.when, rule.Cond), "granted by a role that it writes", in.Constant(p.Name)
 			if !exact {
-				u.doubt = &doubt{kind: diag.GapGrantsPermissions, message: "writes a role whose rules are known only at run time, and must hold all that it grants"}
-			}
-			if in.kinds.byResource(p.Group, p.BaseResource()).clusterScoped {
-				u.Scope = rbac.ClusterWide
+				u = u.doubted(diag.GapGrantsPermissions, "writes a role whose rules are known only at run time, and must have all that it grants")
+				u.when = in.Conds.And(u.when, in.Doubt(assume.WrittenRoles))
 			}
 			in.addAs(r.scope.Client, u)
 		}
 	}
+	if names := in.Field(role, "Name").Filled(); allExact && len(names) == 1 && isConst(names[0]) {
+		in.writtenRoles[needs.BoundRole{Kind: kind, Name: names[0].Text}] = true
+	}
+}
+
+func isKnown(x flow.Member) bool { return !x.IsOpaque() }
+
+// passedOn returns the use of a permission that a write grants to others.
+func (in *inference) passedOn(write use, p, instead rbac.Permission) use {
+	u := write.about(p)
+	// A Role's rules count in its namespace, whatever their kind.
+	u.Instead, u.Unsent = &instead, true
+	u.ClusterScoped = write.ClusterScoped
+	return u
 }
 
 // granted returns what a rule grants, with wildcards for the parts that are not known.
-func (in *inference) granted(rule flow.Set, scope rbac.Scope) (permissions []rbac.Permission, exact bool) {
+func (in *inference) granted(rule flow.Set) (permissions []rbac.Permission, exact bool) {
 	texts := func(field string) (all []string, known bool) {
-		for _, x := range in.Each(in.Field(rule, field)) {
-			if x.Kind == flow.Const {
-				all = append(all, x.Text)
-			} else if x.Kind != flow.Zero {
-				return nil, false
-			}
-		}
-		return all, true
+		values := in.Each(present(in.Field(rule, field))).Filter(func(x flow.Member) bool { return x.Kind != flow.Zero || field == "APIGroups" })
+		return lists.Map(values, func(x flow.Member) string { return x.Text }), !slices.ContainsFunc(values, func(x flow.Member) bool { return !isConst(x) && !isZero(x) })
 	}
 	exact = true
 	words := func(field string) []string {
@@ -75,37 +72,44 @@ func (in *inference) granted(rule flow.Set, scope rbac.Scope) (permissions []rba
 		return all
 	}
 	written := rbac.Rule{Verbs: words("Verbs"), APIGroups: words("APIGroups"), Resources: words("Resources"), NonResourceURLs: words("NonResourceURLs")}
-	written.ResourceNames, _ = texts("ResourceNames")
-	return written.Permissions(scope), exact
+	if names, known := texts("ResourceNames"); known && in.Empty(in.Field(rule, "ResourceNames")).May == cond.Never {
+		written.ResourceNames = names
+	}
+	return written.Permissions(rbac.ClusterWide), exact
 }
 
-func (in *inference) writesBinding(r request, write use, binding flow.Set) {
+func (in *inference) writesBinding(r request, write use) {
+	binding := in.body(r)
 	ref := in.Field(binding, "RoleRef")
-	kinds := in.Stored(ref, "Kind")
-	u := write
-	u.doubt = &doubt{kind: diag.GapGrantsPermissions, message: "writes a binding, which takes bind unless it holds all that the bound role grants"}
-	u.Verb, u.Resource = "bind", "clusterroles"
-	if len(kinds) > 0 && !slices.ContainsFunc(kinds, func(x flow.Member) bool { return x.Text != "Role" }) {
-		u.Resource = "roles"
+	kinds, names := in.Stored(ref, "Kind"), in.Stored(ref, "Name")
+	if slices.ContainsFunc(binding, func(x flow.Member) bool { return !strings.HasSuffix(typeName(x), "RoleBinding") }) || len(kinds) == 0 || len(names) == 0 {
+		kinds, names = in.Union(kinds, in.Unknown()), in.Union(names, in.Unknown())
 	}
-	for _, name := range in.names(in.Stored(ref, "Name")) {
-		named := u
-		named.Name, named.when = name.text, in.Conds.And(u.when, name.when)
-		in.addAs(r.scope.Client, named)
-	}
-	u.unlessWrites, u.Permission = u.Resource, rbac.AllResources
-	u.Scope = write.Scope
-	in.addAs(r.scope.Client, u)
-}
-
-// dropBindingsOfOwnRoles removes the doubt about what a bound role grants, where the program
-// writes roles of that sort itself.
-func (in *inference) dropBindingsOfOwnRoles() {
-	written := map[string]bool{}
-	for _, u := range in.uses {
-		if u.Verb == "escalate" {
-			written[u.Resource] = true
+	write = write.doubted(diag.GapGrantsPermissions, "writes a binding, which takes bind unless it has all that the bound role grants")
+	for _, kind := range []string{"Role", "ClusterRole"} {
+		if kind == "Role" && write.ClusterScoped || !slices.ContainsFunc(kinds, func(x flow.Member) bool { return !isConst(x) || x.Text == kind }) {
+			continue
+		}
+		bind := write.about(rbac.Permission{Verb: "bind", Group: rbac.APIGroup, Resource: strings.ToLower(kind) + "s"})
+		bind.names, bind.ClusterScoped = in.names(names, rbac.AlwaysNamed), write.ClusterScoped
+		in.addAs(r.scope.Client, bind)
+		for _, name := range names {
+			for p := range rbac.Everything().All() {
+				u := in.passedOn(write, p, bind.Permission())
+				if u.when = in.Conds.And(u.when, name.Cond); isConst(name) {
+					u.Binds = &needs.BoundRole{Kind: kind, Name: name.Text}
+				} else {
+					u.when = in.Conds.And(u.when, in.Doubt(assume.WrittenRoles))
+				}
+				in.addAs(r.scope.Client, u)
+			}
 		}
 	}
-	in.uses = slices.DeleteFunc(in.uses, func(u use) bool { return written[u.unlessWrites] })
+}
+
+func typeName(x flow.Member) string {
+	if declared := flow.Named(x.Type); declared != nil {
+		return declared.Name()
+	}
+	return ""
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/needs"
+	"leastwise/internal/needs/gosource/cond"
 	"leastwise/internal/needs/gosource/flow"
 	"leastwise/internal/rbac"
 )
@@ -16,18 +18,39 @@ func (in *inference) urls(r request) {
 	if r.VerbsOf != nil {
 		methods = in.methods(r)
 	}
-	for _, x := range in.Eval(r.URL, r.scope).Filled() {
-		text, _, queried := strings.Cut(x.Text, "?")
+	more := in.Whenever(present(in.Eval(r.Suffix, r.scope)))
+	for _, x := range in.Eval(r.URL, r.scope).Filter(func(x flow.Member) bool { return !x.IsAbsent() }) {
+		text, query, queried := strings.Cut(x.Prefix(), "?")
+		known := x.Kind == flow.Const || x.Kind == flow.Zero || queried
+		watches := in.watches(r)
+		if strings.Contains(query, "watch") {
+			watches = cond.Always
+		} else if x.Kind != flow.Const {
+			watches = in.Conds.Or(watches, in.Doubt(""))
+		}
+		u := use{Request: needs.Request{Outside: r.When, Doubt: r.doubt}, when: in.Conds.And(r.when, x.Cond), call: r.scope.Call, reason: r.Reason}
+		unsure := u.doubted(diag.GapUnknownPath, "requests a path that is known only at run time")
 		for _, method := range methods {
-			u := use{when: in.Conds.And(r.when, x.Cond), outside: r.When, call: r.scope.Call, reason: r.Reason}
-			permissions := []rbac.Permission{requestFor(method, text)}
-			if x.Kind != flow.Const && !queried {
-				permissions = requestsStartingWith(method, text)
-				u.doubt = &doubt{kind: diag.GapUnknownPath, message: "requests a path that is known only at run time"}
+			if known {
+				in.addPath(r, u, watches, requestFor(method, text))
+				unsure.when = in.Conds.And(u.when, more)
 			}
-			for _, u.Permission = range permissions {
-				in.addAs(r.scope.Client, u)
-			}
+			in.addPath(r, unsure, watches, requestsStartingWith(method, text)...)
+		}
+	}
+}
+
+func (in *inference) addPath(r request, sent use, watches cond.Cond, permissions ...rbac.Permission) {
+	for _, p := range permissions {
+		u := sent.about(p)
+		u.namespaces, u.names = in.Constant(p.Scope.Namespace()), in.Constant(p.Name)
+		if p.Naming().NeedsAnyName() {
+			u.names = nil
+		}
+		in.addAs(r.scope.Client, u)
+		if p.Verb == "list" {
+			u.Verb, u.when = "watch", in.Conds.And(u.when, watches)
+			in.addAs(r.scope.Client, u)
 		}
 	}
 }
@@ -52,7 +75,10 @@ func requestFor(method, text string) rbac.Permission {
 		return rbac.Permission{Verb: method, URL: text}
 	}
 	p := rbac.Permission{Group: group}
-	if len(rest) >= 3 && rest[0] == "namespaces" {
+	if rest[0] == "watch" && len(rest) > 1 {
+		method, rest = "watch", rest[1:]
+	}
+	if len(rest) >= 3 && rest[0] == "namespaces" && rest[2] != "status" && rest[2] != "finalize" {
 		p.Scope, rest = rbac.InNamespace(rest[1]), rest[2:]
 	}
 	p.Verb, p.Resource = verbOf(method, len(rest) > 1), rest[0]
@@ -74,10 +100,13 @@ func requestsStartingWith(method, prefix string) []rbac.Permission {
 	if !isAPI {
 		all = append(all, rbac.Permission{Verb: method, URL: "/" + strings.Join(append(slices.Clip(segments), rbac.Wildcard), "/")})
 	}
-	if len(segments) == 0 || segments[0] == "api" || segments[0] == "apis" {
-		for _, named := range []bool{true, false} {
-			all = append(all, rbac.Permission{Verb: verbOf(method, named), Group: group, Resource: rbac.Wildcard})
-		}
+	// No resource answers a HEAD.
+	if method == "head" || len(segments) > 0 && segments[0] != "api" && segments[0] != "apis" {
+		return all
 	}
-	return all
+	p := rbac.Permission{Group: group, Resource: rbac.Wildcard}
+	if _, rest, _ := splitAPIPath(segments); len(rest) >= 3 && rest[0] == "namespaces" {
+		p.Scope = rbac.InNamespace(rest[1])
+	}
+	return append(all, p.WithVerb(verbOf(method, true)), p.WithVerb(verbOf(method, false)))
 }

@@ -90,8 +90,12 @@ type Request struct {
 	Assumption string `yaml:"assumption"`
 	// IfNoNamespace is where the request goes if its namespace is empty, as an event does.
 	IfNoNamespace string `yaml:"ifNoNamespace"`
+	// Mapped is set if the client looks up whether the kind has namespaces, and ignores the namespace if not.
+	Mapped bool `yaml:"mapped"`
 	// Prefix is a path that stands before the resource, in place of the client's group.
 	Prefix *Expr `yaml:"prefix"`
+	// Suffix is set where more may follow the URL.
+	Suffix *Expr `yaml:"suffix"`
 	// Watch is set where a read becomes a watch.
 	Watch *Expr `yaml:"watch"`
 	// Reason is shown with the evidence. The default is the function's name.
@@ -131,12 +135,15 @@ const (
 	ContextLoad    Behaviour = "context-load"    // key
 	Described      Behaviour = "described"       // does only what the model's expressions say
 	FirstSet       Behaviour = "first-set"       // a list of values
+	SplitKey       Behaviour = "split-key"       // a key of the form namespace/name
 	ReadFile       Behaviour = "read-file"       // path
 	SetFlag        Behaviour = "set-flag"        // name
+	ParseFlags     Behaviour = "parse-flags"     // the arguments that flags are read from
 	SetEnvironment Behaviour = "set-environment" // name, value
 	Keep           Behaviour = "keep"            // container, values
 	CallOnce       Behaviour = "call-once"       // what holds the functions that it calls, once in a process
 	CallByName     Behaviour = "call-by-name"    // values, the names of methods
+	SetNested      Behaviour = "set-nested"      // the keys that lead into an unstructured object
 	SetsOwner      Behaviour = "sets-owner"      // the object whose owner references it changes
 	RunsPod        Behaviour = "runs-pod"        // the name of the pod's service account
 )
@@ -144,8 +151,8 @@ const (
 // operands is the least number that each behaviour takes.
 var operands = map[Behaviour]int{
 	"": 0, Nothing: 0, Pure: 0, Format: 2, Exit: 0, Decode: 2, Copy: 1, Flag: 2, Environment: 1, FeatureGate: 1,
-	Register: 2, KindOf: 1, ContextStore: 2, ContextLoad: 1, Described: 0, FirstSet: 1, ReadFile: 1, SetFlag: 1,
-	SetEnvironment: 2, Keep: 2, CallOnce: 1, CallByName: 2, SetsOwner: 1, RunsPod: 1,
+	Register: 2, KindOf: 1, ContextStore: 2, ContextLoad: 1, Described: 0, FirstSet: 1, SplitKey: 1, ReadFile: 1, SetFlag: 1, ParseFlags: 1,
+	SetEnvironment: 2, Keep: 2, CallOnce: 1, CallByName: 2, SetNested: 1, SetsOwner: 1, RunsPod: 1,
 }
 
 // Packages says how packages are treated. Of Read and Unread, the longest matching pattern decides.

@@ -81,7 +81,7 @@ func (w *Workspace) check(ctx context.Context, all []*Package, models *model.Tab
 	w.createMissing(all)
 	c.units = nil // each syntax tree can go once it is built
 	for _, p := range all {
-		if err := cmp.Or(ctx.Err(), build(p)); err != nil {
+		if err := cmp.Or(ctx.Err(), buildBodies(p)); err != nil {
 			return err
 		}
 	}
@@ -149,7 +149,7 @@ func (c *checker) parse(p *Package) []*ast.File {
 	for _, name := range p.Files {
 		source, err := os.ReadFile(name)
 		if err != nil {
-			c.report(p, diag.Position{File: c.shorten(name)}, errors.Unwrap(err).Error())
+			c.report(p, diag.Position{File: c.Shorten(name)}, errors.Unwrap(err).Error())
 			continue
 		}
 		p.noteDirectives(source)
@@ -159,7 +159,7 @@ func (c *checker) parse(p *Package) []*ast.File {
 		file, err := parser.ParseFile(c.Fset, name, source, parser.SkipObjectResolution)
 		var syntax scanner.ErrorList
 		if errors.As(err, &syntax) && p.Read {
-			c.report(p, diag.Position{File: c.shorten(name), Line: syntax[0].Pos.Line}, syntax[0].Msg)
+			c.report(p, diag.Position{File: c.Shorten(name), Line: syntax[0].Pos.Line}, syntax[0].Msg)
 		}
 		if file.Name.Name == p.Name {
 			files = append(files, file)

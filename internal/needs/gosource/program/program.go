@@ -99,7 +99,7 @@ func Load(ctx context.Context, dir string, config Config) (*Workspace, error) {
 	}
 	for _, p := range all {
 		for _, problem := range p.Problems {
-			problem.File = w.shorten(problem.File)
+			problem.File = w.Shorten(problem.File)
 		}
 	}
 	config.Progress(fmt.Sprintf("reading %d packages", len(all)))
@@ -151,10 +151,11 @@ func (w *Workspace) IsOwn(pos token.Pos) bool {
 // working directory or the module for the program's own code, and module@version/path for a library.
 func (w *Workspace) Position(pos token.Pos) diag.Position {
 	at := w.Fset.PositionFor(pos, false)
-	return diag.Position{File: w.shorten(at.Filename), Line: at.Line}
+	return diag.Position{File: w.Shorten(at.Filename), Line: at.Line}
 }
 
-func (w *Workspace) shorten(file string) string {
+// Shorten returns a file's name as Position has it.
+func (w *Workspace) Shorten(file string) string {
 	p := w.byDir[filepath.Dir(file)]
 	switch {
 	case p == nil:

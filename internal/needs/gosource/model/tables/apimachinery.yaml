@@ -20,10 +20,11 @@ functions:
   - match: [k8s.io/apimachinery/pkg/runtime.DecodeInto]
     does: decode
     with: [arg1, arg2]
+  - {match: [k8s.io/apimachinery/pkg/runtime.Scheme.Default], does: decode, with: [setting, arg0]}
   - match: [k8s.io/apimachinery/pkg/util/yaml.Unmarshal*]
     does: decode
     with: [arg0, arg1]
-  - match: ["k8s.io/apimachinery/pkg/runtime.Scheme.{Default,Recognizes}", "k8s.io/apimachinery/pkg/{api/equality,conversion,util/validation*,util/diff,util/dump}.*",
+  - match: [k8s.io/apimachinery/pkg/runtime.Scheme.Recognizes, "k8s.io/apimachinery/pkg/{api/equality,conversion,util/validation*,util/diff,util/dump}.*",
             k8s.io/apimachinery/third_party/*, k8s.io/apimachinery/pkg/api/meta.*StatusCondition*, k8s.io/apimachinery/pkg/api/errors.*,
             k8s.io/apimachinery/pkg/apis/meta/v1.AddToGroupVersion, k8s.io/apimachinery/pkg/runtime*.Encode*]
     does: nothing
@@ -31,7 +32,8 @@ functions:
   # A copy has the kind and the identity of its original.
   - match: ["*.DeepCopy", "*.DeepCopyObject"]
     unread: true
-    returns: recv
+    does: copy
+    with: [recv]
   - match: [k8s.io/apimachinery/pkg/api/meta.Accessor]
     returns: arg0
 
@@ -39,7 +41,7 @@ functions:
     new: {of: outer(recv)}
   - match: [k8s.io/apimachinery/pkg/runtime/schema.ObjectKind.GroupVersionKind]
     does: kind-of
-    with: [recv.of || unknown]
+    with: [recv.of]
   - match: [k8s.io/apimachinery/pkg/runtime/schema.ObjectKind.SetGroupVersionKind]
     sets: {recv.of.of: arg0}
   - match: ["k8s.io/apimachinery/pkg/apis/meta/v1*.{TypeMeta,Unstructured,UnstructuredList}.GroupVersionKind"]
@@ -52,8 +54,12 @@ functions:
   - {match: [k8s.io/apimachinery/pkg/apis/meta/v1/unstructured.*.SetUnstructuredContent], sets: {recv.content: arg0}}
   - {match: ["k8s.io/apimachinery/pkg/apis/meta/v1*.{Unstructured,Object}.SetName"], sets: {recv.name: arg0}}
   - {match: ["k8s.io/apimachinery/pkg/apis/meta/v1*.{Unstructured,Object}.SetNamespace"], sets: {recv.namespace: arg0}}
-  - {match: ["k8s.io/apimachinery/pkg/apis/meta/v1*.{Unstructured,Object}.GetName"], returns: name(recv) || unknown}
-  - {match: ["k8s.io/apimachinery/pkg/apis/meta/v1*.{Unstructured,Object}.GetNamespace"], returns: namespace(recv) || watched}
+  - {match: ["k8s.io/apimachinery/pkg/apis/meta/v1*.{Unstructured,Object}.GetName"], returns: name(recv)}
+  - {match: ["k8s.io/apimachinery/pkg/apis/meta/v1*.{Unstructured,Object}.GetNamespace"], returns: namespace(recv)}
+  - {match: ["k8s.io/apimachinery/pkg/apis/meta/v1*.{Unstructured,Object}.SetOwnerReferences"], does: sets-owner, with: [recv]}
+  - match: [k8s.io/apimachinery/pkg/apis/meta/v1/unstructured.SetNested*]
+    does: set-nested
+    with: [arg2]
   - match: ["k8s.io/apimachinery/pkg/apis/meta/v1/unstructured.{*.Get*,*.Set*,*Nested*}"]
     does: nothing
 
@@ -62,7 +68,7 @@ functions:
   - {match: [k8s.io/apimachinery/pkg/fields.ParseSelector*], returns: arg0}
   - {match: [k8s.io/apimachinery/pkg/fields.Selector.String], returns: recv}
 
-  - match: [k8s.io/apimachinery/pkg/api/meta.*.RESTMapping]
+  - match: ["k8s.io/{apimachinery/pkg/api/meta,client-go/restmapper}.*.RESTMapping"]
     new: {result.Resource.of: arg0, result.GroupVersionKind.of: arg0}
   - match: [k8s.io/apimachinery/pkg/api/meta.UnsafeGuessKindToResource]
     does: kind-of
@@ -70,5 +76,5 @@ functions:
 
   - match: [k8s.io/apimachinery/pkg/apis/meta/v1.NewControllerRef]
     requests:
-      - {verbs: [update], object: outer(arg0), subresource: "finalizers", namespace: namespace(object), reason: blocking owner reference,
+      - {verbs: [update], object: outer(arg0), subresource: "finalizers", namespace: namespace(object), mapped: true, reason: blocking owner reference,
          when: {kind: admission-plugin, name: OwnerReferencesPermissionEnforcement}}

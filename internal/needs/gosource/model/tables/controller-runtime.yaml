@@ -13,69 +13,83 @@ functions:
   - match: [sigs.k8s.io/controller-runtime/pkg/client/config.GetConfig*]
     new: {}
 
-  # Managers and caches.
+  # Managers and caches. A handle's "cache" serves its reads, and one with "namespaces" is a cache itself.
   - match: [sigs.k8s.io/controller-runtime/pkg/manager.New]
     new:
       main: "true"
       config: arg0
-      namespaces: keys(arg1.Cache.DefaultNamespaces) | each(arg1.Cache.Namespaces) | arg1.Namespace
+      namespaces: keys(arg1.Cache.DefaultNamespaces) || each(arg1.Cache.Namespaces) || arg1.Namespace || ""
       byObject: arg1.Cache.ByObject
       cache: arg1.NewCache(arg0, arg1.Cache) || result
-      disableFor: each(arg1.Client.Cache.DisableFor) | each(arg1.ClientDisableCacheFor) | arg1.ClientBuilder.disableFor
+      reader: arg1.Client.Cache.Reader || result.cache
+      disableFor: arg1.Client.Cache.DisableFor || arg1.ClientDisableCacheFor || arg1.ClientBuilder.disableFor
       unstructured: arg1.Client.Cache.Unstructured
-      # The manager gives NewClient its cache, and cache options to add to.
-      arg1.Client.managed: result
-      arg1.Client.Cache: result
-      custom: arg1.NewClient(arg0, arg1.Client, result)
+      consistent: arg1.Client.Cache.EnableReadYourWritesConsistency
+      # The manager gives NewClient its cache.
+      custom: arg1.NewClient(arg0, with(arg1.Client, "Cache", with(arg1.Client.Cache, "Reader", result.reader)), result.cache, result.disableFor)
     requests:
       - &lease
         {client: arg0, if: arg1.LeaderElection, unless: arg1.LeaderElectionResourceLockInterface, reason: leader election,
          verbs: [get, create, update], group: "coordination.k8s.io", resource: "leases",
-         namespace: arg1.LeaderElectionNamespace || setting, name: arg1.LeaderElectionID}
+         namespace: arg1.LeaderElectionNamespace || ownNamespace, name: arg1.LeaderElectionID}
       - {<<: *lease, verbs: [create, patch], group: "", resource: "events", name: none}
       - {<<: *lease, group: "", resource: "configmaps", where: arg1.LeaderElectionResourceLock, is: [configmaps*]}
       - {<<: *lease, group: "", resource: "endpoints", where: arg1.LeaderElectionResourceLock, is: [endpoints*]}
       - {<<: *lease, group: "", resource: "configmaps", where: arg1.LeaderElectionResourceLock || "default", is: [default], before: v0.12.0}
+  - match: [sigs.k8s.io/controller-runtime/pkg/leaderelection.NewResourceLock]
+    new: {}
+    requests:
+      - &lock {<<: *lease, if: arg2.LeaderElection, unless: none, namespace: arg2.LeaderElectionNamespace || ownNamespace, name: arg2.LeaderElectionID}
+      - {<<: *lock, verbs: [create, patch], group: "", resource: "events", name: none, maybe: may record events about leader election}
+      - {<<: *lock, group: "", resource: '"configmaps" | "endpoints"', before: v0.16.0, maybe: may use an older kind of lock}
   - match: [sigs.k8s.io/controller-runtime/pkg/cluster.New]
-    new: {config: arg0, cache: result}
+    new: {config: arg0, cache: result, reader: result, namespaces: "", byObject: none, disableFor: 'some(arg1, unknown)', unstructured: 'some(arg1, unknown)',
+          consistent: none, custom: none}
   - match: [sigs.k8s.io/controller-runtime/pkg/cache.New]
     new:
       config: arg0
       cache: result
-      namespaces: keys(arg1.DefaultNamespaces) | each(arg1.Namespaces) | arg1.Namespace
-      byObject: arg1.ByObject | arg1.SelectorsByObject
+      namespaces: keys(arg1.DefaultNamespaces) || each(arg1.Namespaces) || arg1.Namespace || ""
+      byObject: arg1.ByObject || arg1.SelectorsByObject
   - match: [sigs.k8s.io/controller-runtime/pkg/cache.MultiNamespacedCacheBuilder]
-    new: {cache: result, namespaces: each(arg0)}
+    new: {cache: result, namespaces: each(arg0), byObject: none}
   - match: [sigs.k8s.io/controller-runtime/pkg/cache.BuilderWithOptions]
-    new: {cache: result, namespaces: arg0.Namespace, byObject: arg0.ByObject | arg0.SelectorsByObject}
-  - {match: ["sigs.k8s.io/controller-runtime/pkg/{manager,cluster}.*.WithUncached"], new: {disableFor: each(arg0)}}
+    new: {cache: result, namespaces: arg0.Namespace || "", byObject: arg0.ByObject || arg0.SelectorsByObject}
+  - {match: ["sigs.k8s.io/controller-runtime/pkg/{manager,cluster}.*.WithUncached"], new: {disableFor: arg0}}
   - {match: ["sigs.k8s.io/controller-runtime/pkg/{manager,cluster}.*.GetConfig"], returns: recv.config}
   - {match: ["sigs.k8s.io/controller-runtime/pkg/{manager,cluster}.*.{GetCache,GetFieldIndexer}"], returns: recv.cache}
   - {match: ["sigs.k8s.io/controller-runtime/pkg/{manager,cluster}.*.GetAPIReader"], new: {cache: none}}
+  - {match: ["sigs.k8s.io/controller-runtime/pkg/{manager,cluster}.*.GetHTTPClient"], new: {authenticates: "true"}}
   - {match: ["sigs.k8s.io/controller-runtime/pkg/{manager,cluster}.*.{GetScheme,GetRESTMapper,GetWebhookServer}"], returns: unknown}
   - match: ["sigs.k8s.io/controller-runtime/pkg/{manager,cluster}.*.GetClient"]
-    new: {uncached: recv.disableFor}
+    new: {cache: recv.reader || unknown, uncached: recv.disableFor}
     returns: recv.custom || result
+  # These send no request with a manager or a configuration, except as the calls on their results show.
+  - match: ["sigs.k8s.io/controller-runtime/pkg/builder.{,Typed}{Controller,Webhook}ManagedBy", "sigs.k8s.io/controller-runtime/pkg/controller.New*",
+            "sigs.k8s.io/controller-runtime/pkg/client/apiutil.New*Mapper", "sigs.k8s.io/controller-runtime/pkg/{manager,cluster}.*.{Add*,Start,Get*,Elected}",
+            "sigs.k8s.io/controller-runtime/pkg/{builder.*Builder.Complete,builder.*Builder.Build,builder.*Builder.WatchesRawSource,handler.*,webhook*}"]
 
   # Clients.
   - match: ["sigs.k8s.io/controller-runtime/pkg/client.{New,NewWithWatch}"]
     new:
-      config: arg0
-      cache: arg1.Cache.Reader.cache | arg1.managed.cache
-      uncached: each(arg1.Cache.DisableFor) | arg1.managed.disableFor
+      config: arg0 | arg1.HTTPClient.config
+      cache: arg1.Cache.Reader
+      uncached: arg1.Cache.DisableFor
       unstructured: arg1.Cache.Unstructured
+      consistent: arg1.Cache.EnableReadYourWritesConsistency
   - match: [sigs.k8s.io/controller-runtime/pkg/client.NewDelegatingClient]
     new:
       config: arg0.Client.config
-      cache: arg0.CacheReader.cache
-      uncached: each(arg0.UncachedObjects) | arg0.CacheReader.disableFor
+      cache: arg0.CacheReader
+      uncached: arg0.UncachedObjects
       unstructured: arg0.CacheUnstructured
-  - {match: [sigs.k8s.io/controller-runtime/pkg/cluster.DefaultNewClient], new: {uncached: arg0.disableFor | each(arg3)}}
+  - {match: [sigs.k8s.io/controller-runtime/pkg/cluster.DefaultNewClient], new: {config: arg1, cache: arg0, uncached: arg3, unstructured: none}}
   - {match: [sigs.k8s.io/controller-runtime/pkg/client.NewNamespacedClient], new: {confined: arg1}}
   - {match: ["sigs.k8s.io/controller-runtime/pkg/client.{NewDryRunClient,WithFieldOwner,WithFieldValidation,ApplyConfigurationFromUnstructured}"], returns: arg0}
-  - {match: [sigs.k8s.io/controller-runtime/pkg/client.ObjectKeyFromObject], new: {Name: name(arg0) || unknown, Namespace: namespace(arg0) || watched}}
-  - {match: [sigs.k8s.io/controller-runtime/pkg/client.RawPatch], new: {patchType: arg0}}
-  - {match: ["sigs.k8s.io/controller-runtime/pkg/client.{MergeFrom*,StrategicMergeFrom,Patch.*}"], does: nothing}
+  - {match: [sigs.k8s.io/controller-runtime/pkg/client.ObjectKeyFromObject], new: {Name: name(arg0), Namespace: namespace(arg0)}}
+  - {match: [sigs.k8s.io/controller-runtime/pkg/client.RawPatch], new: {patchType: arg0, data: arg1}}
+  - {match: ["sigs.k8s.io/controller-runtime/pkg/client.{MergeFrom*,StrategicMergeFrom}"], new: {patchType: "merge", data: none}, does: described}
+  - {match: [sigs.k8s.io/controller-runtime/pkg/client.Patch.*], does: nothing}
   - match: [sigs.k8s.io/controller-runtime/pkg/client/apiutil.GVKForObject, sigs.k8s.io/controller-runtime/pkg/client.*.GroupVersionKindFor]
     does: kind-of
     with: [arg0]
@@ -90,16 +104,19 @@ functions:
   - match: [sigs.k8s.io/controller-runtime/pkg/*.Reader.List]
     fills:
       object: arg0
-      namespace: &listed recv.confined || each(arg1).(InNamespace) | each(arg1).(ListOptions).Namespace | each(arg1).(DeleteAllOfOptions).Namespace
+      namespace: &listed recv.confined || some(arg1, item.(InNamespace) | item.(ListOptions).Namespace | item.(DeleteAllOfOptions).Namespace)
     requests: [{verbs: [list], via: cache-if-any, object: arg0, namespace: *listed, unlock: *readLive}]
-  - {match: [sigs.k8s.io/controller-runtime/pkg/client.WithWatch.Watch], requests: [{verbs: [watch], object: arg0, namespace: *listed}]}
-  - {match: [sigs.k8s.io/controller-runtime/pkg/client.Writer.DeleteAllOf], requests: [{verbs: [deletecollection], object: arg0, namespace: *listed}]}
+  - {match: [sigs.k8s.io/controller-runtime/pkg/client.WithWatch.Watch], requests: [{verbs: [watch], object: arg0, namespace: *listed, mapped: true}]}
+  - {match: [sigs.k8s.io/controller-runtime/pkg/client.Writer.DeleteAllOf], requests: [{verbs: [deletecollection], object: arg0, namespace: *listed, mapped: true}]}
   - match: [sigs.k8s.io/controller-runtime/pkg/client.Writer.Create]
-    requests: [&write {verbs: [create], object: arg0, namespace: recv.confined || namespace(object), name: name(object)}]
-  - {match: [sigs.k8s.io/controller-runtime/pkg/client.Writer.Update], requests: [{<<: *write, verbs: [update]}]}
-  - {match: [sigs.k8s.io/controller-runtime/pkg/client.Writer.Delete], requests: [{<<: *write, verbs: [delete]}]}
-  - {match: [sigs.k8s.io/controller-runtime/pkg/client.Writer.Patch], requests: [{<<: *write, verbs: [patch], applies: arg1 | arg1.patchType}]}
-  - {match: [sigs.k8s.io/controller-runtime/pkg/client.Writer.Apply], requests: [{<<: *write, verbs: [patch], applies: "apply"}]}
+    fills: {object: arg0, name: name(arg0) || unknown, sent: true}
+    requests:
+      - &write {verbs: [create], object: arg0, namespace: recv.confined || namespace(object), name: name(object), mapped: true}
+      - &consistent {verbs: [list, watch], via: cache, if: recv.consistent, object: arg0, reason: write that waits for the cache}
+  - {match: [sigs.k8s.io/controller-runtime/pkg/client.Writer.Update], requests: [{<<: *write, verbs: [update]}, *consistent]}
+  - {match: [sigs.k8s.io/controller-runtime/pkg/client.Writer.Delete], requests: [{<<: *write, verbs: [delete]}, *consistent]}
+  - {match: [sigs.k8s.io/controller-runtime/pkg/client.Writer.Patch], requests: [{<<: *write, verbs: [patch], applies: arg1}, *consistent]}
+  - {match: [sigs.k8s.io/controller-runtime/pkg/client.Writer.Apply], requests: [{<<: *write, verbs: [patch], applies: "apply"}, *consistent]}
 
   - {match: [sigs.k8s.io/controller-runtime/pkg/client.*.Status], new: {subresource: "status"}}
   - {match: [sigs.k8s.io/controller-runtime/pkg/client.*.SubResource], new: {subresource: arg0}}
@@ -107,13 +124,16 @@ functions:
     fills: {object: arg1}
     requests: [&part {<<: *write, verbs: [get], subresource: recv.subresource || "status"}]
   - {match: [sigs.k8s.io/controller-runtime/pkg/client.SubResourceWriter.Create], requests: [{<<: *part, verbs: [create]}]}
-  - {match: ["sigs.k8s.io/controller-runtime/pkg/client.{SubResource,Status}Writer.Update"], requests: [{<<: *part, verbs: [update]}]}
-  - {match: ["sigs.k8s.io/controller-runtime/pkg/client.{SubResource,Status}Writer.{Patch,Apply}"], requests: [{<<: *part, verbs: [patch]}]}
+  - {match: ["sigs.k8s.io/controller-runtime/pkg/client.{SubResource,Status}Writer.Update"], requests: [{<<: *part, verbs: [update]}, *consistent]}
+  - {match: ["sigs.k8s.io/controller-runtime/pkg/client.{SubResource,Status}Writer.Patch"], requests: [{<<: *part, verbs: [patch], applies: arg1}, *consistent]}
+  - {match: [sigs.k8s.io/controller-runtime/pkg/client.SubResourceWriter.Apply], requests: [{<<: *part, verbs: [patch], applies: "apply"}, *consistent]}
 
   # Read from its code, this would always seem to patch the status.
   - match: [sigs.k8s.io/controller-runtime/pkg/controller/controllerutil.CreateOrPatch]
+    fills: {object: arg1, namespace: namespace(arg1), name: name(arg1)}
     requests:
-      - &upsert {verbs: [create, patch], client: arg0, object: arg1, namespace: client.confined || namespace(object), name: name(object)}
+      - &upsert {verbs: [create, patch], client: arg0, object: arg1, namespace: client.confined || namespace(object), name: name(object), mapped: true,
+                 applies: "merge"}
       - {<<: *upsert, verbs: [get], via: cache-if-any, unlock: *readLive}
       - {<<: *upsert, verbs: [patch], subresource: "status", maybe: patches the status too if its function changes that}
   - match: [sigs.k8s.io/controller-runtime/pkg/reconcile.AsReconciler]
@@ -126,6 +146,7 @@ functions:
   - match: ["sigs.k8s.io/controller-runtime/pkg/{builder.Builder.Watches,*controller.Controller.Watch}"]
     before: v0.15.0
     requests: [{<<: *watch, client: arg0.cache || recv, if: arg0.(Kind) | arg0.watches, object: arg0.(Kind).Type | arg0.watches}]
+  - match: ["sigs.k8s.io/controller-runtime/pkg/*controller.{,Typed}Controller.Watch"]
   - {match: [sigs.k8s.io/controller-runtime/pkg/source.NewKindWithCache], new: {watches: arg0}}
   - match: ["sigs.k8s.io/controller-runtime/pkg/source.{,Typed}Kind"]
     requests: [{<<: *watch, client: arg0, object: arg1, reason: source.Kind}]
@@ -133,12 +154,15 @@ functions:
     requests: [*watch]
 
   - match: [sigs.k8s.io/controller-runtime/pkg/controller/controllerutil.SetControllerReference]
+    does: sets-owner
+    with: [arg1]
     requests:
       - &blocking
-        {verbs: [update], object: outer(arg0), subresource: "finalizers", namespace: namespace(object), reason: blocking owner reference,
+        {verbs: [update], object: outer(arg0), subresource: "finalizers", namespace: namespace(object), mapped: true, reason: blocking owner reference,
          when: {kind: admission-plugin, name: OwnerReferencesPermissionEnforcement}}
   - {match: [sigs.k8s.io/controller-runtime/pkg/controller/controllerutil.WithBlockOwnerDeletion], new: {blocks: arg0}}
-  - {match: [sigs.k8s.io/controller-runtime/pkg/controller/controllerutil.SetOwnerReference], requests: [{<<: *blocking, if: each(arg3).blocks}]}
+  - {match: [sigs.k8s.io/controller-runtime/pkg/controller/controllerutil.SetOwnerReference], does: sets-owner, with: [arg1],
+     requests: [{<<: *blocking, if: 'some(arg3, item.blocks)'}]}
 
   - match: [sigs.k8s.io/controller-runtime/pkg/metrics/filters.WithAuthenticationAndAuthorization]
     requests:

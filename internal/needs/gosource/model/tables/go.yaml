@@ -3,26 +3,41 @@ version: 1
 
 packages:
   read: [slices, maps, cmp, k8s.io/utils/ptr, k8s.io/utils/pointer, k8s.io/utils/set, github.com/samber/lo]
+  unread: [github.com/spf13/cobra]
   skippedGenerators: [protoc-gen]
+  leaveFlags: [flag, github.com/spf13/pflag, github.com/spf13/cobra, "k8s.io/{klog,component-base,client-go,apiserver,cli-runtime}*", sigs.k8s.io/controller-runtime*]
 
 functions:
   - match: [os.Exit, "{log,k8s.io/klog,k8s.io/klog/v2,github.com/golang/glog,github.com/sirupsen/logrus,go.uber.org/zap}.{,*.}{Fatal,Exit}{,f,ln,w,Depth}"]
     does: exit
 
   # A child process has the pod's token too, and its requests are in no Go code here.
-  - match: ["{os,k8s.io/utils}/exec.{,Interface.}{Command,CommandContext,LookPath}"]
+  - match: ["{os,k8s.io/utils}/exec.{,Interface.}{Command,CommandContext}", os.StartProcess, "{syscall,golang.org/x/sys/unix}.{Exec,ForkExec,StartProcess}"]
+    new: {command: "true"}
     requests:
-      - {verbs: ["*"], group: unknown, resource: unknown, where: arg0 | each(arg1),
+      - {verbs: ["*"], client: none, group: unknown, resource: unknown, where: arg0 | each(arg1),
          is: ["{,*/}{kubectl,helm,oc,flux,kapp,istioctl}", "{,*/}{kubectl,helm} *", "* {kubectl,helm} *"],
          maybe: "runs a Kubernetes client such as kubectl or helm, which may make any request"}
+      - &anyChild
+        {verbs: ["*"], client: none, group: unknown, resource: unknown, where: arg0, assumption: child-processes,
+         isNot: ["{,*/}{cat,cp,df,du,git,gpg,gzip,hostname,id,ip,ipset,iptables*,ip6tables*,ls,mkdir,modprobe,mount,mv,nft,openssl,rm,sysctl,tar,true,umount,uname}"],
+         maybe: "starts another program, which has the account's token too"}
+  - match: ["os/exec.Cmd.{Run,Start,Output,CombinedOutput}"]
+    requests: [{<<: *anyChild, where: recv.Path, unless: recv.command}]
+  - match: [plugin.Open]
+    requests: [{verbs: ["*"], group: unknown, resource: unknown, maybe: "loads a plugin, which may make any request"}]
 
   - match: [fmt.Sprintf]
     does: format
     with: [arg0, arg1]
-  - match: ["{strings,bytes}.{Trim,To,Split,Fields,Join,Replace}*", "{path,path/filepath}.{Join,Base,Dir,Clean}", "strconv.{Itoa,Format*}", fmt.Sprint]
+  - match: ["{strings,bytes}.{Trim,To,Split,Fields,Join,Replace,Cut,Has,Contains,EqualFold,Clone,Index,LastIndex}*",
+            "{path,path/filepath}.{Join,Base,Dir,Clean}", "strconv.{Itoa,Format*,ParseBool}", fmt.Sprint]
     does: pure
-  - match: ["{os,io/ioutil}.ReadFile", os.Hostname]
-    returns: setting
+  - {match: [cmp.Or], does: first-set, with: [arg0]}
+  - {match: ["{os,io/ioutil}.ReadFile"], does: read-file, with: [arg0]}
+  - {match: ["{os,syscall}.Setenv"], does: set-environment, with: [arg0, arg1]}
+  - {match: ["{os,syscall}.Unsetenv"], does: set-environment, with: [arg0, '""']}
+  - {match: ["{os,syscall}.Clearenv", "github.com/{joho/godotenv,subosito/gotenv}.*{Load,Overload}"], does: set-environment, with: [unknown, unknown]}
   - match: ["{os,syscall}.{Getenv,LookupEnv}"]
     does: environment
     with: [arg0]
@@ -31,10 +46,10 @@ functions:
     with: [arg0, arg1]
   - match: [github.com/kelseyhightower/envconfig.*Process]
     does: decode
-    with: [setting, arg1]
+    with: [unknown, arg1]
   - match: ["github.com/{caarlos0/env*.Parse*,spf13/viper.*Unmarshal,sethvargo/go-envconfig.Process}"]
     does: decode
-    with: [setting, arg0]
+    with: [unknown, arg0]
 
   - match: ["{flag,github.com/spf13/pflag}.{,FlagSet.}{Bool,String,StringSlice,StringArray}Var"]
     does: flag
@@ -42,12 +57,26 @@ functions:
   - match: ["github.com/spf13/pflag.{,FlagSet.}{Bool,String,StringSlice,StringArray}VarP"]
     does: flag
     with: [arg1, arg3, arg0]
+    short: arg2
   - match: ["{flag,github.com/spf13/pflag}.{,FlagSet.}{Bool,String,StringSlice,StringArray}"]
     does: flag
     with: [arg0, arg1]
   - match: ["github.com/spf13/pflag.{,FlagSet.}{Bool,String,StringSlice,StringArray}P"]
     does: flag
     with: [arg0, arg2]
+    short: arg1
+  # Code may set a flag too. A flag that was looked up is known by its name.
+  - {match: ["{flag,github.com/spf13/pflag}.{,FlagSet.}Set"], does: set-flag, with: [arg0]}
+  - {match: ["{flag,github.com/spf13/pflag}.{,FlagSet.}Lookup"], new: {Value: arg0}}
+  - {match: ["{flag,github.com/spf13/pflag}.{Value.Set,SliceValue.Append,SliceValue.Replace}"], does: set-flag, with: [recv]}
+  - {match: ["{flag,github.com/spf13/pflag}.FlagSet.Parse{,All}", github.com/spf13/cobra.Command.SetArgs], does: parse-flags, with: [arg0]}
+  - {match: ["{flag,github.com/spf13/pflag}.{,FlagSet.}{Parse,Parsed,Add*,Mark*,Changed,Arg,Args,NArg,Print*,Value.String,Value.Type}"], does: nothing}
+
+  # cobra runs one of the commands that it holds, once.
+  - {match: [github.com/spf13/cobra.Command.AddCommand], does: keep, with: [recv, each(arg0)]}
+  - {match: ["github.com/spf13/cobra.Command.Execute*"], does: call-once, with: [recv]}
+  - {match: [k8s.io/component-base/cli.Run*], does: call-once, with: [arg0]}
+  - {match: ["github.com/spf13/cobra.Command.{*Flags,Flag,Mark*,Context,Name,Help,Usage*,Print*,OutOr*,ErrOr*,SetOut,SetErr,SetContext}"], does: nothing}
   - match: ["*/feature{,s,gate,gates}.{,*.}{Enabled,IsEnabled}"]
     does: feature-gate
     with: [arg0]
@@ -72,20 +101,28 @@ functions:
     returns: recv
   - match: [reflect.Value.Interface]
     returns: recv.of
+  - {match: [reflect.Value.MethodByName], does: call-by-name, with: [recv.of, arg0]}
+  - {match: ["reflect.Value.{Method,Methods}"], does: call-by-name, with: [recv.of, unknown]}
+  - {match: ["reflect.Value.Call{,Slice}"], does: call-by-name, with: [recv.of, '""']}
 
-  - match: ["{maps,slices}.Clone", "sync.Once{Func,Value,Values}"]
-    returns: arg0
+  - {match: ["{maps,slices}.Clone"], does: copy, with: [arg0]}
+  - {match: ["sync.Once{Func,Value,Values}"], returns: arg0}
 
   # These keep what they are given, and leave it as it is.
-  - match: ["sync.{Map,Pool}.*", "sync/atomic.{Value,Pointer}.*", "container/*"]
+  - {match: ["sync/atomic.{Value,Pointer}.{Store,Swap,CompareAndSwap}"], does: keep, with: [recv, arg0 | arg1], returns: kept(recv)}
+  - {match: ["sync/atomic.{Value,Pointer}.Load"], returns: kept(recv)}
+  - match: ["sync.{Map,Pool}.*", "container/*"]
 
   - match: ["fmt.{Print,Fprint,Sprint,Errorf,Append}*", "{errors,github.com/pkg/errors}.{New,Is,Join,Wrap*,Errorf,With*}", reflect.DeepEqual,
             "slices.{Sort,SortFunc,SortStableFunc}", "sort.{Slice*,Strings}", "sync.*", "*{json,yaml}*.Marshal{,Indent}", "*json.Encoder.Encode", "github.com/google/go-cmp/*",
             "{log,log/slog,k8s.io/klog*,github.com/golang/glog,github.com/go-logr/*,github.com/sirupsen/logrus,go.uber.org/zap*,github.com/rs/zerolog*,github.com/go-kit/*log*}.*"]
     does: nothing
 
-  - match: ["net/http.{Client.Do,Client.Get,Client.Head,Client.Post,RoundTripper.RoundTrip}"]
+  - match: ["net/http.{Client.Do,RoundTripper.RoundTrip}"]
     requests:
-      - {client: recv | recv.Transport, if: client.config, verbsOf: arg0.method || "GET", url: unknown}
+      - {client: recv.Transport || recv, if: client.authenticates, verbsOf: arg0.method || arg0.Method || "GET", url: unknown}
+  - match: ["net/http.Client.{Get,Head}"]
+    requests: [&plain {client: recv.Transport || recv, if: client.authenticates, verbsOf: "GET", url: unknown}]
+  - {match: [net/http.Client.Post*], requests: [{<<: *plain, verbsOf: "POST"}]}
   - match: ["net/http.NewRequest{,WithContext}"]
     new: {method: arg0}

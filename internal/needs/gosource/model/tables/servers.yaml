@@ -42,7 +42,7 @@ functions:
   - {match: [k8s.io/cli-runtime/pkg/genericclioptions.*.ToRESTConfig], new: {}}
   - {match: ["k8s.io/cli-runtime/pkg/resource.{Helper.Get,Info.Get}"], requests: [&manifest {verbs: [get], client: none, object: unknown}]}
   - {match: [k8s.io/cli-runtime/pkg/resource.Helper.List], requests: [{<<: *manifest, verbs: [list]}]}
-  - {match: [k8s.io/cli-runtime/pkg/resource.Helper.Watch*], requests: [{<<: *manifest, verbs: [watch]}]}
+  - {match: ["k8s.io/cli-runtime/pkg/resource.{Helper.Watch*,Result.Watch,Info.Watch,Selector.Watch}"], requests: [{<<: *manifest, verbs: [watch]}]}
   - {match: [k8s.io/cli-runtime/pkg/resource.Helper.Create*], requests: [{<<: *manifest, verbs: [create]}]}
   - {match: [k8s.io/cli-runtime/pkg/resource.Helper.Replace], requests: [{<<: *manifest, verbs: [update]}]}
   - {match: [k8s.io/cli-runtime/pkg/resource.Helper.Patch], requests: [{<<: *manifest, verbs: [patch], applies: arg2}]}

@@ -96,7 +96,7 @@ func byHand(ctx context.Context, client kubernetes.Interface) {
 	client.CoreV1().RESTClient().Get().Resource("nodes").Name(os.Args[1]).SubResource("proxy").Suffix("stats").Do(ctx) // needs: get nodes/proxy
 	client.Discovery().RESTClient().Get().AbsPath("/metrics").DoRaw(ctx)                                               // needs: get /metrics
 	client.Discovery().RESTClient().Get().AbsPath("/apis/metrics.k8s.io/v1beta1", "nodes").DoRaw(ctx)                  // needs: list nodes.metrics.k8s.io
-	client.Discovery().RESTClient().Get().AbsPath("/apis/shop.example/v1/" + os.Args[1]).DoRaw(ctx)                    // gap: get,list *.shop.example
+	client.Discovery().RESTClient().Get().AbsPath("/apis/shop.example/v1/" + os.Args[1]).DoRaw(ctx)                    // gap: get,list,watch *.shop.example
 }
 
 func neverCalled(ctx context.Context, client kubernetes.Interface) {

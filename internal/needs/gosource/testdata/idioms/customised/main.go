@@ -90,5 +90,5 @@ func main() {
 	}
 
 	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "till"}}
-	controllerutil.CreateOrPatch(ctx, c, account, nil) // needs: list,watch,create serviceaccounts in shop; patch serviceaccounts named till in shop // gap: patch serviceaccounts/status in shop
+	controllerutil.CreateOrPatch(ctx, c, account, nil) // needs: list,watch,create serviceaccounts in shop; patch serviceaccounts named till in shop // gap: patch serviceaccounts/status named till in shop
 }

@@ -16,7 +16,7 @@ import (
 )
 
 func remove(ctx context.Context, c client.Client, object client.Object) {
-	c.Delete(ctx, object) // needs: delete pods
+	c.Delete(ctx, object) // needs: delete pods // gap: delete nodes
 }
 
 func main() {
@@ -31,7 +31,7 @@ func main() {
 	remove(ctx, remote, &corev1.Node{})
 
 	byToken := kubernetes.NewForConfigOrDie(&rest.Config{Host: string(secret.Data["server"]), BearerToken: string(secret.Data["token"])})
-	byToken.CoreV1().Nodes().List(ctx, metav1.ListOptions{}) // needs: nothing
+	byToken.CoreV1().Nodes().List(ctx, metav1.ListOptions{}) // gap: list nodes
 
 	tenant := rest.CopyConfig(config)
 	tenant.Impersonate = rest.ImpersonationConfig{UserName: fmt.Sprintf("system:serviceaccount:%s:deployer", secret.Labels["tenant"])}

@@ -36,6 +36,6 @@ func main() {
 		For(&corev1.Pod{}). // needs: list,watch pods; list,watch pods in ? when --all-namespaces=false
 		Complete(reconcile.Func(func(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 			service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: request.Namespace}}
-			return ctrl.Result{}, mgr.GetClient().Create(ctx, service) // needs: create services; create services in ? when --all-namespaces=false
+			return ctrl.Result{}, mgr.GetClient().Create(ctx, service) // needs: create services
 		}))
 }

@@ -19,5 +19,5 @@ func main() {
 	}}
 	c.Create(ctx, role)                                                                                        // needs: create roles.rbac.authorization.k8s.io in shop; get endpoints in shop; list,watch statefulsets.apps in shop // gap: escalate roles.rbac.authorization.k8s.io in shop
 	c.Create(ctx, &rbacv1.RoleBinding{ObjectMeta: meta, RoleRef: rbacv1.RoleRef{Kind: "Role", Name: "peers"}}) // needs: create rolebindings.rbac.authorization.k8s.io in shop // gap: bind roles.rbac.authorization.k8s.io named peers in shop
-	c.Create(ctx, &rbacv1.ClusterRoleBinding{RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "view"}})      // needs: create clusterrolebindings.rbac.authorization.k8s.io // gap: * *.*
+	c.Create(ctx, &rbacv1.ClusterRoleBinding{RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "view"}})      // needs: create clusterrolebindings.rbac.authorization.k8s.io // gap: * *.*; * *; bind clusterroles.rbac.authorization.k8s.io named view
 }

@@ -52,7 +52,7 @@ func publish(ctx context.Context, mgr ctrl.Manager, request ctrl.Request) error 
 	if err != nil {
 		return err
 	}
-	mgr.GetEventRecorder("widgets").Eventf(widget, nil, "Normal", "Published", "Publish", "published") // needs: create,patch events.events.k8s.io in ?
+	mgr.GetEventRecorder("widgets").Eventf(widget, nil, "Normal", "Published", "Publish", "published") // needs: create,patch events.events.k8s.io in ? // gap: create,patch events.events.k8s.io in default
 	widget.Status.Ready = true
 	return c.Status().Update(ctx, widget) // needs: update widgets.shop.example/status in ?
 }

@@ -27,8 +27,8 @@ func (r *reconciler) InjectClient(c client.Client) error {
 
 func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	gadget := &Gadget{}
-	r.client.Get(ctx, request.NamespacedName, gadget)                                     // needs: list,watch gadgets.old.example in shop // gap: get gadgets.old.example in shop
-	r.client.Get(ctx, client.ObjectKey{Namespace: "shop", Name: "key"}, &corev1.Secret{}) // needs: get secrets named key in shop
+	r.client.Get(ctx, request.NamespacedName, gadget)                                     // needs: list,watch gadgets.old.example in shop // gap: get gadgets.old.example in shop; get gadgets.old.example
+	r.client.Get(ctx, client.ObjectKey{Namespace: "shop", Name: "key"}, &corev1.Secret{}) // needs: get secrets named key in shop // gap: list,watch secrets in shop
 	return ctrl.Result{}, r.client.Status().Update(ctx, gadget)                           // needs: update gadgets.old.example/status in shop
 }
 

@@ -1,0 +1,132 @@
+package running
+
+import (
+	"encoding/json"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"leastwise/internal/cli"
+	"leastwise/internal/needs/assume"
+	"leastwise/internal/rbac"
+	"leastwise/internal/report"
+)
+
+const faults = "../testdata/faults"
+
+func leastwise(t *testing.T, stdin string, args ...string) (out string, status int) {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	status = cli.Run(t.Context(), slices.Concat([]string{"leastwise"}, args, []string{"--no-config"}), os.Environ(),
+		cli.Streams{In: strings.NewReader(stdin), Out: &stdout, Err: &stderr})
+	if status > 1 {
+		t.Fatalf("%v exited with status %d:\n%s", args, status, &stderr)
+	}
+	return stdout.String(), status
+}
+
+func decode[T any](t *testing.T, text string) (document T) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(text), &document); err != nil {
+		t.Fatal(err)
+	}
+	return document
+}
+
+// savedByProgram analyses a module once, and returns a file of saved needs for each of its programs.
+func savedByProgram(t *testing.T, module string) map[string]string {
+	t.Helper()
+	out, _ := leastwise(t, "", "needs", "--source", filepath.Join(faults, module), "-o", "json")
+	type record = map[string]any
+	saved := decode[struct{ Programs, Requests, Needs, Gaps []record }](t, out)
+	files := map[string]string{}
+	for _, program := range saved.Programs {
+		own := func(records []record) []record {
+			return slices.DeleteFunc(append([]record{}, records...), func(r record) bool { return r["program"] != program["path"] })
+		}
+		text, err := json.Marshal(record{"schemaVersion": 1, "programs": []record{program},
+			"requests": own(saved.Requests), "needs": own(saved.Needs), "gaps": own(saved.Gaps)})
+		name := path.Base(program["path"].(string))
+		files[name] = filepath.Join(t.TempDir(), name+".json")
+		if err != nil || os.WriteFile(files[name], text, 0o600) != nil {
+			t.Fatalf("cannot save the needs of %s", name)
+		}
+	}
+	return files
+}
+
+// refusedAfterFix returns the requests in a program's expected.json that its fixed role does not allow.
+func refusedAfterFix(t *testing.T, dir, saved string, flags ...string) []string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(dir, "expected.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	expected := decode[struct {
+		Subject   string
+		MustAllow []rbac.Permission
+	}](t, string(text))
+	fixed, _ := leastwise(t, "", slices.Concat([]string{"fix", "-f", filepath.Join(dir, "role.yaml"), "--needs", saved, "--subject", expected.Subject, "-o", "yaml"}, flags)...)
+	shown, _ := leastwise(t, fixed, "show", expected.Subject, "-f", "-", "--all", "-o", "json")
+	granted := rbac.NewSet(decode[struct{ Permissions []rbac.Permission }](t, shown).Permissions...)
+	var refused []string
+	for _, p := range expected.MustAllow {
+		if !granted.Contains(p) {
+			refused = append(refused, p.String())
+		}
+	}
+	return refused
+}
+
+func TestAwkwardProgramsLoseNothing(t *testing.T) {
+	t.Parallel()
+	saved := savedByProgram(t, "programs")
+	if len(saved) < 60 {
+		t.Fatalf("found only %d programs", len(saved))
+	}
+	for name, file := range saved {
+		t.Run(name, func(t *testing.T) {
+			dir := filepath.Join(faults, "programs", name)
+			if refused := refusedAfterFix(t, dir, file); len(refused) > 0 {
+				t.Errorf("fix removes %s", strings.Join(refused, "; "))
+			}
+			if out, status := leastwise(t, "", "check", "-f", filepath.Join(dir, "role.yaml"), "--needs", file); status != 0 {
+				t.Errorf("check is certain of a denial:\n%s", out)
+			}
+		})
+	}
+	// An assumption that no program breaks would be no guess, and one that changes nothing would be no offer.
+	for _, a := range assume.Table() {
+		if name := path.Base(a.Sample); a.Sample != "" && len(refusedAfterFix(t, filepath.Join(faults, a.Sample), saved[name], "--assume", a.ID)) == 0 {
+			t.Errorf("%s loses nothing under the assumption %s", name, a.ID)
+		}
+	}
+}
+
+func TestLibraryCallsNeedTheirWholeRoles(t *testing.T) {
+	t.Parallel()
+	saved := savedByProgram(t, "libraries")
+	if len(saved) < 17 {
+		t.Fatalf("found only %d programs", len(saved))
+	}
+	for name, file := range saved {
+		t.Run(name, func(t *testing.T) {
+			out, status := leastwise(t, "", "check", "-f", filepath.Join(faults, "libraries", name, "rbac.yaml"), "--needs", file, "--subject", "sa:shop/app", "-o", "json")
+			checked := decode[report.Check](t, out)
+			confined := slices.DeleteFunc(checked.TooWide, func(p report.CheckedPermission) bool {
+				return slices.ContainsFunc(p.Keep, func(kept rbac.Permission) bool { return kept.Scope == p.Permission().Scope })
+			})
+			for _, p := range slices.Concat(checked.Unused, confined) {
+				t.Errorf("%s is unused or too wide", p.Permission())
+			}
+			for _, m := range checked.Missing {
+				if status != 0 && m.When == "" {
+					t.Errorf("%s is missing", m.Permission())
+				}
+			}
+		})
+	}
+}
