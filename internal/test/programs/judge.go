@@ -99,7 +99,7 @@ func (r *trial) narrow(dir string, batch []*Program) policy {
 	check(r.t, writeAnalysed(module, r.Libraries, batch...))
 	manifests, err := install(batch...)
 	check(r.t, err)
-	check(r.t, files{"all.yaml": []byte(manifests)}.write(dir))
+	check(r.t, files{"all.yaml": []byte(manifests)}.Write(dir))
 	manifests, err = r.Fix(filepath.Join(dir, "all.yaml"), module)
 	check(r.t, err)
 	narrowed, err := readPolicy(manifests)
@@ -123,7 +123,7 @@ func (r *trial) runUnder(rbac policy, binary, dir string, programs []*Program) m
 	if err := r.server.grant(ctx, rbac); err != nil {
 		t.Errorf("the server does not accept the RBAC: %v", err)
 	}
-	r.server.awaitRBAC(t)
+	r.server.AwaitRBAC(t)
 
 	var mutex sync.Mutex
 	outcomes := map[*Program]outcome{}
@@ -155,5 +155,5 @@ func (r *trial) describe(p *Program, granted policy) string {
 }
 
 func (r *trial) keepPolicy(p *Program, granted policy) {
-	check(r.t, files{p.Name + "/granted.yaml": []byte(granted.String())}.write(r.Keep))
+	check(r.t, files{p.Name + "/granted.yaml": []byte(granted.String())}.Write(r.Keep))
 }

@@ -8,26 +8,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"leastwise/internal/test/testpod"
 )
 
 //go:embed testdata/api/widget.go testdata/pod/pod.go
 var support embed.FS
 
-// files maps slash-separated paths to contents.
-type files map[string][]byte
-
-func (f files) write(dir string) error {
-	for name, content := range f {
-		path := filepath.Join(dir, filepath.FromSlash(name))
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			return err
-		}
-		if err := os.WriteFile(path, content, 0o600); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+type files = testpod.Files
 
 // newModule starts a module that has the requirements of the one in the folder libraries, and the
 // named files from testdata.
@@ -65,7 +53,7 @@ func writeAnalysed(dir, libraries string, programs ...*Program) error {
 		}
 		module[p.Name+"/install.yaml"] = []byte(manifests)
 	}
-	return module.write(dir)
+	return module.Write(dir)
 }
 
 // compile builds one binary that holds all the programs, and returns its path.
@@ -83,7 +71,7 @@ func compile(ctx context.Context, dir, libraries string, programs []*Program) (s
 		fmt.Fprintf(&table, "%q: %[1]s.Main,\n", p.Name)
 	}
 	module["main.go"] = fmt.Appendf(nil, "package main\nimport %q\n%sfunc main() {\npod.Run(map[string]func(){\n%s})\n}\n", modulePath+"/pod", &imported, &table)
-	if err := module.write(dir); err != nil {
+	if err := module.Write(dir); err != nil {
 		return "", err
 	}
 	// The flags save time on these packages alone, so the libraries still come from the build cache.

@@ -4,56 +4,20 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"net/url"
+	"net/http"
 	"os/exec"
+	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"leastwise/internal/test/testpod"
 )
 
 // patience is how long a program may take on a busy machine. Most take a fraction of a second.
 const patience = time.Minute
-
-var reference = regexp.MustCompile(`\$\((\w+)\)`)
-
-// commandLine does the kubelet's work: it resolves the container's variables and arguments.
-func (p *Program) commandLine() (args, env []string) {
-	values := map[string]string{}
-	expand := func(text string) string {
-		return reference.ReplaceAllStringFunc(text, func(match string) string { return values[match[2:len(match)-1]] })
-	}
-	for _, from := range p.container.EnvFrom {
-		for key, value := range p.settings {
-			values[from.Prefix+key] = value
-		}
-	}
-	fields := map[string]string{"metadata.namespace": p.Namespace, "metadata.name": p.podName()}
-	for _, variable := range p.container.Env {
-		switch from := variable.ValueFrom; {
-		case from == nil:
-			values[variable.Name] = expand(variable.Value)
-		case from.FieldRef != nil:
-			values[variable.Name] = fields[from.FieldRef.FieldPath]
-		default:
-			values[variable.Name] = p.settings[from.ConfigMapKeyRef.Key]
-		}
-	}
-	for name, value := range values {
-		env = append(env, name+"="+value)
-	}
-	args = p.container.Args
-	if len(p.container.Command) > 0 {
-		args = slices.Concat(p.container.Command[1:], args)
-	}
-	args = slices.Clone(args)
-	for i := range args {
-		args[i] = expand(args[i])
-	}
-	return args, env
-}
 
 // kubeconfig is for the loaders that try it before the in-cluster files. It says the same as those.
 const kubeconfig = `apiVersion: v1
@@ -66,30 +30,22 @@ contexts: [{name: pod, context: {cluster: pod, user: pod, namespace: %q}}]
 
 // podCommand writes the pod's files into dir, and returns the command that runs there.
 func (s *server) podCommand(ctx context.Context, binary, dir string, p *Program) (*exec.Cmd, error) {
-	token, err := s.token(ctx, p)
-	if err != nil {
-		return nil, err
-	}
-	mounted := files{
-		accountDir + "/token": []byte(token), accountDir + "/ca.crt": s.Admin.CAData, accountDir + "/namespace": []byte(p.Namespace),
-		"kubeconfig": fmt.Appendf(nil, kubeconfig, s.Admin.Host, p.Namespace),
-	}
+	mounted := files{"kubeconfig": fmt.Appendf(nil, kubeconfig, s.Admin.Host, p.Namespace)}
 	for name, content := range p.files {
 		mounted[configDir+"/"+name] = []byte(content)
 	}
-	address, err := url.Parse(s.Admin.Host)
+	pod := testpod.Pod{Namespace: p.Namespace, Name: p.podName(), Account: p.Name, Container: p.container, Settings: p.settings, Files: mounted}
+	args, env, err := s.Prepare(ctx, pod, dir)
 	if err != nil {
 		return nil, err
 	}
-	args, env := p.commandLine()
 	command := exec.CommandContext(ctx, binary, args...)
 	command.Dir = dir
 	command.Env = append(env, //nolint:gocritic // env has no other use
 		"GENERATED_PROGRAM="+p.Name, "HOME="+dir, "KUBECONFIG="+filepath.Join(dir, "kubeconfig"),
-		"KUBERNETES_SERVICE_HOST="+address.Hostname(), "KUBERNETES_SERVICE_PORT="+address.Port(),
 		// Informers then list as well as watch, as they do on any server without streaming lists.
 		"KUBE_FEATURE_WatchListClient=false", "GOGC=400")
-	return command, mounted.write(dir)
+	return command, nil
 }
 
 // outcome is how one run went.
@@ -114,7 +70,7 @@ func (s *server) run(ctx context.Context, binary, dir string, p *Program) (outco
 	}
 	var output transcript
 	command.Stdout, command.Stderr = &output, &output
-	if err := s.audit.forget(p.user()); err != nil {
+	if err := s.Audit.Forget(p.user()); err != nil {
 		return outcome{}, err
 	}
 	if err := command.Start(); err != nil {
@@ -138,12 +94,12 @@ func (s *server) run(ctx context.Context, binary, dir string, p *Program) (outco
 		}
 		// The output is read first, so that the log has every request made before it.
 		said := output.String()
-		events, err := s.audit.eventsOf(p.user())
+		events, err := s.Audit.EventsOf(p.user())
 		if err != nil {
 			return outcome{}, err
 		}
 		missing := p.unsent(events)
-		switch i := slices.IndexFunc(events, event.refused); {
+		switch i := slices.IndexFunc(events, isRefusal); {
 		case i >= 0:
 			return outcome{refused: events[i].String()}, nil
 		case gone && strings.Contains(strings.ToLower(said), "forbidden"):
@@ -160,16 +116,26 @@ func (s *server) run(ctx context.Context, binary, dir string, p *Program) (outco
 
 // unsent returns the requests that the generator promised and the events lack. It keeps the
 // recorded truth honest, and tells when background work is done.
-func (p *Program) unsent(events []event) []Request {
+func (p *Program) unsent(events []testpod.Event) []Request {
 	var missing []Request
 	for _, task := range p.Tasks {
 		for _, want := range slices.Concat(task.Requests, task.later) {
-			if !slices.ContainsFunc(events, func(e event) bool { return e.is(want) }) {
+			if !slices.ContainsFunc(events, want.isLoggedAs) {
 				missing = append(missing, want)
 			}
 		}
 	}
 	return missing
+}
+
+// isRefusal includes 422, which is how some admission checks say that a permission is missing.
+func isRefusal(e testpod.Event) bool {
+	return e.ResponseStatus.Code == http.StatusForbidden || e.ResponseStatus.Code == http.StatusUnprocessableEntity
+}
+
+func (r Request) isLoggedAs(e testpod.Event) bool {
+	return e.Verb == r.Verb && path.Join(e.ObjectRef.Resource, e.ObjectRef.Subresource) == r.Resource &&
+		(r.Namespace == "" || r.Namespace == e.ObjectRef.Namespace)
 }
 
 func lastLines(text string, count int) string {

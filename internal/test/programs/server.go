@@ -3,41 +3,27 @@ package programs
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
-	authenticationv1 "k8s.io/api/authentication/v1"
-	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"leastwise/internal/test/testcluster"
+	"leastwise/internal/test/testpod"
 )
 
 // server is the one API server that all programs run against.
 type server struct {
-	*testcluster.Cluster
-	audit    *auditLog
+	*testpod.Server
 	accounts map[string]bool
-	barriers int
 }
 
 func startServer(t testing.TB) *server {
 	t.Helper()
-	policy := filepath.Join(t.TempDir(), "policy.yaml")
-	check(t, os.WriteFile(policy, []byte(auditPolicy), 0o600))
-	s := &server{accounts: map[string]bool{}, Cluster: testcluster.Start(t, testcluster.Options{AuditLog: true, Flags: []string{
-		"--enable-admission-plugins=NodeRestriction,OwnerReferencesPermissionEnforcement", "--audit-policy-file=" + policy,
-	}})}
-	log, err := os.Open(s.AuditLog)
-	check(t, err)
-	t.Cleanup(func() { _ = log.Close() })
-	s.audit = &auditLog{file: log, byUser: map[string][]event{}}
-
+	s := &server{Server: testpod.StartServer(t, testcluster.Options{}), accounts: map[string]bool{}}
 	manifests := widgetDefinition + fmt.Sprintf(`---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -55,14 +41,6 @@ subjects: [{kind: User, name: %q}, {kind: User, name: %q}]
 	// Applying a Widget waits until they are served.
 	s.Apply(t, manifests+"---\napiVersion: example.com/v1\nkind: Widget\nmetadata: {name: first}\n")
 	return s
-}
-
-func (s *server) token(ctx context.Context, p *Program) (string, error) {
-	request, err := s.Client.CoreV1().ServiceAccounts(p.Namespace).CreateToken(ctx, p.Name, &authenticationv1.TokenRequest{}, metav1.CreateOptions{})
-	if err != nil {
-		return "", err
-	}
-	return request.Status.Token, nil
 }
 
 func (s *server) create(ctx context.Context, objects []object) error {
@@ -96,41 +74,6 @@ func (s *server) remove(ctx context.Context, objects []object) error {
 		}
 		return nil
 	})
-}
-
-// awaitRBAC returns once the authorizer has seen every change so far. It follows each of the four
-// kinds in order, so one new object of each kind shows that it has caught up.
-func (s *server) awaitRBAC(t testing.TB) {
-	t.Helper()
-	s.barriers++
-	name := fmt.Sprintf("barrier-%d", s.barriers)
-	resources := map[string]string{"Role": "pods", "ClusterRole": "nodes"}
-	for role, resource := range resources {
-		s.Apply(t, fmt.Sprintf(`apiVersion: rbac.authorization.k8s.io/v1
-kind: %[1]s
-metadata: {name: %[2]s}
-rules: [{apiGroups: [""], resources: [%[3]s], verbs: [get]}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: %[1]sBinding
-metadata: {name: %[2]s}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: %[1]s, name: %[2]s}
-subjects: [{kind: User, name: %[2]s}]
-`, role, name, resource))
-	}
-	for _, resource := range resources {
-		s.Eventually(t, func() error {
-			review, err := s.Client.AuthorizationV1().SubjectAccessReviews().Create(t.Context(), &authorizationv1.SubjectAccessReview{
-				Spec: authorizationv1.SubjectAccessReviewSpec{
-					User: name, ResourceAttributes: &authorizationv1.ResourceAttributes{Namespace: "default", Verb: "get", Resource: resource},
-				},
-			}, metav1.CreateOptions{})
-			if err == nil && !review.Status.Allowed {
-				return fmt.Errorf("the authorizer has not seen %s", name)
-			}
-			return err
-		})
-	}
 }
 
 // inParallel uses more workers than cores, because the work is mostly waiting.

@@ -5,12 +5,14 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"leastwise/internal/test/testpod"
 )
 
 // These methods connect a task's code to its Deployment. Most return a Go expression.
 
 const (
-	accountDir = "/var/run/secrets/kubernetes.io/serviceaccount"
+	accountDir = testpod.AccountDir
 	configDir  = "/etc/operator"
 )
 

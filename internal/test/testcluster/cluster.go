@@ -43,6 +43,9 @@ type Options struct {
 	// approval and signing, and the workload controllers. Without it, ServiceAccount admission is
 	// off: a pod's account need not exist, and no token volume is added.
 	ControllerManager bool
+	// GarbageCollector adds that controller to the ControllerManager. It takes up to 30 seconds to
+	// notice a new CRD.
+	GarbageCollector bool
 }
 
 // Cluster is a running control plane.
@@ -113,7 +116,7 @@ func Launch(ctx context.Context, options Options) (_ *Cluster, err error) {
 		c.stopProcesses()
 	}
 	if err == nil && options.ControllerManager {
-		err = c.startControllerManager(ctx, programs[controllerManager])
+		err = c.startControllerManager(ctx, programs[controllerManager], options)
 	}
 	if err != nil {
 		return nil, err
@@ -137,7 +140,7 @@ func (c *Cluster) stopProcesses() {
 func (c *Cluster) path(name string) string { return filepath.Join(c.dir, name) }
 
 func (c *Cluster) startAPIServer(ctx context.Context, programs map[string]string, options Options) error {
-	ports, err := freePorts(3)
+	ports, err := FreePorts(3)
 	if err != nil {
 		return err
 	}
@@ -196,13 +199,17 @@ func overrideFlags(usual, extra []string) []string {
 	return append(kept, extra...)
 }
 
-func (c *Cluster) startControllerManager(ctx context.Context, program string) error {
+func (c *Cluster) startControllerManager(ctx context.Context, program string, options Options) error {
+	controllers := "clusterrole-aggregation,serviceaccount,serviceaccount-token,namespace,csrsigning,csrapproving," +
+		"deployment,replicaset,daemonset,statefulset,job,cronjob"
+	if options.GarbageCollector {
+		controllers += ",garbagecollector"
+	}
 	if err := c.run(program, "--kubeconfig="+c.AdminKubeconfig, "--secure-port=0", "--leader-elect=false",
 		"--kube-api-qps=500", "--kube-api-burst=500",
 		"--root-ca-file="+c.path(caCertFile), "--service-account-private-key-file="+c.path(tokenKeyFile),
 		"--cluster-signing-cert-file="+c.path(caCertFile), "--cluster-signing-key-file="+c.path(caKeyFile),
-		"--controllers=clusterrole-aggregation,serviceaccount,serviceaccount-token,namespace,csrsigning,csrapproving,"+
-			"deployment,replicaset,daemonset,statefulset,job,cronjob"); err != nil {
+		"--controllers="+controllers); err != nil {
 		return err
 	}
 	return c.await(ctx, func(ctx context.Context) error {
@@ -245,7 +252,8 @@ func (c *Cluster) await(ctx context.Context, ready func(context.Context) error) 
 	}
 }
 
-func freePorts(count int) ([]string, error) {
+// FreePorts returns different ports that are free on loopback now.
+func FreePorts(count int) ([]string, error) {
 	var ports []string
 	for range count {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")

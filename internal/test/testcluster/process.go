@@ -23,8 +23,15 @@ type process struct {
 }
 
 func (c *Cluster) run(program string, args ...string) error {
-	name := filepath.Base(program)
-	p := &process{name: name, log: c.path(name + ".log"), exited: make(chan struct{})}
+	return c.Run(filepath.Base(program), program, args...)
+}
+
+// Log returns the path of the file that has the output of the process with a name.
+func (c *Cluster) Log(name string) string { return c.path(name + ".log") }
+
+// Run starts a process that ends with the cluster. If it exits before that, Eventually stops waiting.
+func (c *Cluster) Run(name, program string, args ...string) error {
+	p := &process{name: name, log: c.Log(name), exited: make(chan struct{})}
 	log, err := os.Create(p.log)
 	if err != nil {
 		return err

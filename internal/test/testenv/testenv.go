@@ -37,9 +37,26 @@ func Testdata(t testing.TB, elements ...string) string {
 // The test skips unless LEASTWISE_CORPUS names their folder.
 func Corpus(t testing.TB, elements ...string) string {
 	t.Helper()
-	folder := os.Getenv("LEASTWISE_CORPUS")
+	return external(t, "LEASTWISE_CORPUS", "manifests", elements)
+}
+
+// Source is like Corpus, for the checkouts in LEASTWISE_SOURCES.
+func Source(t testing.TB, elements ...string) string {
+	t.Helper()
+	return external(t, "LEASTWISE_SOURCES", "source code", elements)
+}
+
+// Operator is like Corpus, for the binaries in LEASTWISE_OPERATORS.
+func Operator(t testing.TB, name string) string {
+	t.Helper()
+	return external(t, "LEASTWISE_OPERATORS", "binaries", []string{name})
+}
+
+func external(t testing.TB, variable, contents string, elements []string) string {
+	t.Helper()
+	folder := os.Getenv(variable)
 	if folder == "" {
-		Skip(t, "it needs other projects' manifests; see LEASTWISE_CORPUS in CONTRIBUTING.md")
+		Skip(t, "it needs other projects' %s; see %s in CONTRIBUTING.md", contents, variable)
 	}
 	return existing(t, folder, elements)
 }

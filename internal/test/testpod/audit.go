@@ -1,12 +1,10 @@
-package programs
+package testpod
 
 import (
 	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
-	"net/http"
-	"path"
 	"sync"
 )
 
@@ -17,48 +15,39 @@ omitStages: [RequestReceived]
 rules: [{level: Metadata, userGroups: ["system:serviceaccounts"]}]
 `
 
-// event is a line of the audit log.
-type event struct {
+// Event is a line of the audit log.
+type Event struct {
 	Verb, RequestURI string
 	User             struct{ Username string }
-	ObjectRef        struct{ Resource, Subresource, Namespace string }
+	ObjectRef        struct{ APIGroup, Resource, Subresource, Namespace string }
 	ResponseStatus   struct {
 		Code    int
 		Message string
 	}
 }
 
-// refused includes 422, which is how some admission checks say that a permission is missing.
-func (e event) refused() bool {
-	return e.ResponseStatus.Code == http.StatusForbidden || e.ResponseStatus.Code == http.StatusUnprocessableEntity
-}
-
-func (e event) is(r Request) bool {
-	return e.Verb == r.Verb && path.Join(e.ObjectRef.Resource, e.ObjectRef.Subresource) == r.Resource &&
-		(r.Namespace == "" || r.Namespace == e.ObjectRef.Namespace)
-}
-
-func (e event) String() string {
+func (e Event) String() string {
 	return fmt.Sprintf("%s %s: %d %s", e.Verb, e.RequestURI, e.ResponseStatus.Code, e.ResponseStatus.Message)
 }
 
-// auditLog follows the server's log as it grows.
-type auditLog struct {
+// AuditLog follows the server's log as it grows.
+type AuditLog struct {
 	mutex   sync.Mutex
 	file    io.Reader
 	partial []byte
-	byUser  map[string][]event
+	byUser  map[string][]Event
 }
 
-func (a *auditLog) eventsOf(user string) ([]event, error) {
+// EventsOf returns a user's events so far.
+func (a *AuditLog) EventsOf(user string) ([]Event, error) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	err := a.catchUp()
 	return a.byUser[user], err
 }
 
-// forget drops a user's events so far.
-func (a *auditLog) forget(user string) error {
+// Forget drops a user's events so far.
+func (a *AuditLog) Forget(user string) error {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	err := a.catchUp()
@@ -66,7 +55,7 @@ func (a *auditLog) forget(user string) error {
 	return err
 }
 
-func (a *auditLog) catchUp() error {
+func (a *AuditLog) catchUp() error {
 	fresh, err := io.ReadAll(a.file)
 	if err != nil {
 		return err
@@ -77,7 +66,7 @@ func (a *auditLog) catchUp() error {
 		if !complete {
 			return nil
 		}
-		var e event
+		var e Event
 		if err := json.Unmarshal(line, &e); err != nil {
 			return fmt.Errorf("reading the audit log: %w", err)
 		}
