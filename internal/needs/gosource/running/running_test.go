@@ -41,6 +41,15 @@ func chosenPrograms() []*programs.Program {
 	return chosen
 }
 
+func runFix(t *testing.T, flags ...string) (string, error) {
+	var out, complaints strings.Builder
+	args := append([]string{"leastwise", "fix", "--no-config"}, flags...)
+	if status := cli.Run(t.Context(), args, os.Environ(), cli.Streams{In: strings.NewReader(""), Out: &out, Err: &complaints}); status != 0 {
+		return "", fmt.Errorf("fix exited with status %d:\n%s", status, &complaints)
+	}
+	return out.String(), nil
+}
+
 func TestProgramsRunUnderTheirFixedRoles(t *testing.T) {
 	judge := programs.Judge{
 		Libraries: filepath.Join(testenv.Root(t), "internal", "needs", "gosource", "testdata", "idioms"),
@@ -51,12 +60,7 @@ func TestProgramsRunUnderTheirFixedRoles(t *testing.T) {
 		return
 	}
 	judge.Fix = func(manifests, module string) (string, error) {
-		var out, complaints strings.Builder
-		args := []string{"leastwise", "fix", "--no-config", "-f", manifests, "--source", module, "-o", "yaml"}
-		if status := cli.Run(t.Context(), args, os.Environ(), cli.Streams{In: strings.NewReader(""), Out: &out, Err: &complaints}); status != 0 {
-			return "", fmt.Errorf("fix exited with status %d; -keep saves its input:\n%s", status, &complaints)
-		}
-		return out.String(), nil
+		return runFix(t, "-f", manifests, "--source", module, "-o", "yaml")
 	}
 	score := judge.Run(t, chosenPrograms())
 
