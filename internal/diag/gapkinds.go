@@ -45,6 +45,7 @@ const (
 	GapServerCheck       GapKind = "server-check"
 	GapOtherBuild        GapKind = "other-build"
 	GapOldNeeds          GapKind = "old-needs"
+	GapBudget            GapKind = "analysis-budget"
 	GapTooMuchWork       GapKind = "too-much-work"
 	GapAssumption        GapKind = "assumption"
 
@@ -75,6 +76,8 @@ type GapDescription struct {
 	Remedy string
 	// Unreadable is set where input could not be read, which can change the exit status to 3.
 	Unreadable bool
+	// Minor is set where the gap keeps no permission, so that a short view lists only one.
+	Minor bool
 }
 
 // Description returns the kind's row of the table, or an empty row for an unknown kind.
@@ -190,6 +193,8 @@ var GapKinds = []GapDescription{
 	{Kind: GapOldNeeds, Area: AreaSource,
 		Meaning: "The saved needs come from an older analysis, which could miss requests, or their requests were removed.",
 		Remedy:  "save them again with leastwise needs --source DIR -o json"},
+	{Kind: GapBudget, Area: AreaSource, Minor: true,
+		Meaning: "The analysis reached a limit at one place, and is less exact there. It may report more than the program needs, but never less."},
 	{Kind: GapTooMuchWork, Area: AreaSource, Unreadable: true,
 		Meaning: "The analysis of a program reached its limit of work. The program might need any permission.",
 		Remedy:  "use an audit log with --trust-log in place of the source"},

@@ -33,7 +33,7 @@
 
 - id: custom-kinds
   text: A kind that is known only at run time is a custom resource, and not a kind that is built into Kubernetes.
-  sample: programs/runtime-kind-live
+  sample: programs/kind-from-object
 
 - id: default-build
   text: The program is built with no other build tags than Leastwise was given, and -ldflags changes no variable that decides a request.
@@ -44,7 +44,7 @@
 
 - id: other-cluster
   text: A kubeconfig that the program reads or builds itself is for another cluster or another identity.
-  sample: programs/kubeconfig-own
+  sample: programs/kubeconfig-from-secret
 
 - id: own-namespace
   text: A flag or variable whose value the input does not show names the account's own namespace.

@@ -22,6 +22,7 @@ import (
 	"leastwise/internal/snapshot"
 )
 
+// gcPercent is low because most of the heap stays in use. The default would let it grow to twice that size.
 const gcPercent = 60
 
 // Options adjust an analysis. The zero value works.
@@ -46,7 +47,6 @@ func Analyze(ctx context.Context, dir string, options Options) (needs.Profile, e
 	if options.Resolver == nil {
 		options.Resolver = snapshot.DefaultCatalog(0)
 	}
-	// Most of the heap stays in use, so the default would let it grow to twice the size of the program.
 	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
 	models, err := model.Load(options.Models...)
 	if err != nil {
@@ -69,7 +69,7 @@ func Analyze(ctx context.Context, dir string, options Options) (needs.Profile, e
 		described.Applier, described.Impersonates = isApplier(result.Requests), result.Impersonates
 		profile.Programs = append(profile.Programs, described)
 		profile.Requests = append(profile.Requests, result.Requests...)
-		profile.Gaps = append(profile.Gaps, unread(workspace, main)...)
+		profile.Gaps = slices.Concat(profile.Gaps, result.Gaps, unread(workspace, main))
 	}
 	profile.Gaps = diag.SortGaps(profile.Gaps)
 	return profile, nil

@@ -62,7 +62,7 @@ func Gaps(page *Page, gaps []diag.Gap, all bool) {
 	seen, hidden, remedy := map[diag.GapKind]int{}, 0, ""
 	for _, gap := range gaps {
 		seen[gap.Kind]++
-		if seen[gap.Kind] > perKind && !all {
+		if !all && (seen[gap.Kind] > perKind || seen[gap.Kind] > 1 && gap.Kind.Description().Minor) {
 			hidden++
 			continue
 		}

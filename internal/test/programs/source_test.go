@@ -26,7 +26,7 @@ func TestProgramsAreValidGo(t *testing.T) {
 	command := exec.CommandContext(t.Context(), "go", "list", "-e", "-export", "-f", "{{.ImportPath}}={{.Export}}")
 	command.Args = slices.AppendSeq(command.Args, maps.Values(imports))
 	command.Dir, command.Env = t.TempDir(), append(os.Environ(), "GOWORK=off")
-	check(t, module.write(command.Dir))
+	check(t, module.Write(command.Dir))
 	listing, err := command.Output()
 	check(t, err)
 	exports := map[string]string{}

@@ -34,6 +34,9 @@ type term []uint32
 
 // Table holds conditions, each a disjunction of terms, and remembers the results of operations.
 type Table struct {
+	// OnWeakening is called when a condition is too long to keep as it is.
+	OnWeakening func()
+
 	literals   []Literal
 	literalIDs map[Literal]uint32
 	conds      [][]term
@@ -43,7 +46,7 @@ type Table struct {
 
 // NewTable returns a table that holds Always and Never.
 func NewTable() *Table {
-	t := &Table{literalIDs: map[Literal]uint32{}, condIDs: map[string]Cond{}, ands: map[[2]Cond]Cond{}, ors: map[[2]Cond]Cond{}}
+	t := &Table{OnWeakening: func() {}, literalIDs: map[Literal]uint32{}, condIDs: map[string]Cond{}, ands: map[[2]Cond]Cond{}, ors: map[[2]Cond]Cond{}}
 	t.intern([]term{{}})
 	t.intern(nil)
 	return t
@@ -145,8 +148,12 @@ func (t *Table) conjoin(x, y term) (joined term, possible bool) {
 		if slices.ContainsFunc(joined, func(have uint32) bool { return t.literals[have].contradicts(l) }) {
 			return nil, false
 		}
+		switch {
+		case t.termImplies(joined, term{id}):
 		// A doubt is always kept, or what is merely possible would be reported as likely.
-		if !t.termImplies(joined, term{id}) && (len(joined) < maxLiterals || l.Switch.IsDoubt()) {
+		case len(joined) >= maxLiterals && !l.Switch.IsDoubt():
+			t.OnWeakening()
+		default:
 			joined = slices.DeleteFunc(joined, func(have uint32) bool { return l.implies(t.literals[have]) })
 			joined = append(joined, id)
 		}
@@ -225,6 +232,7 @@ func (t *Table) weaken(terms []term) []term {
 
 func (t *Table) intern(terms []term) Cond {
 	if len(terms) > maxTerms {
+		t.OnWeakening()
 		terms = t.weaken(terms)
 	}
 	slices.SortFunc(terms, func(a, b term) int { return cmp.Or(len(a)-len(b), slices.Compare(a, b)) })

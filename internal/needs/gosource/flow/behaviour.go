@@ -102,10 +102,13 @@ func (r *run) pure(c *Call, results []Set) {
 		case isError(c.signature.Results().At(i).Type()):
 		case combinations == 0 && r.stall():
 			results[i] = Set{}
-		case symbol.Computes(name, len(c.Args)) && combinations <= maxPairs && combinations > 0:
-			results[i] = r.compute(c.instr, name, c.Args, nil)
-		default:
+		case !symbol.Computes(name, len(c.Args)) || combinations == 0:
 			results[i] = r.derived(c.Args...)
+		case combinations > maxPairs:
+			r.Spend(ManyValues)
+			results[i] = r.derived(c.Args...)
+		default:
+			results[i] = r.compute(c.instr, name, c.Args, nil)
 		}
 	}
 }

@@ -36,6 +36,7 @@ func (r *run) setEntries(site *ssa.MapUpdate, maps, keys, values Set) {
 	put(r.at(maps, mapKeys), keys)
 	apart := keys.Filter(func(key Member) bool { return entryOf(key) != "" })
 	if len(apart)*len(maps) > maxPairs {
+		r.Spend(ManyValues)
 		apart = apart.Filter(isPointer)
 	}
 	if len(apart) < len(keys) {
@@ -163,9 +164,6 @@ func (r *run) appendTo(site ssa.CallInstruction, operands []Set) Set {
 	return r.addressOf(grown)
 }
 
-// maxElements is how many values one append copies, counted in each slice that it may be given.
-const maxElements = 600
-
 // poolFor returns the one cell that stands for all large slices of a type, once it has the elements
 // of some more. It returns nil while those are small.
 func (r *run) poolFor(t types.Type, operands Set) *cell {
@@ -180,6 +178,7 @@ func (r *run) poolFor(t types.Type, operands Set) *cell {
 		return nil
 	}
 	if pool == nil {
+		r.Spend(LongList)
 		pool = &cell{}
 		r.pools[t] = pool
 		r.add(r.part(pool, rewritten), r.zero)

@@ -9,15 +9,6 @@ import (
 	"leastwise/internal/needs/gosource/cond"
 )
 
-// These bound how often one function is interpreted. Past each bound, more calls share a frame,
-// which mixes their arguments but loses none.
-const (
-	maxInlineDepth  = 3
-	maxWrapperDepth = 8
-	maxExactFrames  = 8
-	maxCoarseFrames = 200
-)
-
 // frame is one interpretation of a function, on behalf of one or more calls.
 type frame struct {
 	fn *function
@@ -200,6 +191,9 @@ func (fn *function) sharedFrame(inputs []Set, m *Machine) *frame {
 			key = candidate
 			break
 		}
+	}
+	if key == "all" {
+		m.Spend(ManyCalls)
 	}
 	f := fn.frames[key]
 	if f == nil {

@@ -9,6 +9,7 @@ package flow
 import (
 	"context"
 	"errors"
+	"go/token"
 	"go/types"
 
 	"golang.org/x/tools/go/ssa"
@@ -22,9 +23,6 @@ import (
 	"leastwise/internal/needs/gosource/program"
 	"leastwise/internal/needs/symbol"
 )
-
-// maxRuns is how often frames may be interpreted in all. A large operator takes about a tenth of it.
-const maxRuns = 3_000_000
 
 // ErrTooMuchWork is the result for a program that passes maxRuns.
 var ErrTooMuchWork = errors.New("it takes too much work to follow")
@@ -49,6 +47,7 @@ type Machine struct {
 	questions []*question
 	// finalOrder is set once nothing more changes.
 	finalOrder *order
+	reached    map[Budget]token.Pos
 
 	values                                                    map[Value]Set
 	zero, absent, unknown, ambient, setting, watched, yes, no Set
@@ -112,7 +111,7 @@ type memos struct {
 func newMachine(workspace *program.Workspace, main *program.Package, models *model.Table) *Machine {
 	m := &Machine{
 		Conds: cond.NewTable(), Workspace: workspace, models: models, Packages: program.Closure(main),
-		root: &frame{cond: cond.Always}, values: map[Value]Set{},
+		root: &frame{cond: cond.Always}, values: map[Value]Set{}, reached: map[Budget]token.Pos{},
 		shared: shared{
 			globals: map[*ssa.Global]*cell{}, inFields: map[*types.Var]*cell{}, strays: map[*types.Var]*cell{},
 			closures: map[types.Type]*cell{}, registered: map[*types.TypeName]Set{},
@@ -131,6 +130,7 @@ func newMachine(workspace *program.Workspace, main *program.Package, models *mod
 	m.setting, m.watched = m.single(Value{Kind: Setting}), m.single(Value{Kind: Watched})
 	m.yes, m.no = m.Constant(cond.True), m.Constant(cond.False)
 	m.doubt = m.Doubt("")
+	m.Conds.OnWeakening = func() { m.Spend(LongCondition) }
 	return m
 }
 

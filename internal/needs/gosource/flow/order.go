@@ -9,10 +9,6 @@ import (
 	"leastwise/internal/needs/gosource/cond"
 )
 
-// maxCallers is how many frames are searched for one answer about order. Past it, the answer is
-// that the old value may still be there.
-const maxCallers = 4000
-
 // order says which stores come before which reads, by the calls that are known so far. Every answer
 // is a may bound on "the old value is still there".
 type order struct {

@@ -76,6 +76,7 @@ func (r *run) widen(s Set, t types.Type) Set {
 	if len(s) <= maxPlaces || isBasic(t, types.IsString) || !isPlainData(t, maxPlainDepth) {
 		return s
 	}
+	r.Spend(ManyValues)
 	// What is stored through it from here on would be missed.
 	r.overwriteTargets(s, r.unknown[0], false)
 	return r.unknown

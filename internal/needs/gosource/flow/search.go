@@ -38,6 +38,9 @@ func newSearch(o *order, key searchKey, kills []kill) *search {
 			}
 		}
 	}
+	if len(queue) > 0 {
+		s.spendAt(ManyCallers, kills[0].point)
+	}
 	return s
 }
 
@@ -64,6 +67,7 @@ func (s *search) entry(f *frame) cond.Cond {
 	found := map[*frame]cond.Cond{f: cond.Never}
 	for queue := []*frame{f}; len(queue) > 0; queue = queue[1:] {
 		if len(found) > maxCallers {
+			s.spendAt(ManyCallers, s.key.cell.root().owner)
 			s.entries[f] = cond.Always
 			return cond.Always
 		}

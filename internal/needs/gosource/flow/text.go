@@ -14,14 +14,6 @@ import (
 	"leastwise/internal/needs/symbol"
 )
 
-// The budgets for texts. Past each, the result is Unknown.
-const (
-	// maxPairs is how many combinations of operands are worked out one by one.
-	maxPairs      = 40
-	maxTextLength = 400
-	maxSymbolSize = 16
-)
-
 // switchFor returns the one Switch of a value.
 func (m *Machine) switchFor(value *symbol.Expr) *cond.Switch {
 	key := value.Key()
@@ -34,6 +26,7 @@ func (m *Machine) switchFor(value *symbol.Expr) *cond.Switch {
 // symbolic returns the Set of a text that is described by an expression, worked out if it can be.
 func (m *Machine) symbolic(value *symbol.Expr) Set {
 	if value.Size() > maxSymbolSize {
+		m.Spend(LongText)
 		return m.unknown
 	}
 	texts, known := symbol.Settings{}.Texts(value)
@@ -43,6 +36,7 @@ func (m *Machine) symbolic(value *symbol.Expr) Set {
 	var all Set
 	for _, text := range texts {
 		if len(text) > maxTextLength {
+			m.Spend(LongText)
 			return m.unknown
 		}
 		all = m.Union(all, m.Constant(text))
@@ -69,6 +63,7 @@ func (v *Value) Expr() *symbol.Expr {
 // pairs returns the union of f over every combination of members.
 func (m *Machine) pairs(a, b Set, f func(x, y Member) Set) Set {
 	if len(a)*len(b) > maxPairs {
+		m.Spend(ManyValues)
 		return m.derived(a, b)
 	}
 	return m.Map(a, func(x Member) Set { return m.Map(b, func(y Member) Set { return f(x, y) }) })
@@ -179,6 +174,7 @@ func (m *Machine) operand(x Member) *symbol.Expr {
 // listOf returns a new slice of the texts that an expression describes.
 func (r *run) listOf(site ssa.Instruction, list *symbol.Expr) Set {
 	if list.Size() >= maxSymbolSize {
+		r.Spend(LongText)
 		return r.unknown
 	}
 	described := r.switchFor(list)

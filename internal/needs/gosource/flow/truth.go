@@ -130,12 +130,6 @@ func (m *Machine) Lacks(lists Set, fails func(Member) cond.Cond) cond.Cond {
 	return m.lacks(lists, fails, nil, &steps)
 }
 
-// maxAppends is how deep appends are looked through, and maxAppendSteps how many slices in all.
-const (
-	maxAppends     = 12
-	maxAppendSteps = 200
-)
-
 func (m *Machine) lacks(lists Set, fails func(Member) cond.Cond, within []*cell, steps *int) cond.Cond {
 	return m.mayAny(lists, func(x Member) cond.Cond {
 		c := x.cell
@@ -143,7 +137,10 @@ func (m *Machine) lacks(lists Set, fails func(Member) cond.Cond, within []*cell,
 		switch {
 		case slices.Contains(within, c):
 			return cond.Never // A loop adds no way to lack it that the slice before the loop did not have.
-		case c == nil || len(within) > maxAppends || *steps < 0 || m.isRewritten(c):
+		case c == nil || m.isRewritten(c):
+			return cond.Always
+		case len(within) > maxAppends || *steps < 0:
+			m.Spend(LongList)
 			return cond.Always
 		}
 		lacking := cond.Always

@@ -37,13 +37,6 @@ const (
 	Declaration
 )
 
-const (
-	// maxConstants is how many constants and symbols a Set holds before it takes Unknown for the rest.
-	maxConstants = 100
-	// maxPlaces is how many pointers to plain data a variable holds before it becomes Unknown.
-	maxPlaces = 48
-)
-
 // Value stands for some run-time values.
 type Value struct {
 	Kind   Kind
@@ -237,6 +230,7 @@ func (m *Machine) grow(a, b Set) (grown, added Set) {
 		return a, nil
 	}
 	if len(a) > maxConstants && slices.ContainsFunc(added, isExact) && len(a.Filter(isExact)) > maxConstants {
+		m.Spend(ManyValues)
 		return m.grow(a, m.Union(added.Filter(func(x Member) bool { return !isExact(x) }), m.unknown))
 	}
 	grown = make(Set, 0, len(a)+len(added))

@@ -72,6 +72,9 @@ func (in *inference) waysWithin(client flow.Set, t target, via model.Route, dept
 		case definer.IsAbsent() && via == model.CacheIfAny:
 			ways = append(ways, way{when: definer.Cond})
 		default:
+			if definer.IsHandle() {
+				in.Spend(flow.WrappedClients)
+			}
 			ways = append(ways, in.only(in.untracedWays(t, via, depth), definer.Cond)...)
 		}
 	}

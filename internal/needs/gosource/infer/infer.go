@@ -19,6 +19,8 @@ type Result struct {
 	Requests []needs.Request
 	// Impersonates is as in needs.Program.
 	Impersonates bool
+	// Gaps say which budgets were reached. The requests already allow for that.
+	Gaps []diag.Gap
 }
 
 // inference is the work on one program.
@@ -72,7 +74,11 @@ func Program(m *flow.Machine, path string, resolver Resolver) Result {
 		}
 	}
 	in.uses = slices.DeleteFunc(in.uses, func(u use) bool { return u.Binds != nil && in.writtenRoles[*u.Binds] })
-	return Result{Requests: in.export(path), Impersonates: in.impersonates}
+	result := Result{Requests: in.export(path), Impersonates: in.impersonates}
+	for _, reached := range m.BudgetsReached() {
+		result.Gaps = append(result.Gaps, diag.GapBudget.New(m.Workspace.Position(reached.Pos), "%s", reached.Budget).About(rbac.Subject{}, path))
+	}
+	return result
 }
 
 func (in *inference) add(u use) {

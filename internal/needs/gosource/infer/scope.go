@@ -79,6 +79,7 @@ func (in *inference) names(values flow.Set, naming rbac.Naming) flow.Set {
 		values = values.Filled()
 	}
 	if len(values.Filter(isExact)) > maxNames {
+		in.Spend(flow.ManyNames)
 		return nil
 	}
 	return values
