@@ -2,8 +2,10 @@ package needs
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -89,10 +91,36 @@ func TestVersion1StaysReadable(t *testing.T) {
 	}
 }
 
+func TestSavedRequestsStayReadable(t *testing.T) {
+	data, err := os.ReadFile("testdata/version1-requests.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := Decode("version1-requests.json", data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if p.Programs[0].IsOld() || len(p.Needs)+len(p.Gaps) > 0 {
+		t.Errorf("what follows from the requests is not left to be worked out again: %+v", p)
+	}
+	var stored, written struct{ Requests []any }
+	if err := errors.Join(json.Unmarshal(data, &stored), json.Unmarshal([]byte(encode(p)), &written)); err != nil || !reflect.DeepEqual(stored, written) {
+		t.Errorf("the requests do not open whole (%v):\n%s", err, encode(p))
+	}
+
+	p.Requests = p.Requests[1:]
+	filtered := strings.Replace(encode(p), fmt.Sprintf(`"requests":%d`, len(p.Requests)), fmt.Sprintf(`"requests":%d`, len(p.Requests)+1), 1)
+	if p, err = Decode("filtered.json", []byte(filtered)); err != nil || !p.Programs[0].IsOld() {
+		t.Errorf("a file that lacks a request is trusted (%v)", err)
+	}
+}
+
 func TestDecodeRefuses(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"schemaVersion": 2, "needs": "another shape"}`:                                            "schemaVersion 2, and this Leastwise reads up to 1",
-		`{"schemaVersion": 1, "missing": []}`:                                                       "lacks schemaVersion or needs",
+		`{"schemaVersion": 2, "needs": "another shape"}`:                                   "schemaVersion 2, and this Leastwise reads up to 1",
+		`{"schemaVersion": 1, "missing": []}`:                                              "lacks schemaVersion or needs",
+		`{"schemaVersion": 1, "needs": [], "requests": [{"program": "a", "verb": "get"}]}`: "requests[0]: a request needs",
+		`{"schemaVersion": 1, "needs": [], "requests": [{"program": "a", "verb": "get", "resource": "pods", "names": [{"value": {"op": "flag"}}]}]}`: "requests[0]: a value is missing",
 		`{"schemaVersion": 1, "needs": []}`:                                                         "hold no evidence",
 		"{\n\"schemaVersion\": 1,\n\"needs\": [,]}":                                                 "n.json:3: not saved needs",
 		"{\"schemaVersion\": 1,\n\"needs\": [{\"verb\": 7}]}":                                       "n.json:2: not saved needs",

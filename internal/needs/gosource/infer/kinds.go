@@ -235,6 +235,9 @@ func (k *kinds) combine(groups, names flow.Set, find func(group, name string) ta
 	for _, name := range k.asBuilt(names).Filled() {
 		var pairs []target
 		for _, group := range groups {
+			if group.Kind == flow.Zero && name.IsOpaque() && k.Whenever(groups.Filter(isOpaque)) == cond.Always {
+				continue // Any kind of any group takes in the core group, which nothing in the code names.
+			}
 			for _, t := range k.inLikelyGroup(textOrWildcard(group), textOrWildcard(name), find) {
 				t.when = k.Conds.And(t.when, k.Conds.And(group.Cond, name.Cond))
 				t.fromFile = name.Kind == flow.Setting
