@@ -106,7 +106,7 @@ func TestAuditAsSARIF(t *testing.T) {
 	}
 }
 
-const savedNeeds = `{"schemaVersion": 1, "programs": [{"path": "example.com/agent", "subject": "sa:logging/log-agent"}],
+const savedNeeds = `{"schemaVersion": 1, "programs": [{"path": "example.com/agent", "subject": "sa:logging/log-agent", "analysis": 2}],
 "gaps": [{"kind": "run-time-kind", "message": "the kind is known only at run time", "file": "watch.go", "line": 3,
   "concerns": [{"verb": "watch", "group": "", "resource": "pods", "scope": "cluster"}]}],
 "needs": [{"subject": "sa:logging/log-agent", "program": "example.com/agent", "verb": "list", "group": "", "resource": "nodes", "scope": "cluster",

@@ -7,14 +7,14 @@
 # logs:    the kinds of log concerned; all if absent. withoutReads limits it to a log with no read in it.
 # follows: the verbs in "keeps" are kept only on the resources (not subresources) that are logged with one of these verbs.
 
-- reason: a kubelet checks this right when it is called directly, so no API request shows it
+- reason: a kubelet checks this permission when it is called directly, so no API request shows it
   source: true
   keeps:
     - verbs: [get, create]
       apiGroups: [""]
       resources: [nodes/proxy, nodes/metrics, nodes/stats, nodes/log, nodes/spec, nodes/pods, nodes/healthz, nodes/configz, nodes/checkpoint]
 
-- reason: other servers check URL rights too, such as a metrics endpoint that it scrapes, and audit policies often leave URLs out
+- reason: other servers check URL permissions too, such as a metrics endpoint that it scrapes, and audit policies often leave URLs out
   source: true
   keeps:
     - {verbs: ["*"], nonResourceURLs: ["*"]}

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// ConditionKind says what a Condition hangs on.
+// ConditionKind says what a Condition depends on.
 type ConditionKind string
 
 // The kinds of condition.
@@ -21,7 +21,7 @@ const (
 	OnOther ConditionKind = "other"
 )
 
-// Condition is a switch that a need hangs on.
+// Condition is a switch that a need depends on.
 type Condition struct {
 	Kind ConditionKind `json:"kind"`
 	// Name is the flag (without dashes), gate or plugin, or a description for OnOther.
@@ -59,7 +59,7 @@ func compareConditions(a, b Condition) int {
 		compareBools(a.Unset, b.Unset), compareBools(a.Default, b.Default))
 }
 
-// Conditional reports whether n hangs on a condition that nothing has settled.
+// Conditional reports whether n depends on a condition that nothing has settled.
 func (n Need) Conditional() bool {
 	return slices.ContainsFunc(n.When, func(c Condition) bool { return !c.Default })
 }

@@ -1,5 +1,5 @@
 // Package needs describes what an identity needs, with the evidence for it and the gaps in it.
-// The packages gosource and auditlog produce needs; check and narrow consume them.
+// The packages gosource and auditlog produce needs; check and fix consume them.
 package needs
 
 import (

@@ -143,7 +143,7 @@ func TestEvidenceMarksFindingsAndPutsUnusedFirst(t *testing.T) {
 		grant(actor, "ops", "create serviceaccounts/token"))
 	const program = "example.com/actor"
 	evidence, err := check.Run(a, needs.Profile{
-		Programs: []needs.Program{{Path: program, Subject: subjectOf(actor)}},
+		Programs: []needs.Program{{Path: program, Subject: subjectOf(actor), Analysis: needs.Analysis}},
 		Needs:    []needs.Need{{Subject: subjectOf(actor), Program: program, Permission: rbac.Permission{Verb: "get", Resource: "secrets", Scope: rbac.InNamespace("app")}}},
 		Gaps:     []diag.Gap{{Kind: "dynamic", Program: program, Concerns: []rbac.Permission{{Verb: "get", Resource: "nodes/proxy"}}}},
 	}, check.Options{})

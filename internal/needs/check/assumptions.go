@@ -16,7 +16,7 @@ type Assumption struct {
 	Concerns rbac.Set
 	// With are the other assumptions that some of Concerns take too.
 	With []string
-	// Reserves are the reasons that it removes, the most specific first.
+	// Reserves are the reasons that it removes, the most specific first, and those for the program's own requests before all.
 	Reserves []Reserve
 }
 
@@ -68,6 +68,7 @@ func (u *Usage) Assumptions(wanted func(rbac.Permission) bool) []Assumption {
 			return slices.Contains(r.Assumptions, id) && slices.ContainsFunc(a.Concerns.Slice(), r.Permissions.Contains)
 		})
 		slices.SortStableFunc(a.Reserves, func(x, y Reserve) int { return x.Permissions.Len() - y.Permissions.Len() })
+		a.Reserves = slices.Concat(lists.Filter(a.Reserves, func(r Reserve) bool { return !r.onTheSide }), lists.Filter(a.Reserves, func(r Reserve) bool { return r.onTheSide }))
 		if !a.Concerns.IsEmpty() {
 			found = append(found, a)
 		}

@@ -7,6 +7,7 @@ import (
 	"leastwise/internal/access"
 	"leastwise/internal/diag"
 	"leastwise/internal/needs"
+	"leastwise/internal/needs/assume"
 	"leastwise/internal/needs/check"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
@@ -74,6 +75,7 @@ func install(granted []rbac.Permission, workloads ...*snapshot.Workload) *access
 	return access.New(snapshot.New(objects, snapshot.Options{}), access.Options{})
 }
 
+// source gives needs with no requests behind them, as the first format of saved needs does.
 func source(needed ...string) needs.Profile {
 	profile := needs.Profile{Programs: []needs.Program{manager}}
 	for _, p := range permissions(needed...) {
@@ -115,7 +117,7 @@ func denied(requests ...string) needs.Profile {
 
 func usageOf(t testing.TB, a *access.Authorizer, trustLog bool, evidence ...needs.Profile) *check.Usage {
 	t.Helper()
-	result, err := check.Run(a, needs.Merge(evidence...), check.Options{TrustLog: trustLog})
+	result, err := check.Run(a, needs.Merge(evidence...), check.Options{TrustLog: trustLog, Assume: list(assume.OldNeeds)})
 	if err != nil {
 		t.Fatal(err)
 	}

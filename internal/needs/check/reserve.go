@@ -29,11 +29,14 @@ func (u *Usage) reserveForGaps() {
 			u.reserve(gap.Message, gap.Position, u.Granted)
 			continue
 		}
-		concerned := u.concernedBy(gap)
+		concerned, first := u.concernedBy(gap), len(u.Reserves)
 		if len(gap.CustomUnder) > 0 {
 			u.reserve(gap.Message, gap.Position, concerned.Filter(u.mayBeCustom), gap.Assumptions...)
 		}
 		u.reserve(gap.Message, gap.Position, concerned, slices.Concat(gap.Assumptions, gap.CustomUnder)...)
+		for i := first; i < len(u.Reserves); i++ {
+			u.Reserves[i].onTheSide = gap.Kind == diag.GapServerCheck
+		}
 	}
 }
 

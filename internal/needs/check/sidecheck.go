@@ -34,8 +34,10 @@ func (u *Usage) reserveSideChecksForSource() {
 		if n.FromRequests || n.MetBy(fromSource) {
 			continue
 		}
-		// An old analysis gave the checks that depend on a fact as needs, where it found them.
-		checks = append(checks, sidecheck.For(n.Permission, func(fact sidecheck.Fact) bool { return n.Program != "" || fact == sidecheck.FromNode })...)
+		// An old analysis gave the checks that depend on a fact as needs, except for escalate and bind.
+		isOld := n.Program != ""
+		ruledOut := func(fact sidecheck.Fact) bool { return isOld && fact != sidecheck.Grants || fact == sidecheck.FromNode }
+		checks = append(checks, lists.Filter(sidecheck.For(n.Permission, ruledOut), func(k sidecheck.Kept) bool { return !isOld || len(k.Unless) == 0 })...)
 	}
 	u.reserveSideChecks(checks)
 }

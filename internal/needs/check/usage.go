@@ -34,6 +34,8 @@ type Reserve struct {
 	Permissions rbac.Set
 	// Assumptions are IDs. Accepting any one of them lets the permissions go.
 	Assumptions []string
+	// onTheSide marks one for a check that the API server makes because of another request.
+	onTheSide bool
 }
 
 // Usage is one subject's grants, set against the evidence. Nothing may change it.

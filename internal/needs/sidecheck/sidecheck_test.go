@@ -92,7 +92,7 @@ func TestUnlessIsKeptByAnotherCheck(t *testing.T) {
 		for _, after := range c.After {
 			for _, request := range after.Permissions(rbac.InNamespace("shop")) {
 				var kept rbac.Set
-				for _, k := range For(request, func(Fact) bool { return true }) {
+				for _, k := range For(request, func(f Fact) bool { return f != c.When }) {
 					kept = kept.Union(k.Of(rbac.Everything()))
 				}
 				if unless := rbac.NewSet(find(For(request, nil), c.ID).Unless...); !kept.ContainsAll(unless) {

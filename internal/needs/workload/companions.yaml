@@ -1,5 +1,5 @@
 # Images that often share a pod with a controller, by the last part of their name, and what they
-# need of the API. Any other container whose source is not given keeps all of the account's rights.
+# need of the API. Any other container whose source is not given keeps all of the account's permissions.
 
 - images: [kube-rbac-proxy, ose-kube-rbac-proxy, oauth-proxy, ose-oauth-proxy]
   needs:

@@ -13,3 +13,18 @@ metadata: {name: stamper-admin}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
 subjects:
 - {kind: ServiceAccount, name: stamper, namespace: stamper}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: stamper, namespace: stamper}
+spec:
+  selector: {matchLabels: {app: stamper}}
+  template:
+    metadata: {labels: {app: stamper}}
+    spec:
+      serviceAccountName: stamper
+      containers:
+      - name: stamper
+        image: example.com/stamper
+        env:
+        - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"leastwise/internal/rbac"
-
 	"go.yaml.in/yaml/v3"
+
+	"leastwise/internal/rbac"
 )
 
 // Pattern matches names: "*" is any text, and "{a,b}" is either word.

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"leastwise/internal/lists"
-
 	"golang.org/x/tools/go/ssa"
+
+	"leastwise/internal/lists"
 )
 
 // MayRequest reports whether running a function may lead to a request.
