@@ -9,22 +9,22 @@
 
 - id: plain-image
   standing: true
-  text: The image and admission add no flag or variable to those in the workload, and the program reads its flags before it uses them.
+  text: The image and admission add no flag or variable, no flag takes the next flag as its value, and the program parses each flag before it uses it.
 
 - id: only-user
   standing: true
-  text: Nothing else uses the service account, unless a workload in the input or a pod in the code names that account.
+  text: Nothing else uses the service account, except workloads in the input, and pods to which the code gives its name from a constant, a flag or a variable.
 
 - id: plain-libraries
   standing: true
-  text: A library that imports no Kubernetes package and does not name the token file sends no request to the API server.
+  text: Code that uses no Kubernetes client sends no request to the API server, unless that code or the workload names the token file.
 
 - id: fixed-kinds
   standing: true
   text: Build flags change nothing in a library, and no API group, kind or resource name.
 
 - id: child-processes
-  text: The programs that this program starts send no request to the API server as its account.
+  text: The other programs that this program or its script starts send no request to the API server as its account.
   sample: programs/exec-other-tool
 
 - id: config-file

@@ -20,6 +20,10 @@ type commandLine struct {
 	complete bool
 	// firstMayBeProgram is set where the first argument may instead be the program's own name.
 	firstMayBeProgram bool
+	// executable is the name of the file that the command starts in the end, or "" where that is not known.
+	executable string
+	// scripted is set where a script that was not understood runs.
+	scripted bool
 }
 
 var (
@@ -29,8 +33,9 @@ var (
 		"tini": {"-s", "-g", "-v", "-w"}, "tini-static": {"-s", "-g", "-v", "-w"},
 		"dumb-init": {"-c", "--single-child", "-v", "--verbose"}, "catatonit": {"-g"},
 	}
+	script = regexp.MustCompile(`\.(sh|bash|py|pl|rb|js|ps1|bat|cmd)$`)
 	// opaque matches the names of scripts, and of programs that start another in a way not followed here.
-	opaque = regexp.MustCompile(`\.(sh|bash|py|pl|rb|js|ps1|bat|cmd)$|entry-?point|wrapper|launcher|starter|^wait-for|` +
+	opaque = regexp.MustCompile(script.String() + `|entry-?point|wrapper|launcher|starter|^wait-for|` +
 		`^(busybox|zsh|ksh|fish|(pwsh|powershell|cmd)(\.exe)?|python[\d.]*|perl|ruby|node|` +
 		`go-runner|dlv|sudo|su|su-exec|gosu|runuser|setpriv|chroot|nsenter|unshare|nice|ionice|nohup|setsid|stdbuf|taskset|timeout|xargs|flock|` +
 		`supervisord|runsvdir|s6-.*|envdir|envconsul|vault-env|secrets-init|chamber|berglas|doppler|dockerize|scuttle|linkerd-await)$`)
@@ -50,7 +55,7 @@ func readCommandLine(c snapshot.Container, e *environment) commandLine {
 	}
 	var line commandLine
 	if len(c.Command) > 0 || len(words) > 0 && isCommand(words[0]) {
-		line.arguments, line.complete = unwrap(words, e)
+		line = unwrap(words, e)
 	} else {
 		line.arguments = words
 		line.firstMayBeProgram = len(words) > 0 && (isProgramPath(words[0]) || words[0].is(imageName(c.Image)))
@@ -90,7 +95,7 @@ func imageName(image string) string {
 }
 
 // unwrap follows a command through the wrappers that are understood, to the program's arguments.
-func unwrap(words []text, e *environment) (arguments []text, certain bool) {
+func unwrap(words []text, e *environment) (line commandLine) {
 	// A word with a space is a whole command line in the wrong place, or for an entry point to split.
 	for len(words) > 0 && words[0].whole && !strings.HasPrefix(words[0].start, "-") && !strings.ContainsAny(words[0].start, " \t\n=") {
 		name, rest := path.Base(words[0].start), words[1:]
@@ -100,12 +105,13 @@ func unwrap(words []text, e *environment) (arguments []text, certain bool) {
 		case initOptions[name] != nil:
 			words = skipOptions(rest, initOptions[name])
 		case slices.Contains(shells, name):
-			words = shellCommand(rest, e)
+			words, line.scripted = shellCommand(rest, e), true
 		default:
-			return rest, !opaque.MatchString(name) && !slices.Contains(scriptNames, name) && !startsAnother(rest)
+			complete := !opaque.MatchString(name) && !slices.Contains(scriptNames, name) && !startsAnother(rest)
+			return commandLine{arguments: rest, complete: complete, executable: name, scripted: script.MatchString(name)}
 		}
 	}
-	return nil, false
+	return line
 }
 
 // assign sets the variables of the leading NAME=value words, and returns the other words.

@@ -6,6 +6,7 @@
 package launch
 
 import (
+	"regexp"
 	"slices"
 
 	"leastwise/internal/snapshot"
@@ -21,6 +22,7 @@ type Value struct {
 type Launch struct {
 	namespace, account Value
 	environment        environment
+	namesToken         bool
 	commandLine
 }
 
@@ -34,6 +36,10 @@ func Of(s *snapshot.Snapshot, w *snapshot.Workload, c snapshot.Container) Launch
 		l.environment = environmentOf(s, w, c.Environment)
 	}
 	l.commandLine = readCommandLine(c, &l.environment)
+	l.namesToken = slices.ContainsFunc(l.arguments, func(word text) bool { return tokenPath.MatchString(word.start) })
+	for _, v := range l.environment.variables {
+		l.namesToken = l.namesToken || tokenPath.MatchString(v.start)
+	}
 	if c.Environment == nil || !l.complete {
 		l.environment, l.complete = environment{}, false
 	}
@@ -60,6 +66,23 @@ func ForTest(namespace string, arguments []string, variables map[string]string) 
 	}
 	return l
 }
+
+// Executable returns the name of the file that a container starts, behind the wrappers that are
+// understood. It is "" where the image or a script decides.
+func Executable(c snapshot.Container) string {
+	if line := readCommandLine(c, new(newEnvironment())); !line.scripted {
+		return line.executable
+	}
+	return ""
+}
+
+// IsScripted reports whether the container runs a script, which may start any other program too.
+func (l Launch) IsScripted() bool { return l.scripted }
+
+// NamesToken reports whether an argument or a variable has the path of the pod's token, or of its folder.
+func (l Launch) NamesToken() bool { return l.namesToken }
+
+var tokenPath = regexp.MustCompile(`/serviceaccount(/token|/?$)`)
 
 // Namespace returns the pod's own namespace. It is known for every workload, also a redacted one.
 func (l Launch) Namespace() Value { return l.namespace }

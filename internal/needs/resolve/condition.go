@@ -184,7 +184,8 @@ func (r *resolver) noteOptional(everywhere symbol.Condition) {
 }
 
 var conditionKinds = map[symbol.Op]needs.ConditionKind{
-	symbol.Flag: needs.OnFlag, symbol.Variable: needs.OnEnvironment, symbol.Defined: needs.OnEnvironment, symbol.Gate: needs.OnFeatureGate,
+	symbol.Flag: needs.OnFlag, symbol.Given: needs.OnFlag,
+	symbol.Variable: needs.OnEnvironment, symbol.Defined: needs.OnEnvironment, symbol.Gate: needs.OnFeatureGate,
 }
 
 // describe says a test as users read it.
@@ -196,7 +197,7 @@ func describe(test symbol.Test) needs.Condition {
 	kind, plain := conditionKinds[value.Op]
 	c := needs.Condition{Kind: kind, Name: value.Text}
 	switch {
-	case value.Op == symbol.Defined:
+	case value.Op == symbol.Defined, value.Op == symbol.Given:
 		c.Unset = test.Not
 	case plain && (value.Op == symbol.Gate || value.Form == symbol.Boolean):
 		c.Value = strconv.FormatBool(!test.Not)

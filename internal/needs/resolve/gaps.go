@@ -142,3 +142,20 @@ func describeUnknown(p rbac.Permission) string {
 		return subresource + "a kind that is known only at run time"
 	}
 }
+
+// launchGaps returns the ways in which the workload lets requests be sent that are in no call of the program.
+func (r *resolver) launchGaps() []diag.Gap {
+	var gaps []diag.Gap
+	add := func(message, assumption string) {
+		gap := diag.GapPossibleRequest.New(r.Workload, "%s", message).About(r.program.Subject, r.program.Path).Concerning(rbac.Everything().Slice()...)
+		gap.Assumptions, gap.FromRequests = []string{assumption}, true
+		gaps = append(gaps, gap)
+	}
+	if r.Launch.IsScripted() {
+		add("a script starts the program, and may start others", assume.ChildProcesses)
+	}
+	if r.Launch.NamesToken() {
+		add("the workload gives the program the path of the account's token, so it may send any request", assume.TokenUse)
+	}
+	return gaps
+}

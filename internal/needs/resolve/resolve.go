@@ -7,6 +7,7 @@ package resolve
 import (
 	"slices"
 
+	"leastwise/internal/diag"
 	"leastwise/internal/lists"
 	"leastwise/internal/needs"
 	"leastwise/internal/needs/launch"
@@ -20,6 +21,8 @@ type Run struct {
 	Launch launch.Launch
 	// Deployed is set if Launch is that of a workload, though it may not show everything.
 	Deployed bool
+	// Workload is where that workload is defined.
+	Workload diag.Position
 	// Snapshot holds the roles that the program may bind. It may be nil.
 	Snapshot *snapshot.Snapshot
 }
@@ -63,7 +66,7 @@ func Program(program needs.Program, requests []needs.Request, run Run) needs.Pro
 	}
 	items = r.withBoundRoles(withWatchedScopes(items))
 	found := r.needsOf(lists.Filter(items, item.isExpected))
-	return needs.Profile{Needs: found, Gaps: r.gapsOf(items, needs.Permissions(found))}
+	return needs.Profile{Needs: found, Gaps: slices.Concat(r.gapsOf(items, needs.Permissions(found)), r.launchGaps())}
 }
 
 func (r *resolver) itemsOf(request *needs.Request) []item {

@@ -39,6 +39,9 @@ func (s Settings) values(e *Expr) (alternatives [][]string, known bool) {
 		return one(e.Text), true
 	case Flag:
 		return s.flag(e)
+	case Given:
+		values, complete := s.flagValues(e)
+		return one(strconv.FormatBool(len(values) > 0)), complete || s.UseDefaults
 	case Gate:
 		return s.gate(e)
 	case Variable:
@@ -148,7 +151,7 @@ func (s Settings) flag(e *Expr) ([][]string, bool) {
 func (s Settings) IsGiven(e *Expr) bool {
 	return e.Find(func(node *Expr) bool {
 		switch node.Op {
-		case Flag:
+		case Flag, Given:
 			values, _ := s.flagValues(node)
 			return len(values) > 0
 		case Variable, Defined:

@@ -20,6 +20,8 @@ const (
 	Text Op = "text"
 	// Flag is the flag that Text names. Its one operand is the default.
 	Flag Op = "flag"
+	// Given says whether the arguments have the flag that Text names.
+	Given Op = "given"
 	// Variable is an environment variable, and Defined says whether it is in the environment.
 	Variable Op = "variable"
 	Defined  Op = "defined"
@@ -61,7 +63,7 @@ const (
 
 // Expr is a text, or a list of texts, that the workload decides.
 type Expr struct {
-	// Op is text, flag, variable, defined, feature-gate, own-namespace, arguments, list, call, each,
+	// Op is text, flag, given, variable, defined, feature-gate, own-namespace, arguments, list, call, each,
 	// index, setting, watched, doubt or unknown.
 	Op   Op      `json:"op"`
 	Text string  `json:"text,omitempty"`
@@ -116,7 +118,7 @@ func (e *Expr) Find(wanted func(*Expr) bool) *Expr {
 func (e *Expr) Inputs() []string {
 	var inputs []string
 	e.Find(func(node *Expr) bool {
-		if node.Op == Flag || node.Op == Variable || node.Op == Defined {
+		if slices.Contains([]Op{Flag, Given, Variable, Defined}, node.Op) {
 			inputs = append(inputs, node.String())
 		}
 		return false
@@ -143,7 +145,7 @@ func (e *Expr) String() string {
 	switch e.Op {
 	case Text:
 		return strconv.Quote(e.Text)
-	case Flag:
+	case Flag, Given:
 		return "--" + e.Text
 	case Variable, Defined:
 		return "$" + e.Text

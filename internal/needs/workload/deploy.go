@@ -100,7 +100,7 @@ func countPrograms(containers []Container) int {
 // Runs returns each way in which a program is started. There is always one.
 func (a Account) Runs(s *snapshot.Snapshot, program needs.Program) []resolve.Run {
 	runs := lists.Map(a.runs[program.Path], func(c Container) resolve.Run {
-		return resolve.Run{Launch: launch.Of(s, c.Workload, c.Container), Deployed: true, Snapshot: s}
+		return resolve.Run{Launch: launch.Of(s, c.Workload, c.Container), Deployed: true, Workload: c.Workload.Position, Snapshot: s}
 	})
 	switch {
 	case len(runs) > 0:

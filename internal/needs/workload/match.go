@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"leastwise/internal/needs"
+	"leastwise/internal/needs/launch"
 	"leastwise/internal/snapshot"
 )
 
@@ -46,10 +47,7 @@ func (c Container) repository() string {
 
 // executable is the name of the file that the container runs, or "" where the image or a script decides.
 func (c Container) executable() string {
-	if len(c.Command) == 0 || slices.Contains(shells, path.Base(c.Command[0])) {
-		return ""
-	}
-	return strings.ToLower(path.Base(c.Command[0]))
+	return strings.ToLower(launch.Executable(c.Container))
 }
 
 // sameProgram reports whether both start the same file of the same image.

@@ -59,6 +59,15 @@ var namespaces = []namespace{
 		t.argument("--tenant#=" + decoy)
 		return "ns := " + t.givenFlag("tenant#", "", want)
 	}},
+	{row{"flag with a second name", 1}, ByDeployment, other, func(t *task, want string) string {
+		t.argument("--tenant#=" + want)
+		bind := `$FLAGS.StringVar(&tenant#, %q, "` + decoy + `", "")` + "\n"
+		return "ns := " + t.flagVariable("tenant#", fmt.Sprintf(bind+bind, "tenant#", "team#"))
+	}},
+	{row{"flag over an earlier assignment", 1}, ByDeployment, other, func(t *task, want string) string {
+		t.argument("--tenant#=" + want)
+		return "ns := " + t.flagVariable("tenant#", `$FLAGS.StringVar(&tenant#, "tenant#", "", "")`+"\ntenant# = "+t.env("TARGET#", decoy))
+	}},
 	{row{"flag whose default is a variable", 2}, ByDeployment, other, func(t *task, want string) string {
 		return "ns := " + t.typedFlag("string", "namespace#", t.env("TARGET#", want))
 	}},
@@ -131,6 +140,9 @@ var namespaces = []namespace{
 	{row{"split on commas", 3}, Computed, teams, func(t *task, _ string) string {
 		return "namespaces := strings.Split(" + t.givenFlag("namespaces#", "", "team-a,team-b") + `, ",")`
 	}},
+	{row{"first after sorting", 1}, Computed, func(*task) []string { return []string{"team-a"} }, func(t *task, _ string) string {
+		return "sorted := strings.Split(" + t.env("TEAMS#", "team-b,team-a") + ", \",\")\nslices.Sort(sorted)\nns := sorted[0]"
+	}},
 	{row{"default and own", 1}, Computed, func(t *task) []string { return []string{"default", t.Namespace} }, func(t *task, _ string) string {
 		return "namespaces := []string{\"default\"}\nnamespaces = append(namespaces, " + t.ownNamespace() + ")"
 	}},
@@ -160,6 +172,20 @@ var namespaces = []namespace{
 				return getErr
 			}
 			ns := pointer.Annotations["target"]`, t.ownNamespace(), name)
+	}},
+	{row{"item listed everywhere", 1}, RunTime, other, func(t *task, want string) string {
+		name := t.object + "-marker"
+		t.late, t.resources = true, append(t.resources, "configmaps")
+		t.present = append(t.present, object{kindNamed("ConfigMap").collection(want), name, kindNamed("ConfigMap").json(fmt.Sprintf(`"name":%q`, name))})
+		return fmt.Sprintf(`markers, listErr := kubernetes.NewForConfigOrDie(cfg).CoreV1().ConfigMaps(os.Getenv("MARKED#")).
+				List(ctx, metav1.ListOptions{FieldSelector: "metadata.name=%s"})
+			if listErr != nil {
+				return listErr
+			}
+			ns := markers.Items[0].Namespace
+			if ns == "" {
+				ns = "default"
+			}`, name)
 	}},
 
 	{row{"metav1.NamespaceAll", 10}, Unscoped, everywhere, func(*task, string) string { return "ns := metav1.NamespaceAll" }},

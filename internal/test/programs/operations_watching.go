@@ -125,6 +125,11 @@ var watchingOperations = []operation{
 	{row: row{"manager's leader election", 2}, sends: holdLease, later: list("create events"), kinds: list("Lease"), names: list("events"), creates: true, code: code{
 		restConfig: "cfg := c\n" + newManager("LeaderElection: true, LeaderElectionID: name, LeaderElectionNamespace: ns,") + startManager + "return nil",
 	}},
+	{row: row{"manager with a lock of its own", 1}, sends: holdLease, kinds: list("Lease"), creates: true, code: code{
+		restConfig: `cfg, lock := c, &resourcelock.LeaseLock{LeaseMeta: metav1.ObjectMeta{Namespace: ns, Name: name},
+				Client: kubernetes.NewForConfigOrDie(c).CoordinationV1(), LockConfig: resourcelock.ResourceLockConfig{Identity: name}}
+			` + newManager("LeaderElection: true, LeaderElectionResourceLockInterface: lock,") + startManager + "return nil",
+	}},
 	{row: row{"manager's leader election, default namespace", 2}, sends: holdLease, later: list("create events"), kinds: list("Lease"), names: list("events"),
 		creates: true, implied: new(unstated(Own, own)), code: code{
 			restConfig: "cfg := c\n" + newManager("LeaderElection: true, LeaderElectionID: name,") + startManager + "return nil",

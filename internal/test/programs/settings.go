@@ -46,6 +46,18 @@ func (t *task) typedFlag(goType, name, fallback string) string {
 	}
 }
 
+// flagVariable declares a string variable, and binds it with statements that run before the flags are parsed.
+func (t *task) flagVariable(variable, statements string) string {
+	t.late = true
+	t.declare("var " + variable + " string")
+	if t.command.binding == toPointer || t.command.binding == toGlobal {
+		t.initialise(statements)
+	} else {
+		t.registrations = append(t.registrations, t.expand(statements))
+	}
+	return variable
+}
+
 // givenFlag declares a string flag and has the Deployment set it, in one of the two spellings.
 func (t *task) givenFlag(name, fallback, value string) string {
 	if t.random.IntN(4) == 0 {

@@ -104,7 +104,7 @@ var imports = func() map[string]string {
 		"widgetsv1":     modulePath + "/api",
 	}
 	for prefix, packages := range map[string]string{
-		"": "context encoding/json errors flag fmt io log net net/http net/http/httptest os os/signal path reflect sort strings " +
+		"": "context encoding/json errors flag fmt io log net net/http net/http/httptest os os/signal path reflect slices sort strings " +
 			"sync sync/atomic text/template time github.com/spf13/cobra github.com/spf13/pflag golang.org/x/sync/errgroup " +
 			"k8s.io/utils/ptr sigs.k8s.io/yaml " + modulePath + "/pod",
 		"k8s.io/apimachinery/pkg/": "apis/meta/v1/unstructured fields labels runtime runtime/schema types util/wait watch",

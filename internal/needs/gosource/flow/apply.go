@@ -30,7 +30,7 @@ func (r *run) applyModel(c *Call, results []Set) {
 		r.setAttribute(assignment, scope)
 	}
 	if len(results) > 0 && len(c.Result) > 0 {
-		results[0] = c.Result
+		results[0] = r.Union(c.Result, r.wrapped(c))
 	}
 	if m.Does != "" {
 		r.behave(c, scope, results)
@@ -38,6 +38,13 @@ func (r *run) applyModel(c *Call, results []Set) {
 	}
 	for i, arg := range c.Args {
 		r.escape(c.instr, c.Callee, arg.Filter(func(x Member) bool { return !IsObject(x.Type) }), c.argTypes[i])
+		if isAny(c.argTypes[i]) && m.Requests == nil {
+			// A container may hand it back, and the program may then change it.
+			r.add(r.escaped, arg.Filter(func(x Member) bool { return x.Kind == Pointer && x.Type != nil && !x.cell.fetched }))
+		}
+	}
+	if m.Requests != nil {
+		r.callWrappers(c)
 	}
 }
 
@@ -133,6 +140,10 @@ func (r *run) fill(c *Call, scope Scope) {
 // fetchedFrom returns the namespace of an object that was fetched for a namespace. Where that was
 // left open, the client's cache may limit it.
 func (r *run) fetchedFrom(c *Call, object, asked Member) Set {
+	if asked.Kind == Symbol && isList(object.Type) {
+		unset := r.isUnset(asked)
+		return r.Union(r.Guard(Set{asked}, unset.MayNot), r.Guard(r.fetchedFrom(c, object, r.zero[0]), unset.May))
+	}
 	if !asked.IsEmpty() && (asked.Kind != Watched || asked.reader != nil) {
 		return Set{asked}
 	}

@@ -62,7 +62,14 @@ func (r *run) affect(c *Call, with []Set) {
 	case model.Register:
 		r.register(with[0], with[1])
 	case model.SetFlag:
-		r.add(r.setFlags, r.retype(with[0], nil))
+		r.setFlag(with[0])
+	case model.CopyInto:
+		r.write(c.instr, with[1], r.retype(r.load(with[0]), nil))
+	case model.Reorder:
+		r.write(c.instr, r.at(with[0], anyElement), r.elements(with[0]))
+		for i, arg := range c.Args {
+			r.escape(c.instr, c.Callee, arg.Filter(func(x Member) bool { return x.Kind == Func }), c.argTypes[i])
+		}
 	case model.ParseFlags:
 		r.parseFlags(c)
 	case model.SetEnvironment:

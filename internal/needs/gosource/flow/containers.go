@@ -2,10 +2,8 @@ package flow
 
 import (
 	"go/types"
-	"path"
 	"slices"
 	"strconv"
-	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -27,6 +25,7 @@ func entryOf(key Member) string {
 
 // setEntries adds to maps. An entry under a constant or an API object is kept apart from the others.
 func (r *run) setEntries(site *ssa.MapUpdate, maps, keys, values Set) {
+	r.noteRenaming(site, maps, keys)
 	put := r.storeAll
 	if !isLocal(site.Map) {
 		put = func(targets, s Set) { r.write(site, targets, s) }
@@ -157,6 +156,14 @@ func (r *run) appendTo(site ssa.CallInstruction, operands []Set) Set {
 		return r.addressOf(pool)
 	}
 	grown := r.frame.allocate(site, nil, func() *cell { return &cell{appended: []string{"@@first", "@@rest"}} })
+	// With spare capacity, the result shares its elements with the first operand.
+	for _, first := range operands[0].Filter(func(x Member) bool { return x.cell != nil && x.cell != grown && literalLength(x.cell) == 0 }) {
+		r.frame.allocate(site, first.cell, func() *cell {
+			r.follow(r.part(grown, rewritten), r.part(first.cell, anyElement), cond.Always)
+			r.follow(r.part(grown, rewritten), r.part(first.cell, rewritten), cond.Always)
+			return grown
+		})
+	}
 	for i, slice := range operands {
 		r.add(r.part(grown, grown.appended[i]), slice)
 		r.initialise(r.part(grown, anyElement), r.Guard(r.elements(slice), r.here))
@@ -209,21 +216,3 @@ func isOne(v ssa.Value) bool {
 	number, fixed := v.(*ssa.Const)
 	return fixed && number.Int64() == 1
 }
-
-// setNested notes a store into an unstructured object's content that may change its kind or identity.
-func (r *run) setNested(paths Set) {
-	for _, keys := range r.join(paths) {
-		known := keys.Kind == Const
-		if !known && strings.Contains(keys.Prefix(), "/") && !strings.HasPrefix(keys.Prefix(), "metadata/") {
-			continue
-		}
-		for _, field := range []string{"apiVersion", "kind", "metadata/name", "metadata/namespace"} {
-			if !known || strings.HasPrefix(field+"/", keys.Text+"/") {
-				r.add(r.part(r.renamed, path.Base(field)), r.unexpected(r.unknown))
-			}
-		}
-	}
-}
-
-// Renamed returns what the program may write to one of those fields of any unstructured object.
-func (m *Machine) Renamed(field string) Set { return m.read(m.part(m.renamed, field)) }

@@ -75,6 +75,9 @@ func (w *escapeWalk) values(s Set, static types.Type, when cond.Cond) {
 			if w.byName {
 				w.callByName(x, nil, when)
 			}
+			if w.library != nil && static != nil && w.isClientType(static) {
+				w.callWrapper(x, static, w.forwarded, when)
+			}
 		}
 		if x.Kind == Pointer || x.Kind == Struct {
 			w.cell(x.cell, when)
@@ -111,8 +114,11 @@ func (w *escapeWalk) cell(c *cell, when cond.Cond) {
 		return
 	}
 	w.dependOn(c)
-	if c.visible || c.parent == nil || c.key == anyElement || c.key == kept || w.byName && token.IsExported(c.key) {
-		w.values(c.values, nil, when)
+	if c.declared != nil || c.parent == nil || c.key == anyElement || c.key == kept || w.byName && token.IsExported(c.key) {
+		w.values(c.values, c.declared, when)
+		if c.declared != nil && isSlice(c.declared) {
+			w.values(w.elements(c.values), c.declared.Underlying().(*types.Slice).Elem(), when)
+		}
 	} else {
 		w.values(c.values.Filter(func(x Member) bool { return x.Kind == Struct && x.Type == nil }), nil, when)
 	}

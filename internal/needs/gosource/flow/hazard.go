@@ -49,9 +49,12 @@ func (r *run) noteHazards(c *Call) {
 			r.addHazard(c.instr, c.Callee, c.Cond, Hazard{Kind: TokenRead})
 		}
 		if IsNamed(c.argTypes[i], "FlagSet") && c.Package != nil && !r.models.LeavesFlags(c.Package.Path) {
-			r.add(r.setFlags, r.unknown)
+			r.setFlag(r.unknown)
 		}
 	}
+	r.noteFlagAlias(c)
+	// The program may have put a client in a library's struct.
+	clients = r.Union(clients, r.clientsIn(c.Recv.Filter(func(x Member) bool { return x.cell != nil && !x.IsHandle() }), nil, seen))
 	if c.Package != nil && c.Package.NamesToken {
 		r.addHazard(c.instr, c.Callee, c.Cond, Hazard{Kind: TokenRead})
 	}
@@ -177,7 +180,11 @@ func (r *run) noteSpecialField(store *ssa.Store, address *ssa.FieldAddr, s Set) 
 	case (name == "Impersonate" && isRESTConfig(whole) || isFrom(whole, "k8s.io/client-go/rest", "ImpersonationConfig")) && r.value(address.X).Has(Unknown):
 		r.addHazard(store, &Callee{}, r.here, Hazard{Kind: Impersonation})
 	case name == "NoOptDefVal":
-		r.add(r.setFlags, r.get(r.value(address.X), "Value"))
+		r.setFlag(r.get(r.value(address.X), "Value"))
+	case (name == "Name" || name == "Shorthand") && isFlag(whole) && !r.frame.fn.initialisers[store]:
+		r.setFlag(r.unknown)
+	case IsApplyConfiguration(whole) && !r.frame.fn.initialisers[store]:
+		r.renameApplied(name)
 	case name == "OwnerReferences" && inMachinery(field):
 		r.add(r.owned, r.Map(r.value(address.X), r.outer))
 	case name == "ObjectMeta" && !r.frame.fn.initialisers[store] && IsObject(whole):

@@ -55,12 +55,15 @@ type cell struct {
 	// operands of an append.
 	list     *cond.Switch
 	appended []string
+	// declared is the type of a field that a library declares, and so may read.
+	declared types.Type
 	// viewOf is the struct that this cell shows as it is at the owner's point.
 	viewOf *cell
 
 	variable     bool // a whole allocation whose stores can be put in order
 	marked       bool // it, or a part, has been stored to
 	isMap        bool
+	isArguments  bool // os.Args
 	afterProgram bool // os.Args[1:]
 	resliced     bool // a part of another slice
 	shadow       bool // it holds only the later stores to another cell
@@ -73,7 +76,6 @@ type cell struct {
 	handle    bool
 	served    bool // an API object or its metadata, which the server may fill
 	defined   bool // an attribute that hides the one that its handle would inherit
-	visible   bool // a field that a library declares, and so may read
 }
 
 type follower struct {

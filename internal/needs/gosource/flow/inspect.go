@@ -255,6 +255,7 @@ func (m *Machine) identityOf(object Member, field, attribute string) Set {
 	}
 	content := m.Union(m.Stored(Set{object}, "Object"), m.Attribute(Set{object}, "content").Filter(isStored))
 	named := m.Union(m.Attribute(Set{object}, attribute).Filter(isStored), m.Entry(m.Entry(content, "metadata"), attribute).Filter(isStored))
+	named = m.Union(named, m.Attribute(content.Filter(func(x Member) bool { return x.IsHandle() }), attribute).Filter(isStored))
 	return m.Union(m.Union(m.retype(named, nil), m.Renamed(attribute)), m.zero)
 }
 

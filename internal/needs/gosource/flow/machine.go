@@ -49,9 +49,9 @@ type Machine struct {
 	finalOrder *order
 	reached    map[Budget]token.Pos
 
-	values                                                    map[Value]Set
-	zero, absent, unknown, ambient, setting, watched, yes, no Set
-	doubt                                                     cond.Cond
+	values                                                               map[Value]Set
+	zero, absent, unknown, ambient, forwarded, setting, watched, yes, no Set
+	doubt                                                                cond.Cond
 	// slots is scratch space for normalise, by value.
 	slots []uint32
 
@@ -127,6 +127,7 @@ func newMachine(workspace *program.Workspace, main *program.Package, models *mod
 	}
 	m.zero, m.absent = m.single(Value{Kind: Zero}), m.single(Value{Kind: Zero, absent: true})
 	m.unknown, m.ambient = m.single(Value{Kind: Unknown}), m.single(Value{Kind: Unknown, ambient: true})
+	m.forwarded = m.single(Value{Kind: Unknown, forwarded: true})
 	m.setting, m.watched = m.single(Value{Kind: Setting}), m.single(Value{Kind: Watched})
 	m.yes, m.no = m.Constant(cond.True), m.Constant(cond.False)
 	m.doubt = m.Doubt("")
@@ -259,9 +260,9 @@ func isLinkable(g *ssa.Global) bool {
 // arguments returns the variable os.Args.
 func (m *Machine) arguments(g *ssa.Global) *cell {
 	if m.globals[g] == nil {
-		list := &cell{list: m.switchFor(&symbol.Expr{Op: symbol.Arguments})}
+		list := &cell{list: m.switchFor(&symbol.Expr{Op: symbol.Arguments}), isArguments: true}
 		m.add(m.part(list, anyElement), m.unknown)
-		m.globals[g] = &cell{values: m.addressOf(list)}
+		m.globals[g] = &cell{values: m.addressOf(list), isArguments: true}
 	}
 	return m.globals[g]
 }

@@ -132,6 +132,9 @@ func (r *run) assign(instr *ssa.Store) {
 	if address, ok := instr.Addr.(*ssa.FieldAddr); ok {
 		r.assignField(instr, address, targets, s)
 	}
+	if slices.ContainsFunc(targets, isInArguments) {
+		r.setFlag(r.unknown)
+	}
 	root, _ := pathTo(instr.Addr)
 	if r.frame.fn.initialisers[instr] {
 		for _, target := range targets.Filter(isPointer) {
@@ -157,7 +160,7 @@ func (r *run) assignField(instr *ssa.Store, address *ssa.FieldAddr, targets, s S
 	}
 	if !r.isRead(field.Pkg()) {
 		for _, target := range targets.Filter(isPointer) {
-			target.cell.visible = true
+			target.cell.declared = field.Type()
 		}
 	}
 	r.noteSpecialField(instr, address, s)

@@ -148,6 +148,9 @@ func (r *run) box(v *ssa.MakeInterface) Set {
 	for _, method := range r.opinion.RequestingMethods(v.X.Type()) {
 		r.add(r.part(r.boxed, method.Name()), boxed)
 	}
+	if isContext(v.Type()) && r.hasOwnMethod(v.X.Type(), "Value") {
+		r.add(r.part(r.inContexts, unkeyed), r.unexpected(r.unknown))
+	}
 	if !isError(v.Type()) {
 		return boxed
 	}
@@ -160,7 +163,7 @@ func (r *run) box(v *ssa.MakeInterface) Set {
 
 func (r *run) assert(v *ssa.TypeAssert) Set {
 	wanted, s := r.canonical(v.AssertedType), r.value(v.X)
-	if s.Has(Unknown) && !IsObject(wanted) && !isAny(wanted) {
+	if s.Has(Unknown) && !isAny(wanted) && !IsNamed(wanted, "Object") {
 		s = r.Union(s, r.handedBack(wanted))
 	}
 	mayFit := func(x Member) bool {

@@ -79,11 +79,11 @@ func (m *Machine) overwritePart(part *cell, with Member) {
 	}
 }
 
-// overwriteTargets follows pointers. One in an interface is followed unless the program's own
-// methods are all that a library can use it by.
+// overwriteTargets follows pointers. Only a decoder follows one in an interface that a library can
+// use by the program's own methods.
 func (m *Machine) overwriteTargets(s Set, with Member, decodes bool) {
 	for _, x := range s {
-		if x.Kind == Pointer && (x.Type == nil || !m.declaresRead(x.Type) || m.Workspace.SSA.MethodSets.MethodSet(x.Type).Len() == 0) {
+		if x.Kind == Pointer && (decodes || x.Type == nil || !m.declaresRead(x.Type) || m.Workspace.SSA.MethodSets.MethodSet(x.Type).Len() == 0) {
 			m.overwrite(x.cell, with, decodes)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 // This file is for what a program learns from its surroundings when it starts.
 
+// namespaceFile may have /var before it.
 const namespaceFile = "/run/secrets/kubernetes.io/serviceaccount/namespace"
 
 // bindFlag replaces a flag's variable with a symbol that has the default in it.
@@ -28,11 +29,12 @@ func (r *run) bindFlag(c *Call, with []Set, short Set) Set {
 		}
 		for _, variable := range with[2].Filter(isPointer) {
 			t := pointee(variable.Type)
-			if values := r.flagValues(c, with[0], short, with[1], t); len(with[2]) == 1 {
+			values := r.flagValues(c, with[0], short, with[1], t)
+			if len(with[2]) == 1 {
 				r.replace(with[2], values, t, address)
-			} else {
-				r.store(variable.cell, values)
+				values = r.Map(values, r.whereGiven)
 			}
+			r.store(variable.cell, values)
 		}
 		return with[2]
 	}
@@ -41,8 +43,68 @@ func (r *run) bindFlag(c *Call, with []Set, short Set) Set {
 	}
 	t := pointee(c.signature.Results().At(0).Type())
 	variable := r.frame.allocate(c.instr, c.Callee, func() *cell { return &cell{owner: c.point, variable: true} })
-	r.initialise(variable, r.flagValues(c, with[0], short, with[1], t))
+	values := r.flagValues(c, with[0], short, with[1], t)
+	r.initialise(variable, values)
+	r.store(variable, r.Map(values, r.whereGiven))
 	return r.addressOf(variable)
+}
+
+// whereGiven returns a flag's value where the arguments have that flag. Parsing stores that value at
+// a time that is not known, so no other store hides it.
+func (m *Machine) whereGiven(x Member) Set {
+	flag := x.Expr()
+	if x.cell != nil && x.cell.list != nil {
+		flag = x.cell.list.Value
+	}
+	if flag.Op != symbol.Flag {
+		return Set{x}
+	}
+	given := &symbol.Expr{Op: symbol.Given, Text: flag.Text, Short: flag.Short, Syntax: flag.Syntax}
+	if flag.Form == symbol.Boolean {
+		given.Form = flag.Form
+	}
+	return m.Guard(Set{x}, m.equals(m.switchFor(given), cond.True).May)
+}
+
+// setFlag notes that code may set the flags with these names. A function stands for one that renames
+// flags. Those in libraries only treat "_" as "-", which the launch allows for.
+func (r *run) setFlag(names Set) {
+	r.add(r.setFlags, r.retype(names, nil).Filter(func(x Member) bool { return x.Kind != Zero && (x.Kind != Func || x.fn.Blocks != nil) }))
+}
+
+// noteFlagAlias looks for the value of a flag that is registered again under another name.
+func (r *run) noteFlagAlias(c *Call) {
+	call, ok := c.instr.(ssa.CallInstruction)
+	if !ok || slices.ContainsFunc(call.Common().Args, func(arg ssa.Value) bool { return isFieldOfFlag(arg, "Name") }) {
+		return
+	}
+	for _, arg := range call.Common().Args {
+		if isFieldOfFlag(arg, "Value") {
+			r.setFlag(r.value(arg))
+		}
+	}
+}
+
+func isFieldOfFlag(v ssa.Value, name string) bool {
+	load, ok := beforeConversion(v).(*ssa.UnOp)
+	if !ok {
+		return false
+	}
+	address, ok := load.X.(*ssa.FieldAddr)
+	return ok && isFlag(address.X.Type()) && fieldOf(address).Name() == name
+}
+
+func isFlag(t types.Type) bool {
+	return isFrom(t, "flag", "Flag") || isFrom(t, "github.com/spf13/pflag", "Flag")
+}
+
+// isInArguments reports whether an address is that of os.Args, or of one of its elements.
+func isInArguments(address Member) bool {
+	if address.cell == nil {
+		return false
+	}
+	c := address.cell.root()
+	return c.isArguments || c.afterProgram
 }
 
 func (r *run) flagValues(c *Call, names, short, defaults Set, t types.Type) Set {
@@ -126,7 +188,9 @@ func (r *run) variableCell(name Member) Set {
 
 // readFile knows the pod's namespace file, which is always there. Any other is a configuration file.
 func (r *run) readFile(c *Call, paths Set, results []Set) Set {
-	isNamespace := func(path Member) bool { return path.Kind == Const && strings.HasSuffix(path.Text, namespaceFile) }
+	isNamespace := func(path Member) bool {
+		return path.Kind == Const && strings.TrimPrefix(path.Text, "/var") == namespaceFile
+	}
 	if slices.ContainsFunc(paths, namesToken) {
 		r.addHazard(c.instr, c.Callee, c.Cond, Hazard{Kind: TokenRead})
 	}

@@ -57,6 +57,8 @@ type Value struct {
 	reader *cell
 	// ambient marks an Unknown that the server or a library may have put somewhere, unasked by the program.
 	ambient bool
+	// forwarded marks an Unknown that is the object of a request which a model reports already.
+	forwarded bool
 	// endsInSetting marks an Unknown that is its Text and then a Setting.
 	endsInSetting bool
 	// absent marks the Zero that a model's expression gives for a field or attribute that is not there.
@@ -74,6 +76,9 @@ func (v *Value) IsOpaque() bool { return v.Kind == Unknown || v.Kind == Setting 
 
 // IsAmbient reports whether v only stands for what the server or a library may have put somewhere.
 func (v *Value) IsAmbient() bool { return v.ambient }
+
+// IsForwarded reports whether v is an object that a library passes through a client of the program's.
+func (v *Value) IsForwarded() bool { return v.forwarded && !v.HasConcreteType() }
 
 // HasConcreteType reports whether v's dynamic type is known.
 func (v *Value) HasConcreteType() bool { return v.Type != nil && !types.IsInterface(v.Type) }

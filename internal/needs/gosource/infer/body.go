@@ -131,7 +131,8 @@ func (in *inference) owners(r request, u use, t target, body flow.Set) (changes,
 	switch u.Verb {
 	case "create":
 		// A copy of another object has that object's owners.
-		copied := slices.ContainsFunc(body, func(x flow.Member) bool { return x.IsFetched() || x.IsHandle() })
+		copied := slices.ContainsFunc(body, func(x flow.Member) bool { return x.IsFetched() || x.IsHandle() }) ||
+			slices.ContainsFunc(in.Stored(body, "OwnerReferences"), isOpaque)
 		return false, blocks || copied && u.Permission().Subresource() == "" && r.Object != nil
 	case "update":
 		// An object that was not fetched first lacks the owners that the stored one has.

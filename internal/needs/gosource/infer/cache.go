@@ -20,6 +20,8 @@ type way struct {
 	when  cond.Cond
 	// untraced is set if the way is possible only because the client's origin was lost.
 	untraced bool
+	// redirected is set for a reader of the program's own, which may ask for another object.
+	redirected bool
 }
 
 // route records a request for one target, as the client's cache makes it or as the client does.
@@ -32,6 +34,9 @@ func (in *inference) route(r request, t target) {
 		taken := in.where(r, w.when)
 		if w.untraced {
 			taken = taken.doubted("reads through a client that could not be traced, and that may have another cache or none")
+		}
+		if w.redirected {
+			taken.Namespace, taken.Name = nil, nil
 		}
 		if w.cache == nil {
 			taken.Reason = "live " + r.Reason
@@ -102,6 +107,9 @@ func (in *inference) waysThrough(client flow.Member, readers, exempt flow.Set, t
 		default:
 			live := in.bypass(client, exempt, t, via)
 			ways = append(ways, in.only([]way{{when: live.May}}, when)...)
+			if via == model.CacheIfAny && in.SendsRequests(reader) {
+				ways = append(ways, way{when: when, untraced: true, redirected: true})
+			}
 			ways = append(ways, in.only(in.waysWithin(flow.Set{reader}, t, via, depth-1), in.Conds.And(when, live.MayNot))...)
 		}
 	}
@@ -222,6 +230,7 @@ func (in *inference) entryScopes(entry, byDefault flow.Set) flow.Set {
 		if !scope.IsEmpty() {
 			return flow.Set{scope}
 		}
-		return in.Map(in.Field(entry, "Field"), in.SelectedNamespace)
+		overriding := in.Stored(in.Each(in.Stored(entry, "Namespaces")), "FieldSelector")
+		return in.Map(in.Union(in.Field(entry, "Field"), overriding), in.SelectedNamespace)
 	})
 }

@@ -169,6 +169,7 @@ func (k *kinds) byKind(group, kind string) target {
 }
 
 func (k *kinds) byResource(group, resource string) target {
+	resource = strings.ToLower(resource) // as client-go does
 	t := target{group: group, resource: resource}
 	if served, ok := k.resolver.Lookup(group, resource); ok {
 		t.scope = scopeOf(served)

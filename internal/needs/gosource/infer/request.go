@@ -130,7 +130,7 @@ func (in *inference) resources(r request) {
 	if len(objects) == 0 {
 		objects = in.Unknown()
 	}
-	for _, object := range objects {
+	for _, object := range objects.Filter(func(x flow.Member) bool { return !x.IsForwarded() }) {
 		targets := in.kinds.of(object)
 		object.Cond = cond.Always
 		r.scope.Object, r.severalKinds = flow.Set{object}, len(targets) > 1

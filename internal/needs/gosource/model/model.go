@@ -126,6 +126,8 @@ const (
 	Exit           Behaviour = "exit"            // ends the process
 	Decode         Behaviour = "decode"          // source, target
 	Copy           Behaviour = "copy"            // pointer
+	CopyInto       Behaviour = "copy-into"       // source, target
+	Reorder        Behaviour = "reorder"         // list
 	Flag           Behaviour = "flag"            // name, default, and the variable if it is not the result
 	Environment    Behaviour = "environment"     // name
 	FeatureGate    Behaviour = "feature-gate"    // name
@@ -150,7 +152,7 @@ const (
 
 // operands is the least number that each behaviour takes.
 var operands = map[Behaviour]int{
-	"": 0, Nothing: 0, Pure: 0, Format: 2, Exit: 0, Decode: 2, Copy: 1, Flag: 2, Environment: 1, FeatureGate: 1,
+	"": 0, Nothing: 0, Pure: 0, Format: 2, Exit: 0, Decode: 2, Copy: 1, CopyInto: 2, Reorder: 1, Flag: 2, Environment: 1, FeatureGate: 1,
 	Register: 2, KindOf: 1, ContextStore: 2, ContextLoad: 1, Described: 0, FirstSet: 1, SplitKey: 1, ReadFile: 1, SetFlag: 1, ParseFlags: 1,
 	SetEnvironment: 2, Keep: 2, CallOnce: 1, CallByName: 2, SetNested: 1, SetsOwner: 1, RunsPod: 1,
 }

@@ -110,10 +110,20 @@ func Survey(roots []*ssa.Function, packages []*program.Package, roleOf func(decl
 	return g
 }
 
+// addInterface takes in an interface of a library, or those that a library's struct holds.
 func (g *Graph) addInterface(t types.Type) {
+	if fields, ok := t.Underlying().(*types.Struct); ok {
+		for field := range fields.Fields() {
+			if field.Exported() && types.IsInterface(field.Type()) {
+				g.addInterface(field.Type())
+			}
+		}
+	}
 	if methods, ok := t.Underlying().(*types.Interface); ok && !g.isClient(methods) {
 		for declared := range methods.Methods() {
-			g.libraryMethods[declared.Name()] = append(g.libraryMethods[declared.Name()], declared)
+			if !slices.Contains(g.libraryMethods[declared.Name()], declared) {
+				g.libraryMethods[declared.Name()] = append(g.libraryMethods[declared.Name()], declared)
+			}
 		}
 	}
 }

@@ -82,7 +82,7 @@ func refusedAfterFix(t *testing.T, dir, saved string, flags ...string) []string 
 }
 
 // falseAlarms are the programs for which check is wrongly certain of a denial.
-var falseAlarms = []string{"enum-table", "impersonatert", "kingpin-sources", "own-pod-namespace", "subcommands", "tweak-name", "watchparam"}
+var falseAlarms = []string{"enum-table", "impersonatert", "kingpin-sources", "subcommands", "tweak-name", "watchparam"}
 
 func TestAwkwardProgramsLoseNothing(t *testing.T) {
 	t.Parallel()

@@ -12,8 +12,10 @@ functions:
   - match: [k8s.io/apimachinery/pkg/runtime.Scheme.AddKnownTypes]
     does: register
     with: [arg0, each(arg1)]
-  - match: ["k8s.io/apimachinery/pkg/runtime.{Scheme,ObjectCreater}.New", k8s.io/apimachinery/pkg/runtime.*.ToUnstructured]
+  - match: ["k8s.io/apimachinery/pkg/runtime.{Scheme,ObjectCreater}.New"]
     new: {of: arg0}
+  - match: [k8s.io/apimachinery/pkg/runtime.*.ToUnstructured]
+    new: {of: arg0, name: name(arg0), namespace: namespace(arg0)}
   - match: ["k8s.io/apimachinery/pkg/runtime.{Scheme,ObjectTyper}.ObjectKinds"]
     does: kind-of
     with: [arg0]
@@ -34,6 +36,7 @@ functions:
     unread: true
     does: copy
     with: [recv]
+  - {match: [k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta.DeepCopyInto], does: copy-into, with: [recv, arg0]}
   - match: [k8s.io/apimachinery/pkg/api/meta.Accessor]
     returns: arg0
 

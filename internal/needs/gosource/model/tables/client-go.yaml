@@ -92,6 +92,9 @@ functions:
   - {match: [k8s.io/client-go/kubernetes/typed/*.CreateWithEventNamespace*], requests: [{verbs: [create], object: recv, namespace: namespace(arg0)}]}
   - {match: [k8s.io/client-go/kubernetes/typed/*.UpdateWithEventNamespace*], requests: [{verbs: [update], object: recv, namespace: namespace(arg0)}]}
   - {match: [k8s.io/client-go/kubernetes/typed/*.PatchWithEventNamespace*], requests: [{verbs: [patch], object: recv, namespace: namespace(arg0)}]}
+  - {match: [k8s.io/client-go/kubernetes/typed/*.EventSinkImpl.Create], requests: [&sink {verbs: [create], client: recv.Interface, object: arg0, namespace: namespace(arg0)}]}
+  - {match: [k8s.io/client-go/kubernetes/typed/*.EventSinkImpl.Update], requests: [{<<: *sink, verbs: [update]}]}
+  - {match: [k8s.io/client-go/kubernetes/typed/*.EventSinkImpl.Patch], requests: [{<<: *sink, verbs: [patch]}]}
   - {match: [k8s.io/client-go/kubernetes/typed/*.Search*], requests: [*any]}
   - {match: [k8s.io/client-go/kubernetes/typed/*.GetFieldSelector]}
   - match: [client-gen.Resource.*]
@@ -185,6 +188,8 @@ functions:
       - &built {verbsOf: recv.method, if: recv.resource, group: recv.group, prefix: recv.path, resource: recv.resource,
                 subresource: recv.subresource || recv.suffix, namespace: recv.namespace, name: recv.name, watch: recv.watch,
                 applies: recv.patchType || unknown, reason: REST request}
+      - {<<: *built, if: recv.subresource | recv.suffix, where: recv.name, is: [""], name: unknown, subresource: '"" | "status"',
+         maybe: "has no name, so the next part of its path is one"}
       - {verbsOf: recv.method, if: recv.path, unless: recv.resource, url: recv.path, suffix: recv.suffix | recv.namespace, watch: recv.watch, reason: REST request}
   - match: [k8s.io/client-go/rest.Request.Watch*]
     requests: [{verbs: [watch], group: recv.group, prefix: recv.path, resource: recv.resource || unknown, namespace: recv.namespace, reason: REST request}]

@@ -29,7 +29,7 @@ functions:
       custom: arg1.NewClient(arg0, with(arg1.Client, "Cache", with(arg1.Client.Cache, "Reader", result.reader)), result.cache, result.disableFor)
     requests:
       - &lease
-        {client: arg0, if: arg1.LeaderElection, unless: arg1.LeaderElectionResourceLockInterface, reason: leader election,
+        {client: arg1.LeaderElectionConfig || arg0, if: arg1.LeaderElection, unless: arg1.LeaderElectionResourceLockInterface, reason: leader election,
          verbs: [get, create, update], group: "coordination.k8s.io", resource: "leases",
          namespace: arg1.LeaderElectionNamespace || ownNamespace, name: arg1.LeaderElectionID}
       - {<<: *lease, verbs: [create, patch], group: "", resource: "events", name: none}
@@ -39,7 +39,7 @@ functions:
   - match: [sigs.k8s.io/controller-runtime/pkg/leaderelection.NewResourceLock]
     new: {}
     requests:
-      - &lock {<<: *lease, if: arg2.LeaderElection, unless: none, namespace: arg2.LeaderElectionNamespace || ownNamespace, name: arg2.LeaderElectionID}
+      - &lock {<<: *lease, client: arg0, if: arg2.LeaderElection, unless: none, namespace: arg2.LeaderElectionNamespace || ownNamespace, name: arg2.LeaderElectionID}
       - {<<: *lock, verbs: [create, patch], group: "", resource: "events", name: none, maybe: may record events about leader election}
       - {<<: *lock, group: "", resource: '"configmaps" | "endpoints"', before: v0.16.0, maybe: may use an older kind of lock}
   - match: [sigs.k8s.io/controller-runtime/pkg/cluster.New]

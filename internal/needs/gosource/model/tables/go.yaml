@@ -69,6 +69,8 @@ functions:
   - {match: ["{flag,github.com/spf13/pflag}.{,FlagSet.}Set"], does: set-flag, with: [arg0]}
   - {match: ["{flag,github.com/spf13/pflag}.{,FlagSet.}Lookup"], new: {Value: arg0}}
   - {match: ["{flag,github.com/spf13/pflag}.{Value.Set,SliceValue.Append,SliceValue.Replace}"], does: set-flag, with: [recv]}
+  - {match: [github.com/spf13/pflag.FlagSet.SetNormalizeFunc, github.com/spf13/cobra.Command.SetGlobalNormalizationFunc], does: set-flag, with: [arg0]}
+  - {match: ["github.com/spf13/pflag.{,FlagSet.}SetInterspersed"], does: set-flag, with: [unknown]}
   - {match: ["{flag,github.com/spf13/pflag}.FlagSet.Parse{,All}", github.com/spf13/cobra.Command.SetArgs], does: parse-flags, with: [arg0]}
   - {match: ["{flag,github.com/spf13/pflag}.{,FlagSet.}{Parse,Parsed,Add*,Mark*,Changed,Arg,Args,NArg,Print*,Value.String,Value.Type}"], does: nothing}
 
@@ -105,6 +107,7 @@ functions:
   - {match: ["reflect.Value.{Method,Methods}"], does: call-by-name, with: [recv.of, unknown]}
   - {match: ["reflect.Value.Call{,Slice}"], does: call-by-name, with: [recv.of, '""']}
 
+  - {match: ["slices.{Sort,SortFunc,SortStableFunc}", "sort.{Slice,SliceStable,Strings}"], does: reorder, with: [arg0]}
   - {match: ["{maps,slices}.Clone"], does: copy, with: [arg0]}
   - {match: ["sync.Once{Func,Value,Values}"], returns: arg0}
 
@@ -114,7 +117,7 @@ functions:
   - match: ["sync.{Map,Pool}.*", "container/*"]
 
   - match: ["fmt.{Print,Fprint,Sprint,Errorf,Append}*", "{errors,github.com/pkg/errors}.{New,Is,Join,Wrap*,Errorf,With*}", reflect.DeepEqual,
-            "slices.{Sort,SortFunc,SortStableFunc}", "sort.{Slice*,Strings}", "sync.*", "*{json,yaml}*.Marshal{,Indent}", "*json.Encoder.Encode", "github.com/google/go-cmp/*",
+            "sort.SliceIsSorted", "sync.*", "*{json,yaml}*.Marshal{,Indent}", "*json.Encoder.Encode", "github.com/google/go-cmp/*",
             "{log,log/slog,k8s.io/klog*,github.com/golang/glog,github.com/go-logr/*,github.com/sirupsen/logrus,go.uber.org/zap*,github.com/rs/zerolog*,github.com/go-kit/*log*}.*"]
     does: nothing
 

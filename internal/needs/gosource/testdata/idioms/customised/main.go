@@ -79,7 +79,7 @@ func main() {
 
 	budget := &policyv1.PodDisruptionBudget{ObjectMeta: metav1.ObjectMeta{Namespace: "shop"}}
 	content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(budget)
-	c.Update(ctx, &unstructured.Unstructured{Object: content}) // needs: update poddisruptionbudgets.policy
+	c.Update(ctx, &unstructured.Unstructured{Object: content}) // needs: update poddisruptionbudgets.policy in shop
 
 	routes := &unstructured.UnstructuredList{}
 	routes.SetAPIVersion("net.example/v1")
