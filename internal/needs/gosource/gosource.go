@@ -8,7 +8,6 @@ package gosource
 import (
 	"context"
 	"errors"
-	"runtime/debug"
 	"slices"
 
 	"leastwise/internal/diag"
@@ -21,9 +20,6 @@ import (
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
-
-// gcPercent is low because most of the heap stays in use. The default would let it grow to twice that size.
-const gcPercent = 60
 
 // Options adjust an analysis. The zero value works.
 type Options struct {
@@ -47,7 +43,8 @@ func Analyze(ctx context.Context, dir string, options Options) (needs.Profile, e
 	if options.Resolver == nil {
 		options.Resolver = snapshot.DefaultCatalog(0)
 	}
-	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
+	collections.start()
+	defer collections.stop()
 	models, err := model.Load(options.Models...)
 	if err != nil {
 		return needs.Profile{}, err

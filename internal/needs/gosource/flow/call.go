@@ -21,12 +21,13 @@ type invocation struct {
 	timing             timing
 }
 
-func newInvocation(site ssa.Instruction, signature *types.Signature, runs timing) *invocation {
+func newInvocation(site ssa.Instruction, signature *types.Signature, runs timing) invocation {
 	count := signature.Results().Len()
-	return &invocation{site: site, signature: signature, results: make([]Set, count), successes: make([]Set, count), timing: runs}
+	both := make([]Set, 2*count)
+	return invocation{site: site, signature: signature, results: both[:count:count], successes: both[count:], timing: runs}
 }
 
-func (r *run) call(site ssa.CallInstruction) *invocation {
+func (r *run) call(site ssa.CallInstruction) invocation {
 	common := site.Common()
 	in := newInvocation(site, common.Signature(), afterwards)
 	if _, immediate := site.(*ssa.Call); immediate {
@@ -38,9 +39,9 @@ func (r *run) call(site ssa.CallInstruction) *invocation {
 		return in
 	}
 	if common.IsInvoke() {
-		r.dispatch(in, r.value(common.Value), common.Value.Type(), common.Method)
+		r.dispatch(&in, r.value(common.Value), common.Value.Type(), common.Method)
 	} else {
-		r.callValues(in, r.value(common.Value))
+		r.callValues(&in, r.value(common.Value))
 	}
 	return in
 }

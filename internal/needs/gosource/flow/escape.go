@@ -59,7 +59,7 @@ func (m *Machine) declaresRead(t types.Type) bool {
 // handedBack returns what a library could return as a value of type t, of all that it was given.
 func (m *Machine) handedBack(t types.Type) Set {
 	t = m.canonical(t)
-	return m.read(m.escaped).Filter(func(x Member) bool { return fitsType(x.Type, t) })
+	return m.read(m.escaped).Filter(func(x Member) bool { return m.fitsType(x.Type, t) })
 }
 
 func (w *escapeWalk) values(s Set, static types.Type, when cond.Cond) {
@@ -136,7 +136,7 @@ func (w *escapeWalk) callBack(fn *ssa.Function, free *cell, receiver Set, when c
 		// A library's function that is only passed along, such as a filter for a server.
 		if m := f.library.Model; m != nil && m.Requests != nil && receiver == nil {
 			args := slices.Repeat([]Set{w.unknown}, fn.Signature.Params().Len())
-			w.callLibrary(newInvocation(w.site, fn.Signature, w.timing), f.library, nil, nil, fn.Signature, args, when)
+			w.callLibrary(new(newInvocation(w.site, fn.Signature, w.timing)), f.library, nil, nil, fn.Signature, args, when)
 		}
 		return
 	}

@@ -271,7 +271,7 @@ func (m *Machine) invoke(functions Set, candidates []*model.Expr, scope Scope) S
 		for param := range signature.Params().Variables() {
 			in.args = append(in.args, m.argumentFor(param.Type(), candidates, scope))
 		}
-		scope.run.callFunction(in, x.fn, x.cell, in.args, cond.Always)
+		scope.run.callFunction(&in, x.fn, x.cell, in.args, cond.Always)
 		if len(in.successes) == 0 {
 			return m.zero
 		}

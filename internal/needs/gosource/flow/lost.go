@@ -56,7 +56,7 @@ func (m *Machine) lostReceivers(static types.Type, method *types.Func) Set {
 		return nil
 	}
 	wanted := m.canonical(static)
-	boxed := m.read(m.part(m.boxed, method.Name())).Filter(func(x Member) bool { return fitsType(x.Type, wanted) })
+	boxed := m.read(m.part(m.boxed, method.Name())).Filter(func(x Member) bool { return m.fitsType(x.Type, wanted) })
 	return m.Union(m.handedBack(static), m.unexpected(boxed))
 }
 

@@ -52,8 +52,11 @@ type Machine struct {
 	values                                                               map[Value]Set
 	zero, absent, unknown, ambient, forwarded, setting, watched, yes, no Set
 	doubt                                                                cond.Cond
-	// slots is scratch space for normalise, by value.
-	slots []uint32
+	// slots is scratch space for normalise, by value, and gathered a stack for Map.
+	slots    []uint32
+	gathered Set
+	// spareRegisters are those of finished runs.
+	spareRegisters [][]Set
 
 	shared
 	memos
@@ -104,6 +107,7 @@ type memos struct {
 	interfaces  map[*program.Package][]*types.Interface
 	globalInits map[*ssa.Package]map[ssa.Value]initTree
 	runsCode    map[types.Type]bool
+	implements  map[[2]types.Type]bool
 	seenTypes   map[types.Type]types.Type
 	uniqueTypes typeutil.Map
 }
@@ -122,7 +126,7 @@ func newMachine(workspace *program.Workspace, main *program.Package, models *mod
 			switches: map[string]*cond.Switch{}, returning: map[binding]bool{}, functions: map[*ssa.Function]*function{},
 			callees: map[*types.Func]*Callee{}, methods: map[methodKey]*ssa.Function{}, callable: map[callableKey][]*ssa.Function{},
 			interfaces: map[*program.Package][]*types.Interface{}, globalInits: map[*ssa.Package]map[ssa.Value]initTree{},
-			runsCode: map[types.Type]bool{}, seenTypes: map[types.Type]types.Type{},
+			runsCode: map[types.Type]bool{}, implements: map[[2]types.Type]bool{}, seenTypes: map[types.Type]types.Type{},
 		},
 	}
 	m.zero, m.absent = m.single(Value{Kind: Zero}), m.single(Value{Kind: Zero, absent: true})

@@ -167,7 +167,7 @@ func (r *run) assert(v *ssa.TypeAssert) Set {
 		s = r.Union(s, r.handedBack(wanted))
 	}
 	mayFit := func(x Member) bool {
-		return !x.HasConcreteType() && x.Kind != Zero || x.Type != nil && fitsType(x.Type, wanted)
+		return !x.HasConcreteType() && x.Kind != Zero || x.Type != nil && r.fitsType(x.Type, wanted)
 	}
 	fits := r.boundsOf(s, func(x Member) cond.Bounds {
 		switch {
@@ -226,9 +226,15 @@ func holds(op token.Token, order int) bool {
 	}
 }
 
-func fitsType(dynamic, wanted types.Type) bool {
-	if methods, ok := wanted.Underlying().(*types.Interface); ok {
-		return types.Implements(dynamic, methods)
+func (m *Machine) fitsType(dynamic, wanted types.Type) bool {
+	methods, ok := wanted.Underlying().(*types.Interface)
+	if !ok {
+		return dynamic == wanted
 	}
-	return dynamic == wanted
+	fits, known := m.implements[[2]types.Type{dynamic, wanted}]
+	if !known {
+		fits = types.Implements(dynamic, methods)
+		m.implements[[2]types.Type{dynamic, wanted}] = fits
+	}
+	return fits
 }

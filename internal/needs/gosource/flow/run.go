@@ -32,7 +32,11 @@ func (m *Machine) interpret(f *frame) {
 	caller, resumeAt := m.running, m.point
 	m.runs++
 	m.running, f.active, f.stale = f, true, false
-	r := &run{Machine: m, frame: f, registers: slices.Clone(f.fn.initial)}
+	r := &run{Machine: m, frame: f}
+	if last := len(m.spareRegisters) - 1; last >= 0 {
+		r.registers, m.spareRegisters = m.spareRegisters[last][:0], m.spareRegisters[:last]
+	}
+	r.registers = append(r.registers, f.fn.initial...)
 	if f.adopted {
 		m.readAdoptedInputs(f)
 	}
@@ -44,6 +48,7 @@ func (m *Machine) interpret(f *frame) {
 			r.block(block)
 		}
 	}
+	m.spareRegisters = append(m.spareRegisters, r.registers)
 	m.running, m.point, f.active = caller, resumeAt, false
 }
 

@@ -151,7 +151,7 @@ func (m *Machine) Constant(text string) Set { return m.single(Value{Kind: Const,
 
 // Guard returns the members of s as they are where c holds.
 func (m *Machine) Guard(s Set, c cond.Cond) Set {
-	if c == cond.Always {
+	if c == cond.Always || !slices.ContainsFunc(s, func(x Member) bool { return m.Conds.And(x.Cond, c) != x.Cond }) {
 		return s
 	}
 	guarded := make(Set, 0, len(s))
@@ -165,27 +165,24 @@ func (m *Machine) Guard(s Set, c cond.Cond) Set {
 
 // Map returns the union of f's results, each under its member's condition.
 func (m *Machine) Map(s Set, f func(Member) Set) Set {
-	var all Set
-	pieces := 0
+	if len(s) == 1 {
+		if only := m.Guard(f(Member{Value: s[0].Value, id: s[0].id}), s[0].Cond); len(only) > 0 {
+			return only
+		}
+		return nil
+	}
+	start := len(m.gathered)
 	for _, x := range s {
 		when := x.Cond
 		x.Cond = cond.Always
-		piece := m.Guard(f(x), when)
-		switch {
-		case len(piece) == 0:
-			continue
-		case pieces == 0:
-			all = piece
-		case pieces == 1:
-			all = append(append(make(Set, 0, len(all)+len(piece)+len(s)), all...), piece...)
-		default:
-			all = append(all, piece...)
+		for _, y := range f(x) {
+			if y.Cond = m.Conds.And(y.Cond, when); y.Cond != cond.Never {
+				m.gathered = append(m.gathered, y)
+			}
 		}
-		pieces++
 	}
-	if pieces > 1 {
-		all = m.normalise(all)
-	}
+	all := append(Set(nil), m.normalise(m.gathered[start:])...)
+	m.gathered = m.gathered[:start]
 	return all
 }
 
@@ -202,9 +199,6 @@ func (m *Machine) normalise(members Set) Set {
 		}
 	}
 	slices.SortFunc(s, func(a, b Member) int { return cmp.Compare(a.id, b.id) })
-	if len(s) < cap(s)/2 {
-		return slices.Clone(s)
-	}
 	return s
 }
 

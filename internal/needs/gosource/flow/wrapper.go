@@ -61,7 +61,7 @@ func (w *escapeWalk) callWrapper(x Member, client types.Type, objects Set, when 
 		}
 		args := lists.Map(fn.Params, func(param *ssa.Parameter) Set {
 			if t := param.Type(); types.IsInterface(t) && lookupMember(t, nil, "GetObjectKind") != nil || IsApplyConfiguration(t) {
-				return objects.Filter(func(object Member) bool { return object.Type == nil || fitsType(object.Type, t) })
+				return objects.Filter(func(object Member) bool { return object.Type == nil || w.fitsType(object.Type, t) })
 			}
 			return w.unknown
 		})
