@@ -1,3 +1,9 @@
+# The kubelet's Endpoints are valid only with an address.
+apiVersion: v1
+kind: Node
+metadata: {name: worker}
+status: {addresses: [{type: InternalIP, address: 192.0.2.1}]}
+---
 apiVersion: storage.k8s.io/v1
 kind: StorageClass
 metadata: {name: disks}
