@@ -43,6 +43,8 @@ type use struct {
 	reason, unlock string
 	// indirect marks a request that the call makes only as a side effect.
 	indirect bool
+	// onlyIdentity marks one that counts only for the impersonation that it takes.
+	onlyIdentity bool
 }
 
 // doubted returns u as a request that is possible but not expected. An earlier doubt stays.
@@ -82,7 +84,7 @@ func Program(m *flow.Machine, path string, resolver Resolver) Result {
 }
 
 func (in *inference) add(u use) {
-	if u.when != cond.Never {
+	if u.when != cond.Never && !u.onlyIdentity {
 		in.uses = append(in.uses, u)
 	}
 }

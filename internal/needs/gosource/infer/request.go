@@ -205,7 +205,7 @@ func (r request) use(verb string, t target, subresource string) use {
 	u := use{
 		Request: needs.Request{Verb: verb, Group: t.group, Resource: t.resource, ClusterScoped: t.scope == clusterScoped,
 			GuessedPlural: t.guessedPlural, Reach: t.reach(), Outside: r.When, Doubt: r.doubt},
-		when: r.when, call: r.scope.Call, reason: r.Reason,
+		when: r.when, call: r.scope.Call, reason: r.Reason, onlyIdentity: r.OnlyIdentity,
 	}
 	if verb == rbac.Wildcard {
 		u.CustomUnder = nil // It is no request for one kind.

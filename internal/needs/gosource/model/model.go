@@ -86,6 +86,8 @@ type Request struct {
 	Applies *Expr `yaml:"applies"`
 	// Maybe makes the request a gap with this message, in place of a need.
 	Maybe string `yaml:"maybe"`
+	// OnlyIdentity is set if another model reports the request, and this one only says who sends it.
+	OnlyIdentity bool `yaml:"onlyIdentity"`
 	// Assumption is the ID of one that rules the request out.
 	Assumption string `yaml:"assumption"`
 	// IfNoNamespace is where the request goes if its namespace is empty, as an event does.

@@ -42,6 +42,8 @@ type Graph struct {
 	methods     map[string][]*method
 	boxed       typeutil.Map // to *box
 	signatures  typeutil.Map // to *node
+	// requestingValues are the signatures of the library functions that send requests and are taken as values.
+	requestingValues []*node
 	// loads are the blocks that read each package-level variable.
 	loads map[*ssa.Global][]*ssa.BasicBlock
 }
@@ -106,6 +108,9 @@ func Survey(roots []*ssa.Function, packages []*program.Package, roleOf func(decl
 	}
 	for _, site := range g.Sites {
 		g.nodes[site.Parent()].markRequesting()
+	}
+	for _, values := range g.requestingValues {
+		values.markRequesting()
 	}
 	return g
 }
@@ -188,6 +193,8 @@ func (g *Graph) readOperand(user ssa.Instruction, operand ssa.Value, called bool
 		switch role := g.role(v); {
 		case role == Requests && called:
 			g.Sites = append(g.Sites, Site{user.(ssa.CallInstruction), v.Object().(*types.Func)})
+		case role == Requests:
+			g.requestingValues = append(g.requestingValues, g.valuesLike(v.Signature))
 		case role == Read && v.Synthetic != "package initializer":
 			to := g.node(v)
 			to.callers, to.mentions = append(to.callers, from), append(to.mentions, user)

@@ -39,6 +39,8 @@ functions:
   - match: [k8s.io/client-go/transport.NewImpersonatingRoundTripper]
     requests: [{verbs: [impersonate], client: none, group: "", resource: '"users" | "groups" | "serviceaccounts"', maybe: impersonates whom its transport names}]
 
+  - match: ["k8s.io/client-go/tools/{record.*.StartRecordingToSink,events.NewBroadcaster}"]
+    requests: [{verbs: [create], client: arg0.Interface, group: "", resource: "events", onlyIdentity: true}]
   # These use a client for discovery at most, which everyone may do, or only hand it on to calls that have models.
   - match: ["k8s.io/client-go/{discovery,restmapper,openapi,listers,*/*lister}*", lister-gen.*,
             "k8s.io/client-go/rest.{Config.Wrap,Config.String,Set*Defaults,IsConfigTransportTLS,LoadTLSFiles,DefaultServerUrlFor}",
