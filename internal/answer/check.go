@@ -56,7 +56,8 @@ func newCheck(s *snapshot.Snapshot, result *check.Result, markers map[rbac.Subje
 			c.Subjects[len(c.Subjects)-1].AccountAt = account.Position
 		}
 		for _, m := range usage.Missing() {
-			c.Missing = append(c.Missing, report.Missing{Subject: subject, PermissionFields: m.Permission.Fields(), When: m.When, Reason: m.Reason, Unlock: m.Unlock, Denied: m.Denied, Evidence: lists.NonNil(m.Evidence)})
+			c.Missing = append(c.Missing, report.Missing{Subject: subject, PermissionFields: m.Permission.Fields(), When: m.When, Reason: m.Reason, Unlock: m.Unlock, Denied: m.Denied,
+				GrantedTo: m.GrantedTo, Evidence: lists.NonNil(m.Evidence)})
 		}
 		c.Missed = append(c.Missed, needs.Records(usage.Missed())...)
 		for _, m := range markers[subject] {

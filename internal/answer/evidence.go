@@ -2,13 +2,14 @@ package answer
 
 import (
 	"context"
+	"slices"
 
 	"leastwise/internal/diag"
 	"leastwise/internal/needs"
 	"leastwise/internal/needs/check"
 	"leastwise/internal/needs/evidence"
+	"leastwise/internal/needs/workload"
 	"leastwise/internal/rbac"
-	"leastwise/internal/snapshot"
 )
 
 // Evidence says where needs come from, and which subjects to report on.
@@ -32,10 +33,11 @@ func (e Evidence) subjects(in *Input) ([]rbac.Subject, error) {
 	return subjects, nil
 }
 
-func (e Evidence) read(ctx context.Context, in *Input, catalog *snapshot.Catalog) (needs.Profile, error) {
+func (e Evidence) read(ctx context.Context, in *Input, options evidence.Options) (needs.Profile, error) {
 	progress, stop := in.Process.Progress()
 	defer stop()
-	return e.Read(ctx, evidence.Options{Stdin: in.Process.Stdin, Env: in.Process.Env, Catalog: catalog, Progress: progress})
+	options.Stdin, options.Env, options.Progress = in.Process.Stdin, in.Process.Env, progress
+	return e.Read(ctx, options)
 }
 
 // check reads the evidence and compares the input's grants with it.
@@ -44,9 +46,21 @@ func (e Evidence) check(ctx context.Context, in *Input) (*check.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	profile, err := e.read(ctx, in, in.Snapshot.Catalog)
+	var leftOut []diag.Warning
+	choose := func(sources [][]needs.Program) ([][]needs.Program, error) {
+		sources, leftOut = workload.Choose(in.Snapshot, sources, subjects)
+		// A program that fits no account is an error, which should not wait for the analysis.
+		_, _, err := workload.Bind(in.Snapshot, needs.Merge(needs.Profile{Programs: slices.Concat(sources...)}), subjects)
+		return sources, err
+	}
+	profile, err := e.read(ctx, in, evidence.Options{Catalog: in.Snapshot.Catalog, Choose: choose})
 	if err != nil {
 		return nil, err
 	}
-	return check.Run(in.Authorizer, profile, check.Options{Subjects: subjects, TrustLog: e.TrustLog, Assume: e.Assume})
+	result, err := check.Run(in.Authorizer, profile, check.Options{Subjects: subjects, TrustLog: e.TrustLog, Assume: e.Assume})
+	if err != nil {
+		return nil, err
+	}
+	result.Warnings = append(leftOut, result.Warnings...)
+	return result, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"leastwise/internal/diag"
 	"leastwise/internal/needs"
+	"leastwise/internal/needs/evidence"
 	"leastwise/internal/needs/resolve"
 	"leastwise/internal/report"
 	"leastwise/internal/snapshot"
@@ -35,7 +36,7 @@ func needsAlone(ctx context.Context, in *Input, e Evidence) (*report.Needs, erro
 	if err != nil {
 		return nil, err
 	}
-	profile, err := e.read(ctx, in, snapshot.DefaultCatalog(in.Options.Version))
+	profile, err := e.read(ctx, in, evidence.Options{Catalog: snapshot.DefaultCatalog(in.Options.Version)})
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"leastwise/internal/answer"
 	"leastwise/internal/diag"
 	"leastwise/internal/needs/assume"
+	"leastwise/internal/needs/gosource"
 	"leastwise/internal/rbac"
 	"leastwise/internal/textfile"
 )
@@ -26,6 +27,7 @@ func (f *evidenceFlags) register(cmd *cobra.Command) {
 func (f *evidenceFlags) registerInputs(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.Source, "source", nil, "Go source as `[SUBJECT=]DIR`: the folder of a main package or of a module (repeatable)")
+	flags.DurationVar(&f.Timeout, "source-timeout", gosource.DefaultTimeout, "stop the analysis of one program after this `DURATION`, and report a gap")
 	flags.StringArrayVar(&f.Logs, "audit-log", nil, "the `PATH` of an audit log: a file, a folder, or - for standard input (repeatable)")
 	flags.StringArrayVar(&f.Saved, "needs", nil, "a `FILE` saved by needs -o json (repeatable)")
 	flags.StringArrayVar(&f.Subjects, "subject", nil, "the `SUBJECT` to report on (repeatable; default: every subject in the evidence)")
@@ -43,6 +45,8 @@ func (f *evidenceFlags) validate(input *inputFlags) error {
 	switch {
 	case !f.Given():
 		return diag.Usagef("no evidence of the required permissions was given").WithRemedy("give --source DIR, --audit-log PATH or --needs FILE")
+	case f.Timeout <= 0:
+		return diag.Usagef("--source-timeout must be more than 0")
 	case readers > 1:
 		return diag.Usagef("standard input can be read only once, but - is given %d times", readers)
 	}

@@ -2,6 +2,7 @@ package load
 
 import (
 	"slices"
+	"strings"
 
 	"leastwise/internal/load/tree"
 	"leastwise/internal/snapshot"
@@ -138,4 +139,13 @@ func isListOf(v tree.Value, accepts func(tree.Value) bool) bool {
 		}
 	}
 	return v.Kind() == tree.List || v.Kind() == tree.Null
+}
+
+func hookWords(container tree.Value) []string {
+	var words []string
+	for _, hook := range []tree.Value{container.Get("livenessProbe"), container.Get("readinessProbe"), container.Get("startupProbe"),
+		container.Get("lifecycle", "postStart"), container.Get("lifecycle", "preStop")} {
+		words = append(words, strings.Fields(strings.Join(hook.Get("exec", "command").Strings(), " "))...)
+	}
+	return words
 }

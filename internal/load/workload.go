@@ -117,7 +117,7 @@ func (p podReader) container(v tree.Value) {
 		}
 	}
 	if p.environments != nil {
-		container.Environment = p.environments.read(v)
+		container.Environment, container.HookWords = p.environments.read(v), hookWords(v)
 	}
 	p.Containers = append(p.Containers, container)
 	for from := range v.Get("envFrom").Items() {

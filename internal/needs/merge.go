@@ -40,6 +40,7 @@ func MergeNeeds(needs []Need) []Need {
 	needs = joinEqual(needs, compareNeeds, func(a, b Need) Need {
 		a.Evidence = append(slices.Clip(a.Evidence), b.Evidence...)
 		a.FromRequests, a.GuessedPlural = a.FromRequests && b.FromRequests, a.GuessedPlural || b.GuessedPlural
+		a.UnknownNamespace, a.UnknownName = a.UnknownNamespace && b.UnknownNamespace, a.UnknownName && b.UnknownName
 		if b.Instead == nil {
 			a.Instead = nil
 		}
@@ -135,7 +136,7 @@ func joinPrograms(a, b Program) Program {
 		a, b = b, a
 	}
 	a.Analysis = min(a.Analysis, b.Analysis)
-	a.Module = max(a.Module, b.Module)
+	a.Module, a.Folder = max(a.Module, b.Module), max(a.Folder, b.Folder)
 	a.Applier = a.Applier || b.Applier
 	a.Impersonates = a.Impersonates || b.Impersonates
 	return a

@@ -26,7 +26,9 @@ type Need struct {
 	Instead *rbac.Permission
 	// FromRequests is set if the need was worked out from the program's Requests, and GuessedPlural is as there.
 	FromRequests, GuessedPlural bool
-	Evidence                    []Evidence
+	// UnknownNamespace and UnknownName are set if Permission is for all of them only because the analysis does not know which.
+	UnknownNamespace, UnknownName bool
+	Evidence                      []Evidence
 }
 
 // EvidenceKind says where Evidence comes from.
@@ -77,6 +79,8 @@ type Program struct {
 	// Path is its import path, which Need.Program and diag.Gap.Program refer to.
 	Path   string `json:"path"`
 	Module string `json:"module,omitempty"`
+	// Folder is the name of its folder under cmd, if the import path does not end in that name.
+	Folder string `json:"folder,omitempty"`
 	// Dir, ModuleDir and Files (the Go files of its own module that it is built from) are on this
 	// machine, and are not saved.
 	Dir       string       `json:"-"`

@@ -46,11 +46,13 @@ type CheckedSubject struct {
 type Missing struct {
 	Subject rbac.Subject `json:"subject"`
 	rbac.PermissionFields
-	When     string           `json:"when,omitempty"`
-	Reason   string           `json:"reason"`
-	Unlock   string           `json:"unlock,omitempty"`
-	Denied   bool             `json:"denied,omitempty"`
-	Evidence []needs.Evidence `json:"evidence"`
+	When   string `json:"when,omitempty"`
+	Reason string `json:"reason"`
+	Unlock string `json:"unlock,omitempty"`
+	Denied bool   `json:"denied,omitempty"`
+	// GrantedTo lists service accounts that have the permission, and that no workload in the input uses.
+	GrantedTo []rbac.Subject   `json:"grantedTo,omitempty"`
+	Evidence  []needs.Evidence `json:"evidence"`
 }
 
 // CheckedPermission is a granted permission with the reason why it is unused, unknown or too wide.

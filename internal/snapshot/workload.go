@@ -83,6 +83,8 @@ type Container struct {
 	// Environment is set only where it, Command and Args are all that the container is launched
 	// with. It is nil in a cluster, in a snapshot file and in a pod that has a controller.
 	Environment *Environment `json:"-"`
+	// HookWords are the words of the commands in its probes and lifecycle hooks, where Environment is set.
+	HookWords []string `json:"-"`
 }
 
 // Reference replaces the value of a variable that gets it from elsewhere.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"leastwise/internal/diag/words"
+	"leastwise/internal/lists"
 	"leastwise/internal/needs"
 	"leastwise/internal/rbac"
 )
@@ -19,10 +20,15 @@ type Missing struct {
 	Reason string
 	// Unlock is the change to the code that would make the present grants enough.
 	Unlock string
+	// GrantedTo are the service accounts that may have been given the permission by mistake.
+	GrantedTo []rbac.Subject
 	// Denied is set if a log shows the refusal.
 	Denied   bool
 	Evidence []needs.Evidence
 }
+
+// mostAlternatives is how many conditions are spelled out for one permission.
+const mostAlternatives = 3
 
 // Missing returns the needs and denied requests that the grants do not allow, one for each
 // permission, certain ones first.
@@ -42,24 +48,53 @@ func (u *Usage) Missing() []Missing {
 	certain := needs.Permissions(slices.DeleteFunc(slices.Clone(unmet), needs.Need.Conditional))
 
 	var missing []Missing
+	alternatives := 0
 	for _, n := range needs.MergeNeeds(keepEvidence(unmet)) {
 		if n.Conditional() && certain.Contains(n.Permission) {
 			continue
 		}
 		if last := len(missing) - 1; last >= 0 && missing[last].Permission == n.Permission {
-			missing[last].When += ", or " + n.WhenText()
+			alternatives++
+			if alternatives < mostAlternatives {
+				missing[last].When += ", or " + n.WhenText()
+			} else if alternatives == mostAlternatives {
+				missing[last].When += ", or in other cases"
+			}
 			missing[last].Evidence = needs.MergeEvidence(slices.Concat(missing[last].Evidence, n.Evidence))
 			continue
 		}
 		m := Missing{Permission: n.Permission, When: n.WhenText(), Denied: denied.Contains(n.Permission), Evidence: n.Evidence}
 		m.Reason, m.Unlock = u.shortfall(n)
+		m.GrantedTo = u.grantedToOthers(n.Permission)
+		if len(m.GrantedTo) > 0 {
+			m.Reason += "; it is granted to another account, " + words.Few(lists.Map(m.GrantedTo, rbac.Subject.String), 3)
+		}
 		if m.Denied && len(u.Programs) == 0 && n.Permission.Verb == "list" && !u.Granted.Contains(n.Permission.WithVerb("watch")) {
 			m.Reason += "; if the list is an informer's, its watch will be refused next"
 		}
-		missing = append(missing, m)
+		missing, alternatives = append(missing, m), 0
 	}
 	slices.SortStableFunc(missing, func(a, b Missing) int { return min(len(a.When), 1) - min(len(b.When), 1) })
 	return missing
+}
+
+// grantedToOthers returns the service accounts with the subject's name or namespace that have p. It
+// leaves out those that a workload runs as, since they are likely to need it themselves.
+func (u *Usage) grantedToOthers(p rbac.Permission) []rbac.Subject {
+	var others []rbac.Subject
+	for _, binding := range u.authorizer.Snapshot.Bindings {
+		for _, bound := range binding.Subjects {
+			other := bound.Subject
+			isNear := other.Namespace == u.Subject.Namespace || other.Name == u.Subject.Name
+			if bound.Default || other.Kind != rbac.KindServiceAccount || !isNear || slices.Contains(others, other) || len(u.authorizer.Snapshot.WorkloadsAs(other)) > 0 {
+				continue
+			}
+			if u.authorizer.Permissions(other.User()).Contains(p) {
+				others = append(others, other)
+			}
+		}
+	}
+	return others
 }
 
 // keepEvidence gives each certain need the evidence of the conditional ones for the same permission,
@@ -89,6 +124,9 @@ func (u *Usage) appendUnmet(unmet []needs.Need, n needs.Need) []needs.Need {
 	if names := u.Granted.NamesFor(n.Permission); len(names) > 0 && mayAskOnlyFor(n, names) {
 		n.When = append(slices.Clone(n.When), needs.Condition{Kind: needs.OnOther, Name: "it asks for an object other than " + words.Few(names, 4)})
 	}
+	if granted := u.Granted.Intersect(rbac.NewSet(n.Permission)); n.UnknownNamespace && !granted.IsEmpty() && !n.Conditional() {
+		n.When = append(slices.Clone(n.When), needs.Condition{Kind: needs.OnOther, Name: "the request is not only " + scopesOf(granted)})
+	}
 	if other, ok := u.otherPlural(n); ok && u.Granted.Contains(other) {
 		n.When = append(slices.Clone(n.When), needs.Condition{Kind: needs.OnOther,
 			Name: fmt.Sprintf("its CRD's plural is %s and not %s", n.Permission.BaseResource(), other.BaseResource())})
@@ -101,7 +139,7 @@ func mayAskOnlyFor(n needs.Need, names []string) bool {
 	if logged, ok := n.Logged(); ok {
 		return !logged.Unnamed && !slices.ContainsFunc(logged.Names, func(name string) bool { return !slices.Contains(names, name) })
 	}
-	return n.Permission.Naming() == rbac.AlwaysNamed && (slices.Contains(rbac.StandardVerbs, n.Permission.Verb) || n.Permission.Subresource() != "")
+	return n.UnknownName || n.Permission.Naming() == rbac.AlwaysNamed && (slices.Contains(rbac.StandardVerbs, n.Permission.Verb) || n.Permission.Subresource() != "")
 }
 
 // shortfall says what is granted instead of n. If anything is, a change to the code may close the distance.

@@ -9,8 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/needs"
 	"leastwise/internal/needs/auditlog"
 	"leastwise/internal/needs/gosource"
@@ -26,6 +28,8 @@ type Sources struct {
 	Logs, Saved []string
 	// Models are files of library models for Source.
 	Models []string
+	// Timeout is how long the analysis of one program may take.
+	Timeout time.Duration
 }
 
 // Options are what reading takes from the process and the input.
@@ -35,6 +39,8 @@ type Options struct {
 	Env      []string
 	Catalog  *snapshot.Catalog
 	Progress func(string)
+	// Choose, if it is set, returns the programs that are worth analysing. It gets those of each --source.
+	Choose func([][]needs.Program) ([][]needs.Program, error)
 }
 
 // Given reports whether there is any evidence.
@@ -57,7 +63,7 @@ func (s Sources) Read(ctx context.Context, options Options) (needs.Profile, erro
 		}
 		profiles = append(profiles, profile)
 	}
-	analysed, err := s.analyze(ctx, gosource.Options{Models: s.Models, Resolver: options.Catalog, Env: options.Env, Progress: options.Progress})
+	analysed, err := s.analyze(ctx, options)
 	if err != nil {
 		return needs.Profile{}, err
 	}
@@ -101,26 +107,51 @@ func logProgress(progress func(string)) func(done, total int64) {
 
 // analyze returns a profile for each program of each --source. A folder that is given for several
 // subjects is analysed once.
-func (s Sources) analyze(ctx context.Context, options gosource.Options) ([]needs.Profile, error) {
-	var profiles []needs.Profile
-	analysed := map[string]needs.Profile{}
-	for _, source := range s.Source {
-		subject, dir, err := parseSource(source)
-		if err != nil {
+func (s Sources) analyze(ctx context.Context, options Options) ([]needs.Profile, error) {
+	dirs, subjects, wanted := make([]string, len(s.Source)), make([]rbac.Subject, len(s.Source)), make([][]needs.Program, len(s.Source))
+	var err error
+	for i, source := range s.Source {
+		if subjects[i], dirs[i], err = parseSource(source); err != nil {
 			return nil, err
 		}
+		wanted[i] = gosource.Find(dirs[i])
+		for p := range wanted[i] {
+			wanted[i][p].Subject = subjects[i]
+		}
+	}
+	// The analysis explains what is wrong with a folder that has no program.
+	if options.Choose != nil && !slices.ContainsFunc(wanted, func(programs []needs.Program) bool { return len(programs) == 0 }) {
+		if wanted, err = options.Choose(wanted); err != nil {
+			return nil, err
+		}
+	}
+	only := map[string][]needs.Program{}
+	for i, dir := range dirs {
+		only[dir] = append(only[dir], lists.Filter(wanted[i], func(p needs.Program) bool { return !isAmong(only[dir], p) })...)
+	}
+	var profiles []needs.Profile
+	analysed := map[string]needs.Profile{}
+	for i, dir := range dirs {
 		profile, done := analysed[dir]
 		if !done {
-			if profile, err = gosource.Analyze(ctx, dir, options); err != nil {
+			profile, err = gosource.Analyze(ctx, dir, gosource.Options{Models: s.Models, Timeout: s.Timeout, Only: only[dir],
+				Resolver: options.Catalog, Env: options.Env, Progress: options.Progress})
+			if err != nil {
 				return nil, err
 			}
 			analysed[dir] = profile
 		}
 		for _, program := range profile.Programs {
-			profiles = append(profiles, profile.Assign(program, subject))
+			if len(wanted[i]) == 0 || isAmong(wanted[i], program) {
+				profiles = append(profiles, profile.Assign(program, subjects[i]))
+			}
 		}
 	}
 	return profiles, nil
+}
+
+func isAmong(programs []needs.Program, program needs.Program) bool {
+	return slices.ContainsFunc(programs, func(p needs.Program) bool { return p.Path == program.Path })
 }
 
 // parseSource reads [SUBJECT=]DIR. A user's name may hold "=" too, so the folder is what exists.

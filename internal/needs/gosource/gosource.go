@@ -6,11 +6,17 @@
 package gosource
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"path"
+	"path/filepath"
 	"slices"
+	"strings"
+	"time"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/needs"
 	"leastwise/internal/needs/assume"
 	"leastwise/internal/needs/gosource/flow"
@@ -31,11 +37,23 @@ type Options struct {
 	Progress func(string)
 	// Env is the environment of the go command. Nil is this process's.
 	Env []string
+	// Only, if it is not nil, holds those of Find's programs that are wanted.
+	Only []needs.Program
+	// Timeout is how long one program may be followed, once its code is loaded.
+	Timeout time.Duration
 }
 
-// Analyze returns the requests of the main package in dir or, if there is none there or dir ends in
-// "/...", of every main package below it. Code that does not load is left out, with a gap that
-// concerns every permission.
+// DefaultTimeout is about twenty times what a large operator takes.
+const DefaultTimeout = 5 * time.Minute
+
+// Find returns the main package in dir or, if there is none there or dir ends in "/...", every main
+// package below it. It reads only their names.
+func Find(dir string) []needs.Program {
+	return lists.Map(program.Find(dir), func(main program.Main) needs.Program { return named(main.Path, main.Dir, main.Module) })
+}
+
+// Analyze returns the requests of the programs that Find gives. Code that does not load is left out,
+// with a gap that concerns every permission.
 func Analyze(ctx context.Context, dir string, options Options) (needs.Profile, error) {
 	if options.Progress == nil {
 		options.Progress = func(string) {}
@@ -43,27 +61,65 @@ func Analyze(ctx context.Context, dir string, options Options) (needs.Profile, e
 	if options.Resolver == nil {
 		options.Resolver = snapshot.DefaultCatalog(0)
 	}
+	if options.Only == nil {
+		options.Only = Find(dir)
+	}
 	collections.start()
 	defer collections.stop()
 	models, err := model.Load(options.Models...)
 	if err != nil {
 		return needs.Profile{}, err
 	}
-	workspace, err := program.Load(ctx, dir, program.Config{Models: models, Env: options.Env, Progress: options.Progress})
+	config := program.Config{Models: models, Env: options.Env, Progress: options.Progress}
+	if len(options.Only) == 0 {
+		return analyzeModule(ctx, dir, config, options)
+	}
+	var all needs.Profile
+	modules := lists.GroupBy(options.Only, func(p needs.Program) string { return p.ModuleDir })
+	for _, moduleDir := range modules.Keys {
+		config.Only = lists.Map(modules.Items[moduleDir], func(p needs.Program) string { return p.Path })
+		profile, err := analyzeModule(ctx, folderToLoad(dir, moduleDir), config, options)
+		if err != nil {
+			return needs.Profile{}, err
+		}
+		all.Programs, all.Requests = append(all.Programs, profile.Programs...), append(all.Requests, profile.Requests...)
+		all.Gaps = diag.SortGaps(append(all.Gaps, profile.Gaps...))
+	}
+	return all, nil
+}
+
+// folderToLoad returns the user's folder, or a module below it as the user would write that.
+func folderToLoad(dir, moduleDir string) string {
+	dir = strings.TrimSuffix(filepath.ToSlash(dir), "/...")
+	absolute, _ := filepath.Abs(dir) // Find has done so already.
+	if below, err := filepath.Rel(absolute, moduleDir); err == nil && filepath.IsLocal(below) {
+		return filepath.Join(dir, below)
+	}
+	return dir
+}
+
+func analyzeModule(ctx context.Context, dir string, config program.Config, options Options) (needs.Profile, error) {
+	workspace, err := program.Load(ctx, dir, config)
 	if err != nil {
 		return needs.Profile{}, err
 	}
 	var profile needs.Profile
 	for _, main := range workspace.Mains {
 		options.Progress("following " + main.Path)
-		result, err := follow(ctx, workspace, main, models, options.Resolver)
-		if errors.Is(err, flow.ErrTooMuchWork) {
+		limited, cancel := context.WithTimeout(ctx, cmp.Or(options.Timeout, DefaultTimeout))
+		result, err := follow(limited, workspace, main, config.Models, options.Resolver)
+		cancel()
+		switch {
+		case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
+			gap := diag.GapTooMuchWork.New(diag.Position{}, "%s was not analysed within %s", main.Path, cmp.Or(options.Timeout, DefaultTimeout))
+			profile.Gaps = append(profile.Gaps, concerningAll(gap.WithRemedy("give it more time with --source-timeout"), main))
+		case errors.Is(err, flow.ErrTooMuchWork):
 			profile.Gaps = append(profile.Gaps, concerningAll(diag.GapTooMuchWork.New(diag.Position{}, "%s was not analysed: %v", main.Path, err), main))
-		} else if err != nil {
+		case err != nil:
 			return needs.Profile{}, err
 		}
 		described := describe(main)
-		described.Applier, described.Impersonates = isApplier(result.Requests), result.Impersonates
+		described.Applier, described.Impersonates = result.Applier, result.Impersonates
 		profile.Programs = append(profile.Programs, described)
 		profile.Requests = append(profile.Requests, result.Requests...)
 		profile.Gaps = slices.Concat(profile.Gaps, result.Gaps, unread(workspace, main))
@@ -87,8 +143,16 @@ func follow(ctx context.Context, workspace *program.Workspace, main *program.Pac
 	return infer.Program(machine, main.Path, resolver), nil
 }
 
+func named(importPath, dir string, module program.Module) needs.Program {
+	p := needs.Program{Analysis: needs.Analysis, Path: importPath, Module: module.Path, Dir: dir, ModuleDir: module.Dir}
+	if filepath.Base(filepath.Dir(dir)) == "cmd" && filepath.Base(dir) != path.Base(importPath) {
+		p.Folder = filepath.Base(dir)
+	}
+	return p
+}
+
 func describe(main *program.Package) needs.Program {
-	described := needs.Program{Analysis: needs.Analysis, Path: main.Path, Module: main.Module.Path, Dir: main.Dir, ModuleDir: main.Module.Dir}
+	described := named(main.Path, main.Dir, main.Module)
 	for _, p := range program.Closure(main) {
 		if p.Module == main.Module {
 			described.Files = append(described.Files, p.Files...)
@@ -96,16 +160,6 @@ func describe(main *program.Package) needs.Program {
 	}
 	slices.Sort(described.Files)
 	return described
-}
-
-// isApplier reports whether a program is expected to create objects of any kind, and to change them.
-func isApplier(requests []needs.Request) bool {
-	onAnyKind := func(verbs ...string) bool {
-		return slices.ContainsFunc(requests, func(r needs.Request) bool {
-			return slices.Contains(verbs, r.Verb) && r.Group == rbac.Wildcard && r.Resource == rbac.Wildcard && r.Doubt.Kind == diag.GapUnknownKind && r.When.IsExpected()
-		})
-	}
-	return onAnyKind("create") && onAnyKind("update", "patch", "delete")
 }
 
 // unread returns a gap for each part of a program that was not read.

@@ -8,6 +8,7 @@ package launch
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"leastwise/internal/snapshot"
 )
@@ -20,9 +21,11 @@ type Value struct {
 
 // Launch is how one container is started. The zero Launch knows nothing.
 type Launch struct {
-	namespace, account Value
-	environment        environment
-	namesToken         bool
+	namespace, account     Value
+	environment            environment
+	namesToken, hasCommand bool
+	// hookWords are those of the commands in probes and hooks, which may start the program too.
+	hookWords []string
 	commandLine
 }
 
@@ -31,7 +34,7 @@ func Of(s *snapshot.Snapshot, w *snapshot.Workload, c snapshot.Container) Launch
 	if w == nil {
 		return Launch{}
 	}
-	l := Launch{namespace: Value{w.Namespace, true}, account: Value{w.Subject().Name, true}}
+	l := Launch{namespace: Value{w.Namespace, true}, account: Value{w.Subject().Name, true}, hasCommand: len(c.Command) > 0, hookWords: c.HookWords}
 	if c.Environment != nil {
 		l.environment = environmentOf(s, w, c.Environment)
 	}
@@ -56,7 +59,7 @@ func OfAccount(namespace, name string) Launch {
 func ForTest(namespace string, arguments []string, variables map[string]string) Launch {
 	l := Launch{
 		namespace: Value{namespace, true}, account: Value{snapshot.DefaultAccount, true},
-		environment: newEnvironment(), commandLine: commandLine{complete: true},
+		hasCommand: true, environment: newEnvironment(), commandLine: commandLine{complete: true},
 	}
 	for _, argument := range arguments {
 		l.arguments = append(l.arguments, exactly(argument))
@@ -108,6 +111,23 @@ func (l Launch) Arguments() (words []Value, complete bool) {
 	}
 	return words, true
 }
+
+// Subcommand reports whether the arguments choose a subcommand, after position others.
+func (l Launch) Subcommand(name string, position int) (chosen, certain bool) {
+	isFlag := func(word text) bool { return strings.HasPrefix(word.start, "-") }
+	// Some programs take the start of a name, or another case.
+	mayBe := func(word text) bool {
+		return !isFlag(word) && strings.HasPrefix(strings.ToLower(name), strings.ToLower(word.start)) && !word.is("")
+	}
+	certain = l.complete && !l.firstMayBeProgram && !slices.ContainsFunc(l.hookWords, func(word string) bool { return mayBe(exactly(word)) })
+	if position < len(l.arguments) && l.arguments[position].is(name) && !slices.ContainsFunc(l.arguments[:position], isFlag) {
+		return true, certain
+	}
+	return slices.ContainsFunc(l.arguments, func(word text) bool { return word.is(name) }), certain && !slices.ContainsFunc(l.arguments, mayBe)
+}
+
+// HasCommand reports whether the container replaces the image's entry point.
+func (l Launch) HasCommand() bool { return l.hasCommand }
 
 // Flag returns every value given for the flag, in order; a boolean without one gives "true". Where
 // complete is false there may be other values, and those returned may not count.

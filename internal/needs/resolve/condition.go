@@ -21,6 +21,10 @@ type circumstance struct {
 	// off are the inputs in the tests that the launch makes false. The item stays, for a user who
 	// changes them, and their values are then not known.
 	off []string
+	// unknownNamespace is as in needs.Need.
+	unknownNamespace bool
+	// isOutside is set if one of the open conditions is decided outside the program and its workload.
+	isOutside bool
 	// doubt is set if the item is possible but not expected, and any one of assumptions rules it out.
 	doubt       *needs.Doubt
 	assumptions []string
@@ -50,6 +54,38 @@ func (c circumstance) changes(e *symbol.Expr) bool {
 
 func sortedUnion(a, b []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
+
+var outsidePlaces = map[string]string{
+	symbol.OnField:     "a field of an object asks for it",
+	symbol.OnFile:      "its configuration file asks for it",
+	symbol.OnDiscovery: "the cluster's APIs or its own permissions lead to it",
+}
+
+// dependingOn adds a condition that nothing in the input decides. The first one is enough.
+func (c circumstance) dependingOn(outside *symbol.Expr) circumstance {
+	if c.isOutside {
+		return c
+	}
+	name := cmp.Or(outsidePlaces[outside.Text], "some of its optional settings are on")
+	for _, detail := range outside.Of {
+		name += " (" + detail.Text + ")"
+	}
+	c.isOutside = true
+	return c.when(needs.Condition{Kind: needs.OnOther, Name: name})
+}
+
+// choosesCommand reports whether the first argument is one of the program's outermost subcommands.
+func (r *resolver) choosesCommand(requests []needs.Request) bool {
+	return slices.ContainsFunc(requests, func(request needs.Request) bool {
+		return slices.ContainsFunc(slices.Concat(request.When...), func(test symbol.Test) bool {
+			if test.Value.Op != symbol.Command || test.Value.Of[0].Text != "0" {
+				return false
+			}
+			chosen, certain := r.Launch.Subcommand(test.Value.Text, 0)
+			return chosen && certain
+		})
+	})
 }
 
 // purpose says what a condition guards.
@@ -82,6 +118,10 @@ func (r *resolver) given(c circumstance, term symbol.Term, guards purpose) (circ
 			c = c.doubted(doubts[guards].Kind, doubts[guards].Message+cmp.Or(doubtReasons[test.Value.Text], doubtReasons[""]), test.Value.Text)
 			continue
 		}
+		if test.Value.Op == symbol.Depends {
+			c = c.dependingOn(test.Value)
+			continue
+		}
 		if slices.ContainsFunc(c.tests, test.Contradicts) {
 			return c, false
 		} else if slices.ContainsFunc(c.tests, test.Equal) {
@@ -106,7 +146,7 @@ func (r *resolver) given(c circumstance, term symbol.Term, guards purpose) (circ
 // that is off keeps its permissions, but a namespace or a name that the workload replaces does not.
 func (r *resolver) isSettled(test symbol.Test, guards purpose) bool {
 	inputs, given := test.Value.Inputs(), r.known.IsGiven(test.Value)
-	if guards == forReach {
+	if guards == forReach && test.Value.Op != symbol.Command {
 		return given && slices.ContainsFunc(inputs, func(input string) bool { return r.namespaceInputs[input] })
 	}
 	return given || len(inputs) == 0 || slices.ContainsFunc(inputs, func(input string) bool { return r.valueInputs[input] })
@@ -126,6 +166,8 @@ func (r *resolver) guess(c circumstance, test symbol.Test) circumstance {
 		holds = false
 	case asksIfSet && r.Deployed && !isGiven && isNamespaceVariable(value):
 		holds = false // The workload was read without its variables, so either may be so.
+	case !known && !isGiven && value.Op == symbol.Flag && test.Not == (test.Is == ""):
+		// Its default is not known, and most are empty or false.
 	case !known && !isGiven, holds && condition.Kind == needs.OnOther && !asksIfSet:
 		return c
 	}
@@ -191,12 +233,17 @@ var conditionKinds = map[symbol.Op]needs.ConditionKind{
 // describe says a test as users read it.
 func describe(test symbol.Test) needs.Condition {
 	value := test.Value
-	for test.Is == "" && passesOn(value) && value.Op != symbol.Flag && value.Op != symbol.Variable {
+	if value.Op == symbol.Call && value.Text == "strconv.ParseBool" && len(value.Of) == 1 && value.Of[0].Op == symbol.Variable {
+		return needs.Condition{Kind: conditionKinds[value.Of[0].Op], Name: value.Of[0].Text, Value: strconv.FormatBool(!test.Not)}
+	}
+	for (test.Is == "" && passesOn(value) || value.Op == symbol.Each && !test.Not && value.Of[0].Op == symbol.Flag) && value.Op != symbol.Flag && value.Op != symbol.Variable {
 		value = value.Of[0]
 	}
 	kind, plain := conditionKinds[value.Op]
 	c := needs.Condition{Kind: kind, Name: value.Text}
 	switch {
+	case value.Op == symbol.Command:
+		c = needs.Condition{Kind: needs.OnOther, Name: "the subcommand is " + map[bool]string{true: "not "}[test.Not] + value.Text}
 	case value.Op == symbol.Defined, value.Op == symbol.Given:
 		c.Unset = test.Not
 	case plain && (value.Op == symbol.Gate || value.Form == symbol.Boolean):

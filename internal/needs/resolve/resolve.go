@@ -60,6 +60,7 @@ func Alone(p needs.Profile) needs.Profile {
 func Program(program needs.Program, requests []needs.Request, run Run) needs.Profile {
 	r := &resolver{Run: run, program: program, known: symbol.Settings{Launch: run.Launch}, guessed: symbol.Settings{Launch: run.Launch, UseDefaults: true}}
 	r.surveyInputs(requests)
+	r.known.KnowsCommands = run.Launch.HasCommand() || r.choosesCommand(requests)
 	var items []item
 	for i := range requests {
 		items = append(items, r.itemsOf(&requests[i])...)
@@ -91,6 +92,8 @@ func (r *resolver) needsOf(items []item) []needs.Need {
 	found := needs.MergeNeeds(lists.Map(items, func(i item) needs.Need {
 		n := needs.Need{Permission: i.Permission, Subject: r.program.Subject, Program: r.program.Path, When: i.conditions(),
 			Instead: i.request.Instead, FromRequests: true, GuessedPlural: i.request.GuessedPlural, Evidence: slices.Clone(i.request.Evidence)}
+		n.UnknownNamespace = i.unknownNamespace && i.Scope == rbac.ClusterWide
+		n.UnknownName = i.Name == "" && slices.ContainsFunc(i.request.Names, func(c needs.Choice) bool { return c.Value.Op != symbol.Text })
 		for e := 0; e < len(n.Evidence) && i.Scope != rbac.ClusterWide; e++ {
 			n.Evidence[e].Unlock = "" // It says how to get by with less than a cluster-wide grant.
 		}

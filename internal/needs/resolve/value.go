@@ -64,7 +64,9 @@ func isEmpty(value *symbol.Expr) bool { return value.Op == symbol.Text && value.
 // The analysis then cannot tell whether it is ever for all of them.
 func mayBeConfined(request *needs.Request) bool {
 	return slices.ContainsFunc(request.Namespaces, func(choice needs.Choice) bool {
-		return choice.When == nil && !isEmpty(choice.Value) && choice.Value.Op != symbol.Unknown && choice.Value.Op != symbol.Watched
+		isOutside := func(test symbol.Test) bool { return test.Value.Op == symbol.Depends }
+		tests := slices.Concat(choice.When...)
+		return len(lists.Filter(tests, isOutside)) == len(tests) && !isEmpty(choice.Value) && choice.Value.Op != symbol.Unknown && choice.Value.Op != symbol.Watched
 	})
 }
 
@@ -76,8 +78,10 @@ func (r *resolver) scopesOf(value *symbol.Expr, c circumstance, collection bool)
 	texts, known := r.known.Texts(value)
 	switch {
 	case value.Op == symbol.Unknown:
+		c.unknownNamespace = true
 		return []scoped{{rbac.ClusterWide, c}}
 	case value.Op == symbol.Watched:
+		c.unknownNamespace = true
 		return []scoped{{rbac.WatchedNamespaces, c}}
 	case value.Op == symbol.Setting:
 		return []scoped{atRunTime, anywhere("takes its namespace from a configuration file, so it may be any or all of them", assume.ConfigFile)}

@@ -17,6 +17,8 @@ type Settings struct {
 	// UseDefaults guesses that a flag, variable or gate which the launch does not show is not given.
 	// Such a result may raise an alarm, and must never remove a permission.
 	UseDefaults bool
+	// KnowsCommands is set if the image's entry point is known to choose no subcommand.
+	KnowsCommands bool
 }
 
 // Texts returns every value that a text may have. It may have none, as an element of an empty list has.
@@ -42,6 +44,10 @@ func (s Settings) values(e *Expr) (alternatives [][]string, known bool) {
 	case Given:
 		values, complete := s.flagValues(e)
 		return one(strconv.FormatBool(len(values) > 0)), complete || s.UseDefaults
+	case Command:
+		position, _ := strconv.Atoi(e.Of[0].Text)
+		chosen, certain := s.Launch.Subcommand(e.Text, position)
+		return one(strconv.FormatBool(chosen)), certain && (chosen || s.KnowsCommands) || s.UseDefaults
 	case Gate:
 		return s.gate(e)
 	case Variable:

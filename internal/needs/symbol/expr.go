@@ -45,9 +45,24 @@ const (
 	Setting Op = "setting"
 	// Watched is the namespace of an object that a library gave to the program, and may be anything.
 	Watched Op = "watched"
+	// Command says whether the arguments choose the subcommand that Text names. Its one operand is
+	// how many subcommands stand before it.
+	Command Op = "command"
+	// Depends may be "true" and may be "false". It marks what is decided outside the program and its
+	// workload. Text says where, and an operand may say more.
+	Depends Op = "depends"
 	// Doubt is "true" where the analysis cannot rule something out but does not expect it. Text is
 	// the assumption that rules it out, or "" if there is none.
 	Doubt Op = "doubt"
+)
+
+// What a Depends is on.
+const (
+	OnField     = "field"
+	OnFile      = "file"
+	OnDiscovery = "discovery"
+	// OnSettings stands for tests that a condition had no room for.
+	OnSettings = "settings"
 )
 
 // Form says how a flag's values make its variable.
@@ -64,7 +79,7 @@ const (
 // Expr is a text, or a list of texts, that the workload decides.
 type Expr struct {
 	// Op is text, flag, given, variable, defined, feature-gate, own-namespace, arguments, list, call, each,
-	// index, setting, watched, doubt or unknown.
+	// index, setting, watched, command, depends, doubt or unknown.
 	Op   Op      `json:"op"`
 	Text string  `json:"text,omitempty"`
 	Of   []*Expr `json:"of,omitempty"`
@@ -90,7 +105,7 @@ func (e *Expr) Equal(other *Expr) bool {
 }
 
 // StandsForSeveral reports whether e has several values in one run, as the elements of a list do.
-func (e *Expr) StandsForSeveral() bool { return e.Has(Each, Setting, Unknown, Watched) }
+func (e *Expr) StandsForSeveral() bool { return e.Has(Each, Setting, Unknown, Watched, Depends) }
 
 // Size counts the nodes.
 func (e *Expr) Size() int {
@@ -133,7 +148,7 @@ func (e *Expr) Has(ops ...Op) bool {
 
 // Valid reports whether every node has the operands that it takes.
 func (e *Expr) Valid() bool {
-	if e == nil || slices.Contains([]Op{Flag, Gate, Each, Index}, e.Op) && len(e.Of) != 1 {
+	if e == nil || slices.Contains([]Op{Flag, Gate, Each, Index, Command}, e.Op) && len(e.Of) != 1 {
 		return false
 	}
 	return !slices.ContainsFunc(e.Of, func(operand *Expr) bool { return !operand.Valid() })

@@ -14,10 +14,13 @@ type function struct {
 	apply func(arguments [][]string) (result []string, ok bool)
 }
 
-// The names of two operators, which are computed as functions are.
+// The names of some operators, which are computed as functions are.
 const (
 	Concatenate = "+"
 	Length      = "len"
+	// Override takes a text, a fallback and a separator. It is the fallback where the text is empty,
+	// and otherwise the text, split if there is a separator.
+	Override = "override"
 )
 
 // FunctionName names a result of a function. The first result goes by the function's own name.
@@ -35,13 +38,15 @@ func Computes(name string, arguments int) bool {
 }
 
 var functions = map[string]function{
-	Concatenate:           text2(func(a, b string) string { return a + b }),
-	Length:                {1, func(a [][]string) ([]string, bool) { return []string{strconv.Itoa(len(a[0]))}, true }},
-	"strings.ToLower":     text1(strings.ToLower),
-	"strings.ToUpper":     text1(strings.ToUpper),
-	"strings.TrimSpace":   text1(strings.TrimSpace),
-	"strings.Clone":       text1(strings.Clone),
-	"bytes.TrimSpace":     text1(strings.TrimSpace),
+	Concatenate:         text2(func(a, b string) string { return a + b }),
+	Length:              {1, func(a [][]string) ([]string, bool) { return []string{strconv.Itoa(len(a[0]))}, true }},
+	Override:            {3, override},
+	"strings.ToLower":   text1(strings.ToLower),
+	"strings.ToUpper":   text1(strings.ToUpper),
+	"strings.TrimSpace": text1(strings.TrimSpace),
+	"strings.Clone":     text1(strings.Clone),
+	"bytes.TrimSpace":   text1(strings.TrimSpace),
+	"k8s.io/apimachinery/pkg/fields.EscapeValue": text1(strings.NewReplacer(`\`, `\\`, `,`, `\,`, `=`, `\=`).Replace),
 	"path.Base":           text1(path.Base),
 	"path.Dir":            text1(path.Dir),
 	"path/filepath.Base":  text1(path.Base),
@@ -79,6 +84,18 @@ var functions = map[string]function{
 
 	"k8s.io/client-go/tools/cache.SplitMetaNamespaceKey":   keyPart(0),
 	"k8s.io/client-go/tools/cache.SplitMetaNamespaceKey#1": keyPart(1),
+}
+
+func override(arguments [][]string) ([]string, bool) {
+	text, separator := strings.Join(arguments[0], ""), strings.Join(arguments[2], "")
+	switch {
+	case text == "":
+		return arguments[1], true
+	case separator == "":
+		return []string{text}, true
+	default:
+		return strings.Split(text, separator), true
+	}
 }
 
 func joinPath(arguments [][]string) ([]string, bool) {

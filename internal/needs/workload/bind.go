@@ -9,6 +9,7 @@ import (
 
 	"leastwise/internal/diag"
 	"leastwise/internal/diag/words"
+	"leastwise/internal/lists"
 	"leastwise/internal/needs"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
@@ -34,12 +35,38 @@ func Bind(s *snapshot.Snapshot, evidence needs.Profile, chosen []rbac.Subject) (
 	}
 	for _, programs := range byModuleAndSubject(evidence.Programs) {
 		if !programs[0].Subject.IsZero() {
-			b.keepGiven(programs)
+			for _, program := range b.runAsGiven(programs) {
+				b.parts = append(b.parts, b.evidence.Assign(program, program.Subject))
+			}
 		} else if err := b.match(programs); err != nil {
 			return needs.Profile{}, nil, err
 		}
 	}
 	return needs.Merge(b.parts...), b.warnings, nil
+}
+
+// Choose returns, of the programs in each source, those that Bind would not leave out, so that the
+// others need no analysis. The programs of one source may be in several modules.
+func Choose(s *snapshot.Snapshot, sources [][]needs.Program, chosen []rbac.Subject) ([][]needs.Program, []diag.Warning) {
+	b := &binder{snapshot: s, chosen: chosen, containers: containersOf(s.Workloads)}
+	kept := lists.Map(sources, func(programs []needs.Program) []needs.Program {
+		if !programs[0].Subject.IsZero() {
+			return b.runAsGiven(programs)
+		}
+		run := lists.Filter(programs, func(p needs.Program) bool { return len(running(p, programs, b.containers)) > 0 })
+		if len(run) == 0 {
+			return programs
+		}
+		b.leaveOut(programs, run)
+		isWanted := func(p needs.Program) bool {
+			return slices.ContainsFunc(accountsOf(running(p, programs, b.containers)), func(account rbac.Subject) bool { return !b.unwanted(account) })
+		}
+		if wanted := lists.Filter(run, isWanted); len(wanted) > 0 {
+			return wanted
+		}
+		return run
+	})
+	return kept, b.warnings
 }
 
 func byModuleAndSubject(programs []needs.Program) [][]needs.Program {
@@ -57,19 +84,17 @@ func byModuleAndSubject(programs []needs.Program) [][]needs.Program {
 	return groups
 }
 
-// keepGiven takes programs that the user gave to one subject. It drops some of a module's only if
-// the others account for every container that runs as the subject.
-func (b *binder) keepGiven(programs []needs.Program) {
+// runAsGiven takes programs that the user gave to one subject. It drops some of them only if the
+// others account for every container that runs as the subject.
+func (b *binder) runAsGiven(programs []needs.Program) []needs.Program {
 	subject := programs[0].Subject
 	containers := containersOf(b.snapshot.TopWorkloadsAs(subject))
 	run := slices.DeleteFunc(slices.Clone(programs), func(p needs.Program) bool { return len(running(p, programs, containers)) == 0 })
 	if len(run) > 0 && len(Place(b.snapshot, subject, run).Others) == 0 {
 		b.leaveOut(programs, run)
-		programs = run
+		return run
 	}
-	for _, program := range programs {
-		b.parts = append(b.parts, b.evidence.Assign(program, subject))
-	}
+	return programs
 }
 
 func (b *binder) match(programs []needs.Program) error {
@@ -83,7 +108,7 @@ func (b *binder) match(programs []needs.Program) error {
 		if wanted := slices.DeleteFunc(slices.Clone(accounts), b.unwanted); len(wanted) > 0 {
 			accounts = wanted
 		}
-		if len(accounts) > 1 && len(b.chosen) == 0 {
+		if len(accounts) > 1 && len(b.chosen) == 0 && countPrograms(found) > 1 {
 			return b.ask(program, found, "%s may run as more than one account", program.Path)
 		}
 		for _, account := range accounts {
@@ -109,7 +134,7 @@ func (b *binder) fallBack(programs []needs.Program) error {
 	if len(accounts) != 1 || len(programs) != len(b.evidence.Programs) {
 		return b.ask(programs[0], b.containers, "cannot tell which account runs %s: no workload's image or command is named after it", programs[0].Path)
 	}
-	if main := slices.DeleteFunc(slices.Clone(programs), func(p needs.Program) bool { return !isMainProgram(p, lastElement(p.Path)) }); len(main) > 0 {
+	if main := slices.DeleteFunc(slices.Clone(programs), func(p needs.Program) bool { return !isMainProgram(p, nameOf(p)) }); len(main) > 0 {
 		b.leaveOut(programs, main)
 		programs = main
 	}

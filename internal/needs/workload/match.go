@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -69,6 +70,8 @@ const (
 	unlike likeness = iota
 	// byProject: the image is named after the module, whose main package has a generic name.
 	byProject
+	// byWord: the image names the project, and the main package's name is a word of the image or the command.
+	byWord
 	// byName: the image or the command has the main package's own name.
 	byName
 	// byNameAndProject: so it has, and the image names the module too.
@@ -85,7 +88,7 @@ func (c Container) likenessTo(program needs.Program) likeness {
 		}
 		return unlike
 	}
-	name, project := lastElement(program.Path), lastElement(program.Module)
+	name, project := nameOf(program), projectOf(program)
 	repository, executable := c.repository(), c.executable()
 	image := path.Base(repository)
 	inProject := program.Module != "" && !slices.Contains(genericNames, project) && hasWords(repository, project)
@@ -93,16 +96,38 @@ func (c Container) likenessTo(program needs.Program) likeness {
 	switch {
 	case strings.Contains(repository, strings.ToLower(program.Path)) && strings.HasSuffix(repository, "/"+name):
 		return byImportPath
-	case inProject && executable == name:
+	case inProject && (executable == name || executable == project+"-"+name):
 		return byCommandAndProject
 	case inProject && (image == name || image == project+"-"+name):
 		return byNameAndProject
 	case !generic && (image == name || executable == name):
 		return byName
+	case inProject && name != project && (hasWords(executable, name) || hasWords(strings.TrimPrefix(image, project), name) || hasWords(c.firstArgument(), name)):
+		return byWord
 	case inProject && generic && (image == project || slices.Contains(genericNames, strings.TrimPrefix(image, project+"-"))):
 		return byProject
 	}
 	return unlike
+}
+
+// firstArgument is the name of a file that the image's entry point may start, or "".
+func (c Container) firstArgument() string {
+	if len(c.Command) > 0 || len(c.Args) == 0 || !strings.HasPrefix(c.Args[0], "/") {
+		return ""
+	}
+	return strings.ToLower(path.Base(c.Args[0]))
+}
+
+func nameOf(program needs.Program) string {
+	return cmp.Or(strings.ToLower(program.Folder), lastElement(program.Path))
+}
+
+// projectOf takes a module for one program, which has a Folder, to be inside the project's path.
+func projectOf(program needs.Program) string {
+	if program.Folder != "" && program.Module == program.Path {
+		return lastElement(strings.TrimSuffix(path.Dir(program.Module), "/cmd"))
+	}
+	return lastElement(strings.TrimSuffix(program.Module, "/cmd/"+nameOf(program)))
 }
 
 func lastElement(importPath string) string {
@@ -139,10 +164,10 @@ func running(program needs.Program, rivals []needs.Program, containers []Contain
 
 func (c Container) namesAnother(program needs.Program) bool {
 	executable := c.executable()
-	return executable != "" && executable != lastElement(program.Path) && !isMainProgram(program, executable)
+	return executable != "" && !hasWords(executable, nameOf(program)) && !isMainProgram(program, executable)
 }
 
 // isMainProgram reports whether a file or a main package of this name is likely the project's main program.
 func isMainProgram(program needs.Program, name string) bool {
-	return slices.Contains(genericNames, name) || name == lastElement(program.Module)
+	return slices.Contains(genericNames, name) || name == projectOf(program)
 }

@@ -37,18 +37,24 @@ type Table struct {
 	// OnWeakening is called when a condition is too long to keep as it is.
 	OnWeakening func()
 
+	summary    uint32
 	literals   []Literal
 	literalIDs map[Literal]uint32
 	conds      [][]term
 	condIDs    map[string]Cond
 	ands, ors  map[[2]Cond]Cond
+	doubts     map[Cond]Cond
 }
 
 // NewTable returns a table that holds Always and Never.
 func NewTable() *Table {
-	t := &Table{OnWeakening: func() {}, literalIDs: map[Literal]uint32{}, condIDs: map[string]Cond{}, ands: map[[2]Cond]Cond{}, ors: map[[2]Cond]Cond{}}
+	t := &Table{OnWeakening: func() {}, literalIDs: map[Literal]uint32{}, condIDs: map[string]Cond{},
+		doubts: map[Cond]Cond{}, ands: map[[2]Cond]Cond{}, ors: map[[2]Cond]Cond{}}
 	t.intern([]term{{}})
 	t.intern(nil)
+	summary := NewSwitch(&symbol.Expr{Op: symbol.Depends, Text: symbol.OnSettings})
+	summary.isSummary = true
+	t.summary = t.literalID(Literal{Switch: summary, Text: True})
 	return t
 }
 
@@ -141,6 +147,34 @@ func (t *Table) HoldsByDefault(c Cond) bool {
 	})
 }
 
+// Without returns c as if the literals that are dropped always held.
+func (t *Table) Without(c Cond, dropped func(Literal) bool) Cond {
+	var terms []term
+	for _, conjunction := range t.conds[c] {
+		terms = t.include(terms, lists.Filter(conjunction, func(id uint32) bool { return !dropped(t.literals[id]) }))
+	}
+	return t.intern(terms)
+}
+
+// Doubts returns c with only its doubts.
+func (t *Table) Doubts(c Cond) Cond {
+	only, known := t.doubts[c]
+	if !known {
+		only = t.Without(c, func(l Literal) bool { return !l.Switch.IsDoubt() })
+		t.doubts[c] = only
+	}
+	return only
+}
+
+// DependsOn reports whether c has a literal about what is decided in some place outside the program.
+func (t *Table) DependsOn(c Cond, place string) bool {
+	return slices.ContainsFunc(t.conds[c], func(conjunction term) bool {
+		return slices.ContainsFunc(conjunction, func(id uint32) bool {
+			return t.literals[id].Switch.IsOutside() && t.literals[id].Switch.Value.Text == place
+		})
+	})
+}
+
 func (t *Table) conjoin(x, y term) (joined term, possible bool) {
 	joined = slices.Clone(x)
 	for _, id := range y {
@@ -150,9 +184,12 @@ func (t *Table) conjoin(x, y term) (joined term, possible bool) {
 		}
 		switch {
 		case t.termImplies(joined, term{id}):
-		// A doubt is always kept, or what is merely possible would be reported as likely.
-		case len(joined) >= maxLiterals && !l.Switch.IsDoubt():
+		// These are always kept, or what is merely possible would be reported as certain.
+		case len(joined) >= maxLiterals && !l.Switch.IsDoubt() && !l.Switch.IsOutside():
 			t.OnWeakening()
+			if l.isOptional() && !t.termImplies(joined, term{t.summary}) {
+				joined = append(joined, t.summary)
+			}
 		default:
 			joined = slices.DeleteFunc(joined, func(have uint32) bool { return l.implies(t.literals[have]) })
 			joined = append(joined, id)
@@ -164,11 +201,16 @@ func (t *Table) conjoin(x, y term) (joined term, possible bool) {
 
 func (t *Table) termImplies(x, y term) bool {
 	for _, wanted := range y {
-		if !slices.ContainsFunc(x, func(have uint32) bool { return t.literals[have].implies(t.literals[wanted]) }) {
+		if !slices.Contains(x, wanted) && !t.impliesAnother(x, t.literals[wanted]) {
 			return false
 		}
 	}
 	return true
+}
+
+// impliesAnother is the slow part of termImplies. Most literals follow only from themselves.
+func (t *Table) impliesAnother(x term, wanted Literal) bool {
+	return (wanted.Not || wanted.Switch.isSummary) && slices.ContainsFunc(x, func(have uint32) bool { return t.literals[have].implies(wanted) })
 }
 
 // include adds an alternative, dropping whatever becomes redundant.
@@ -191,12 +233,11 @@ func (t *Table) include(terms []term, added term) []term {
 // shorten drops a literal from x where other covers the case that the literal is false.
 func (t *Table) shorten(x, other term) (term, bool) {
 	for i, id := range x {
-		oppositeID, known := t.literalIDs[t.literals[id].opposite()]
-		if !known {
+		if !slices.ContainsFunc(other, func(wanted uint32) bool { return t.literals[id^1].implies(t.literals[wanted]) }) {
 			continue
 		}
 		flipped := slices.Clone(x)
-		flipped[i] = oppositeID
+		flipped[i] = id ^ 1
 		if t.termImplies(flipped, other) {
 			return slices.Delete(flipped, i, i+1), true
 		}
@@ -204,12 +245,13 @@ func (t *Table) shorten(x, other term) (term, bool) {
 	return nil, false
 }
 
+// literalID gives a literal and its opposite numbers that differ only in the last bit.
 func (t *Table) literalID(l Literal) uint32 {
 	id, ok := t.literalIDs[l]
 	if !ok {
 		id = uint32(len(t.literals))
-		t.literals = append(t.literals, l)
-		t.literalIDs[l] = id
+		t.literals = append(t.literals, l, l.opposite())
+		t.literalIDs[l], t.literalIDs[l.opposite()] = id, id+1
 	}
 	return id
 }
@@ -223,9 +265,14 @@ func (t *Table) weaken(terms []term) []term {
 	var weaker []term
 	for _, key := range groups.Keys {
 		group := groups.Items[key]
-		weaker = t.include(weaker, slices.DeleteFunc(slices.Clone(group[0]), func(id uint32) bool {
-			return slices.ContainsFunc(group, func(other term) bool { return !t.termImplies(other, term{id}) })
-		}))
+		isShared := func(id uint32) bool {
+			return !slices.ContainsFunc(group, func(other term) bool { return !t.termImplies(other, term{id}) })
+		}
+		shared := term(lists.Filter(group[0], isShared))
+		if isShared(t.summary) {
+			shared, _ = t.conjoin(shared, term{t.summary})
+		}
+		weaker = t.include(weaker, shared)
 	}
 	return weaker
 }

@@ -17,7 +17,7 @@ type world map[*Switch]string
 
 func (w world) allows(table *Table, c Cond) bool {
 	return slices.ContainsFunc(table.Terms(c), func(term []Literal) bool {
-		return !slices.ContainsFunc(term, func(l Literal) bool { return (w[l.Switch] == l.Text) == l.Not })
+		return !slices.ContainsFunc(term, func(l Literal) bool { return !l.Switch.IsOutside() && (w[l.Switch] == l.Text) == l.Not })
 	})
 }
 
@@ -95,6 +95,9 @@ func TestSevenAlternativesKeepTheirNegation(t *testing.T) {
 	}
 	if !none.allows(table, anySet.Not().May) {
 		t.Error("with nothing set, the negation does not hold")
+	}
+	if !table.DependsOn(anySet.May, symbol.OnSettings) {
+		t.Error("seven optional features look like code that always runs")
 	}
 }
 

@@ -14,6 +14,8 @@ type Switch struct {
 	// several marks one that stands for several values, such as the elements of a list, so that two
 	// tests of it may both hold.
 	several bool
+	// isSummary marks the one that a weakened condition has in place of its optional tests.
+	isSummary bool
 	// byDefault holds its texts when nobody chooses, and is nil if they are not known.
 	byDefault []string
 }
@@ -33,6 +35,9 @@ func NewSwitch(value *symbol.Expr) *Switch {
 // IsDoubt reports whether s only marks what is possible but not expected.
 func (s *Switch) IsDoubt() bool { return s.Value.Op == symbol.Doubt }
 
+// IsOutside reports whether s only marks what is decided outside the program and its workload.
+func (s *Switch) IsOutside() bool { return s.Value.Op == symbol.Depends }
+
 // Literal says that a switch has, or with Not that it lacks, a text.
 type Literal struct {
 	Switch *Switch
@@ -49,6 +54,8 @@ func (l Literal) HoldsByDefault() bool {
 	switch {
 	case l.Switch.IsDoubt():
 		return false
+	case l.Switch.Value.Op == symbol.Command:
+		return true
 	case l.Switch.Value.Required:
 		return !l.IsEmpty()
 	case len(l.Switch.byDefault) != 1:
@@ -58,7 +65,15 @@ func (l Literal) HoldsByDefault() bool {
 	}
 }
 
+// isOptional reports whether l holds only after somebody has chosen so.
+func (l Literal) isOptional() bool {
+	return l.Switch.IsOutside() || len(l.Switch.byDefault) == 1 && (l.Switch.byDefault[0] == l.Text) == l.Not
+}
+
 func (l Literal) implies(other Literal) bool {
+	if other.Switch.isSummary && !other.Not {
+		return l.isOptional()
+	}
 	return l == other || l.Switch == other.Switch && !l.Not && other.Not && l.Text != other.Text
 }
 

@@ -29,7 +29,20 @@ func (r *run) behave(c *Call, scope Scope, results []Set) {
 	case model.Copy:
 		result = r.copy(c, with[0])
 	case model.Flag:
-		result = r.bindFlag(c, with, r.Eval(c.Model.Short, scope))
+		result = r.bindFlag(c, with, scope)
+	case model.FlagMethod:
+		r.bindFlagMethod(c, with[0], with[1], r.Eval(c.Model.Short, scope))
+	case model.FlagValue:
+		result = r.flagValue(with[0])
+	case model.Recall:
+		result = r.Map(with[1], func(key Member) Set {
+			if key.Kind != Const {
+				return r.unknown
+			}
+			return r.told(with[0][0].Text, key.Text)
+		})
+	case model.ViperValue:
+		result = r.Map(r.retype(with[0], nil), func(key Member) Set { return r.viperValue(c, key) })
 	case model.Environment:
 		result = r.environment(with[0], results)
 	case model.ReadFile:
@@ -63,10 +76,23 @@ func (r *run) affect(c *Call, with []Set) {
 		r.register(with[0], with[1])
 	case model.SetFlag:
 		r.setFlag(with[0])
+	case model.Remember:
+		r.tell(with[0], with[1], with[2])
+	case model.Envconfig:
+		if len(with[0]) == 1 && len(with[1]) == 1 {
+			r.envconfig(with[0][0], with[1][0])
+		} else if len(with[0]) > 0 || !r.stall() {
+			r.decode(r.unknown, with[1])
+		}
 	case model.CopyInto:
 		r.write(c.instr, with[1], r.retype(r.load(with[0]), nil))
 	case model.Reorder:
-		r.write(c.instr, r.at(with[0], anyElement), r.elements(with[0]))
+		// Only these lists tell their elements apart by position.
+		for _, list := range with[0].Filter(func(x Member) bool {
+			return x.cell != nil && (x.cell.list != nil || x.cell.resliced || literalLength(x.cell) > 0)
+		}) {
+			r.add(r.part(list.cell, rewritten), r.read(r.part(list.cell, anyElement)))
+		}
 		for i, arg := range c.Args {
 			r.escape(c.instr, c.Callee, arg.Filter(func(x Member) bool { return x.Kind == Func }), c.argTypes[i])
 		}
@@ -79,6 +105,10 @@ func (r *run) affect(c *Call, with []Set) {
 	case model.Keep:
 		r.write(c.instr, r.at(with[0], kept), with[1])
 	case model.CallOnce:
+		if len(c.Args) > 0 && isSlice(c.argTypes[len(c.Args)-1]) && !r.areAllArguments(c.Args[len(c.Args)-1]) {
+			r.setFlag(r.unknown)
+			r.add(r.otherArguments, r.unknown)
+		}
 		r.escape(c.instr, c.Callee, with[0], nil)
 	case model.CallByName:
 		r.callByReflection(c, with[0], with[1])
@@ -130,7 +160,7 @@ func (r *run) firstSet(lists Set) Set {
 		unsetSoFar := cond.Always
 		for i := range literalLength(list.cell) {
 			element := r.read(r.part(list.cell, entryKey(strconv.Itoa(i))))
-			found = r.Union(found, r.Guard(r.whereSet(element), unsetSoFar))
+			found = r.Union(found, r.Guard(r.WhereSet(element), unsetSoFar))
 			unsetSoFar = r.Conds.And(unsetSoFar, r.mayAny(element, r.mayBeZero))
 		}
 		return r.Union(found, r.Guard(r.zero, unsetSoFar))

@@ -11,7 +11,7 @@ import (
 )
 
 func (r *run) branch(instr *ssa.If) {
-	block, outcome := instr.Block(), r.value(instr.Cond)
+	block, outcome := instr.Block(), r.testedValue(instr.Cond)
 	if len(outcome) == 0 && r.stall() {
 		return
 	}
@@ -22,25 +22,30 @@ func (r *run) branch(instr *ssa.If) {
 	}
 	r.noteTestedVariable(instr)
 	for i, next := range block.Succs {
-		if when[i] == cond.Always || when[i] == cond.Never {
+		fatal := r.frame.fn.deadEnds[next.Index]
+		if when[i] == cond.Never || when[1-i] == cond.Always && when[i] == cond.Always || !fatal && !r.frame.fn.returnsFailure(next) {
 			continue
 		}
-		fatal := r.frame.fn.deadEnds[next.Index]
-		if fatal || r.frame.fn.returnsFailure(next) {
-			r.require(when[i])
+		// What the program fails without is there.
+		when[1-i] = r.inside(when[1-i])
+		if when[i] == cond.Always {
+			continue
 		}
+		r.require(when[i])
 		// What follows a fatal check is no optional feature.
 		if fatal && when[1-i] != cond.Never {
 			when[1-i] = cond.Always
 		}
 	}
+	r.noteGates(instr, when)
 	for i := range when {
-		r.leaveBlock(block, i, r.Conds.And(r.here, when[i]))
+		r.leaveBlock(block, i, when[i])
 	}
 }
 
 // enterRange notes when a loop may have no round, and returns when it may have one.
 func (r *run) enterRange(head *ssa.BasicBlock, over Set) cond.Cond {
+	r.noteOptionLoop(head, over)
 	if len(over) == 0 {
 		return cond.Always
 	}
@@ -94,7 +99,7 @@ func (r *run) merge(phi *ssa.Phi) Set {
 			continue
 		}
 		var added Set
-		if merged, added = r.grow(merged, r.Guard(r.valueGiven(phi.Edges[i], r.frame.fn.factsAfter(from, block)), when)); len(added) > 0 {
+		if merged, added = r.grow(merged, r.Guard(r.valueGiven(phi.Edges[i], r.frame.fn.factsAfter(from, block)), when)); len(added) > 0 && !r.frame.widened[phi] {
 			r.unsettled = true
 		}
 	}

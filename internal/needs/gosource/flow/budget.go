@@ -28,6 +28,10 @@ const (
 	maxExactFrames  = 8
 	maxCoarseFrames = 200
 
+	// A function that leads to no request may take this many instructions and runs. After both, its
+	// calls share a frame for each kind of object, and their conditions keep only doubts.
+	maxIdleRuns = 60
+	maxIdleWork = 10_000
 	// maxCallers is how many frames are searched for one answer about order.
 	maxCallers = 4000
 

@@ -76,6 +76,9 @@ func (r *run) callFunction(in *invocation, fn *ssa.Function, free *cell, args []
 		r.callLibrary(in, f.library, nil, nil, fn.Signature, args, when)
 	case fn.Blocks != nil:
 		callee := r.enter(binding{site: in.site, fn: f, free: free}, args, when, in.timing)
+		if r.isCostly(f) {
+			r.Spend(ManyCalls)
+		}
 		r.collect(in, callee.results, when)
 		for i := range min(len(callee.failures), len(in.results)) {
 			failed := r.Guard(callee.failures[i], when)

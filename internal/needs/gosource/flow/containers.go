@@ -62,7 +62,10 @@ func (r *run) lookup(v *ssa.Lookup) Set {
 		return r.unknown
 	}
 	found, missing := r.elements(maps), cond.Always
-	if len(keys)*len(maps) <= maxPairs && len(keys.Filter(isConst)) == len(keys) {
+	if zero, isScalar := scalarText(r.zero[0], v.Index.Type()); isScalar && isBasic(v.Index.Type(), types.IsConstType) && keys.Has(Zero) {
+		keys = r.Union(keys.Filter(func(key Member) bool { return key.Kind != Zero }), r.Constant(zero))
+	}
+	if (len(keys) > 0 || r.stall()) && len(keys)*len(maps) <= maxPairs && len(keys.Filter(isConst)) == len(keys) {
 		found = r.Union(r.Map(keys, func(key Member) Set { return r.get(maps.Filled(), entryKey(key.Text)) }), r.get(maps.Filled(), unkeyed))
 		missing = r.Whenever(r.pairs(maps, keys, func(entries, key Member) Set {
 			if entries.cell == nil || !entries.cell.isMap {
@@ -72,7 +75,15 @@ func (r *run) lookup(v *ssa.Lookup) Set {
 		}))
 	}
 	r.succeed(v, found)
-	return r.tuple(v, r.Union(found, r.Guard(r.zero, missing)), r.unknown)
+	return r.tuple(v, r.Union(found, r.Guard(r.zero, missing)), r.hasEntry(maps))
+}
+
+// hasEntry returns the "ok" of a lookup.
+func (r *run) hasEntry(maps Set) Set {
+	if maps.Has(Pointer) || len(maps.Filled()) == 0 {
+		return r.unknown
+	}
+	return r.derived(maps)
 }
 
 // elementAddress tells the elements of a list that the workload decides apart by their position.
@@ -207,6 +218,8 @@ func (m *Machine) length(x Member) Set {
 		return m.Constant(strconv.Itoa(len(x.Text)))
 	case x.cell != nil && x.cell.list != nil:
 		return m.symbolic(&symbol.Expr{Op: symbol.Call, Text: symbol.Length, Of: []*symbol.Expr{x.cell.list.Value}})
+	case x.IsOpaque():
+		return m.derived(Set{x})
 	default:
 		return m.unknown
 	}

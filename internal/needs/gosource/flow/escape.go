@@ -21,7 +21,10 @@ type escapeWalk struct {
 	timing  timing
 	// byName is set if the library may call any exported method, by reflection.
 	byName bool
-	seen   map[*cell]bool
+	// isRunning is set if the library runs the command that it is given.
+	isRunning bool
+	// seen holds when each cell has been walked.
+	seen map[*cell]cond.Cond
 }
 
 // escape hands values of a static type to a library. Either of those may be unknown.
@@ -35,7 +38,7 @@ func (r *run) escape(site ssa.Instruction, to *Callee, s Set, static types.Type)
 	if to != nil {
 		w.library, w.byName = to.Package, to.Model == nil && static != nil && isAny(static)
 		if to.Model != nil && to.Model.Does == model.CallOnce {
-			w.timing = onceLater
+			w.timing, w.isRunning = onceLater, true
 		}
 	}
 	r.remember(s.Filter(func(x Member) bool { return !x.IsHandle() || static == nil || isAny(static) }))
@@ -79,7 +82,11 @@ func (w *escapeWalk) values(s Set, static types.Type, when cond.Cond) {
 				w.callWrapper(x, static, w.forwarded, when)
 			}
 		}
-		if x.Kind == Pointer || x.Kind == Struct {
+		if w.isRunning && x.Kind == Pointer && isCommand(x.cell.typ) {
+			w.isRunning = false // Only the outermost command is the one that is run.
+			w.command(x.cell, when, 0)
+			w.isRunning = true
+		} else if x.Kind == Pointer || x.Kind == Struct {
 			w.cell(x.cell, when)
 		}
 	}
@@ -102,13 +109,17 @@ func (w *escapeWalk) callByName(x Member, names Set, when cond.Cond) {
 
 // cell walks the parts that a library can read: elements, and the fields that it declares.
 func (w *escapeWalk) cell(c *cell, when cond.Cond) {
-	if c.served || c.handle || w.seen[c] {
+	earlier, seen := w.seen[c]
+	if seen {
+		when = w.Conds.Or(earlier, when)
+	}
+	if c.served || c.handle || seen && when == earlier {
 		return
 	}
 	if w.seen == nil {
-		w.seen = map[*cell]bool{}
+		w.seen = map[*cell]cond.Cond{}
 	}
-	w.seen[c] = true
+	w.seen[c] = when
 	if c.viewOf != nil {
 		w.cell(c.viewOf, when)
 		return

@@ -3,8 +3,11 @@ package flow
 import (
 	"go/token"
 	"go/types"
+	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/tools/go/ssa"
 
 	"leastwise/internal/needs/assume"
 	"leastwise/internal/needs/gosource/cond"
@@ -64,6 +67,12 @@ func (m *Machine) Eval(e *model.Expr, scope Scope) Set {
 		return m.with(operand, e, scope)
 	case model.Kept:
 		return m.Union(m.get(operand, kept), m.zero)
+	case model.Target:
+		return m.load(operand)
+	case model.Equal:
+		return m.boolean(m.boundsOf(operand, func(x Member) cond.Bounds { return m.isText(x, e.Name) }))
+	case model.Tweaked:
+		return m.Map(operand, func(tweak Member) Set { return m.tweakedSelector(tweak, scope) })
 	case model.Concatenate:
 		return m.concatenate(operand, m.Eval(e.Operands[1], scope))
 	case model.Selected:
@@ -102,6 +111,12 @@ func (m *Machine) named(name string, scope Scope) Set {
 		return m.ownNamespace()
 	case "setting":
 		return m.setting
+	case "discovered":
+		return m.from(fromDiscovery)
+	case "configured":
+		return m.from(fromConfiguration)
+	case "field":
+		return m.from(fromField)
 	case "unknown":
 		return m.unknown
 	case "watched":
@@ -137,7 +152,7 @@ func (m *Machine) otherwise(first Set, fallback func() Set) Set {
 		isZero := func(x Member) bool { return x.Kind == Zero }
 		return m.Union(first.Filter(func(x Member) bool { return !isZero(x) }), m.Guard(second, m.Whenever(first.Filter(isZero))))
 	}
-	return m.Union(m.whereSet(first), m.Guard(second, unset))
+	return m.Union(m.WhereSet(first), m.Guard(second, unset))
 }
 
 // doubtAbout returns the doubt under which an opaque value is not what it is expected to be.
@@ -212,10 +227,54 @@ func (m *Machine) with(originals Set, e *model.Expr, scope Scope) Set {
 	})
 }
 
+func (m *Machine) isText(x Member, text string) cond.Bounds {
+	switch {
+	case x.Kind == Symbol:
+		return m.equals(x.Switch, text)
+	case x.IsOpaque():
+		return m.chosen(x).Not()
+	case x.Text == text:
+		return surely
+	default:
+		return surely.Not()
+	}
+}
+
+// tweakedSelector returns the field selector that a function gives to list options.
+func (m *Machine) tweakedSelector(tweak Member, scope Scope) Set {
+	const field = "FieldSelector"
+	if tweak.Kind != Func || scope.run == nil || len(tweak.fn.Params) != 1 {
+		return m.zero
+	}
+	options := scope.run.frame.allocate(scope.Call.instr, tweak.fn, emptyCell)
+	in := newInvocation(scope.Call.instr, tweak.fn.Signature, atOnce)
+	scope.run.callFunction(&in, tweak.fn, tweak.cell, []Set{m.addressOf(options)}, cond.Always)
+	isCertain := slices.ContainsFunc(tweak.fn.Blocks[:min(1, len(tweak.fn.Blocks))], func(entry *ssa.BasicBlock) bool {
+		return slices.ContainsFunc(entry.Instrs, func(instr ssa.Instruction) bool {
+			store, ok := instr.(*ssa.Store)
+			if !ok {
+				return false
+			}
+			root, path := pathTo(store.Addr)
+			return root == tweak.fn.Params[0] && slices.Equal(path, []string{field})
+		})
+	})
+	if isCertain {
+		return m.read(m.part(options, field))
+	}
+	return m.Union(m.read(m.part(options, field)), m.zero)
+}
+
 // selectedName returns the one name that a field selector asks for.
 func (m *Machine) selectedName(selector Member) Set {
 	if name, ok := strings.CutPrefix(selector.Text, "metadata.name="); ok && selector.Kind == Const && !strings.ContainsAny(name, `,\`) {
 		return m.Constant(strings.TrimPrefix(name, "="))
+	}
+	if selector.Kind == Symbol && selector.Prefix() == "metadata.name=" && selector.Expr().Of[0].Op == symbol.Text {
+		return m.symbolic(selector.Expr().Of[1])
+	}
+	if selector.Kind == Const || selector.Kind == Zero {
+		return m.zero
 	}
 	return m.unknown
 }

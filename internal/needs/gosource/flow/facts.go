@@ -133,6 +133,12 @@ func (m *Machine) findFacts(f *function) {
 		if v, _ := tested(block); v != nil {
 			f.tested[v] = true
 		}
+		if v, _, _ := comparedText(block); v != nil {
+			if f.compared == nil {
+				f.compared = map[ssa.Value]bool{}
+			}
+			f.compared[v] = true
+		}
 	}
 }
 
@@ -185,8 +191,29 @@ func (fn *function) returnsFailure(block *ssa.BasicBlock) bool {
 	default:
 		_, made := last.(*ssa.MakeInterface)
 		call, called := last.(*ssa.Call)
-		return made || called && call.Call.StaticCallee() != nil && slices.Contains([]string{"errors.New", "fmt.Errorf"}, call.Call.StaticCallee().String())
+		return made || called && makesError(call) || isSentinel(last)
 	}
+}
+
+func makesError(call *ssa.Call) bool {
+	return call.Call.StaticCallee() != nil && slices.Contains([]string{"errors.New", "fmt.Errorf"}, call.Call.StaticCallee().String())
+}
+
+// isSentinel reports whether v is read from a package-level variable that starts as a new error.
+func isSentinel(v ssa.Value) bool {
+	load, ok := v.(*ssa.UnOp)
+	if !ok {
+		return false
+	}
+	global, ok := load.X.(*ssa.Global)
+	return ok && hasInstruction(global.Pkg.Func("init"), func(instr ssa.Instruction) bool {
+		store, ok := instr.(*ssa.Store)
+		if !ok || store.Addr != global {
+			return false
+		}
+		call, ok := store.Val.(*ssa.Call)
+		return ok && makesError(call)
+	})
 }
 
 func beforeConversion(v ssa.Value) ssa.Value {

@@ -21,6 +21,8 @@ type frame struct {
 	cells   map[allocation]*cell
 	callees map[binding]*frame
 	callers []*frame
+	// widened are the variables that have passed their budget.
+	widened map[ssa.Value]bool
 	latest
 
 	key   string
@@ -39,12 +41,15 @@ type latest struct {
 	edges []edge
 	calls []*Call
 	kills []kill
+	gates []gate
 	// mixedCalls may go to a library in place of their edges.
 	mixedCalls []ssa.Instruction
 	// exits holds, for each block, when control goes to each of its successors.
 	exits [][2]cond.Cond
 	// emptyRanges holds, for the head of each range loop, when there may be nothing to range over.
 	emptyRanges map[*ssa.BasicBlock]cond.Cond
+	// optionLoops holds the list of options that each call is made for.
+	optionLoops map[*ssa.Call]Set
 	waits       bool
 }
 
@@ -132,7 +137,11 @@ func (r *run) enter(b binding, args []Set, when cond.Cond, runs timing) *frame {
 	}
 	for i := range min(len(inputs), len(callee.inputs)) {
 		var added Set
-		if callee.inputs[i], added = r.grow(callee.inputs[i], r.Guard(inputs[i], optional)); len(added) > 0 {
+		input := r.Guard(inputs[i], optional)
+		if r.isCostly(b.fn) {
+			input = r.simplified(input)
+		}
+		if callee.inputs[i], added = r.grow(callee.inputs[i], input); len(added) > 0 {
 			r.schedule(callee)
 		}
 	}
@@ -182,10 +191,15 @@ func (r *run) frameFor(b binding, inputs []Set) *frame {
 
 func (fn *function) sharedFrame(inputs []Set, m *Machine) *frame {
 	key := "all"
-	for _, level := range []struct {
+	type level struct {
 		limit    int
 		describe func(Member) Set
-	}{{maxExactFrames, func(x Member) Set { return Set{x} }}, {maxCoarseFrames, m.outline}} {
+	}
+	levels := []level{{maxExactFrames, func(x Member) Set { return Set{x} }}, {maxCoarseFrames, m.outline}}
+	if fn.size > smallFunction && m.isCostly(fn) {
+		levels = []level{{maxCoarseFrames, m.objectType}}
+	}
+	for _, level := range levels {
 		candidate := m.frameKey(inputs, level.describe)
 		if fn.frames[candidate] != nil || fn.clones < level.limit {
 			key = candidate
@@ -204,6 +218,22 @@ func (fn *function) sharedFrame(inputs []Set, m *Machine) *frame {
 	}
 	f.shared = true
 	return f
+}
+
+// isCostly reports whether a function that leads to no request has passed its budget.
+func (m *Machine) isCostly(fn *function) bool {
+	return fn.work > max(maxIdleWork, maxIdleRuns*fn.size) && !m.opinion.MayRequest(fn.Function)
+}
+
+// simplified returns the places in s with no condition but their doubts.
+func (m *Machine) simplified(s Set) Set {
+	simple := slices.Clone(s)
+	for i, x := range simple {
+		if x.cell != nil && !x.IsHandle() && x.Kind != Func && x.Cond != cond.Always {
+			simple[i].Cond = m.Conds.Doubts(x.Cond)
+		}
+	}
+	return simple
 }
 
 func (m *Machine) frameKey(inputs []Set, describe func(Member) Set) string {
@@ -225,6 +255,14 @@ func (m *Machine) outline(x Member) Set {
 	return m.single(Value{Kind: x.Kind, Type: x.Type, fn: x.fn})
 }
 
+// objectType keeps only the kinds of objects apart.
+func (m *Machine) objectType(x Member) Set {
+	if !IsObject(x.Type) {
+		return nil
+	}
+	return m.retype(m.unknown, x.Type)
+}
+
 // covers reports whether have holds every value in wanted, under whatever condition.
 func covers(have, wanted []Set) bool {
 	for i := range min(len(have), len(wanted)) {
@@ -237,6 +275,9 @@ func covers(have, wanted []Set) bool {
 
 // reach notes that a frame, and so all that it calls, is reached under a condition.
 func (m *Machine) reach(f *frame, when cond.Cond) {
+	if m.isCostly(f.fn) && when != cond.Never {
+		when = m.Conds.Doubts(when)
+	}
 	widened := m.Conds.Or(f.cond, when)
 	if widened == f.cond {
 		return

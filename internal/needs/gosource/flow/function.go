@@ -34,10 +34,14 @@ type function struct {
 	facts         []*fact
 	deadEnds, ran []bool
 	tested        map[ssa.Value]bool
+	// compared holds the texts that some branch compares with a constant.
+	compared map[ssa.Value]bool
 
 	// frames are the interpretations that callers can share, by their arguments.
-	frames  map[string]*frame
-	clones  int
+	frames map[string]*frame
+	clones int
+	// work counts the instructions that all its runs have taken.
+	work    int
 	adopted bool
 }
 

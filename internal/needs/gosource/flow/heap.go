@@ -156,7 +156,7 @@ func (m *Machine) feed(c *cell, s Set) {
 
 func (m *Machine) pass(f follower, s Set) {
 	if f.onlySet {
-		s = m.whereSet(s)
+		s = m.WhereSet(s)
 	}
 	m.add(f.to, m.Guard(s, f.cond))
 }
@@ -278,6 +278,8 @@ func (m *Machine) partOfOpaque(x Member, key string) Set {
 		return m.ambient
 	case key == ownNamespace:
 		return m.watched
+	case x.origin != noOrigin:
+		return m.from(x.origin)
 	default:
 		return m.unknown
 	}

@@ -209,6 +209,9 @@ func (m *Machine) answerAll() {
 	asked := m.questions
 	m.questions = nil
 	for _, q := range asked {
+		if m.mustStop() != nil {
+			return
+		}
 		m.answer(q, o)
 		if q.empty != cond.Always {
 			m.questions = append(m.questions, q)

@@ -264,11 +264,13 @@ func IsApplyConfiguration(t types.Type) bool {
 	return Named(t) != nil && strings.HasSuffix(Named(t).Name(), "ApplyConfiguration")
 }
 
-// outer returns the API object that a TypeMeta or an ObjectMeta is part of.
+// outer returns the API object that a TypeMeta or an ObjectMeta is part of, or the handle around a struct.
 func (m *Machine) outer(x Member) Set {
 	switch {
 	case x.outer != nil && x.Kind == Unknown:
 		return m.retype(m.unknown, x.outer)
+	case x.cell != nil && x.cell.parent != nil && x.cell.parent.handle:
+		return m.addressOf(x.cell.parent)
 	case x.cell != nil && isMeta(x.cell.key) && x.cell.parent.typ != nil:
 		return m.retype(m.addressOf(x.cell.parent), types.NewPointer(x.cell.parent.typ))
 	default:

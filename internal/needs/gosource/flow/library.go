@@ -23,6 +23,8 @@ type Call struct {
 	// Path leads from main or an initialiser to the call.
 	Path []Step
 
+	// Gates are the tests on that path, by the place that decides them.
+	Gates map[string]Gate
 	// Hazard is set, in place of a callee's model, for something else that may lead to requests.
 	Hazard *Hazard
 
@@ -108,6 +110,8 @@ func (r *run) withDefaults(c *Call, results []Set) []Set {
 		switch {
 		case result != nil:
 			results[i] = r.as(r.Map(result, r.presentOrUnknown), t)
+		case c.discovers():
+			results[i] = r.from(fromDiscovery)
 		case c.isIdle():
 			results[i] = r.unknown
 		case mayBeClient(t) && !r.declaresRead(t):

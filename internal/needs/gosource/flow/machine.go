@@ -42,9 +42,10 @@ type Machine struct {
 	running *frame
 	queue   []*frame
 	// stalled frames wait for a value that has not arrived, and may yet.
-	stalled   []*frame
-	runs      int
-	questions []*question
+	stalled     []*frame
+	runs        int
+	interrupted func() error
+	questions   []*question
 	// finalOrder is set once nothing more changes.
 	finalOrder *order
 	reached    map[Budget]token.Pos
@@ -52,6 +53,8 @@ type Machine struct {
 	values                                                               map[Value]Set
 	zero, absent, unknown, ambient, forwarded, setting, watched, yes, no Set
 	doubt                                                                cond.Cond
+	// outside holds the marks for each place.
+	outside map[string]cond.Bounds
 	// slots is scratch space for normalise, by value, and gathered a stack for Map.
 	slots    []uint32
 	gathered Set
@@ -77,6 +80,10 @@ type shared struct {
 	boxed    *cell
 	// setFlags holds the names of the flags that code sets, and setVariables the environment that it sets.
 	setFlags, setVariables *cell
+	// otherArguments has a value if the program may choose its subcommand from other arguments than its own.
+	otherArguments *cell
+	// flags holds the values of each flag by name, and options what libraries for settings were told.
+	flags, options *cell
 	// owned holds the API objects whose owner references the program may change, and referenced
 	// those that get a reference whose owner a model reports.
 	owned, referenced *cell
@@ -107,6 +114,8 @@ type memos struct {
 	interfaces  map[*program.Package][]*types.Interface
 	globalInits map[*ssa.Package]map[ssa.Value]initTree
 	runsCode    map[types.Type]bool
+	plain       map[types.Type]bool
+	apiPackages map[*types.Package]bool
 	implements  map[[2]types.Type]bool
 	seenTypes   map[types.Type]types.Type
 	uniqueTypes typeutil.Map
@@ -119,14 +128,15 @@ func newMachine(workspace *program.Workspace, main *program.Package, models *mod
 		shared: shared{
 			globals: map[*ssa.Global]*cell{}, inFields: map[*types.Var]*cell{}, strays: map[*types.Var]*cell{},
 			closures: map[types.Type]*cell{}, registered: map[*types.TypeName]Set{},
-			inContexts: &cell{}, escaped: &cell{}, boxed: &cell{}, setFlags: &cell{}, setVariables: &cell{}, owned: &cell{}, referenced: &cell{}, renamed: &cell{}, attributes: &cell{},
+			inContexts: &cell{}, escaped: &cell{}, boxed: &cell{}, setFlags: &cell{}, setVariables: &cell{},
+			otherArguments: &cell{}, flags: &cell{}, options: &cell{}, owned: &cell{}, referenced: &cell{}, renamed: &cell{}, attributes: &cell{},
 			pools: map[types.Type]*cell{}, pooled: map[[2]*cell]bool{}, made: map[string]Set{}, storedFields: map[string]bool{},
 		},
 		memos: memos{
 			switches: map[string]*cond.Switch{}, returning: map[binding]bool{}, functions: map[*ssa.Function]*function{},
 			callees: map[*types.Func]*Callee{}, methods: map[methodKey]*ssa.Function{}, callable: map[callableKey][]*ssa.Function{},
 			interfaces: map[*program.Package][]*types.Interface{}, globalInits: map[*ssa.Package]map[ssa.Value]initTree{},
-			runsCode: map[types.Type]bool{}, implements: map[[2]types.Type]bool{}, seenTypes: map[types.Type]types.Type{},
+			runsCode: map[types.Type]bool{}, plain: map[types.Type]bool{}, apiPackages: map[*types.Package]bool{}, implements: map[[2]types.Type]bool{}, seenTypes: map[types.Type]types.Type{},
 		},
 	}
 	m.zero, m.absent = m.single(Value{Kind: Zero}), m.single(Value{Kind: Zero, absent: true})
@@ -134,7 +144,10 @@ func newMachine(workspace *program.Workspace, main *program.Package, models *mod
 	m.forwarded = m.single(Value{Kind: Unknown, forwarded: true})
 	m.setting, m.watched = m.single(Value{Kind: Setting}), m.single(Value{Kind: Watched})
 	m.yes, m.no = m.Constant(cond.True), m.Constant(cond.False)
-	m.doubt = m.Doubt("")
+	m.doubt, m.outside = m.Doubt(""), map[string]cond.Bounds{}
+	for _, place := range places {
+		m.outside[place] = m.Conds.Equals(m.switchFor(&symbol.Expr{Op: symbol.Depends, Text: place}), cond.True)
+	}
 	m.Conds.OnWeakening = func() { m.Spend(LongCondition) }
 	return m
 }
@@ -142,6 +155,7 @@ func newMachine(workspace *program.Workspace, main *program.Package, models *mod
 // Run interprets the program whose main package is given.
 func Run(ctx context.Context, workspace *program.Workspace, main *program.Package, models *model.Table) (*Machine, error) {
 	m := newMachine(workspace, main, models)
+	m.interrupted = ctx.Err
 	var roots []*ssa.Function
 	for _, p := range m.Packages {
 		if p.Read && p.SSA != nil {
@@ -157,28 +171,31 @@ func Run(ctx context.Context, workspace *program.Workspace, main *program.Packag
 		m.start(fn)
 	}
 	for more := true; more; more = m.reorder() || m.resume() || m.adopt() {
-		if err := m.drain(ctx); err != nil {
+		if err := m.drain(); err != nil {
 			return nil, err
 		}
 	}
 	m.finalOrder = newOrder(m)
-	return m, nil
+	return m, m.mustStop()
 }
 
-func (m *Machine) drain(ctx context.Context) error {
-	for len(m.queue) > 0 {
-		if m.runs > maxRuns {
-			return ErrTooMuchWork
-		} else if err := ctx.Err(); err != nil {
-			return err
-		}
+// mustStop returns why the interpretation cannot go on, or nil.
+func (m *Machine) mustStop() error {
+	if m.runs > maxRuns {
+		return ErrTooMuchWork
+	}
+	return m.interrupted()
+}
+
+func (m *Machine) drain() error {
+	for len(m.queue) > 0 && m.mustStop() == nil {
 		f := m.queue[0]
 		m.queue, f.queued = m.queue[1:], false
 		if f.stale {
 			m.interpret(f)
 		}
 	}
-	return nil
+	return m.mustStop()
 }
 
 // reorder reports whether some read now sees more.

@@ -39,7 +39,7 @@ func (r *run) access(v ssa.Value) Set {
 	case *ssa.Field:
 		r.noteTokenRead(v, structOf(v.X.Type()).Field(v.Field))
 		whole, field := r.value(v.X), structOf(v.X.Type()).Field(v.Field)
-		return r.Union(r.loadField(r.fieldAddress(whole, field), field), whole.Filter(func(x Member) bool { return x.Kind == Zero }))
+		return r.Union(r.withOrigin(r.loadField(r.fieldAddress(whole, field), field), v.X.Type(), field), whole.Filter(func(x Member) bool { return x.Kind == Zero }))
 	case *ssa.IndexAddr:
 		return r.elementAddress(v)
 	case *ssa.Index:
@@ -134,6 +134,7 @@ func (r *run) assign(instr *ssa.Store) {
 	}
 	if slices.ContainsFunc(targets, isInArguments) {
 		r.setFlag(r.unknown)
+		r.add(r.otherArguments, r.unknown)
 	}
 	root, _ := pathTo(instr.Addr)
 	if r.frame.fn.initialisers[instr] {

@@ -16,7 +16,7 @@ import (
 )
 
 func (r *run) binary(v *ssa.BinOp) Set {
-	a, b := r.value(v.X), r.value(v.Y)
+	a, b := r.testedValue(v.X), r.testedValue(v.Y)
 	switch {
 	case v.Op == token.ADD && isBasic(v.Type(), types.IsString):
 		return r.concatenate(a, b)
@@ -24,7 +24,7 @@ func (r *run) binary(v *ssa.BinOp) Set {
 		return r.unknown
 	}
 	if subject, set := emptinessTest(v); subject != nil {
-		empty := r.testEmptiness(r.value(subject), v, subject != v.X && subject != v.Y)
+		empty := r.testEmptiness(r.testedValue(subject), v, subject != v.X && subject != v.Y)
 		if set {
 			empty = empty.Not()
 		}
@@ -54,6 +54,8 @@ func (r *run) testEmptiness(s Set, test *ssa.BinOp, byLength bool) cond.Bounds {
 			return surely
 		case x.HasConcreteType() || x.Kind == Func || x.Kind == Pointer && !x.IsHandle() && x.cell.list == nil:
 			return surely.Not()
+		case x.IsOpaque():
+			return r.chosen(x).Not()
 		default:
 			return perhaps
 		}
@@ -84,6 +86,12 @@ func isTextPointer(t types.Type) bool {
 
 func (r *run) compare(v *ssa.BinOp, x, y Member) Set {
 	t := v.X.Type()
+	isZero := func(x Member) bool { return x.IsEmpty() || x.Kind == Const && (x.Text == "0" || x.Text == cond.False) }
+	if r.chosen(x) != perhaps {
+		return r.boolean(r.compareOpaque(v.Op, x, isZero(y)))
+	} else if r.chosen(y) != perhaps {
+		return r.boolean(r.compareOpaque(cmp.Or(mirrored[v.Op], v.Op), y, isZero(x)))
+	}
 	if y.Kind == Symbol && (v.Op == token.EQL || v.Op == token.NEQ) {
 		x, y = y, x
 	}
@@ -147,6 +155,11 @@ func (r *run) box(v *ssa.MakeInterface) Set {
 	boxed := r.retype(r.value(v.X), v.X.Type())
 	for _, method := range r.opinion.RequestingMethods(v.X.Type()) {
 		r.add(r.part(r.boxed, method.Name()), boxed)
+	}
+	if IsNamed(v.Type(), "Flag") {
+		for _, flag := range boxed {
+			r.declareURFaveFlag(v, flag)
+		}
 	}
 	if isContext(v.Type()) && r.hasOwnMethod(v.X.Type(), "Value") {
 		r.add(r.part(r.inContexts, unkeyed), r.unexpected(r.unknown))

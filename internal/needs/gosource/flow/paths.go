@@ -47,7 +47,7 @@ func (m *Machine) Calls() []*Call {
 		arrivals[f] = next
 		for _, e := range f.edges {
 			followed[e.site] = true
-			if m.Conds.HoldsByDefault(e.cond) {
+			if m.Conds.HoldsByDefault(e.cond) && m.inside(e.cond) == e.cond {
 				usual = append(usual, arrival{e, f})
 			} else {
 				optional = append(optional, arrival{e, f})
@@ -57,7 +57,10 @@ func (m *Machine) Calls() []*Call {
 			call := *local
 			call.Cond, followed[call.instr] = m.Conds.And(f.cond, call.Cond), true
 			if call.Cond != cond.Never {
-				call.Path = pathTo(f, call.instr)
+				call.Path, call.Gates = pathTo(f, call.instr), map[string]Gate{}
+				for at := call.point; at.frame != m.root && at.instr != nil; at = (point{arrivals[at.frame].from, arrivals[at.frame].site}) {
+					m.addGates(call.Gates, at)
+				}
 				calls = append(calls, &call)
 			}
 		}

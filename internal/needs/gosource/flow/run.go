@@ -18,6 +18,8 @@ type run struct {
 	tuples    map[ssa.Value][]Set
 	// successes are the tuples as they are where their error is nil, or their "ok" is true.
 	successes map[ssa.Value][]Set
+	// choices holds, for each block, when each successor is chosen. It is nil unless some text is compared with a constant.
+	choices [][2]cond.Cond
 	// facts hold at the current instruction.
 	facts *fact
 	// trusted are the variables that were given only a call's results on success.
@@ -29,8 +31,12 @@ type run struct {
 }
 
 func (m *Machine) interpret(f *frame) {
+	if m.mustStop() != nil {
+		return
+	}
 	caller, resumeAt := m.running, m.point
 	m.runs++
+	f.fn.work += f.fn.size
 	m.running, f.active, f.stale = f, true, false
 	r := &run{Machine: m, frame: f}
 	if last := len(m.spareRegisters) - 1; last >= 0 {
@@ -42,7 +48,10 @@ func (m *Machine) interpret(f *frame) {
 	}
 	copy(r.registers, f.inputs)
 	exits := slices.Repeat([][2]cond.Cond{{cond.Never, cond.Never}}, len(f.fn.Blocks))
-	for again := true; again; again = r.unsettled && f.fn.loops {
+	if len(f.fn.compared) > 0 {
+		r.choices = slices.Clone(exits)
+	}
+	for again := true; again; again = r.unsettled && f.fn.loops && m.mustStop() == nil {
 		r.unsettled, f.latest = false, latest{edges: f.edges[:0], exits: exits}
 		for _, block := range f.fn.blocks {
 			r.block(block)
@@ -68,7 +77,7 @@ func (r *run) block(block *ssa.BasicBlock) {
 		}
 		r.point = point{r.frame, instr}
 		if v, ok := instr.(ssa.Value); ok {
-			r.registers[r.frame.fn.registers[v]] = r.widen(r.evaluate(v), v.Type())
+			r.registers[r.frame.fn.registers[v]] = r.widen(r.evaluate(v), v)
 		} else {
 			r.execute(instr)
 		}
@@ -77,18 +86,31 @@ func (r *run) block(block *ssa.BasicBlock) {
 
 // widen gives up on plain data that may be in very many places, such as a list of conditions that
 // every reconciler rebuilds. Following it would be slow.
-func (r *run) widen(s Set, t types.Type) Set {
-	if len(s) <= maxPlaces || isBasic(t, types.IsString) || !isPlainData(t, maxPlainDepth) {
-		return s
+func (r *run) widen(s Set, v ssa.Value) Set {
+	// It stays so, or a loop could go back and forth between many values and one.
+	if len(r.frame.widened) == 0 || !r.frame.widened[v] {
+		if len(s) <= maxPlaces || isBasic(v.Type(), types.IsString) || !r.isPlainData(v.Type()) {
+			return s
+		}
+		if r.frame.widened == nil {
+			r.frame.widened = map[ssa.Value]bool{}
+		}
+		r.frame.widened[v], r.unsettled = true, true
+		r.Spend(ManyValues)
 	}
-	r.Spend(ManyValues)
 	// What is stored through it from here on would be missed.
-	r.overwriteTargets(s, r.unknown[0], false)
+	r.overwriteTargets(s, r.unknown[0], true)
 	return r.unknown
 }
 
 // value returns what v may be, given the branches that led here.
-func (r *run) value(v ssa.Value) Set { return r.valueGiven(v, r.facts) }
+func (r *run) value(v ssa.Value) Set {
+	s := r.valueGiven(v, r.facts)
+	if len(s) > 1 && r.choices != nil && r.frame.fn.compared[v] {
+		return r.afterComparisons(v, s)
+	}
+	return s
+}
 
 func (r *run) valueGiven(v ssa.Value, facts *fact) Set {
 	s := r.registers[r.frame.fn.registers[v]]
@@ -115,7 +137,7 @@ func (m *Machine) isSet(x Member) cond.Cond {
 // onSuccess returns a part of a tuple, without the values that come only with a failure.
 func (r *run) onSuccess(v ssa.Value) Set {
 	if part, ok := v.(*ssa.Extract); ok && part.Index < len(r.successes[part.Tuple]) {
-		return r.widen(r.successes[part.Tuple][part.Index], v.Type())
+		return r.widen(r.successes[part.Tuple][part.Index], v)
 	}
 	return r.registers[r.frame.fn.registers[v]]
 }
@@ -148,7 +170,7 @@ func (r *run) receive(channels Set) Set {
 func (r *run) execute(instr ssa.Instruction) {
 	switch instr := instr.(type) {
 	case *ssa.Jump:
-		r.leaveBlock(instr.Block(), 0, r.here)
+		r.leaveBlock(instr.Block(), 0, cond.Always)
 	case *ssa.If:
 		r.branch(instr)
 	case *ssa.Return:
@@ -166,7 +188,15 @@ func (r *run) execute(instr ssa.Instruction) {
 	}
 }
 
+// leaveBlock takes when a successor is chosen, given that the block is reached.
 func (r *run) leaveBlock(block *ssa.BasicBlock, index int, when cond.Cond) {
+	if r.isCostly(r.frame.fn) && when != cond.Never {
+		when = r.Conds.Doubts(when)
+	}
+	if r.choices != nil {
+		r.choices[block.Index][index] = when
+	}
+	when = r.Conds.And(r.here, when)
 	exit := &r.frame.exits[block.Index][index]
 	if widened := r.Conds.Or(*exit, when); widened != *exit {
 		*exit, r.unsettled = widened, true
@@ -230,7 +260,7 @@ func (r *run) unary(v *ssa.UnOp) Set {
 		}
 		if address, ok := v.X.(*ssa.FieldAddr); ok {
 			r.noteTokenRead(v, fieldOf(address))
-			return r.loadField(operand, fieldOf(address))
+			return r.withOrigin(r.loadField(operand, fieldOf(address)), address.X.Type(), fieldOf(address))
 		}
 		return r.load(operand)
 	case token.ARROW:
@@ -240,7 +270,7 @@ func (r *run) unary(v *ssa.UnOp) Set {
 		if len(operand) == 0 {
 			return nil
 		}
-		return r.boolean(r.Truth(operand).Not())
+		return r.boolean(r.Truth(r.testedValue(v.X)).Not())
 	default:
 		return r.unknown
 	}

@@ -178,6 +178,9 @@ func (s *search) along(f *frame, block *ssa.BasicBlock, state cond.Cond, until s
 }
 
 func (s *search) throughCall(f *frame, call *ssa.Call) cond.Cond {
+	if options, ok := f.optionLoops[call]; ok {
+		return s.throughOptions(f, call, options)
+	}
 	when, called := cond.Never, false
 	for _, e := range f.edges {
 		if e.site == call && e.timing == atOnce {

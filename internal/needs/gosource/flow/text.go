@@ -110,19 +110,25 @@ func (v *Value) Prefix() string {
 // derived returns the result of a computation that is not modelled. That may be anything; it is a
 // Setting if it comes from a configuration file and from nothing else that is unknown.
 func (m *Machine) derived(operands ...Set) Set {
-	fromFile := false
+	var source Set
 	for _, operand := range operands {
 		for _, x := range m.Union(operand.Filter(func(x Member) bool { return x.Kind != Pointer }), m.elements(operand.Filter(isPointer))) {
-			fromFile = fromFile || x.Kind == Setting
-			if x.Kind != Setting && x.Kind != Zero && !isExact(x) {
+			switch {
+			case x.origin != noOrigin:
+				source = m.from(x.origin)
+			case x.Kind == Setting && source == nil:
+				source = m.setting
+			case x.ambient && x.Kind == Unknown:
+				source = m.from(fromField)
+			case x.Kind != Setting && x.Kind != Zero && !isExact(x):
 				return m.unknown
 			}
 		}
 	}
-	if fromFile {
-		return m.setting
+	if source == nil {
+		return m.unknown
 	}
-	return m.unknown
+	return source
 }
 
 // compute returns a result of a function that the package symbol knows, for every combination of

@@ -65,7 +65,7 @@ func (m *Machine) Truth(s Set) cond.Bounds {
 		case x.Kind == Const, x.Kind == Zero:
 			return surely.Not()
 		default:
-			return perhaps
+			return m.chosen(x)
 		}
 	})
 }
@@ -95,8 +95,8 @@ func (m *Machine) isUnset(x Member) cond.Bounds {
 	}
 }
 
-// whereSet returns the members that are not "" or nil, as far as that can be told.
-func (m *Machine) whereSet(s Set) Set {
+// WhereSet returns the members that are not "" or nil, as far as that can be told.
+func (m *Machine) WhereSet(s Set) Set {
 	return m.Map(s, func(x Member) Set { return m.Guard(Set{x}, m.isUnset(x).MayNot) })
 }
 
@@ -104,6 +104,8 @@ func (m *Machine) whereSet(s Set) Set {
 func (m *Machine) Empty(s Set) cond.Bounds {
 	return m.boundsOf(s, func(x Member) cond.Bounds {
 		switch {
+		case x.IsOpaque() && m.isUnset(x) == perhaps:
+			return m.chosen(x).Not()
 		case x.Kind != Pointer:
 			return m.isUnset(x)
 		case x.cell.list != nil:

@@ -92,22 +92,35 @@ func isBasic(t types.Type, kinds types.BasicInfo) bool {
 	return ok && basic.Info()&kinds != 0
 }
 
-const maxPlainDepth = 6
+// isPlainData reports whether a type is a container or a struct that leads to no function, no
+// interface with methods, no API object and no kind.
+func (m *Machine) isPlainData(t types.Type) bool {
+	plain, known := m.plain[t]
+	if !known {
+		plain = !types.IsInterface(t) && holdsOnlyData(t, map[types.Type]bool{})
+		m.plain[t] = plain
+	}
+	return plain
+}
 
-// isPlainData reports whether a type is made of exported fields and elements that hold no code, no
-// API object and no kind.
-func isPlainData(t types.Type, depth int) bool {
+func holdsOnlyData(t types.Type, seen map[types.Type]bool) bool {
+	if seen[t] {
+		return true
+	}
+	seen[t] = true
 	switch u := t.Underlying().(type) {
 	case *types.Basic:
 		return true
+	case *types.Map:
+		return isAny(u.Elem()) || holdsOnlyData(u.Elem(), seen)
 	case interface{ Elem() types.Type }:
-		return depth > 0 && isPlainData(u.Elem(), depth-1)
+		return holdsOnlyData(u.Elem(), seen)
 	case *types.Struct:
 		if IsNamed(t, "Time") || IsNamed(t, "Quantity") {
 			return true
 		}
 		for field := range u.Fields() {
-			if depth == 0 || !field.Exported() || field.Name() == "Group" || !isPlainData(field.Type(), depth-1) {
+			if field.Name() == "Group" || !isAny(field.Type()) && !holdsOnlyData(field.Type(), seen) {
 				return false
 			}
 		}

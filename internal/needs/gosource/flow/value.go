@@ -57,6 +57,7 @@ type Value struct {
 	reader *cell
 	// ambient marks an Unknown that the server or a library may have put somewhere, unasked by the program.
 	ambient bool
+	origin  origin
 	// forwarded marks an Unknown that is the object of a request which a model reports already.
 	forwarded bool
 	// endsInSetting marks an Unknown that is its Text and then a Setting.
@@ -132,6 +133,14 @@ func (m *Machine) single(v Value) Set {
 		m.values[v] = s
 	}
 	return s
+}
+
+// Name returns a constant's text, or the full name of a function.
+func (v *Value) Name() string {
+	if v.Kind == Func {
+		return v.fn.String()
+	}
+	return v.Text
 }
 
 // Declared returns the library function that a model's "callee" stands for.

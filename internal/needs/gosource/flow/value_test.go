@@ -53,7 +53,7 @@ func (l lattice) holds(c cond.Cond, world int) bool {
 	return slices.ContainsFunc(l.Conds.Terms(c), func(term []cond.Literal) bool {
 		return !slices.ContainsFunc(term, func(test cond.Literal) bool {
 			i, _ := strconv.Atoi(test.Switch.Value.Text)
-			return (world>>i&1 == 0) == test.Not
+			return !test.Switch.IsOutside() && (world>>i&1 == 0) == test.Not
 		})
 	})
 }
@@ -147,8 +147,10 @@ func TestGuardAndMapKeepEveryCase(t *testing.T) {
 func TestATestOfAnUnknownValueMayGoBothWays(t *testing.T) {
 	m := newMachine(nil, &program.Package{}, nil)
 	for name, s := range map[string]Set{"unknown": m.unknown, "setting": m.setting, "watched": m.watched} {
-		if m.Truth(s) != perhaps || m.Unset(s) != perhaps || m.Empty(s) != perhaps {
-			t.Errorf("a test of %s is decided", name)
+		for _, b := range []cond.Bounds{m.Truth(s), m.Unset(s), m.Empty(s)} {
+			if m.inside(b.May) != cond.Always || m.inside(b.MayNot) != cond.Always {
+				t.Errorf("a test of %s is decided", name)
+			}
 		}
 	}
 	if m.Truth(nil) != perhaps {

@@ -1,7 +1,9 @@
 package infer
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"leastwise/internal/lists"
 	"leastwise/internal/needs"
@@ -18,15 +20,30 @@ const (
 
 // export turns uses into requests, which no longer refer to the interpreter.
 func (in *inference) export(program string) []needs.Request {
+	// One example for each permission is enough, and keeps its requests alike.
+	examples := map[string]*symbol.Expr{}
 	return needs.MergeRequests(lists.Map(in.uses, func(u use) needs.Request {
 		r := u.Request
 		r.Program, r.When, r.Evidence = program, in.Conds.Export(u.when), []needs.Evidence{in.evidence(u)}
+		for _, term := range r.When {
+			for i, test := range term {
+				key := u.Permission().String() + test.Value.Key()
+				if gate, found := u.call.Gates[test.Value.Text]; test.Value.Op == symbol.Depends && found && examples[key] == nil {
+					examples[key] = &symbol.Expr{Op: symbol.Depends, Text: test.Value.Text, Of: []*symbol.Expr{symbol.Constant(in.describe(gate))}}
+				}
+				term[i].Value = cmp.Or(examples[key], test.Value)
+			}
+		}
 		r.Names, r.RunsAs = in.choices(u.names, u.when), in.choices(u.runsAs, u.when)
 		if !r.ClusterScoped && r.URL == "" {
 			r.Namespaces = in.choices(u.namespaces, u.when)
 		}
 		return r
 	}))
+}
+
+func (in *inference) describe(gate flow.Gate) string {
+	return strings.TrimSpace(gate.Subject + " at " + in.Workspace.Position(gate.Pos).String())
 }
 
 // choices describes the values that can arrive where a condition holds.

@@ -1,10 +1,12 @@
 package infer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/needs"
 	"leastwise/internal/needs/assume"
 	"leastwise/internal/needs/gosource/cond"
 	"leastwise/internal/needs/gosource/flow"
@@ -47,7 +49,7 @@ func (in *inference) addWith(configs flow.Set, u use) {
 		}
 		as := in.Field(flow.Set{config}, "Impersonate")
 		users := in.Field(as, "UserName")
-		others := present(users).Filled()
+		others := in.WhereSet(present(users))
 		if slices.ContainsFunc(in.Roots(flow.Set{config}), isOpaque) && slices.ContainsFunc(others, isOpaque) {
 			// Whether a copy of a lost configuration impersonates is not known, and not expected.
 			if !config.IsOpaque() && in.SetsField("Impersonate") {
@@ -124,5 +126,16 @@ func (in *inference) impersonation(by use, as, users flow.Set) {
 	}
 	for _, extra := range in.Union(in.Stored(as, "UID"), in.Stored(as, "Extra")).Filled() {
 		record(rbac.Permission{Group: "authentication.k8s.io", Resource: rbac.Wildcard}, extra, true)
+	}
+}
+
+// allowForImpersonatingTransports makes every request conditional if some transport impersonates,
+// since it is not known which clients use that transport.
+func (in *inference) allowForImpersonatingTransports() {
+	if !slices.ContainsFunc(in.uses, func(u use) bool { return u.call.Func != nil && u.call.Func.Name() == "NewImpersonatingRoundTripper" }) {
+		return
+	}
+	for i := range in.uses {
+		in.uses[i].Outside = cmp.Or(in.uses[i].Outside, &needs.Condition{Kind: needs.OnOther, Name: "its client does not impersonate"})
 	}
 }

@@ -17,8 +17,8 @@ import (
 // Result is what one program may ask for.
 type Result struct {
 	Requests []needs.Request
-	// Impersonates is as in needs.Program.
-	Impersonates bool
+	// Applier and Impersonates are as in needs.Program.
+	Applier, Impersonates bool
 	// Gaps say which budgets were reached. The requests already allow for that.
 	Gaps []diag.Gap
 }
@@ -43,6 +43,8 @@ type use struct {
 	reason, unlock string
 	// indirect marks a request that the call makes only as a side effect.
 	indirect bool
+	// onManifest marks one for an object that the program knows to be of any kind, and has not merely lost.
+	onManifest bool
 	// onlyIdentity marks one that counts only for the impersonation that it takes.
 	onlyIdentity bool
 }
@@ -75,12 +77,24 @@ func Program(m *flow.Machine, path string, resolver Resolver) Result {
 			in.modelled(call, &call.Model.Requests[i])
 		}
 	}
+	in.allowForImpersonatingTransports()
 	in.uses = slices.DeleteFunc(in.uses, func(u use) bool { return u.Binds != nil && in.writtenRoles[*u.Binds] })
-	result := Result{Requests: in.export(path), Impersonates: in.impersonates}
+	result := Result{Requests: in.export(path), Applier: in.isApplier(), Impersonates: in.impersonates}
 	for _, reached := range m.BudgetsReached() {
 		result.Gaps = append(result.Gaps, diag.GapBudget.New(m.Workspace.Position(reached.Pos), "%s", reached.Budget).About(rbac.Subject{}, path))
 	}
 	return result
+}
+
+// isApplier reports whether the program is expected to create objects of any kind, and to delete or replace them.
+func (in *inference) isApplier() bool {
+	onAnyKind := func(verbs ...string) bool {
+		return slices.ContainsFunc(in.uses, func(u use) bool {
+			return u.onManifest && slices.Contains(verbs, u.Verb) && u.Group == rbac.Wildcard && u.Resource == rbac.Wildcard &&
+				u.Doubt.Kind == diag.GapUnknownKind && in.Conds.Export(u.when).IsExpected()
+		})
+	}
+	return onAnyKind("create") && onAnyKind("update", "delete")
 }
 
 func (in *inference) add(u use) {

@@ -3,6 +3,7 @@ package infer
 import (
 	"cmp"
 	"go/types"
+	"slices"
 	"strings"
 
 	"leastwise/internal/diag"
@@ -86,8 +87,8 @@ func (in *inference) applicable(r request) cond.Cond {
 		return when
 	}
 	return in.Conds.And(when, in.Whenever(in.Map(in.Eval(r.Where, r.scope), func(x flow.Member) flow.Set {
-		switch known := x.Kind == flow.Const || x.Kind == flow.Zero; {
-		case r.IsNot != nil && known && model.Matches(r.IsNot, x.Text), r.IsNot == nil && known && !model.Matches(r.Is, x.Text):
+		switch known := x.Kind == flow.Const || x.Kind == flow.Zero || x.Kind == flow.Func; {
+		case r.IsNot != nil && known && model.Matches(r.IsNot, x.Name()), r.IsNot == nil && known && !model.Matches(r.Is, x.Name()):
 			return nil
 		case r.IsNot != nil || known:
 			return flow.Set{x}
@@ -207,6 +208,8 @@ func (r request) use(verb string, t target, subresource string) use {
 			GuessedPlural: t.guessedPlural, Reach: t.reach(), Outside: r.When, Doubt: r.doubt},
 		when: r.when, call: r.scope.Call, reason: r.Reason, onlyIdentity: r.OnlyIdentity,
 	}
+	u.onManifest = r.Object != nil && (r.Object.Op == model.Root && r.Object.Name == "unknown" || r.Object.Op == model.Field ||
+		slices.ContainsFunc(r.scope.Object, isUnstructured))
 	if verb == rbac.Wildcard {
 		u.CustomUnder = nil // It is no request for one kind.
 	}
@@ -254,10 +257,15 @@ func (in *inference) verbs(r request, names flow.Set) []choice {
 	}
 	var verbs []choice
 	for _, method := range in.methods(r) {
-		verbs = append(verbs, choice{verbOf(method, true), named}, choice{verbOf(method, false), unnamed})
+		plain := unnamed
 		if method == "get" {
-			verbs = append(verbs, choice{"watch", in.Conds.And(unnamed, in.watches(r))})
+			watches := in.watches(r)
+			verbs = append(verbs, choice{"watch", in.Conds.And(unnamed, watches)})
+			if watches == cond.Always {
+				plain = unexpected(in.Machine, unnamed)
+			}
 		}
+		verbs = append(verbs, choice{verbOf(method, true), named}, choice{verbOf(method, false), plain})
 	}
 	return verbs
 }

@@ -67,6 +67,11 @@ func splitAPIPath(segments []string) (group string, rest []string, ok bool) {
 	}
 }
 
+// isInNamespace takes the segments after the version. A Namespace has two subresources of its own.
+func isInNamespace(rest []string) bool {
+	return len(rest) >= 3 && rest[0] == "namespaces" && rest[2] != "status" && rest[2] != "finalize"
+}
+
 // requestFor reads a path as the API server does.
 func requestFor(method, text string) rbac.Permission {
 	text = path.Clean("/" + text)
@@ -78,7 +83,7 @@ func requestFor(method, text string) rbac.Permission {
 	if rest[0] == "watch" && len(rest) > 1 {
 		method, rest = "watch", rest[1:]
 	}
-	if len(rest) >= 3 && rest[0] == "namespaces" && rest[2] != "status" && rest[2] != "finalize" {
+	if isInNamespace(rest) {
 		p.Scope, rest = rbac.InNamespace(rest[1]), rest[2:]
 	}
 	p.Verb, p.Resource = verbOf(method, len(rest) > 1), rest[0]
@@ -105,7 +110,7 @@ func requestsStartingWith(method, prefix string) []rbac.Permission {
 		return all
 	}
 	p := rbac.Permission{Group: group, Resource: rbac.Wildcard}
-	if _, rest, _ := splitAPIPath(segments); len(rest) >= 3 && rest[0] == "namespaces" {
+	if _, rest, _ := splitAPIPath(segments); isInNamespace(rest) {
 		p.Scope = rbac.InNamespace(rest[1])
 	}
 	return append(all, p.WithVerb(verbOf(method, true)), p.WithVerb(verbOf(method, false)))

@@ -19,7 +19,7 @@ type Op int
 // The operations, each with the way that it is written.
 const (
 	Text        Op = iota // "text"
-	Root                  // recv, result, object, client, callee, setting, unknown, watched, none, item or ownNamespace
+	Root                  // recv, result, object, client, callee, setting, configured, field, discovered, unknown, watched, none, item or ownNamespace
 	Argument              // arg0, not counting a leading context
 	Field                 // x.Field, or x.attribute in lower case
 	Key                   // x["key"]
@@ -38,12 +38,15 @@ const (
 	Some                  // some(options, selector): what the selector finds in each item, or nothing
 	With                  // with(x, "Field", y): a copy of x with another value in the field
 	Kept                  // kept(x): what a container holds
+	Target                // *x: what a pointer points to
+	Equal                 // x == "text"
+	Tweaked               // tweaked(f): the field selector that a function gives to list options
 )
 
 var (
-	roots     = []string{"recv", "result", "object", "client", "callee", "setting", "unknown", "watched", "none", "item", "ownNamespace"}
+	roots     = []string{"recv", "result", "object", "client", "callee", "setting", "configured", "field", "discovered", "unknown", "watched", "none", "item", "ownNamespace"}
 	functions = map[string]Op{"each": Each, "keys": Keys, "name": NameOf, "namespace": SpaceOf, "outer": Outer, "join": Join, "selected": Selected,
-		"some": Some, "with": With, "kept": Kept}
+		"some": Some, "with": With, "kept": Kept, "tweaked": Tweaked}
 	// arities are those that are not 1.
 	arities = map[Op]int{Some: 2, With: 3}
 )
@@ -97,7 +100,12 @@ func convert(syntax ast.Expr) (*Expr, error) {
 		if name, ok := x.Type.(*ast.Ident); ok {
 			return operation(OfType, name.Name, x.X)
 		}
+	case *ast.StarExpr:
+		return operation(Target, "", x.X)
 	case *ast.BinaryExpr:
+		if text, err := convert(x.Y); err == nil && x.Op == token.EQL && text.Op == Text {
+			return operation(Equal, text.Name, x.X)
+		}
 		if op, ok := map[token.Token]Op{token.OR: Union, token.LOR: Otherwise, token.ADD: Concatenate}[x.Op]; ok {
 			return operation(op, "", x.X, x.Y)
 		}

@@ -26,7 +26,7 @@ const (
 )
 
 // list asks the go command for the main packages that dir stands for, and all that they import.
-func list(ctx context.Context, dir string, env []string) ([]*Package, error) {
+func list(ctx context.Context, dir string, config Config) ([]*Package, error) {
 	at := diag.Position{File: dir}
 	dir, below := strings.CutSuffix(filepath.ToSlash(dir), "/...")
 	if info, err := os.Stat(dir); err != nil {
@@ -39,7 +39,7 @@ func list(ctx context.Context, dir string, env []string) ([]*Package, error) {
 			WithRemedy("install Go, or run \"leastwise needs --source DIR -o json\" where it is installed and pass that file with --needs")
 	}
 	run := func(mode packages.LoadMode, patterns ...string) ([]*packages.Package, error) {
-		listed, err := packages.Load(&packages.Config{Context: ctx, Dir: dir, Env: goEnv(env), Mode: mode}, patterns...)
+		listed, err := packages.Load(&packages.Config{Context: ctx, Dir: dir, Env: goEnv(config.Env), Mode: mode}, patterns...)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if err != nil {
@@ -48,7 +48,9 @@ func list(ctx context.Context, dir string, env []string) ([]*Package, error) {
 		return listed, nil
 	}
 	paths := []string{"."}
-	if below || !hasMainFile(dir) {
+	if len(config.Only) > 0 {
+		paths = config.Only
+	} else if below || !hasMainFile(dir) {
 		found, err := run(listMains, "./...")
 		if err != nil {
 			return nil, err

@@ -76,7 +76,9 @@ type Module struct {
 type Config struct {
 	Models *model.Table
 	// Env is the go command's environment, or nil for this process's.
-	Env      []string
+	Env []string
+	// Only, if it is not empty, holds the import paths of the main packages to load.
+	Only     []string
 	Progress func(string)
 }
 
@@ -84,7 +86,7 @@ type Config struct {
 // A dir that ends in "/..." always means those below it.
 func Load(ctx context.Context, dir string, config Config) (*Workspace, error) {
 	config.Progress("listing packages")
-	mains, err := list(ctx, dir, config.Env)
+	mains, err := list(ctx, dir, config)
 	if err != nil {
 		return nil, err
 	}

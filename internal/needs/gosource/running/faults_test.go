@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"leastwise/internal/cli"
+	"leastwise/internal/lists"
 	"leastwise/internal/needs/assume"
 	"leastwise/internal/rbac"
 	"leastwise/internal/report"
@@ -58,17 +59,27 @@ func savedByProgram(t *testing.T, module string) map[string]string {
 	return files
 }
 
-// refusedAfterFix returns the requests in a program's expected.json that its fixed role does not allow.
-func refusedAfterFix(t *testing.T, dir, saved string, flags ...string) []string {
+// expectation is a program's expected.json.
+type expectation struct {
+	Subject   string
+	MustAllow []rbac.Permission
+	// Missing is all that check must report, with the conditions. Without it, nothing may be certain.
+	Missing []string
+}
+
+func expectationOf(t *testing.T, dir string) expectation {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join(dir, "expected.json"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	expected := decode[struct {
-		Subject   string
-		MustAllow []rbac.Permission
-	}](t, string(text))
+	return decode[expectation](t, string(text))
+}
+
+// refusedAfterFix returns the requests in a program's expected.json that its fixed role does not allow.
+func refusedAfterFix(t *testing.T, dir, saved string, flags ...string) []string {
+	t.Helper()
+	expected := expectationOf(t, dir)
 	fixed, _ := leastwise(t, "", slices.Concat([]string{"fix", "-f", filepath.Join(dir, "role.yaml"), "--needs", saved, "--subject", expected.Subject, "-o", "yaml"}, flags)...)
 	shown, _ := leastwise(t, fixed, "show", expected.Subject, "-f", "-", "--all", "-o", "json")
 	granted := rbac.NewSet(decode[struct{ Permissions []rbac.Permission }](t, shown).Permissions...)
@@ -80,9 +91,6 @@ func refusedAfterFix(t *testing.T, dir, saved string, flags ...string) []string 
 	}
 	return refused
 }
-
-// falseAlarms are the programs for which check is wrongly certain of a denial.
-var falseAlarms = []string{"enum-table", "impersonatert", "kingpin-sources", "subcommands", "tweak-name", "watchparam"}
 
 func TestAwkwardProgramsLoseNothing(t *testing.T) {
 	t.Parallel()
@@ -96,8 +104,12 @@ func TestAwkwardProgramsLoseNothing(t *testing.T) {
 			if refused := refusedAfterFix(t, dir, file); len(refused) > 0 {
 				t.Errorf("fix removes %s", strings.Join(refused, "; "))
 			}
-			if out, status := leastwise(t, "", "check", "-f", filepath.Join(dir, "role.yaml"), "--needs", file); (status != 0) != slices.Contains(falseAlarms, name) {
-				t.Errorf("check exits with status %d:\n%s", status, out)
+			out, status := leastwise(t, "", "check", "-f", filepath.Join(dir, "role.yaml"), "--needs", file, "-o", "json")
+			missing := lists.Map(decode[report.Check](t, out).Missing, func(m report.Missing) string {
+				return strings.TrimSuffix(m.Permission().String()+" when "+m.When, " when ")
+			})
+			if want := expectationOf(t, dir).Missing; want == nil && status != 0 || want != nil && !slices.Equal(slices.Sorted(slices.Values(missing)), slices.Sorted(slices.Values(want))) {
+				t.Errorf("check exits with status %d, and finds missing:\n%s", status, strings.Join(missing, "\n"))
 			}
 		})
 	}
@@ -125,7 +137,7 @@ func TestLibraryCallsNeedTheirWholeRoles(t *testing.T) {
 			for _, p := range slices.Concat(checked.Unused, confined) {
 				t.Errorf("%s is unused or too wide", p.Permission())
 			}
-			if (status != 0) != slices.Contains(falseAlarms, name) {
+			if status != 0 {
 				t.Errorf("check exits with status %d, and %v is missing", status, checked.Missing)
 			}
 		})
@@ -137,5 +149,13 @@ func TestAnOldCobraIsNoEndlessLoop(t *testing.T) {
 	out, _ := leastwise(t, "", "needs", "--source", filepath.Join(faults, "old-cobra"), "-o", "json")
 	if found := decode[struct{ Programs, Needs, Gaps []any }](t, out); len(found.Programs) != 1 || len(found.Needs)+len(found.Gaps) > 0 {
 		t.Errorf("got %s", out)
+	}
+}
+
+func TestAMetricsServerThatIsOffSendsNoReviews(t *testing.T) {
+	t.Parallel()
+	dir := filepath.Join(faults, "metrics-off")
+	if out, status := leastwise(t, "", "check", "-f", filepath.Join(dir, "rbac.yaml"), "--source", dir); status != 0 {
+		t.Errorf("check is certain of a denial:\n%s", out)
 	}
 }

@@ -23,9 +23,14 @@ functions:
     does: decode
     with: [arg1, arg2]
   - {match: [k8s.io/apimachinery/pkg/runtime.Scheme.Default], does: decode, with: [setting, arg0]}
+  - {match: [k8s.io/apimachinery/pkg/fields.EscapeValue], does: pure}
   - match: [k8s.io/apimachinery/pkg/util/yaml.Unmarshal*]
     does: decode
     with: [arg0, arg1]
+  - {match: [k8s.io/apimachinery/pkg/api/errors.Is*, "k8s.io/apimachinery/pkg/util/version.*"], does: pure}
+  - {match: [k8s.io/apimachinery/pkg/api/meta.IsNoMatchError], returns: discovered}
+  - {match: ["k8s.io/{apimachinery/pkg/api/meta,client-go/restmapper}.*.{KindFor,KindsFor,ResourceFor,ResourcesFor,RESTMappings}"], discovers: true}
+  - {match: ["k8s.io/apimachinery/pkg/apis/meta/v1*.{Unstructured,Object}.Get{Annotations,Labels}"], returns: field}
   - match: [k8s.io/apimachinery/pkg/runtime.Scheme.Recognizes, "k8s.io/apimachinery/pkg/{api/equality,conversion,util/validation*,util/diff,util/dump}.*",
             k8s.io/apimachinery/third_party/*, k8s.io/apimachinery/pkg/api/meta.*StatusCondition*, k8s.io/apimachinery/pkg/api/errors.*,
             k8s.io/apimachinery/pkg/apis/meta/v1.AddToGroupVersion, k8s.io/apimachinery/pkg/runtime*.Encode*]
@@ -73,6 +78,7 @@ functions:
 
   - match: ["k8s.io/{apimachinery/pkg/api/meta,client-go/restmapper}.*.RESTMapping"]
     new: {result.Resource.of: arg0, result.GroupVersionKind.of: arg0}
+    discovers: true
   - match: [k8s.io/apimachinery/pkg/api/meta.UnsafeGuessKindToResource]
     does: kind-of
     with: [arg0]

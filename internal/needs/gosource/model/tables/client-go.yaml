@@ -25,7 +25,7 @@ functions:
     returns: arg0
   - match: ["{client-gen,k8s.io/client-go/dynamic,k8s.io/client-go/metadata}.NewForConfigAndClient"]
     new: {config: arg0 | arg1.config}
-  - match: [client-gen.New, k8s.io/client-go/dynamic.New]
+  - match: [client-gen.New, "k8s.io/client-go/{dynamic,scale}.New"]
     new: {}
   - match: ["{client-gen,k8s.io/client-go/dynamic,k8s.io/client-go/metadata,k8s.io/client-go/scale,k8s.io/client-go/discovery}.New*ForConfig*"]
     new: {config: arg0}
@@ -41,6 +41,8 @@ functions:
 
   - match: ["k8s.io/client-go/tools/{record.*.StartRecordingToSink,events.NewBroadcaster}"]
     requests: [{verbs: [create], client: arg0.Interface, group: "", resource: "events", onlyIdentity: true}]
+  - {match: ["k8s.io/client-go/discovery*.{ServerGroups*,ServerResources*,ServerPreferred*,ServerSupportsVersion,IsResourceEnabled}"], discovers: true}
+  - {match: [k8s.io/client-go/discovery*.ServerVersion], returns: discovered}
   # These use a client for discovery at most, which everyone may do, or only hand it on to calls that have models.
   - match: ["k8s.io/client-go/{discovery,restmapper,openapi,listers,*/*lister}*", lister-gen.*,
             "k8s.io/client-go/rest.{Config.Wrap,Config.String,Set*Defaults,IsConfigTransportTLS,LoadTLSFiles,DefaultServerUrlFor}",
@@ -113,16 +115,18 @@ functions:
 
   # Informers. A lister reads what its informer has fetched.
   - match: [informer-gen.NewSharedInformerFactoryWithOptions]
-    new: {namespace: 'some(arg2, item.namespace)'}
+    new: {namespace: 'some(arg2, item.namespace)', selector: 'some(arg2, item.selector)'}
   - match: [informer-gen.NewFilteredSharedInformerFactory, "k8s.io/client-go/{dynamic/dynamicinformer,metadata/metadatainformer}.NewFiltered*Factory"]
-    new: {namespace: arg2}
+    new: {namespace: arg2, selector: tweaked(arg3)}
   - match: [informer-gen.NewSharedInformerFactory, "k8s.io/client-go/{dynamic/dynamicinformer,metadata/metadatainformer}.New*Factory*"]
     new: {namespace: none}
   - {match: [informer-gen.WithNamespace], new: {namespace: 'arg0 || ""'}}
-  - {match: ["informer-gen.With{TweakListOptions,CustomResyncConfig,Transform,InformerName}"], new: {}}
-  - {match: [informer-gen.New], new: {namespace: arg1}}
+  - {match: [informer-gen.WithTweakListOptions], new: {selector: 'tweaked(arg0) || ""'}}
+  - {match: ["informer-gen.With{CustomResyncConfig,Transform,InformerName}"], new: {}}
+  - {match: [informer-gen.New], new: {namespace: arg1, selector: tweaked(arg2)}}
   - match: ["informer-gen.Resource.{Informer,Lister,TypedInformer}"]
-    requests: [&informer {verbs: [list, watch], object: recv, namespace: recv.namespace, reason: informer, unlock: confine the informer's factory with WithNamespace}]
+    requests: [&informer {verbs: [list, watch], object: recv, namespace: recv.namespace, name: selected(recv.selector), reason: informer,
+                          unlock: confine the informer's factory with WithNamespace}]
   - match: [informer-gen.Other.ForResource, "k8s.io/client-go/{dynamic/dynamicinformer,metadata/metadatainformer}.*.ForResource"]
     requests: [{<<: *informer, object: arg0}]
   - match: ["k8s.io/client-go/{dynamic/dynamicinformer,metadata/metadatainformer}.NewFiltered*Informer"]

@@ -36,6 +36,10 @@ functions:
       - {<<: *lease, group: "", resource: "configmaps", where: arg1.LeaderElectionResourceLock, is: [configmaps*]}
       - {<<: *lease, group: "", resource: "endpoints", where: arg1.LeaderElectionResourceLock, is: [endpoints*]}
       - {<<: *lease, group: "", resource: "configmaps", where: arg1.LeaderElectionResourceLock || "default", is: [default], before: v0.12.0}
+      - &scraped
+        {client: arg0, where: arg1.Metrics.FilterProvider, is: ["*/filters.WithAuthenticationAndAuthorization"], unless: arg1.Metrics.BindAddress == "0",
+         verbs: [create], group: "authentication.k8s.io", resource: "tokenreviews", reason: metrics authentication}
+      - {<<: *scraped, group: "authorization.k8s.io", resource: "subjectaccessreviews", reason: metrics authorization}
   - match: [sigs.k8s.io/controller-runtime/pkg/leaderelection.NewResourceLock]
     new: {}
     requests:
@@ -166,5 +170,5 @@ functions:
 
   - match: [sigs.k8s.io/controller-runtime/pkg/metrics/filters.WithAuthenticationAndAuthorization]
     requests:
-      - {verbs: [create], group: "authentication.k8s.io", resource: "tokenreviews", reason: metrics authentication}
-      - {verbs: [create], group: "authorization.k8s.io", resource: "subjectaccessreviews", reason: metrics authorization}
+      - {verbs: [create], group: "authentication.k8s.io", resource: "tokenreviews", reason: metrics authentication, when: &serving {kind: other, name: its metrics server is on}}
+      - {verbs: [create], group: "authorization.k8s.io", resource: "subjectaccessreviews", reason: metrics authorization, when: *serving}

@@ -1,14 +1,13 @@
-# Go's standard library, and common libraries for flags, logs and configuration.
+# Go's standard library, and common libraries for logs and configuration.
 version: 1
 
 packages:
   read: [slices, maps, cmp, k8s.io/utils/ptr, k8s.io/utils/pointer, k8s.io/utils/set, github.com/samber/lo]
-  unread: [github.com/spf13/cobra]
   skippedGenerators: [protoc-gen]
-  leaveFlags: [flag, github.com/spf13/pflag, github.com/spf13/cobra, "k8s.io/{klog,component-base,client-go,apiserver,cli-runtime}*", sigs.k8s.io/controller-runtime*]
 
 functions:
-  - match: [os.Exit, "{log,k8s.io/klog,k8s.io/klog/v2,github.com/golang/glog,github.com/sirupsen/logrus,go.uber.org/zap}.{,*.}{Fatal,Exit}{,f,ln,w,Depth}"]
+  - match: [os.Exit, "{log,k8s.io/klog,k8s.io/klog/v2,github.com/golang/glog,github.com/sirupsen/logrus,go.uber.org/zap}.{,*.}{Fatal,Exit}{,f,ln,w,Depth}",
+            k8s.io/klog/v2.FlushAndExit]
     does: exit
 
   # A child process has the pod's token too, and its requests are in no Go code here.
@@ -44,41 +43,10 @@ functions:
   - match: ["{encoding/json,sigs.k8s.io/yaml,gopkg.in/yaml*,go.yaml.in/yaml*,github.com/ghodss/yaml,github.com/BurntSushi/toml}.Unmarshal{,Strict}"]
     does: decode
     with: [arg0, arg1]
-  - match: [github.com/kelseyhightower/envconfig.*Process]
-    does: decode
-    with: [unknown, arg1]
   - match: ["github.com/{caarlos0/env*.Parse*,spf13/viper.*Unmarshal,sethvargo/go-envconfig.Process}"]
     does: decode
-    with: [unknown, arg0]
+    with: [configured, arg0]
 
-  - match: ["{flag,github.com/spf13/pflag}.{,FlagSet.}{Bool,String,StringSlice,StringArray}Var"]
-    does: flag
-    with: [arg1, arg2, arg0]
-  - match: ["github.com/spf13/pflag.{,FlagSet.}{Bool,String,StringSlice,StringArray}VarP"]
-    does: flag
-    with: [arg1, arg3, arg0]
-    short: arg2
-  - match: ["{flag,github.com/spf13/pflag}.{,FlagSet.}{Bool,String,StringSlice,StringArray}"]
-    does: flag
-    with: [arg0, arg1]
-  - match: ["github.com/spf13/pflag.{,FlagSet.}{Bool,String,StringSlice,StringArray}P"]
-    does: flag
-    with: [arg0, arg2]
-    short: arg1
-  # Code may set a flag too. A flag that was looked up is known by its name.
-  - {match: ["{flag,github.com/spf13/pflag}.{,FlagSet.}Set"], does: set-flag, with: [arg0]}
-  - {match: ["{flag,github.com/spf13/pflag}.{,FlagSet.}Lookup"], new: {Value: arg0}}
-  - {match: ["{flag,github.com/spf13/pflag}.{Value.Set,SliceValue.Append,SliceValue.Replace}"], does: set-flag, with: [recv]}
-  - {match: [github.com/spf13/pflag.FlagSet.SetNormalizeFunc, github.com/spf13/cobra.Command.SetGlobalNormalizationFunc], does: set-flag, with: [arg0]}
-  - {match: ["github.com/spf13/pflag.{,FlagSet.}SetInterspersed"], does: set-flag, with: [unknown]}
-  - {match: ["{flag,github.com/spf13/pflag}.FlagSet.Parse{,All}", github.com/spf13/cobra.Command.SetArgs], does: parse-flags, with: [arg0]}
-  - {match: ["{flag,github.com/spf13/pflag}.{,FlagSet.}{Parse,Parsed,Add*,Mark*,Changed,Arg,Args,NArg,Print*,Value.String,Value.Type}"], does: nothing}
-
-  # cobra runs one of the commands that it holds, once.
-  - {match: [github.com/spf13/cobra.Command.AddCommand], does: keep, with: [recv, each(arg0)]}
-  - {match: ["github.com/spf13/cobra.Command.Execute*"], does: call-once, with: [recv]}
-  - {match: [k8s.io/component-base/cli.Run*], does: call-once, with: [arg0]}
-  - {match: ["github.com/spf13/cobra.Command.{*Flags,Flag,Mark*,Context,Name,Help,Usage*,Print*,OutOr*,ErrOr*,SetOut,SetErr,SetContext}"], does: nothing}
   - match: ["*/feature{,s,gate,gates}.{,*.}{Enabled,IsEnabled}"]
     does: feature-gate
     with: [arg0]

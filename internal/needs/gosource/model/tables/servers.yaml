@@ -36,6 +36,9 @@ functions:
       - {<<: *fairnessStatus, when: *fair}
   - match: [k8s.io/apiserver/pkg/server/options.AdmissionOptions.ApplyTo]
     requests: [*namespaces, *policies]
+  # These run the server with what the options have made. Its loopback client talks to the server itself.
+  - match: ["k8s.io/apiserver/pkg/server.{Config,RecommendedConfig,CompletedConfig,completedConfig,GenericAPIServer,preparedGenericAPIServer}.*",
+            "k8s.io/apiserver/pkg/server/options.{ServerRun,Etcd,SecureServing}Options*.Apply*"]
   - match: [k8s.io/apiserver/pkg/server/dynamiccertificates.NewDynamicCAFromConfigMapController]
     requests: [{verbs: [list, watch], client: arg4, group: "", resource: "configmaps", namespace: arg1, name: arg2}]
 

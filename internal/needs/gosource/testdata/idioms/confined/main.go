@@ -46,7 +46,7 @@ func main() {
 	mgr, _ := ctrl.NewManager(ctrl.GetConfigOrDie(), options)
 
 	secret, key := &corev1.Secret{}, client.ObjectKey{Namespace: *c.Home, Name: "certificate"}
-	mgr.GetClient().Get(ctx, key, secret)              // needs: list,watch secrets in ?; list,watch secrets when the code leaves the namespace empty
+	mgr.GetClient().Get(ctx, key, secret)              // needs: list,watch secrets in ? when its configuration file asks for it; list,watch secrets when the code leaves the namespace empty
 	mgr.GetClient().Update(ctx, secret)                // needs: update secrets named certificate in ?
 	mgr.GetClient().Get(ctx, key, &corev1.ConfigMap{}) // needs: list,watch configmaps
 
