@@ -86,7 +86,7 @@ func Program(m *flow.Machine, path string, resolver Resolver) Result {
 	return result
 }
 
-// isApplier reports whether the program is expected to create objects of any kind, and to delete or replace them.
+// isApplier reports whether the program is expected to create objects of any kind, and to change them.
 func (in *inference) isApplier() bool {
 	onAnyKind := func(verbs ...string) bool {
 		return slices.ContainsFunc(in.uses, func(u use) bool {
@@ -94,7 +94,7 @@ func (in *inference) isApplier() bool {
 				u.Doubt.Kind == diag.GapUnknownKind && in.Conds.Export(u.when).IsExpected()
 		})
 	}
-	return onAnyKind("create") && onAnyKind("update", "delete")
+	return onAnyKind("create") && onAnyKind("update", "patch", "delete")
 }
 
 func (in *inference) add(u use) {

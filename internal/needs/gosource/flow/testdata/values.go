@@ -73,6 +73,39 @@ func containers() {
 	close(texts)
 }
 
+func withNamespace(namespace string) func(*options) {
+	return func(o *options) { o.Namespace = namespace }
+}
+
+func configure(changes ...func(*options)) *options {
+	o := &options{Namespace: "default", other: "untouched"}
+	for _, change := range changes {
+		change(o)
+	}
+	return o
+}
+
+func optionLoops() {
+	o := configure(func(*options) {}, withNamespace("chosen"))
+	probe.See(o.Namespace) // sees "chosen"
+	probe.See(o.other)     // sees "untouched"
+	var perhaps []func(*options)
+	if probe.Yes() {
+		perhaps = append(perhaps, withNamespace("appended"))
+	}
+	probe.See(configure(perhaps...).Namespace) // sees "appended" "default"
+}
+
+func comparisons() {
+	for _, name := range []string{"a", "b", "c"} {
+		if name == "a" || name == "b" && probe.Yes() {
+			probe.See(name) // sees "a" "b"
+			continue
+		}
+		probe.See(name) // sees "b" "c"
+	}
+}
+
 func recovered() (text string) {
 	defer func() { _ = recover() }()
 	text = "before"
@@ -88,5 +121,7 @@ func main() {
 	calls()
 	libraries()
 	containers()
+	optionLoops()
+	comparisons()
 	probe.See(recovered()) // sees "after" "before"
 }
