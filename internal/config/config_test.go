@@ -17,6 +17,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
+	"leastwise/internal/test/seeded"
+
 	"leastwise/internal/config"
 	"leastwise/internal/diag"
 	"leastwise/internal/rbac"
@@ -182,7 +184,7 @@ func TestWrittenAcceptancesReadBackExactly(t *testing.T) {
 			Scope: rbac.InNamespace(optional.Draw(t, "namespace")), Name: rapid.OneOf(optional, rapid.Just(rbac.Nameless)).Draw(t, "name")}
 	})
 	secretRead := rule(t, "secret-read")
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		grant := rbac.NewSet(rapid.SliceOfN(permission, 0, 6).Draw(t, "grant")...)
 		finding := &risk.Finding{Rule: secretRead, Cause: "RoleBinding " + word.Draw(t, "name"), Subject: rbac.Group(word.Draw(t, "group")), Permissions: grant.Slice()}
 		var written bytes.Buffer

@@ -12,6 +12,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"leastwise/internal/test/seeded"
+
 	"leastwise/internal/diag"
 	"leastwise/internal/rbac"
 )
@@ -55,7 +57,7 @@ func profiles() *rapid.Generator[Profile] {
 }
 
 func TestMergingIsAssociativeAndCommutativeThroughFiles(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		a, b, c := profiles().Draw(t, "a"), profiles().Draw(t, "b"), profiles().Draw(t, "c")
 		saved := func(p Profile) Profile {
 			read, err := Decode("saved.json", []byte(encode(p)))

@@ -6,10 +6,12 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"leastwise/internal/test/seeded"
 )
 
 func TestGlobAgreesWithARegularExpression(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	seeded.Check(t, func(r *rapid.T) {
 		pattern := rapid.StringMatching(`[ab/*]{0,5}`).Draw(r, "pattern")
 		text := rapid.StringMatching(`[ab/]{0,5}`).Draw(r, "text")
 		want := regexp.MustCompile("^" + strings.ReplaceAll(pattern, "*", ".*") + "$").MatchString(text)

@@ -4,10 +4,12 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"leastwise/internal/test/seeded"
 )
 
 func TestFoldedRowsStandForExactlyThePermissions(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	seeded.Check(t, func(r *rapid.T) {
 		permissions := rapid.SliceOf(rapid.Custom(func(r *rapid.T) Permission {
 			return Permission{
 				Verb:     rapid.SampledFrom([]string{"get", "list", "bind"}).Draw(r, "verb"),

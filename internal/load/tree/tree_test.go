@@ -12,7 +12,10 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
 	kubeyaml "sigs.k8s.io/yaml"
+
+	"leastwise/internal/test/seeded"
 
 	"leastwise/internal/diag"
 	"leastwise/internal/load/limit"
@@ -204,7 +207,7 @@ func TestScannerAgreesWithLibraryOnRandomLines(t *testing.T) {
 			return indents.Draw(t, "indent") + starts.Draw(t, "start") + values.Draw(t, "value")
 		})
 	)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		for range 50 {
 			checkAgainstLibrary(t, strings.Join(rapid.SliceOfN(line, 1, 5).Draw(t, "lines"), "\n"))
 		}

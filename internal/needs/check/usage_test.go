@@ -7,6 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"leastwise/internal/test/seeded"
+
 	"leastwise/internal/diag"
 	"leastwise/internal/needs"
 	"leastwise/internal/snapshot"
@@ -190,7 +192,7 @@ func TestKeepCoversNeedsGrantsNothingAndIsStable(t *testing.T) {
 		}), 1, 6)
 	}
 	verbs, targets := list("get", "list", "watch", "patch", "create", "delete"), list("pods", "pods/exec", "secrets", roles)
-	rapid.Check(t, func(r *rapid.T) {
+	seeded.Check(t, func(r *rapid.T) {
 		granted := permissions(texts(append(list("*", "escalate"), verbs...), append(list("*", "*.*"), targets...), list("", "@shop", "@a", "@shop#x")).Draw(r, "granted")...)
 		evidence := source(texts(verbs, targets, list("", "@?", "@a", "@?#x")).Draw(r, "source")...)
 		if rapid.Bool().Draw(r, "log") {

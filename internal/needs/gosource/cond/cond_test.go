@@ -7,6 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"leastwise/internal/test/seeded"
+
 	"leastwise/internal/needs/symbol"
 )
 
@@ -39,7 +41,7 @@ func combine(a, b formula, bounds Bounds, op func(x, y bool) bool) formula {
 // Ten switches are enough to pass both budgets.
 func TestBoundsHoldTheTruthBetweenThem(t *testing.T) {
 	texts, weakened := []string{"", "a", "b"}, 0
-	rapid.Check(t, func(r *rapid.T) {
+	seeded.Check(t, func(r *rapid.T) {
 		table, worlds := NewTable(), make([]world, 64)
 		var formulas []formula
 		for i := range worlds {

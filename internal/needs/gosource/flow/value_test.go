@@ -7,6 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"leastwise/internal/test/seeded"
+
 	"leastwise/internal/needs/gosource/cond"
 	"leastwise/internal/needs/gosource/program"
 	"leastwise/internal/needs/symbol"
@@ -79,7 +81,7 @@ func (l lattice) requireSame(law string, a, b Set) {
 }
 
 func TestUnionIsTheJoin(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		l := newLattice(t)
 		a, b, c := l.set(5), l.set(5), l.set(5)
 		both := l.Union(a, b)
@@ -98,7 +100,7 @@ func TestUnionIsTheJoin(t *testing.T) {
 
 func TestPastItsBudgetUnionLosesNothingAndEnds(t *testing.T) {
 	spent := 0
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		l := newLattice(t)
 		var all Set
 		var parts []Set
@@ -125,7 +127,7 @@ func TestPastItsBudgetUnionLosesNothingAndEnds(t *testing.T) {
 }
 
 func TestGuardAndMapKeepEveryCase(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		l := newLattice(t)
 		a, b, when := l.set(5), l.set(5), l.condition()
 		guarded := l.Guard(a, when)

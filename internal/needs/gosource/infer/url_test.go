@@ -6,6 +6,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"leastwise/internal/test/seeded"
+
 	"leastwise/internal/rbac"
 )
 
@@ -27,7 +29,7 @@ func TestPathsAreReadAsTheServerDoes(t *testing.T) {
 }
 
 func TestTheStartOfAPathCoversEveryEnding(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		start := rapid.SampledFrom([]string{"", "/api/v1", "/apis/apps/v1", "/api/v1/namespaces/shop", "/metrics"}).Draw(t, "start")
 		segments := rapid.SliceOfN(rapid.SampledFrom([]string{"api", "apis", "v1", "namespaces", "shop", "pods", "status", "log"}), 1, 6).Draw(t, "segments")
 		path := start + "/" + strings.Join(segments, "/")

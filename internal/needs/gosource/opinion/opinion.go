@@ -103,7 +103,7 @@ func Survey(roots []*ssa.Function, packages []*program.Package, roleOf func(decl
 		g.ssa = root.Prog
 		g.node(root)
 	}
-	for i := 0; i < len(g.order); i++ {
+	for i := 0; i < len(g.order); i++ { //nolint:intrange // reading a function adds its callees
 		g.read(g.order[i])
 	}
 	for _, site := range g.Sites {
