@@ -17,12 +17,11 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"leastwise/internal/test/seeded"
-
 	"leastwise/internal/config"
 	"leastwise/internal/diag"
 	"leastwise/internal/rbac"
 	"leastwise/internal/risk"
+	"leastwise/internal/test/seeded"
 	"leastwise/internal/test/testenv"
 )
 

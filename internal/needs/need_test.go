@@ -12,10 +12,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"leastwise/internal/test/seeded"
-
 	"leastwise/internal/diag"
 	"leastwise/internal/rbac"
+	"leastwise/internal/test/seeded"
 )
 
 var operator = rbac.ServiceAccount("shop", "operator")

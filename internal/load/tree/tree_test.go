@@ -15,10 +15,9 @@ import (
 
 	kubeyaml "sigs.k8s.io/yaml"
 
-	"leastwise/internal/test/seeded"
-
 	"leastwise/internal/diag"
 	"leastwise/internal/load/limit"
+	"leastwise/internal/test/seeded"
 	"leastwise/internal/test/testenv"
 )
 

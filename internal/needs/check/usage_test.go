@@ -7,11 +7,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"leastwise/internal/test/seeded"
-
 	"leastwise/internal/diag"
 	"leastwise/internal/needs"
 	"leastwise/internal/snapshot"
+	"leastwise/internal/test/seeded"
 )
 
 const roles = "roles.rbac.authorization.k8s.io"

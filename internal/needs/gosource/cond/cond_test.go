@@ -7,9 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"leastwise/internal/test/seeded"
-
 	"leastwise/internal/needs/symbol"
+	"leastwise/internal/test/seeded"
 )
 
 func variable(name string) *Switch { return NewSwitch(&symbol.Expr{Op: symbol.Variable, Text: name}) }

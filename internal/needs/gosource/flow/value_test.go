@@ -7,11 +7,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"leastwise/internal/test/seeded"
-
 	"leastwise/internal/needs/gosource/cond"
 	"leastwise/internal/needs/gosource/program"
 	"leastwise/internal/needs/symbol"
+	"leastwise/internal/test/seeded"
 )
 
 // lattice draws sets, and says what they mean without using the operations under test.

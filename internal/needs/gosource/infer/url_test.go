@@ -6,9 +6,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"leastwise/internal/test/seeded"
-
 	"leastwise/internal/rbac"
+	"leastwise/internal/test/seeded"
 )
 
 func TestPathsAreReadAsTheServerDoes(t *testing.T) {
