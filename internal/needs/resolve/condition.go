@@ -75,17 +75,23 @@ func (c circumstance) dependingOn(outside *symbol.Expr) circumstance {
 	return c.when(needs.Condition{Kind: needs.OnOther, Name: name})
 }
 
-// choosesCommand reports whether the first argument is one of the program's outermost subcommands.
+// choosesCommand reports whether the first argument is one of the program's outermost subcommands,
+// and none of the inner ones, which could follow a word in the image's entry point.
 func (r *resolver) choosesCommand(requests []needs.Request) bool {
-	return slices.ContainsFunc(requests, func(request needs.Request) bool {
-		return slices.ContainsFunc(slices.Concat(request.When...), func(test symbol.Test) bool {
-			if test.Value.Op != symbol.Command || test.Value.Of[0].Text != "0" {
-				return false
+	found := false
+	for _, request := range requests {
+		for _, test := range slices.Concat(request.When...) {
+			if test.Value.Op != symbol.Command {
+				continue
 			}
-			chosen, certain := r.Launch.Subcommand(test.Value.Text, 0)
-			return chosen && certain
-		})
-	})
+			if chosen, certain := r.Launch.Subcommand(test.Value.Text, 0); chosen && certain {
+				if found = test.Value.Of[0].Text == "0"; !found {
+					return false
+				}
+			}
+		}
+	}
+	return found
 }
 
 // purpose says what a condition guards.

@@ -68,6 +68,8 @@ type likeness int
 
 const (
 	unlike likeness = iota
+	// byProjectAndMore is byProject with other words between, as in widgets-backup-operator.
+	byProjectAndMore
 	// byProject: the image is named after the module, whose main package has a generic name.
 	byProject
 	// byWord: the image names the project, and the main package's name is a word of the image or the command.
@@ -106,13 +108,15 @@ func (c Container) likenessTo(program needs.Program) likeness {
 		return byWord
 	case inProject && generic && (image == project || slices.Contains(genericNames, strings.TrimPrefix(image, project+"-"))):
 		return byProject
+	case inProject && generic && executable == "" && slices.ContainsFunc(genericNames, func(word string) bool { return strings.HasSuffix(image, "-"+word) }):
+		return byProjectAndMore
 	}
 	return unlike
 }
 
 // firstArgument is the name of a file that the image's entry point may start, or "".
 func (c Container) firstArgument() string {
-	if len(c.Command) > 0 || len(c.Args) == 0 || !strings.HasPrefix(c.Args[0], "/") {
+	if len(c.Command) > 0 || len(c.Args) == 0 || !strings.HasPrefix(c.Args[0], "/") || path.Ext(c.Args[0]) != "" {
 		return ""
 	}
 	return strings.ToLower(path.Base(c.Args[0]))
@@ -146,8 +150,12 @@ func running(program needs.Program, rivals []needs.Program, containers []Contain
 	best := unlike
 	for _, c := range containers {
 		likeness := c.likenessTo(program)
-		if likeness == unlike || likeness < best ||
-			slices.ContainsFunc(rivals, func(rival needs.Program) bool { return c.likenessTo(rival) > likeness }) {
+		// One more word in the image is too weak a reason to leave out the main program.
+		isLikelier := func(rival needs.Program) bool {
+			other := c.likenessTo(rival)
+			return other > likeness && (other != byWord || likeness != byProjectAndMore)
+		}
+		if likeness == unlike || likeness < best || slices.ContainsFunc(rivals, isLikelier) {
 			continue
 		}
 		if likeness > best {

@@ -33,15 +33,9 @@ func (r *run) behave(c *Call, scope Scope, results []Set) {
 	case model.FlagMethod:
 		r.bindFlagMethod(c, with[0], with[1], r.Eval(c.Model.Short, scope))
 	case model.FlagValue:
-		result = r.flagValue(with[0])
-	case model.Recall:
-		result = r.Map(with[1], func(key Member) Set {
-			if key.Kind != Const {
-				return r.unknown
-			}
-			return r.told(with[0][0].Text, key.Text)
-		})
+		result = r.Map(with[0], func(name Member) Set { return r.Union(r.flagByName(name)) })
 	case model.ViperValue:
+		r.noteViperInstance(c)
 		result = r.Map(r.retype(with[0], nil), func(key Member) Set { return r.viperValue(c, key) })
 	case model.Environment:
 		result = r.environment(with[0], results)
@@ -77,7 +71,13 @@ func (r *run) affect(c *Call, with []Set) {
 	case model.SetFlag:
 		r.setFlag(with[0])
 	case model.Remember:
-		r.tell(with[0], with[1], with[2])
+		r.noteViperInstance(c)
+		for _, table := range with[0] {
+			r.tell(table.Text, with[1], with[2])
+		}
+	case model.ViperVariables:
+		r.noteViperInstance(c)
+		r.bindViperVariables(with[0])
 	case model.Envconfig:
 		if len(with[0]) == 1 && len(with[1]) == 1 {
 			r.envconfig(with[0][0], with[1][0])
@@ -108,6 +108,9 @@ func (r *run) affect(c *Call, with []Set) {
 		if len(c.Args) > 0 && isSlice(c.argTypes[len(c.Args)-1]) && !r.areAllArguments(c.Args[len(c.Args)-1]) {
 			r.setFlag(r.unknown)
 			r.add(r.otherArguments, r.unknown)
+		}
+		if c.Model.SetsWhenParsed {
+			r.setParsed()
 		}
 		r.escape(c.instr, c.Callee, with[0], nil)
 	case model.CallByName:

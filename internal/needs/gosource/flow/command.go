@@ -42,6 +42,9 @@ func (w *escapeWalk) command(c *cell, when cond.Cond, position int) {
 			children = w.Union(children, w.elements(listed))
 		}
 	}
+	if len(children) > 0 {
+		w.add(w.option("program", w.Constant("subcommands")[0]), w.yes)
+	}
 	noneChosen := cond.Always
 	hasDefault := len(w.read(w.part(c, "DefaultCommand")).Filled()) > 0
 	for _, child := range children {

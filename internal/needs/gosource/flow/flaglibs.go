@@ -2,6 +2,7 @@ package flow
 
 import (
 	"cmp"
+	"fmt"
 	"go/types"
 	"reflect"
 	"regexp"
@@ -18,12 +19,18 @@ import (
 // This file is for the libraries whose settings the models' expressions cannot describe.
 
 // tell records what a library was told, in one of its tables. Keys have no case.
-func (r *run) tell(tables, keys, values Set) {
-	for _, table := range tables {
-		for _, key := range keys {
-			r.add(r.option(table.Text, key), r.retype(values, nil))
-		}
+func (r *run) tell(table string, keys, values Set) {
+	values = r.retype(values, nil)
+	for _, key := range keys {
+		r.add(r.option(table, key), values)
 	}
+	for i := 0; i < len(values) && len(keys) == 1 && keys[0].Kind == Const; i++ {
+		r.addKill(kill{point: r.point, cell: r.presenceOf(r.toldSoFar, factKey(table, keys[0].Text, values[i])), successor: afterInstruction}, nil)
+	}
+}
+
+func factKey(table, key string, value Member) string {
+	return fmt.Sprintf("%s %s %d", table, strings.ToLower(key), value.id)
 }
 
 func (m *Machine) option(table string, key Member) *cell {
@@ -33,7 +40,7 @@ func (m *Machine) option(table string, key Member) *cell {
 	return m.part(m.part(m.options, table), entryKey(strings.ToLower(key.Text)))
 }
 
-// told returns what a table holds under a key. What was put under an unknown key is Unknown.
+// told returns all that a table may hold under a key. What was put under an unknown key is Unknown.
 func (m *Machine) told(table, key string) Set {
 	values := m.read(m.option(table, m.Constant(key)[0]))
 	if len(m.read(m.option(table, m.unknown[0]))) > 0 {
@@ -42,11 +49,20 @@ func (m *Machine) told(table, key string) Set {
 	return values
 }
 
+// mayBeUntold returns when the library may not have been told all of that, at the current point.
+func (m *Machine) mayBeUntold(table, key string) cond.Cond {
+	when := cond.Never
+	for _, value := range m.told(table, key) {
+		when = m.Conds.Or(when, m.lacksKey(m.toldSoFar, factKey(table, key, value)))
+	}
+	return when
+}
+
 var notInVariable = regexp.MustCompile(`[^A-Z0-9_]+`)
 
-// prefixed returns the variables that a library makes from names and from the prefixes that it was told.
-func (m *Machine) prefixed(names Set, library string) Set {
-	return m.pairs(m.told(library, "prefix"), names, func(prefix, name Member) Set {
+// kingpinVariables returns the variables that kingpin makes from the names of flags.
+func (m *Machine) kingpinVariables(names Set) Set {
+	return m.pairs(m.told("kingpin", "prefix"), names, func(prefix, name Member) Set {
 		if prefix.Kind != Const || name.Kind != Const {
 			return m.unknown
 		}
@@ -54,83 +70,42 @@ func (m *Machine) prefixed(names Set, library string) Set {
 	})
 }
 
-// flagValue returns the values of the flags with these names, wherever they are declared.
-func (r *run) flagValue(names Set) Set {
-	return r.Map(names, func(name Member) Set {
-		if name.Kind != Const {
-			return r.unknown
-		}
-		return r.read(r.part(r.flags, entryKey(name.Text)))
-	})
+func (m *Machine) hasSubcommands() bool { return len(m.told("program", "subcommands")) > 0 }
+
+// declare lets the program read a flag by its names.
+func (r *run) declare(site ssa.Instruction, names, values, variables Set) {
+	for _, name := range names.Filter(isConst) {
+		r.add(r.option("flag", name), values)
+		r.add(r.option("flag-variable", name), variables)
+		r.add(r.option("flag-site", name), r.Constant(fmt.Sprintf("%p", site)))
+	}
 }
 
-// viperValue returns a text or a boolean from viper. A given flag comes first, then a variable, the
-// configuration file, viper's default and the flag's default.
-func (r *run) viperValue(c *Call, key Member) Set {
-	spec := flagSpec{typ: c.signature.Results().At(0).Type(), syntax: launch.Posix, emptyCounts: len(r.told("viper", "empty")) > 0}
-	if key.Kind != Const || len(r.told("viper", "alias")) > 0 {
-		return r.unknown
+// flagByName returns the values that the declarations give to a flag, and the others that it may
+// have. It is not known which command a flag belongs to. The one that runs may lack it, and then
+// the value is zero, or it may have another flag of that name.
+func (r *run) flagByName(name Member) (declared, others Set) {
+	if name.Kind != Const {
+		return r.unknown, nil
 	}
-	spec.variables, spec.defaults = r.viperVariables(key), r.told("viper-default", key.Text)
-	names := r.told("viper-flag", key.Text)
-	if len(r.told("viper", "flags")) > 0 {
-		names = r.Union(names, Set{key})
+	declared = r.told("flag", name.Text)
+	others = r.load(r.told("flag-variable", name.Text)).Filter(func(x Member) bool { return !declared.Contains(x) })
+	switch {
+	case !r.hasSubcommands():
+	case len(r.told("flag-site", name.Text)) > 1:
+		others = r.Union(others, r.unexpected(r.unknown))
+	default:
+		others = r.Union(others, r.unexpected(r.Guard(r.zero, r.mayAny(declared, r.mayBeLeftOut))))
 	}
-	flags, notGiven := r.flagValue(names), cond.Always
-	values := r.Union(r.told("viper-set", key.Text), r.otherVariableValues(spec))
-	if len(spec.variables.Filter(isConst)) < len(spec.variables) {
-		return r.unknown
-	}
-	for _, x := range flags {
-		flag := *x.Expr()
-		if flag.Op != symbol.Flag {
-			values = r.Union(values, r.Guard(r.unknown, x.Cond))
-			continue
-		}
-		defaults := spec.defaults
-		if len(defaults) == 0 {
-			defaults = r.symbolic(flag.Of[0])
-		}
-		values = r.Union(values, r.Map(defaults, func(byDefault Member) Set { return r.flagWithDefault(c.instr, flag, byDefault, spec) }))
-		if len(flags) == 1 {
-			notGiven = r.isGiven(&flag).MayNot
-		}
-	}
-	if len(flags) == 0 {
-		values = r.Union(values, r.withoutFlag(spec))
-	}
-	if len(r.told("viper", "file")) > 0 {
-		values = r.Union(values, r.Guard(r.setting, notGiven))
-	}
-	return values
+	return declared, others
 }
 
-func (r *run) viperVariables(key Member) Set {
-	variables := r.told("viper-variable", key.Text)
-	isBound := len(variables) > 0
-	variables = variables.Filter(func(x Member) bool { return x.Value != key.Value })
-	if len(r.told("viper", "automatic")) == 0 && (!isBound || len(variables) > 0) {
-		return variables
+// mayBeLeftOut returns when the arguments may lack the flag that a value is from.
+func (m *Machine) mayBeLeftOut(x Member) cond.Cond {
+	if flagOf(x).Op != symbol.Flag {
+		return cond.Always
 	}
-	name := r.Constant(strings.ToUpper(key.Text))
-	if len(r.told("viper", "prefix")) > 0 {
-		name = r.prefixed(name, "viper")
-	} else if len(r.told("viper", "replacer")) > 0 {
-		name = r.Constant(notInVariable.ReplaceAllString(name[0].Text, "_"))
-	}
-	return r.Union(variables, name)
-}
-
-func (r *run) withoutFlag(spec flagSpec) Set {
-	if len(spec.defaults) == 0 {
-		spec.defaults = r.zero
-	}
-	return r.Map(spec.defaults, func(byDefault Member) (values Set) {
-		for _, e := range overridden(byDefault.Expr(), spec) {
-			values = r.Union(values, r.symbolic(e))
-		}
-		return values
-	})
+	return m.isGiven(flagOf(x)).MayNot
 }
 
 // declareURFaveFlag looks at a struct of urfave/cli that is put in an interface, by which time it is complete.
@@ -165,11 +140,10 @@ func (r *run) declareURFaveFlag(site ssa.Instruction, flag Member) {
 			values = r.Union(values, r.Guard(declared, r.unlessAnotherIsGiven(declared, slices.Delete(slices.Clone(names), i, i+1))))
 		}
 	}
-	for _, name := range names.Filter(isConst) {
-		r.add(r.option("urfave", name), values)
-	}
 	destinations := r.retype(r.Stored(one, "Destination"), nil)
+	r.declare(site, names, values, destinations.Filter(isPointer))
 	for _, variable := range destinations.Filter(isPointer) {
+		r.setWhenParsed(variable, values, value.Type())
 		r.setFlagVariable(destinations, variable, values, value.Type(), nil)
 	}
 }
@@ -194,7 +168,10 @@ func (r *run) unlessAnotherIsGiven(declared, others Set) cond.Cond {
 	return when
 }
 
-var wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z])`)
+var (
+	acronymEnd = regexp.MustCompile(`([A-Z])([A-Z][^A-Z])`)
+	wordStart  = regexp.MustCompile(`([^A-Z_])([A-Z])`)
+)
 
 // envconfig sets the fields of a struct from the variables that their names and tags choose.
 func (r *run) envconfig(prefix, target Member) {
@@ -210,7 +187,7 @@ func (r *run) envconfig(prefix, target Member) {
 		}
 		address, name := r.addressOf(r.part(target.cell, fieldKey(field))), field.Name()
 		if tag.Get("split_words") == cond.True {
-			name = wordStart.ReplaceAllString(name, "$1${3}_$2$4")
+			name = wordStart.ReplaceAllString(acronymEnd.ReplaceAllString(name, "${1}_$2"), "${1}_$2")
 		}
 		name = strings.ToUpper(cmp.Or(tag.Get("envconfig"), name))
 		variables := slices.Compact([]string{strings.TrimPrefix(strings.ToUpper(prefix.Text)+"_"+name, "_"), strings.ToUpper(tag.Get("envconfig"))})

@@ -31,7 +31,7 @@ func (r *run) bindFlag(c *Call, with []Set, scope Scope) Set {
 	spec := flagSpec{names: with[0], defaults: with[1], short: r.Eval(c.Model.Short, scope), syntax: syntaxOf(c),
 		separator: "\n", keepsCommas: c.Model.Appends || strings.Contains(c.Func.Name(), "Array")}
 	if c.Model.Variables != nil {
-		spec.variables = r.otherwise(r.Eval(c.Model.Variables, scope), func() Set { return r.Union(r.zero, r.prefixed(with[0], "kingpin")) }).Filled()
+		spec.variables = r.otherwise(r.Eval(c.Model.Variables, scope), func() Set { return r.Union(r.zero, r.kingpinVariables(with[0])) }).Filled()
 	}
 	if len(with) > 2 {
 		var address ssa.Value
@@ -46,6 +46,10 @@ func (r *run) bindFlag(c *Call, with []Set, scope Scope) Set {
 			if c.Model.Appends && isSlice(spec.typ) {
 				values = r.Union(values, r.load(Set{variable}).Filled())
 			}
+			r.declare(c.instr, spec.names, values, Set{variable})
+			if c.Model.SetsWhenParsed {
+				r.setWhenParsed(variable, values, spec.typ)
+			}
 			r.setFlagVariable(with[2], variable, values, spec.typ, address)
 		}
 		return with[2]
@@ -58,6 +62,7 @@ func (r *run) bindFlag(c *Call, with []Set, scope Scope) Set {
 	values := r.flagValues(c.instr, spec)
 	r.initialise(variable, values)
 	r.store(variable, r.Map(values, r.whereGiven))
+	r.declare(c.instr, spec.names, values, r.addressOf(variable))
 	return r.addressOf(variable)
 }
 
@@ -74,6 +79,31 @@ func (r *run) setFlagVariable(all Set, variable Member, values Set, t types.Type
 		values = r.Map(values, r.whereGiven)
 	}
 	r.store(variable.cell, values)
+}
+
+// setWhenParsed is for the libraries that write a flag's variable only while they parse, and only if
+// the flag's command runs. It comes before setFlagVariable, which hides the variable's older value.
+func (r *run) setWhenParsed(variable Member, values Set, t types.Type) {
+	if r.hasSubcommands() {
+		older := r.load(Set{variable}).Filter(func(x Member) bool { return !values.Contains(x) })
+		values = r.Union(values, r.unexpected(r.Guard(older, r.mayAny(values, r.mayBeLeftOut))))
+	}
+	if onlyTarget(Set{variable}) == nil || !isBasic(t, types.IsString) {
+		r.store(variable.cell, values)
+		return
+	}
+	if r.awaited[variable.cell] == nil {
+		r.awaited[variable.cell] = &cell{}
+	}
+	r.add(r.awaited[variable.cell], values)
+	r.add(r.awaitingParse, Set{variable})
+}
+
+// setParsed gives their values to the variables that setWhenParsed has noted.
+func (r *run) setParsed() {
+	for _, variable := range r.read(r.awaitingParse) {
+		r.define(variable.cell, r.read(r.awaited[variable.cell]))
+	}
 }
 
 func (r *run) flagValues(site ssa.Instruction, spec flagSpec) Set {
@@ -108,9 +138,7 @@ func (r *run) flagValues(site ssa.Instruction, spec flagSpec) Set {
 			return r.unknown
 		}
 		flag.Text = name.Text
-		values := r.Union(r.flagWithDefault(site, flag, byDefault, spec), r.otherFlagValues(name.Text, spec))
-		r.add(r.part(r.flags, entryKey(name.Text)), values)
-		return values
+		return r.Union(r.flagWithDefault(site, flag, byDefault, spec), r.otherFlagValues(name.Text, spec))
 	})
 }
 
@@ -283,8 +311,11 @@ func (r *run) parseFlags(c *Call) {
 	if !ok {
 		return
 	}
+	if c.Model.SetsWhenParsed {
+		r.setParsed()
+	}
 	i := slices.IndexFunc(call.Common().Args, func(arg ssa.Value) bool { return isSlice(arg.Type()) })
-	if i < 0 || !r.areProcessArguments(call.Common().Args[i]) {
+	if i < 0 && len(c.Args) > 0 || i >= 0 && !r.areProcessArguments(call.Common().Args[i]) {
 		r.setFlag(r.unknown)
 		if c.Func.Name() == "SetArgs" {
 			r.add(r.otherArguments, r.unknown)

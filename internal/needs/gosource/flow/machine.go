@@ -82,8 +82,11 @@ type shared struct {
 	setFlags, setVariables *cell
 	// otherArguments has a value if the program may choose its subcommand from other arguments than its own.
 	otherArguments *cell
-	// flags holds the values of each flag by name, and options what libraries for settings were told.
-	flags, options *cell
+	// options holds the declared flags and what libraries for settings were told. toldSoFar says when.
+	options, toldSoFar *cell
+	// awaitingParse holds the variables that parsing will set, and awaited the values for each.
+	awaitingParse *cell
+	awaited       map[*cell]*cell
 	// owned holds the API objects whose owner references the program may change, and referenced
 	// those that get a reference whose owner a model reports.
 	owned, referenced *cell
@@ -129,7 +132,8 @@ func newMachine(workspace *program.Workspace, main *program.Package, models *mod
 			globals: map[*ssa.Global]*cell{}, inFields: map[*types.Var]*cell{}, strays: map[*types.Var]*cell{},
 			closures: map[types.Type]*cell{}, registered: map[*types.TypeName]Set{},
 			inContexts: &cell{}, escaped: &cell{}, boxed: &cell{}, setFlags: &cell{}, setVariables: &cell{},
-			otherArguments: &cell{}, flags: &cell{}, options: &cell{}, owned: &cell{}, referenced: &cell{}, renamed: &cell{}, attributes: &cell{},
+			options: &cell{}, toldSoFar: &cell{variable: true}, awaitingParse: &cell{}, awaited: map[*cell]*cell{},
+			otherArguments: &cell{}, owned: &cell{}, referenced: &cell{}, renamed: &cell{}, attributes: &cell{},
 			pools: map[types.Type]*cell{}, pooled: map[[2]*cell]bool{}, made: map[string]Set{}, storedFields: map[string]bool{},
 		},
 		memos: memos{

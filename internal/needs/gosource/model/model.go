@@ -35,6 +35,8 @@ type Function struct {
 	Variables *Expr `yaml:"variables"`
 	// Appends is set for a list flag that adds each value, with its commas, to what the variable holds.
 	Appends bool `yaml:"appends"`
+	// SetsWhenParsed marks the declarations and the parsing of a library that writes variables only while it parses.
+	SetsWhenParsed bool `yaml:"setsWhenParsed"`
 	// Discovers is set if the results that no other key gives say which APIs the cluster serves.
 	Discovers bool `yaml:"discovers"`
 
@@ -149,10 +151,10 @@ const (
 	SetFlag        Behaviour = "set-flag"        // name
 	ParseFlags     Behaviour = "parse-flags"     // the arguments that flags are read from
 	Remember       Behaviour = "remember"        // a table's name, key, values
-	Recall         Behaviour = "recall"          // a table's name, key
 	FlagMethod     Behaviour = "flag-method"     // what takes each value, name
 	FlagValue      Behaviour = "flag-value"      // name
 	ViperValue     Behaviour = "viper-value"     // key
+	ViperVariables Behaviour = "viper-variables" // a list of a key and its variables
 	Envconfig      Behaviour = "envconfig"       // prefix, target
 	SetEnvironment Behaviour = "set-environment" // name, value
 	Keep           Behaviour = "keep"            // container, values
@@ -167,7 +169,7 @@ const (
 var operands = map[Behaviour]int{
 	"": 0, Nothing: 0, Pure: 0, Format: 2, Exit: 0, Decode: 2, Copy: 1, CopyInto: 2, Reorder: 1, Flag: 2, Environment: 1, FeatureGate: 1,
 	Register: 2, KindOf: 1, ContextStore: 2, ContextLoad: 1, Described: 0, FirstSet: 1, SplitKey: 1, ReadFile: 1, SetFlag: 1, ParseFlags: 1,
-	Remember: 3, Recall: 2, FlagMethod: 2, FlagValue: 1, ViperValue: 1, Envconfig: 2,
+	Remember: 3, FlagMethod: 2, FlagValue: 1, ViperValue: 1, ViperVariables: 1, Envconfig: 2,
 	SetEnvironment: 2, Keep: 2, CallOnce: 1, CallByName: 2, SetNested: 1, SetsOwner: 1, RunsPod: 1,
 }
 

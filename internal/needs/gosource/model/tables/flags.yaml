@@ -50,29 +50,32 @@ functions:
   - {match: ["*alecthomas/kingpin*.FlagClause.{Hidden,Required,PlaceHolder,Help,HintOptions}"], returns: recv}
   - &kingpin
     {match: ["*alecthomas/kingpin*.{parserMixin,FlagClause}.{String,Bool,Strings,Enum,Enums}Var"], does: flag, with: [outer(recv).flag, outer(recv).fallback || *arg0, arg0],
-     short: outer(recv).short, variables: outer(recv).variable, appends: true}
+     short: outer(recv).short, variables: outer(recv).variable, appends: true, setsWhenParsed: true}
   - {<<: *kingpin, match: ["*alecthomas/kingpin*.{parserMixin,FlagClause}.{String,Bool,Strings,Enum,Enums}"], with: [outer(recv).flag, outer(recv).fallback]}
-  - {match: ["*alecthomas/kingpin*.Application.Parse"], does: parse-flags, with: [arg0]}
+  - {match: ["*alecthomas/kingpin*.Command"], does: remember, with: ['"program"', '"subcommands"', '"true"']}
+  - {match: ["*alecthomas/kingpin*.Parse"], does: parse-flags, with: [arg0], setsWhenParsed: true}
 
   # urfave/cli. Its flags are structs, which the analyser reads itself.
-  - {match: ["*urfave/cli*.{App,Command}.{Run,RunContext,RunAndExitOnError}"], does: call-once, with: [recv]}
+  - {match: ["*urfave/cli*.{App,Command}.{Run,RunContext,RunAndExitOnError}"], does: call-once, with: [recv], setsWhenParsed: true}
   - {match: ["*urfave/cli*.NewApp"], new: {Name: unknown}}
   - {match: ["*urfave/cli*.EnvVars"], new: {variables: each(arg0)}}
-  - {match: ["*urfave/cli*.{Context,Command}.{,Global}{String,Bool,StringSlice}"], does: recall, with: ['"urfave"', arg0]}
+  - {match: ["*urfave/cli*.{Context,Command}.{,Global}{String,Bool,StringSlice}"], does: flag-value, with: [arg0]}
   - {match: ["*urfave/cli*.{Context,Command}.{,Global}Set"], does: set-flag, with: [unknown]}
 
-  # viper. All its instances count as one.
+  # viper.
+  - {match: [github.com/spf13/viper.New], new: {viper: "true"}}
+  - {match: [strings.NewReplacer], new: {pairs: arg0}}
   - {match: ["github.com/spf13/viper.{,Viper.}Get{String,Bool}"], does: viper-value, with: [arg0]}
   - {match: ["github.com/spf13/viper.{,Viper.}Set"], does: remember, with: ['"viper-set"', arg0, arg1]}
   - {match: ["github.com/spf13/viper.{,Viper.}SetDefault"], does: remember, with: ['"viper-default"', arg0, arg1]}
   - {match: ["github.com/spf13/viper.{,Viper.}BindPFlag"], does: remember, with: ['"viper-flag"', arg0, arg1.Value]}
-  - {match: ["github.com/spf13/viper.{,Viper.}{,Must}BindEnv"], does: remember, with: ['"viper-variable"', each(arg0), each(arg0)]}
+  - {match: ["github.com/spf13/viper.{,Viper.}{,Must}BindEnv"], does: viper-variables, with: [arg0]}
   - {match: ["github.com/spf13/viper.{,Viper.}BindPFlags"], does: remember, with: ['"viper"', '"flags"', '"true"']}
   - {match: ["github.com/spf13/viper.{,Viper.}AutomaticEnv"], does: remember, with: ['"viper"', '"automatic"', '"true"']}
   - {match: ["github.com/spf13/viper.{,Viper.}SetEnvPrefix"], does: remember, with: ['"viper"', '"prefix"', arg0]}
-  - {match: ["github.com/spf13/viper.{,Viper.}{SetEnvKeyReplacer,EnvKeyReplacer}"], does: remember, with: ['"viper"', '"replacer"', '"true"']}
+  - {match: ["github.com/spf13/viper.{,Viper.}SetEnvKeyReplacer"], does: remember, with: ['"viper"', '"replacer"', arg0.pairs || unknown]}
   - {match: ["github.com/spf13/viper.{,Viper.}AllowEmptyEnv"], does: remember, with: ['"viper"', '"empty"', '"true"']}
   - {match: ["github.com/spf13/viper.{,Viper.}{Read,Merge,Watch}*Config*"], does: remember, with: ['"viper"', '"file"', '"true"']}
-  - {match: ["github.com/spf13/viper.{,Viper.}{RegisterAlias,BindFlagValue*,Sub}"], does: remember, with: ['"viper"', '"alias"', '"true"']}
+  - {match: ["github.com/spf13/viper.{,Viper.}{RegisterAlias,BindFlagValue*,Sub,NewWithOptions,Reset}"], does: remember, with: ['"viper"', '"alias"', '"true"']}
 
   - {match: [github.com/kelseyhightower/envconfig.*Process], does: envconfig, with: [arg0, arg1]}

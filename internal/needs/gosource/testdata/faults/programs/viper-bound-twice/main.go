@@ -1,0 +1,26 @@
+// A key is bound to its own variable and to another.
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/viper"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	corev1 "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
+)
+
+func main() {
+	viper.SetEnvPrefix("app")
+	viper.BindEnv("namespace")
+	viper.BindEnv("namespace", "POD_NAMESPACE")
+	viper.SetDefault("namespace", "a")
+	secrets(viper.GetString("namespace"))
+}
+
+func client() *corev1.CoreV1Client {
+	config, _ := rest.InClusterConfig()
+	return corev1.NewForConfigOrDie(config)
+}
+
+func secrets(ns string) { client().Secrets(ns).List(context.TODO(), metav1.ListOptions{}) }
