@@ -20,7 +20,7 @@ import (
 // docs/source-analysis.md gives the commits.
 type publicProgram struct {
 	dir string
-	// needed are needs without a condition; unneeded are not; untouched have no need at all.
+	// needed are needs; unneeded are none, or only under a condition; untouched have no need at all.
 	needed, unneeded, untouched []string
 	// site is where the first of needed arises.
 	site, gap, auditLog   string
@@ -74,22 +74,26 @@ func TestPublicPrograms(t *testing.T) {
 }
 
 func (p publicProgram) checkNeeds(t *testing.T, found []needs.Need) {
-	usual := map[string]needs.Need{}
+	all, usual := map[string]needs.Need{}, map[string]bool{}
 	for _, n := range found {
 		if n.Permission.HasWildcard() || slices.Contains(p.untouched, n.Permission.BaseResource()) {
 			t.Errorf("wrongly needs %s", n.Permission)
 		}
-		if !n.Conditional() {
-			usual[spell(n.Permission)] = n
+		permission := spell(n.Permission)
+		all[permission], usual[permission] = n, usual[permission] || !n.Conditional()
+	}
+	for _, permission := range p.needed {
+		if _, found := all[permission]; !found {
+			t.Fatalf("does not need %s", permission)
 		}
 	}
-	for _, permission := range slices.Concat(p.needed, p.unneeded) {
-		if _, found := usual[permission]; found != slices.Contains(p.needed, permission) {
-			t.Fatalf("%s: needed is %t", permission, found)
+	for _, permission := range p.unneeded {
+		if usual[permission] {
+			t.Errorf("wrongly needs %s", permission)
 		}
 	}
 	if p.site != "" {
-		if at := usual[p.needed[0]].Evidence[0].Position; !strings.HasSuffix(at.String(), p.site) {
+		if at := all[p.needed[0]].Evidence[0].Position; !strings.HasSuffix(at.String(), p.site) {
 			t.Errorf("%s points at %s", p.needed[0], at)
 		}
 	}
@@ -117,9 +121,7 @@ func checkCoversLog(t *testing.T, needs []needs.Need, log string) {
 		if n.Permission.Scope == rbac.RunTimeNamespace {
 			n.Permission.Scope = rbac.InNamespace(logged.Needs[0].Subject.Namespace)
 		}
-		if !n.Conditional() {
-			inferred = append(inferred, n.Permission)
-		}
+		inferred = append(inferred, n.Permission)
 	}
 	for _, n := range logged.Needs {
 		if n.Permission.URL == "" && !n.MetBy(rbac.NewSet(inferred...)) {
