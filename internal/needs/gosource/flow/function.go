@@ -19,8 +19,9 @@ type function struct {
 	library *Callee
 
 	// blocks are in reverse postorder.
-	blocks []*ssa.BasicBlock
-	loops  bool
+	blocks    []*ssa.BasicBlock
+	stretches []stretch
+	loops     bool
 	// recovers is set if a deferred call may stop a panic.
 	recovers bool
 	size     int
@@ -131,6 +132,34 @@ func (fn *function) orderBlocks() {
 		fn.blocks = append(fn.blocks[len(fn.blocks)-1:], fn.blocks[:len(fn.blocks)-1]...)
 	}
 	slices.Reverse(fn.blocks)
+	fn.findStretches()
+}
+
+// stretch is a part of a function's blocks. No later block leads back into it.
+type stretch struct {
+	blocks []*ssa.BasicBlock
+	loops  bool
+}
+
+func (fn *function) findStretches() {
+	if !fn.loops {
+		fn.stretches = []stretch{{blocks: fn.blocks}}
+		return
+	}
+	position := slices.Repeat([]int{-1}, len(fn.Blocks))
+	for i, block := range fn.blocks {
+		position[block.Index] = i
+	}
+	start, lastInLoop := 0, -1
+	for i, block := range fn.blocks {
+		for _, from := range block.Preds {
+			lastInLoop = max(lastInLoop, position[from.Index])
+		}
+		if lastInLoop <= i {
+			fn.stretches = append(fn.stretches, stretch{fn.blocks[start : i+1], lastInLoop == i})
+			start = i + 1
+		}
+	}
 }
 
 func (m *Machine) fixedValue(v ssa.Value) Set {

@@ -132,11 +132,13 @@ func (c *Call) discovers() bool {
 
 // inside returns a condition without the marks.
 func (m *Machine) inside(c cond.Cond) cond.Cond {
-	if c == cond.Always || c == cond.Never {
+	if isFixed(c) {
 		return c
 	}
 	return m.Conds.Without(c, func(l cond.Literal) bool { return l.Switch.IsOutside() })
 }
+
+func isFixed(c cond.Cond) bool { return c == cond.Always || c == cond.Never }
 
 // gate is a branch that tests something from a place outside the program.
 type gate struct {
@@ -145,6 +147,9 @@ type gate struct {
 }
 
 func (r *run) noteGates(branch *ssa.If, when [2]cond.Cond) {
+	if isFixed(when[0]) && isFixed(when[1]) {
+		return
+	}
 	for _, place := range places {
 		if r.Conds.DependsOn(when[0], place) || r.Conds.DependsOn(when[1], place) {
 			r.frame.gates = append(r.frame.gates, gate{branch, place})

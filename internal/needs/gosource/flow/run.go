@@ -51,9 +51,13 @@ func (m *Machine) interpret(f *frame) {
 	if len(f.fn.compared) > 0 {
 		r.choices = slices.Clone(exits)
 	}
-	for again := true; again; again = r.unsettled && f.fn.loops && m.mustStop() == nil {
-		r.unsettled, f.latest = false, latest{edges: f.edges[:0], exits: exits}
-		for _, block := range f.fn.blocks {
+	f.latest = latest{edges: f.edges[:0], exits: exits}
+	for _, s := range f.fn.stretches {
+		if s.loops {
+			r.loop(s.blocks)
+			continue
+		}
+		for _, block := range s.blocks {
 			r.block(block)
 		}
 	}
@@ -61,14 +65,50 @@ func (m *Machine) interpret(f *frame) {
 	m.running, m.point, f.active = caller, resumeAt, false
 }
 
-func (r *run) block(block *ssa.BasicBlock) {
-	r.here = cond.Never
+// loop goes over blocks until nothing new comes back to an earlier one.
+func (r *run) loop(blocks []*ssa.BasicBlock) {
+	before, entries := r.frame.latest, make([]cond.Cond, len(blocks))
+	for r.unsettled = true; r.unsettled && r.mustStop() == nil; {
+		r.frame.latest = before
+		for i, block := range blocks {
+			entries[i] = r.entry(block)
+			r.block(block)
+		}
+		r.unsettled = false
+		for i, block := range blocks {
+			if len(block.Preds) > 1 {
+				r.unsettled = r.unsettled || r.entry(block) != entries[i]
+				r.mergeAgain(block)
+			}
+		}
+	}
+}
+
+func (r *run) mergeAgain(block *ssa.BasicBlock) {
+	for _, instr := range block.Instrs {
+		phi, ok := instr.(*ssa.Phi)
+		if !ok {
+			return
+		}
+		r.point = point{r.frame, phi}
+		r.registers[r.frame.fn.registers[phi]] = r.widen(r.merge(phi), phi)
+	}
+}
+
+// entry returns when a block is reached, given that the frame is.
+func (r *run) entry(block *ssa.BasicBlock) cond.Cond {
 	if len(block.Preds) == 0 {
-		r.here = cond.Always
+		return cond.Always
 	}
+	when := cond.Never
 	for _, from := range block.Preds {
-		r.here = r.Conds.Or(r.here, r.frame.taken(r.Conds, from, block))
+		when = r.Conds.Or(when, r.frame.taken(r.Conds, from, block))
 	}
+	return when
+}
+
+func (r *run) block(block *ssa.BasicBlock) {
+	r.here = r.entry(block)
 	fn := r.frame.fn
 	r.facts, fn.ran[block.Index] = fn.facts[block.Index], fn.ran[block.Index] || r.here != cond.Never
 	for _, instr := range block.Instrs {
@@ -198,9 +238,7 @@ func (r *run) leaveBlock(block *ssa.BasicBlock, index int, when cond.Cond) {
 	}
 	when = r.Conds.And(r.here, when)
 	exit := &r.frame.exits[block.Index][index]
-	if widened := r.Conds.Or(*exit, when); widened != *exit {
-		*exit, r.unsettled = widened, true
-	}
+	*exit = r.Conds.Or(*exit, when)
 }
 
 func (r *run) evaluate(v ssa.Value) Set {
