@@ -124,8 +124,10 @@ func (u *Usage) appendUnmet(unmet []needs.Need, n needs.Need) []needs.Need {
 	if names := u.Granted.NamesFor(n.Permission); len(names) > 0 && mayAskOnlyFor(n, names) {
 		n.When = append(slices.Clone(n.When), needs.Condition{Kind: needs.OnOther, Name: "it asks for an object other than " + words.Few(names, 4)})
 	}
-	if granted := u.Granted.Intersect(rbac.NewSet(n.Permission)); n.UnknownNamespace && !granted.IsEmpty() && !n.Conditional() {
-		n.When = append(slices.Clone(n.When), needs.Condition{Kind: needs.OnOther, Name: "the request is not only " + scopesOf(granted)})
+	if n.UnknownNamespace && !n.Conditional() {
+		if granted := u.Granted.Intersect(rbac.NewSet(n.Permission)); !granted.IsEmpty() {
+			n.When = append(slices.Clone(n.When), needs.Condition{Kind: needs.OnOther, Name: "the request is not only " + scopesOf(granted)})
+		}
 	}
 	if other, ok := u.otherPlural(n); ok && u.Granted.Contains(other) {
 		n.When = append(slices.Clone(n.When), needs.Condition{Kind: needs.OnOther,

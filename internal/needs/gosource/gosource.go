@@ -64,6 +64,7 @@ func Analyze(ctx context.Context, dir string, options Options) (needs.Profile, e
 	if options.Only == nil {
 		options.Only = Find(dir)
 	}
+	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
 	collections.start()
 	defer collections.stop()
 	models, err := model.Load(options.Models...)
@@ -106,12 +107,12 @@ func analyzeModule(ctx context.Context, dir string, config program.Config, optio
 	var profile needs.Profile
 	for _, main := range workspace.Mains {
 		options.Progress("following " + main.Path)
-		limited, cancel := context.WithTimeout(ctx, cmp.Or(options.Timeout, DefaultTimeout))
+		limited, cancel := context.WithTimeout(ctx, options.Timeout)
 		result, err := follow(limited, workspace, main, config.Models, options.Resolver)
 		cancel()
 		switch {
 		case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
-			gap := diag.GapTooMuchWork.New(diag.Position{}, "%s was not analysed within %s", main.Path, cmp.Or(options.Timeout, DefaultTimeout))
+			gap := diag.GapTooMuchWork.New(diag.Position{}, "%s was not analysed within %s", main.Path, options.Timeout)
 			profile.Gaps = append(profile.Gaps, concerningAll(gap.WithRemedy("give it more time with --source-timeout"), main))
 		case errors.Is(err, flow.ErrTooMuchWork):
 			profile.Gaps = append(profile.Gaps, concerningAll(diag.GapTooMuchWork.New(diag.Position{}, "%s was not analysed: %v", main.Path, err), main))

@@ -3,7 +3,6 @@ package flow
 import (
 	"go/types"
 	"slices"
-	"strconv"
 
 	"leastwise/internal/lists"
 	"leastwise/internal/needs/gosource/cond"
@@ -106,8 +105,7 @@ func (r *run) affect(c *Call, with []Set) {
 		r.write(c.instr, r.at(with[0], kept), with[1])
 	case model.CallOnce:
 		if len(c.Args) > 0 && isSlice(c.argTypes[len(c.Args)-1]) && !r.areAllArguments(c.Args[len(c.Args)-1]) {
-			r.setFlag(r.unknown)
-			r.add(r.otherArguments, r.unknown)
+			r.replaceArguments()
 		}
 		if c.Model.SetsWhenParsed {
 			r.setParsed()
@@ -156,13 +154,13 @@ func (r *run) pure(c *Call, results []Set) {
 // firstSet returns the first element of a slice literal that is not "" or nil, as cmp.Or does.
 func (r *run) firstSet(lists Set) Set {
 	return r.Map(lists, func(list Member) Set {
-		if list.cell == nil || literalLength(list.cell) == 0 || r.isRewritten(list.cell) {
+		elements := r.literalElements(list)
+		if elements == nil {
 			return r.Union(r.elements(Set{list}), r.zero)
 		}
 		var found Set
 		unsetSoFar := cond.Always
-		for i := range literalLength(list.cell) {
-			element := r.read(r.part(list.cell, entryKey(strconv.Itoa(i))))
+		for _, element := range elements {
 			found = r.Union(found, r.Guard(r.WhereSet(element), unsetSoFar))
 			unsetSoFar = r.Conds.And(unsetSoFar, r.mayAny(element, r.mayBeZero))
 		}

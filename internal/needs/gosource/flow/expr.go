@@ -4,7 +4,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
@@ -304,12 +303,13 @@ func (m *Machine) join(lists Set) Set {
 		if list.Kind == Zero {
 			return m.zero
 		}
-		if list.cell == nil || literalLength(list.cell) == 0 || m.isRewritten(list.cell) {
+		elements := m.literalElements(list)
+		if elements == nil {
 			return m.unknown
 		}
-		joined := m.read(m.part(list.cell, entryKey("0")))
-		for i := 1; i < literalLength(list.cell); i++ {
-			joined = m.concatenate(m.concatenate(joined, m.Constant("/")), m.read(m.part(list.cell, entryKey(strconv.Itoa(i)))))
+		joined := elements[0]
+		for _, element := range elements[1:] {
+			joined = m.concatenate(m.concatenate(joined, m.Constant("/")), element)
 		}
 		return joined
 	})

@@ -270,6 +270,12 @@ func (r *run) setFlag(names Set) {
 	r.add(r.setFlags, r.retype(names, nil).Filter(func(x Member) bool { return x.Kind != Zero && (x.Kind != Func || x.fn.Blocks != nil) }))
 }
 
+// replaceArguments notes that flags and the subcommand may come from other arguments than the workload's.
+func (r *run) replaceArguments() {
+	r.setFlag(r.unknown)
+	r.add(r.otherArguments, r.unknown)
+}
+
 // noteFlagAlias looks for the value of a flag that is registered again under another name.
 func (r *run) noteFlagAlias(c *Call) {
 	call, ok := c.instr.(ssa.CallInstruction)

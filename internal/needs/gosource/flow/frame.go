@@ -64,6 +64,18 @@ func (f *frame) taken(conds *cond.Table, from, to *ssa.BasicBlock) cond.Cond {
 	return when
 }
 
+// entry returns when a block is reached, given that the frame is.
+func (f *frame) entry(conds *cond.Table, block *ssa.BasicBlock) cond.Cond {
+	if len(block.Preds) == 0 {
+		return cond.Always
+	}
+	when := cond.Never
+	for _, from := range block.Preds {
+		when = conds.Or(when, f.taken(conds, from, block))
+	}
+	return when
+}
+
 // timing says when a call runs.
 type timing uint8
 
@@ -225,6 +237,14 @@ func (m *Machine) isCostly(fn *function) bool {
 	return fn.work > max(maxIdleWork, maxIdleRuns*fn.size) && !m.opinion.MayRequest(fn.Function)
 }
 
+// withinBudget returns a condition as a function may have it. A costly one keeps only the doubts.
+func (m *Machine) withinBudget(fn *function, when cond.Cond) cond.Cond {
+	if m.isCostly(fn) && when != cond.Never {
+		return m.Conds.Doubts(when)
+	}
+	return when
+}
+
 // simplified returns the places in s with no condition but their doubts.
 func (m *Machine) simplified(s Set) Set {
 	simple := slices.Clone(s)
@@ -275,10 +295,7 @@ func covers(have, wanted []Set) bool {
 
 // reach notes that a frame, and so all that it calls, is reached under a condition.
 func (m *Machine) reach(f *frame, when cond.Cond) {
-	if m.isCostly(f.fn) && when != cond.Never {
-		when = m.Conds.Doubts(when)
-	}
-	widened := m.Conds.Or(f.cond, when)
+	widened := m.Conds.Or(f.cond, m.withinBudget(f.fn, when))
 	if widened == f.cond {
 		return
 	}

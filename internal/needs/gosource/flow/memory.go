@@ -133,8 +133,7 @@ func (r *run) assign(instr *ssa.Store) {
 		r.assignField(instr, address, targets, s)
 	}
 	if slices.ContainsFunc(targets, isInArguments) {
-		r.setFlag(r.unknown)
-		r.add(r.otherArguments, r.unknown)
+		r.replaceArguments()
 	}
 	root, _ := pathTo(instr.Addr)
 	if r.frame.fn.initialisers[instr] {

@@ -166,10 +166,7 @@ type Gate struct {
 
 // addGates adds the nearest test before a point for each place, unless there is one already.
 func (m *Machine) addGates(found map[string]Gate, at point) {
-	reached := cond.Never
-	for _, from := range at.instr.Block().Preds {
-		reached = m.Conds.Or(reached, at.frame.taken(m.Conds, from, at.instr.Block()))
-	}
+	reached := at.frame.entry(m.Conds, at.instr.Block())
 	for block := at.instr.Block().Idom(); block != nil; block = block.Idom() {
 		for _, g := range at.frame.gates {
 			if _, has := found[g.place]; !has && g.branch.Block() == block && m.Conds.DependsOn(reached, g.place) {

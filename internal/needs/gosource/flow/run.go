@@ -71,13 +71,13 @@ func (r *run) loop(blocks []*ssa.BasicBlock) {
 	for r.unsettled = true; r.unsettled && r.mustStop() == nil; {
 		r.frame.latest = before
 		for i, block := range blocks {
-			entries[i] = r.entry(block)
+			entries[i] = r.frame.entry(r.Conds, block)
 			r.block(block)
 		}
 		r.unsettled = false
 		for i, block := range blocks {
 			if len(block.Preds) > 1 {
-				r.unsettled = r.unsettled || r.entry(block) != entries[i]
+				r.unsettled = r.unsettled || r.frame.entry(r.Conds, block) != entries[i]
 				r.mergeAgain(block)
 			}
 		}
@@ -95,20 +95,8 @@ func (r *run) mergeAgain(block *ssa.BasicBlock) {
 	}
 }
 
-// entry returns when a block is reached, given that the frame is.
-func (r *run) entry(block *ssa.BasicBlock) cond.Cond {
-	if len(block.Preds) == 0 {
-		return cond.Always
-	}
-	when := cond.Never
-	for _, from := range block.Preds {
-		when = r.Conds.Or(when, r.frame.taken(r.Conds, from, block))
-	}
-	return when
-}
-
 func (r *run) block(block *ssa.BasicBlock) {
-	r.here = r.entry(block)
+	r.here = r.frame.entry(r.Conds, block)
 	fn := r.frame.fn
 	r.facts, fn.ran[block.Index] = fn.facts[block.Index], fn.ran[block.Index] || r.here != cond.Never
 	for _, instr := range block.Instrs {
@@ -230,9 +218,7 @@ func (r *run) execute(instr ssa.Instruction) {
 
 // leaveBlock takes when a successor is chosen, given that the block is reached.
 func (r *run) leaveBlock(block *ssa.BasicBlock, index int, when cond.Cond) {
-	if r.isCostly(r.frame.fn) && when != cond.Never {
-		when = r.Conds.Doubts(when)
-	}
+	when = r.withinBudget(r.frame.fn, when)
 	if r.choices != nil {
 		r.choices[block.Index][index] = when
 	}

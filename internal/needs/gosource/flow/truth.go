@@ -166,6 +166,18 @@ func (m *Machine) lacks(lists Set, fails func(Member) cond.Cond, within []*cell,
 // isRewritten reports whether an element of a slice may have been replaced after it was made.
 func (m *Machine) isRewritten(list *cell) bool { return len(m.read(m.part(list, rewritten))) > 0 }
 
+// literalElements returns the elements of a slice literal in order, or nil if they are not kept apart.
+func (m *Machine) literalElements(list Member) []Set {
+	if list.cell == nil || literalLength(list.cell) == 0 || m.isRewritten(list.cell) {
+		return nil
+	}
+	elements := make([]Set, literalLength(list.cell))
+	for i := range elements {
+		elements[i] = m.read(m.part(list.cell, entryKey(strconv.Itoa(i))))
+	}
+	return elements
+}
+
 // literalLength is the length of a slice literal whose elements are kept apart, or else 0.
 func literalLength(c *cell) int {
 	alloc, ok := c.owner.instr.(*ssa.Alloc)

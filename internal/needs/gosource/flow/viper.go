@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"strconv"
 	"strings"
 
 	"leastwise/internal/needs/gosource/cond"
@@ -163,17 +162,13 @@ func (m *Machine) viperVariables(key Member) Set {
 
 // constantElements returns the texts in a slice literal, if each element has one.
 func (m *Machine) constantElements(list Member) (texts []string, known bool) {
-	if list.cell == nil || literalLength(list.cell) == 0 || m.isRewritten(list.cell) {
-		return nil, false
-	}
-	for i := range literalLength(list.cell) {
-		element := m.read(m.part(list.cell, entryKey(strconv.Itoa(i))))
+	for _, element := range m.literalElements(list) {
 		if len(element) != 1 || element[0].Kind != Const && element[0].Kind != Zero {
 			return nil, false
 		}
 		texts = append(texts, element[0].Text)
 	}
-	return texts, true
+	return texts, texts != nil
 }
 
 func (r *run) withoutFlag(spec flagSpec) Set {

@@ -38,7 +38,10 @@ func Find(dir string) []Main {
 		if relative != "." && (onlyRoot || name == "vendor" || name == "testdata" || strings.ContainsAny(name[:1], "._") || isAuxiliaryModule(folder, relative)) {
 			return fs.SkipDir
 		}
-		if module := moduleOf(folder); module.Path != "" && hasMainFile(folder) {
+		if !hasMainFile(folder) {
+			return nil
+		}
+		if module := moduleOf(folder); module.Path != "" {
 			within, _ := filepath.Rel(module.Dir, folder) // Both are absolute.
 			mains = append(mains, Main{Path: path.Join(module.Path, filepath.ToSlash(within)), Dir: folder, Module: module})
 		}
