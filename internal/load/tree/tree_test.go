@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
-
 	kubeyaml "sigs.k8s.io/yaml"
 
 	"leastwise/internal/diag"
