@@ -91,9 +91,8 @@ func (r *release) render(ctx context.Context) (*load.Rendering, error) {
 	marked, _ := r.execute(ctx) // If the marks break a template, no line is known.
 	for _, name := range slices.Sorted(maps.Keys(outputs)) {
 		if output := outputs[name]; !strings.HasSuffix(name, "NOTES.txt") && strings.TrimSpace(output) != "" {
-			rendering.Streams = append(rendering.Streams, load.Stream{
-				Name: r.file(name), Origin: load.FromHelm, Text: []byte(output), Lines: traceLines(name, output, marked[name]),
-			})
+			text, lines := asHelmSplits(output, traceLines(name, output, marked[name]))
+			rendering.Streams = append(rendering.Streams, load.Stream{Name: r.file(name), Origin: load.FromHelm, Text: []byte(text), Lines: lines})
 		}
 	}
 	return rendering, nil

@@ -99,6 +99,27 @@ func TestARuleHasALineOnlyIfItsTemplateWritesIt(t *testing.T) {
 	}
 }
 
+func TestDocumentsStartWhereHelmStartsThem(t *testing.T) {
+	const role = "apiVersion: rbac.authorization.k8s.io/v1\nkind: Role\nmetadata: {name: r}\nrules:\n- {apiGroups: [''], resources: [pods], verbs: [get]}\n"
+	const account = "apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: a}\n"
+	for start, ruleLine := range map[string]int{
+		account + "---\n{{- if true -}}\n":            10,
+		account + "---\n{{- if true -}}\n# A role.\n": 11,
+		account + "---\n\n  {{ if true }}":            10,
+		"  {{ if true }}":                             5,
+		" ---{{ if true }}":                           5,
+	} {
+		testenv.InFolderWith(t, "-- c/Chart.yaml --\n{apiVersion: v2, name: c, version: 1.0.0}\n-- c/templates/r.yaml --\n"+start+role+"{{ end }}\n")
+		input, err := read(t, "c", load.Options{})
+		if err != nil || len(input.Objects.Roles) != 1 {
+			t.Fatalf("after %q, the role is not read: %v", start, err)
+		}
+		if got := input.Objects.Roles[0].Rules[0].Position.Line; got != ruleLine {
+			t.Errorf("after %q, the rule is on line %d, want %d", start, got, ruleLine)
+		}
+	}
+}
+
 func TestAnEnabledDependencyThatIsMissingIsAGap(t *testing.T) {
 	testenv.InFolderWith(t, shop)
 	input, err := read(t, "shop", load.Options{Set: []string{"cache.enabled=true"}})
