@@ -154,7 +154,16 @@ func (u *Usage) TrustsLog() bool {
 
 // Applier reports whether the subject runs a program that applies manifests of any kind.
 func (u *Usage) Applier() bool {
-	return slices.ContainsFunc(u.Programs, func(p needs.Program) bool { return p.Applier })
+	return slices.ContainsFunc(u.Programs, func(p needs.Program) bool {
+		// Of a program with subcommands, the one that the subject runs may not.
+		return p.Applier && (p.IsOld() || slices.ContainsFunc(u.evidence.Gaps, func(gap diag.Gap) bool {
+			return gap.Program == p.Path && gap.Kind == diag.GapUnknownKind && slices.ContainsFunc(gap.Concerns, createsAnyKind)
+		}))
+	})
+}
+
+func createsAnyKind(p rbac.Permission) bool {
+	return p.Verb == "create" && p.Group == rbac.Wildcard && p.Resource == rbac.Wildcard
 }
 
 // Verdict judges a permission that the subject holds, or any part of one.

@@ -59,6 +59,7 @@ func sortedUnion(a, b []string) []string {
 var outsidePlaces = map[string]string{
 	symbol.OnField:     "a field of an object asks for it",
 	symbol.OnFile:      "its configuration file asks for it",
+	symbol.OnName:      "it chooses this plugin by a name that is known only at run time",
 	symbol.OnDiscovery: "the cluster's APIs or its own permissions lead to it",
 }
 

@@ -25,12 +25,19 @@ type concern struct {
 // gapsOf returns the gaps for the items that are not expected, and for what the server checks on the
 // side of any item. What is needed in any case is no gap.
 func (r *resolver) gapsOf(items []item, needed rbac.Set) []diag.Gap {
+	type sent struct {
+		rbac.Permission
+		request     *needs.Request
+		assumptions string
+	}
 	var concerns []concern
+	checked := map[sent]bool{}
 	for _, i := range items {
-		if !i.isExpected() {
+		if !i.isExpected() && !needed.Contains(i.Permission) {
 			concerns = append(concerns, r.concernOf(i))
 		}
-		if !i.request.Unsent && i.Verb != rbac.Wildcard {
+		if key := (sent{i.Permission, i.request, strings.Join(i.assumptions, " ")}); !i.request.Unsent && i.Verb != rbac.Wildcard && !checked[key] {
+			checked[key] = true
 			concerns = append(concerns, r.sideChecks(i)...)
 		}
 	}

@@ -28,9 +28,19 @@ type check struct {
 type rule struct {
 	rbac.Rule `yaml:",inline"`
 	Cluster   bool `yaml:"cluster"`
+	// triggers are the permissions of a rule in After.
+	triggers []rbac.Permission
 }
 
-var checks = sync.OnceValue(func() []check { return embedded.Table[check]("checks.yaml", table) })
+var checks = sync.OnceValue(func() []check {
+	all := embedded.Table[check]("checks.yaml", table)
+	for _, c := range all {
+		for i := range c.After {
+			c.After[i].triggers = c.After[i].Permissions(rbac.ClusterWide)
+		}
+	}
+	return all
+})
 
 // causes returns the parts of the request that cause the check, as the server sees them.
 func (c check) causes(request rbac.Permission) []rbac.Permission {
@@ -40,7 +50,7 @@ func (c check) causes(request rbac.Permission) []rbac.Permission {
 		if after.Cluster && request.BaseResource() == rbac.Wildcard && request.Scope.Namespace() != "" {
 			continue
 		}
-		for _, trigger := range after.Permissions(rbac.ClusterWide) {
+		for _, trigger := range after.triggers {
 			cause, overlap := trigger.Intersect(request)
 			if !overlap || c.excepts(cause) || request.Verb == rbac.Wildcard && !slices.Contains(rbac.StandardVerbs, cause.Verb) {
 				continue
@@ -73,7 +83,7 @@ func (c check) widest() Kept {
 	}
 	var causes []rbac.Permission
 	for _, after := range c.After {
-		causes = append(causes, after.Permissions(rbac.ClusterWide)...)
+		causes = append(causes, after.triggers...)
 	}
 	return c.kept(causes)
 }

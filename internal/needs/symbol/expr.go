@@ -61,6 +61,8 @@ const (
 	OnField     = "field"
 	OnFile      = "file"
 	OnDiscovery = "discovery"
+	// OnName is for a plugin that is looked up by a name which the analysis does not know.
+	OnName = "name"
 	// OnSettings stands for tests that a condition had no room for.
 	OnSettings = "settings"
 )

@@ -36,20 +36,22 @@ type term []uint32
 type Table struct {
 	// OnWeakening is called when a condition is too long to keep as it is.
 	OnWeakening func()
+	// Mismatch is Always or one literal. See NewRows.
+	Mismatch Cond
 
-	summary    uint32
-	literals   []Literal
-	literalIDs map[Literal]uint32
-	conds      [][]term
-	condIDs    map[string]Cond
-	ands, ors  map[[2]Cond]Cond
-	doubts     map[Cond]Cond
+	summary                   uint32
+	literals                  []Literal
+	literalIDs                map[Literal]uint32
+	conds                     [][]term
+	condIDs                   map[string]Cond
+	ands, ors                 map[[2]Cond]Cond
+	coarse, rowless, commands map[Cond]Cond
 }
 
 // NewTable returns a table that holds Always and Never.
 func NewTable() *Table {
 	t := &Table{OnWeakening: func() {}, literalIDs: map[Literal]uint32{}, condIDs: map[string]Cond{},
-		doubts: map[Cond]Cond{}, ands: map[[2]Cond]Cond{}, ors: map[[2]Cond]Cond{}}
+		coarse: map[Cond]Cond{}, rowless: map[Cond]Cond{}, commands: map[Cond]Cond{}, ands: map[[2]Cond]Cond{}, ors: map[[2]Cond]Cond{}}
 	t.intern([]term{{}})
 	t.intern(nil)
 	summary := NewSwitch(&symbol.Expr{Op: symbol.Depends, Text: symbol.OnSettings})
@@ -121,7 +123,7 @@ func (t *Table) Or(a, b Cond) Cond {
 
 // Export returns c as a request holds it. c must not be Never.
 func (t *Table) Export(c Cond) symbol.Condition {
-	if c == Always {
+	if c = t.WithoutRows(c); c == Always {
 		return nil
 	}
 	return lists.Map(t.Terms(c), func(literals []Literal) symbol.Term {
@@ -151,19 +153,67 @@ func (t *Table) HoldsByDefault(c Cond) bool {
 func (t *Table) Without(c Cond, dropped func(Literal) bool) Cond {
 	var terms []term
 	for _, conjunction := range t.conds[c] {
-		terms = t.include(terms, lists.Filter(conjunction, func(id uint32) bool { return !dropped(t.literals[id]) }))
+		terms = t.include(terms, t.only(conjunction, func(l Literal) bool { return !dropped(l) }))
 	}
 	return t.intern(terms)
 }
 
-// Doubts returns c with only its doubts.
-func (t *Table) Doubts(c Cond) Cond {
-	only, known := t.doubts[c]
+// Coarse returns c with only its doubts, and with one mark for all that is optional in it.
+func (t *Table) Coarse(c Cond) Cond {
+	coarse, known := t.coarse[c]
 	if !known {
-		only = t.Without(c, func(l Literal) bool { return !l.Switch.IsDoubt() })
-		t.doubts[c] = only
+		var terms []term
+		for _, conjunction := range t.conds[c] {
+			kept := t.only(conjunction, func(l Literal) bool { return l.Switch.IsDoubt() })
+			if t.termImplies(conjunction, term{t.summary}) {
+				kept, _ = t.conjoin(kept, term{t.summary})
+			}
+			terms = t.include(terms, kept)
+		}
+		coarse = t.intern(terms)
+		t.coarse[c] = coarse
 	}
-	return only
+	return coarse
+}
+
+// WithoutRows returns c as it is in any row of any table.
+func (t *Table) WithoutRows(c Cond) Cond {
+	if c == Always {
+		return c
+	}
+	rowless, known := t.rowless[c]
+	if !known {
+		rowless = t.Without(c, func(l Literal) bool { return l.Switch.isRow })
+		t.rowless[c] = rowless
+	}
+	return rowless
+}
+
+// Commands returns what c says of subcommands.
+func (t *Table) Commands(c Cond) Cond {
+	commands, known := t.commands[c]
+	if !known {
+		commands = t.Without(c, func(l Literal) bool { return !l.isCommand() })
+		t.commands[c] = commands
+	}
+	return commands
+}
+
+// Rows returns what c says of the rows of tables, where it has no doubt.
+func (t *Table) Rows(c Cond) Cond {
+	if t.WithoutRows(c) == c {
+		return Always
+	}
+	var terms []term
+	for _, conjunction := range t.conds[c] {
+		if !t.hasDoubt(conjunction) {
+			terms = t.include(terms, t.only(conjunction, func(l Literal) bool { return l.Switch.isRow }))
+		}
+	}
+	if len(terms) == 0 {
+		return Always
+	}
+	return t.intern(terms)
 }
 
 // DependsOn reports whether c has a literal about what is decided in some place outside the program.
@@ -182,18 +232,14 @@ func (t *Table) conjoin(x, y term) (joined term, possible bool) {
 		if slices.ContainsFunc(joined, func(have uint32) bool { return t.literals[have].contradicts(l) }) {
 			return nil, false
 		}
-		switch {
-		case t.termImplies(joined, term{id}):
-		// These are always kept, or what is merely possible would be reported as certain.
-		case len(joined) >= maxLiterals && !l.Switch.IsDoubt() && !l.Switch.IsOutside():
-			t.OnWeakening()
-			if l.isOptional() && !t.termImplies(joined, term{t.summary}) {
-				joined = append(joined, t.summary)
-			}
-		default:
-			joined = slices.DeleteFunc(joined, func(have uint32) bool { return l.implies(t.literals[have]) })
-			joined = append(joined, id)
+		if t.termImplies(joined, term{id}) {
+			continue
 		}
+		if other := slices.IndexFunc(joined, func(have uint32) bool { return l.Switch.isRow && t.literals[have].Switch == l.Switch }); other >= 0 {
+			joined, _ = t.conjoin(slices.Delete(joined, other, other+1), t.conds[t.Mismatch][0])
+			continue
+		}
+		joined = t.withLiteral(slices.DeleteFunc(joined, func(have uint32) bool { return l.implies(t.literals[have]) }), id)
 	}
 	slices.Sort(joined)
 	return joined, true
@@ -256,30 +302,8 @@ func (t *Table) literalID(l Literal) uint32 {
 	return id
 }
 
-// weaken replaces the terms with doubts, and those without, each by what they have in common.
-func (t *Table) weaken(terms []term) []term {
-	hasDoubt := func(x term) bool {
-		return slices.ContainsFunc(x, func(id uint32) bool { return t.literals[id].Switch.IsDoubt() })
-	}
-	groups := lists.GroupBy(terms, hasDoubt)
-	var weaker []term
-	for _, key := range groups.Keys {
-		group := groups.Items[key]
-		isShared := func(id uint32) bool {
-			return !slices.ContainsFunc(group, func(other term) bool { return !t.termImplies(other, term{id}) })
-		}
-		shared := term(lists.Filter(group[0], isShared))
-		if isShared(t.summary) {
-			shared, _ = t.conjoin(shared, term{t.summary})
-		}
-		weaker = t.include(weaker, shared)
-	}
-	return weaker
-}
-
 func (t *Table) intern(terms []term) Cond {
 	if len(terms) > maxTerms {
-		t.OnWeakening()
 		terms = t.weaken(terms)
 	}
 	slices.SortFunc(terms, func(a, b term) int { return cmp.Or(len(a)-len(b), slices.Compare(a, b)) })

@@ -1,6 +1,10 @@
 package cond
 
-import "leastwise/internal/needs/symbol"
+import (
+	"slices"
+
+	"leastwise/internal/needs/symbol"
+)
 
 // The texts of a boolean.
 const (
@@ -16,6 +20,8 @@ type Switch struct {
 	several bool
 	// isSummary marks the one that a weakened condition has in place of its optional tests.
 	isSummary bool
+	// isRow marks one that says which row of a table a loop is at.
+	isRow bool
 	// byDefault holds its texts when nobody chooses, and is nil if they are not known.
 	byDefault []string
 }
@@ -30,6 +36,12 @@ func NewSwitch(value *symbol.Expr) *Switch {
 		s.byDefault = []string{""}
 	}
 	return s
+}
+
+// NewRows describes the position of one loop in a table. Values from two of its rows are not expected
+// to meet, but they may, so a condition with both has Table.Mismatch in their place.
+func NewRows() *Switch {
+	return &Switch{Value: &symbol.Expr{Op: symbol.Unknown}, several: true, isRow: true}
 }
 
 // IsDoubt reports whether s only marks what is possible but not expected.
@@ -67,8 +79,16 @@ func (l Literal) HoldsByDefault() bool {
 
 // isOptional reports whether l holds only after somebody has chosen so.
 func (l Literal) isOptional() bool {
-	return l.Switch.IsOutside() || len(l.Switch.byDefault) == 1 && (l.Switch.byDefault[0] == l.Text) == l.Not
+	return l.Switch.IsOutside() || len(l.Switch.byDefault) == 1 && (l.Switch.byDefault[0] == l.Text) == l.Not ||
+		l.Switch.Value.Op == symbol.Each && !l.Not && !slices.Contains(l.Switch.byDefault, l.Text)
 }
+
+// isUsual reports whether l says little about when something happens.
+func (l Literal) isUsual() bool {
+	return !l.isOptional() && !l.Switch.IsDoubt() && !l.isCommand()
+}
+
+func (l Literal) isCommand() bool { return l.Switch.Value.Op == symbol.Command }
 
 func (l Literal) implies(other Literal) bool {
 	if other.Switch.isSummary && !other.Not {

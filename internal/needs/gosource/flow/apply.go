@@ -36,11 +36,13 @@ func (r *run) applyModel(c *Call, results []Set) {
 		r.behave(c, scope, results)
 		return
 	}
+	// A library's struct, such as a ListWatch, may hold the program's functions.
+	r.escape(c.instr, c.Callee, c.Recv.Filter(func(x Member) bool { return x.cell != nil && !x.IsHandle() && !IsObject(x.Type) }), nil)
 	for i, arg := range c.Args {
 		r.escape(c.instr, c.Callee, arg.Filter(func(x Member) bool { return !IsObject(x.Type) }), c.argTypes[i])
 		if isAny(c.argTypes[i]) && m.Requests == nil {
 			// A container may hand it back, and the program may then change it.
-			r.add(r.escaped, arg.Filter(func(x Member) bool { return x.Kind == Pointer && x.Type != nil && !x.cell.fetched }))
+			r.give(arg.Filter(func(x Member) bool { return x.Kind == Pointer && x.Type != nil && !x.cell.fetched }))
 		}
 	}
 	if m.Requests != nil {

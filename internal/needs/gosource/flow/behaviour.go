@@ -2,7 +2,6 @@ package flow
 
 import (
 	"go/types"
-	"slices"
 
 	"leastwise/internal/lists"
 	"leastwise/internal/needs/gosource/cond"
@@ -49,6 +48,8 @@ func (r *run) behave(c *Call, scope Scope, results []Set) {
 			r.add(r.part(list, anyElement), result)
 			result = r.addressOf(list)
 		}
+	case model.Compare:
+		result = r.compareObjects(c)
 	case model.ContextLoad:
 		result = r.fromContext(with[0])
 	default:
@@ -111,6 +112,10 @@ func (r *run) affect(c *Call, with []Set) {
 			r.setParsed()
 		}
 		r.escape(c.instr, c.Callee, with[0], nil)
+	case model.Grammar:
+		r.declareGrammar(c, with[0])
+	case model.RunGrammar:
+		r.runGrammar(c)
 	case model.CallByName:
 		r.callByReflection(c, with[0], with[1])
 	case model.SetNested:
@@ -226,26 +231,6 @@ func (r *run) decode(source, targets Set) {
 	}
 }
 
-// callByReflection calls functions, and the methods of values that have one of some names.
-func (r *run) callByReflection(c *Call, values, names Set) {
-	w := &escapeWalk{run: r, site: c.instr, timing: anyTime}
-	if slices.ContainsFunc(values, func(x Member) bool { return !x.HasConcreteType() && !x.IsHandle() }) {
-		for _, method := range r.opinion.RequestingMethodNames() {
-			values = r.Union(values, r.unexpected(r.read(r.part(r.boxed, method))))
-		}
-	}
-	for _, x := range values {
-		switch {
-		case x.Kind == Func:
-			w.callBack(x.fn, x.cell, nil, x.Cond)
-		case x.IsHandle() || r.isClientType(x.Type):
-			r.addHazard(c.instr, c.Callee, c.Cond, Hazard{ClientGiven, Set{x}})
-		case x.HasConcreteType():
-			w.callByName(x, r.retype(names, nil), x.Cond)
-		}
-	}
-}
-
 func (r *run) register(groupVersions, objects Set) {
 	for _, object := range objects {
 		if declared := Named(object.Type); declared != nil && !inMachinery(declared) {
@@ -282,7 +267,7 @@ func (r *run) kindOf(c *Call, object Member) Set {
 		}
 	}
 	if len(groupVersions) == 0 {
-		r.add(kind, r.unknown)
+		r.add(kind, r.from(fromField))
 	}
 	return r.copyOf(kind)
 }

@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -26,8 +27,10 @@ func (r *run) branch(instr *ssa.If) {
 		if when[i] == cond.Never || when[1-i] == cond.Always && when[i] == cond.Always || !fatal && !r.frame.fn.returnsFailure(next) {
 			continue
 		}
-		// What the program fails without is there.
-		when[1-i] = r.inside(when[1-i])
+		// What the program fails without is there, unless it is only the last of several cases.
+		if !strings.HasSuffix(block.Comment, "switch.next") {
+			when[1-i] = r.inside(when[1-i])
+		}
 		if when[i] == cond.Always {
 			continue
 		}
@@ -54,10 +57,15 @@ func (r *run) enterRange(head *ssa.BasicBlock, over Set) cond.Cond {
 		r.frame.emptyRanges = map[*ssa.BasicBlock]cond.Cond{}
 	}
 	r.frame.emptyRanges[head] = empty.May
-	if empty.MayNot == cond.Never {
+	if empty.MayNot == cond.Never && !isVariadic(ranged(head)) {
 		return cond.Always // Its elements may have been lost, so the second opinion should see the body.
 	}
 	return empty.MayNot
+}
+
+func isVariadic(v ssa.Value) bool {
+	fn := v.Parent()
+	return fn != nil && fn.Signature.Variadic() && v == fn.Params[len(fn.Params)-1]
 }
 
 // noteTestedVariable lets `if c.Namespace == "" { c.Namespace = ... }` show that the field is not empty afterwards.
@@ -99,8 +107,8 @@ func (r *run) merge(phi *ssa.Phi) Set {
 			continue
 		}
 		var added Set
-		if merged, added = r.grow(merged, r.Guard(r.valueGiven(phi.Edges[i], r.frame.fn.factsAfter(from, block)), when)); len(added) > 0 && !r.frame.widened[phi] {
-			r.unsettled = true
+		if merged, added = r.grow(merged, r.Guard(r.valueGiven(phi.Edges[i], r.frame.fn.factsAfter(from, block)), when)); len(added) > 0 {
+			r.unsettled = r.unsettled || !r.frame.widened[phi] || types.IsInterface(phi.Type()) && r.addsToWidened(added, phi)
 		}
 	}
 	return merged
@@ -109,6 +117,10 @@ func (r *run) merge(phi *ssa.Phi) Set {
 // ret keeps the results that come with an error apart, for callers that test it.
 func (r *run) ret(instr *ssa.Return) {
 	f, failed := r.frame, r.frame.fn.returnsFailure(instr.Block())
+	if f.calledBy != nil {
+		r.returnToLibraries(instr)
+		return
+	}
 	for i, result := range instr.Results {
 		all := r.Guard(r.value(result), r.here)
 		outcome, setOnSuccess := outcomeOf(result)

@@ -17,6 +17,10 @@ const (
 	// maxPlaces is how many pointers to plain data a variable holds before it becomes Unknown.
 	maxPlaces = 48
 
+	// A table may have this many rows and columns for its loop to keep the rows apart.
+	maxRows    = 24
+	maxColumns = 8
+
 	// maxPairs is how many combinations of operands are worked out one by one.
 	maxPairs      = 40
 	maxTextLength = 400
@@ -32,6 +36,11 @@ const (
 	// calls share a frame for each kind of object, and their conditions keep only doubts.
 	maxIdleRuns = 60
 	maxIdleWork = 10_000
+	// After thriftyAfter runs in all, it may take only a part of those runs.
+	thriftyAfter = 40_000
+	thrift       = 6
+	// maxCallbacks is how many functions a library calls from one place before those that lead to no request share frames.
+	maxCallbacks = 24
 	// maxCallers is how many frames are searched for one answer about order.
 	maxCallers = 4000
 

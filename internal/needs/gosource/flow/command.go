@@ -80,8 +80,13 @@ func (m *Machine) isChosen(command *cell, position int) cond.Bounds {
 	if len(names) != 1 || len(m.Union(names, aliases).Filter(isConst)) <= len(aliases) {
 		return perhaps
 	}
+	return m.choosesWord(m.Union(names, aliases), position)
+}
+
+// choosesWord is isChosen for a subcommand with these names.
+func (m *Machine) choosesWord(names Set, position int) cond.Bounds {
 	chosen := cond.Bounds{May: cond.Never, MayNot: cond.Always}
-	for _, name := range m.Union(names, aliases) {
+	for _, name := range names {
 		word, _, _ := strings.Cut(name.Text, " ")
 		b := m.equals(m.switchFor(&symbol.Expr{Op: symbol.Command, Text: word, Of: []*symbol.Expr{symbol.Constant(strconv.Itoa(position))}}), cond.True)
 		chosen = cond.Bounds{May: m.Conds.Or(chosen.May, b.May), MayNot: m.Conds.And(chosen.MayNot, b.MayNot)}

@@ -63,7 +63,12 @@ func (r *run) lookup(v *ssa.Lookup) Set {
 	}
 	found, missing := r.elements(maps), cond.Always
 	if zero, isScalar := scalarText(r.zero[0], v.Index.Type()); isScalar && isBasic(v.Index.Type(), types.IsConstType) && keys.Has(Zero) {
-		keys = r.Union(keys.Filter(func(key Member) bool { return key.Kind != Zero }), r.Constant(zero))
+		keys = r.Map(keys, func(key Member) Set {
+			if key.Kind == Zero {
+				return r.Constant(zero)
+			}
+			return Set{key}
+		})
 	}
 	if (len(keys) > 0 || r.stall()) && len(keys)*len(maps) <= maxPairs && len(keys.Filter(isConst)) == len(keys) {
 		found = r.Union(r.Map(keys, func(key Member) Set { return r.get(maps.Filled(), entryKey(key.Text)) }), r.get(maps.Filled(), unkeyed))
@@ -73,6 +78,8 @@ func (r *run) lookup(v *ssa.Lookup) Set {
 			}
 			return r.Guard(r.zero, r.lacksKey(entries.cell, entryKey(key.Text)))
 		}))
+	} else if chosen, isRegistry := r.chosenEntries(v, maps, keys); isRegistry {
+		found = chosen
 	}
 	r.succeed(v, found)
 	return r.tuple(v, r.Union(found, r.Guard(r.zero, missing)), r.hasEntry(maps))

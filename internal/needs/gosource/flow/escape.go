@@ -25,6 +25,8 @@ type escapeWalk struct {
 	isRunning bool
 	// seen holds when each cell has been walked.
 	seen map[*cell]cond.Cond
+	// callbacks counts the calls that it has made.
+	callbacks int
 }
 
 // escape hands values of a static type to a library. Either of those may be unknown.
@@ -47,22 +49,9 @@ func (r *run) escape(site ssa.Instruction, to *Callee, s Set, static types.Type)
 	}
 }
 
-// remember notes values that a library may hand back.
-func (m *Machine) remember(s Set) {
-	m.add(m.escaped, s.Filter(func(x Member) bool {
-		return x.Type != nil && !IsObject(x.Type) && (x.IsHandle() || x.Kind == Func || x.cell != nil && m.declaresRead(x.Type))
-	}))
-}
-
 func (m *Machine) declaresRead(t types.Type) bool {
 	declared := Named(t)
 	return declared != nil && m.isRead(declared.Pkg()) && !inMachinery(declared)
-}
-
-// handedBack returns what a library could return as a value of type t, of all that it was given.
-func (m *Machine) handedBack(t types.Type) Set {
-	t = m.canonical(t)
-	return m.read(m.escaped).Filter(func(x Member) bool { return m.fitsType(x.Type, t) })
 }
 
 func (w *escapeWalk) values(s Set, static types.Type, when cond.Cond) {
@@ -76,7 +65,7 @@ func (w *escapeWalk) values(s Set, static types.Type, when cond.Cond) {
 				w.callBack(method, nil, w.retype(w.single(*x.Value), nil), when)
 			}
 			if w.byName {
-				w.callByName(x, nil, when)
+				w.callFieldsByName(x, nil, when, nil)
 			}
 			if w.library != nil && static != nil && w.isClientType(static) {
 				w.callWrapper(x, static, w.forwarded, when)
@@ -88,21 +77,6 @@ func (w *escapeWalk) values(s Set, static types.Type, when cond.Cond) {
 			w.isRunning = true
 		} else if x.Kind == Pointer || x.Kind == Struct {
 			w.cell(x.cell, when)
-		}
-	}
-}
-
-// callByName calls the exported methods that may lead to a request and have one of the names. Nil is any name.
-func (w *escapeWalk) callByName(x Member, names Set, when cond.Cond) {
-	for _, method := range w.opinion.RequestingMethods(x.Type) {
-		isNamed := names.Contains(w.Constant(method.Name())[0])
-		if !method.Exported() || !isNamed && len(names) > 0 && len(names.Filter(isConst)) == len(names) {
-			continue
-		}
-		if fn := w.method(x.Type, method); fn != nil && isNamed {
-			w.callBack(fn, nil, w.retype(w.single(*x.Value), nil), when)
-		} else if fn != nil {
-			w.callBack(fn, nil, w.retype(w.single(*x.Value), nil), w.Conds.And(when, w.doubt))
 		}
 	}
 }
@@ -154,6 +128,10 @@ func (w *escapeWalk) callBack(fn *ssa.Function, free *cell, receiver Set, when c
 	if fn.Blocks == nil {
 		return
 	}
+	if w.callbacks++; (w.callbacks > maxCallbacks || w.frame.calledBy != nil) && !w.opinion.MayRequest(fn) {
+		w.callInSharedFrame(f, free, receiver, when)
+		return
+	}
 	args := lists.Map(fn.Params, func(param *ssa.Parameter) Set { return w.fromLibrary(param.Type()) })
 	if receiver != nil {
 		args[0] = receiver
@@ -165,21 +143,17 @@ func (w *escapeWalk) callBack(fn *ssa.Function, free *cell, receiver Set, when c
 	callee := w.enter(b, args, when, w.timing)
 	w.returning[b] = true
 	for i, result := range callee.results {
-		if t := fn.Signature.Results().At(i).Type(); len(result) > 0 && w.mayRunCode(t) {
-			w.values(result, t, when)
-			w.remember(w.typed(result, t).Filter(func(x Member) bool { return !x.IsHandle() }))
-		}
+		w.result(result, fn.Signature.Results().At(i).Type(), when)
 	}
 	delete(w.returning, b)
 }
 
-// fromLibrary returns what a library may give as a value of type t: anything, and for a pointer to
-// one of the program's own structs also those that it was given, so that stores through it are kept.
-func (m *Machine) fromLibrary(t types.Type) Set {
-	if _, isPointer := t.Underlying().(*types.Pointer); !isPointer || IsObject(t) || !m.declaresRead(t) {
-		return m.unknown
+// result gives the library what a callback returns.
+func (w *escapeWalk) result(s Set, t types.Type, when cond.Cond) {
+	if len(s) > 0 && w.mayRunCode(t) {
+		w.values(s, t, when)
+		w.remember(w.typed(s, t).Filter(func(x Member) bool { return !x.IsHandle() }))
 	}
-	return m.Union(m.unknown, m.retype(m.handedBack(t), nil))
 }
 
 type callableKey struct {

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/tools/go/ssa"
-
 	"leastwise/internal/needs/assume"
 	"leastwise/internal/needs/gosource/cond"
 	"leastwise/internal/needs/gosource/model"
@@ -72,6 +70,8 @@ func (m *Machine) Eval(e *model.Expr, scope Scope) Set {
 		return m.boolean(m.boundsOf(operand, func(x Member) cond.Bounds { return m.isText(x, e.Name) }))
 	case model.Tweaked:
 		return m.Map(operand, func(tweak Member) Set { return m.tweakedSelector(tweak, scope) })
+	case model.Applied:
+		return m.Map(operand, func(options Member) Set { return m.applied(options, scope) })
 	case model.Concatenate:
 		return m.concatenate(operand, m.Eval(e.Operands[1], scope))
 	case model.Selected:
@@ -248,17 +248,7 @@ func (m *Machine) tweakedSelector(tweak Member, scope Scope) Set {
 	options := scope.run.frame.allocate(scope.Call.instr, tweak.fn, emptyCell)
 	in := newInvocation(scope.Call.instr, tweak.fn.Signature, atOnce)
 	scope.run.callFunction(&in, tweak.fn, tweak.cell, []Set{m.addressOf(options)}, cond.Always)
-	isCertain := slices.ContainsFunc(tweak.fn.Blocks[:min(1, len(tweak.fn.Blocks))], func(entry *ssa.BasicBlock) bool {
-		return slices.ContainsFunc(entry.Instrs, func(instr ssa.Instruction) bool {
-			store, ok := instr.(*ssa.Store)
-			if !ok {
-				return false
-			}
-			root, path := pathTo(store.Addr)
-			return root == tweak.fn.Params[0] && slices.Equal(path, []string{field})
-		})
-	})
-	if isCertain {
+	if slices.ContainsFunc(certainStores(tweak.fn), func(path []string) bool { return slices.Equal(path, []string{field}) }) {
 		return m.read(m.part(options, field))
 	}
 	return m.Union(m.read(m.part(options, field)), m.zero)

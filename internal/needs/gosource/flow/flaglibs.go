@@ -173,6 +173,12 @@ var (
 	wordStart  = regexp.MustCompile(`([^A-Z_])([A-Z])`)
 )
 
+// splitWords puts a separator between the words of a name in camel case.
+func splitWords(name, separator string) string {
+	between := "${1}" + separator + "${2}"
+	return wordStart.ReplaceAllString(acronymEnd.ReplaceAllString(name, between), between)
+}
+
 // envconfig sets the fields of a struct from the variables that their names and tags choose.
 func (r *run) envconfig(prefix, target Member) {
 	fields := structOf(target.Type)
@@ -187,7 +193,7 @@ func (r *run) envconfig(prefix, target Member) {
 		}
 		address, name := r.addressOf(r.part(target.cell, fieldKey(field))), field.Name()
 		if tag.Get("split_words") == cond.True {
-			name = wordStart.ReplaceAllString(acronymEnd.ReplaceAllString(name, "${1}_$2"), "${1}_$2")
+			name = splitWords(name, "_")
 		}
 		name = strings.ToUpper(cmp.Or(tag.Get("envconfig"), name))
 		variables := slices.Compact([]string{strings.TrimPrefix(strings.ToUpper(prefix.Text)+"_"+name, "_"), strings.ToUpper(tag.Get("envconfig"))})

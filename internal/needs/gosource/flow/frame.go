@@ -30,10 +30,14 @@ type frame struct {
 	// shared marks a frame that serves more than one call.
 	shared                          bool
 	stale, queued, active, usesCond bool
+	// coarse marks one that serves very different calls, because its function is costly.
+	coarse bool
 	// impatient marks a frame that no longer waits for values which have not arrived.
 	impatient bool
 	// adopted marks one that only the second opinion calls.
 	adopted bool
+	// calledBy is set for one that serves all libraries.
+	calledBy *libraryCalls
 }
 
 // latest is what a frame's latest run found.
@@ -142,11 +146,8 @@ func (r *run) enter(b binding, args []Set, when cond.Cond, runs timing) *frame {
 		inputs = append(inputs, r.read(r.part(b.free, freeKey(i))))
 	}
 	callee := r.frameFor(b, inputs)
-	// In a frame that serves other calls too, what only an optional feature passes stays optional.
-	optional := cond.Always
-	if both := r.Conds.And(r.here, when); !r.Conds.HoldsByDefault(both) {
-		optional = both
-	}
+	when = r.Conds.And(r.here, when)
+	optional := r.carried(b, callee, when)
 	for i := range min(len(inputs), len(callee.inputs)) {
 		var added Set
 		input := r.Guard(inputs[i], optional)
@@ -157,11 +158,11 @@ func (r *run) enter(b binding, args []Set, when cond.Cond, runs timing) *frame {
 			r.schedule(callee)
 		}
 	}
-	when = r.Conds.And(r.here, when)
+	when = r.Conds.WithoutRows(when)
 	r.frame.edges = append(r.frame.edges, edge{site: b.site, to: callee, cond: when, timing: runs})
 	r.reach(callee, r.Conds.And(r.frame.cond, when))
 	switch {
-	case callee.stale && (runs != atOnce || callee.active):
+	case callee.stale && (runs != atOnce || callee.active || callee.exits != nil && r.isCostly(b.fn)):
 		r.schedule(callee)
 	case callee.stale:
 		r.interpret(callee)
@@ -170,6 +171,24 @@ func (r *run) enter(b binding, args []Set, when cond.Cond, runs timing) *frame {
 		callee.callers = append(callee.callers, r.frame)
 	}
 	return callee
+}
+
+// carried returns the part of a call's condition that its arguments take with them. In a frame that
+// serves other calls too, what only one subcommand, feature or row of a table passes then stays so.
+func (r *run) carried(b binding, callee *frame, when cond.Cond) cond.Cond {
+	carried := r.Conds.Rows(when)
+	if !r.Conds.HoldsByDefault(when) {
+		carried = when
+	}
+	if callee.depth > 0 || !r.opinion.MayRequest(b.fn.Function) {
+		return carried
+	}
+	whole := r.Conds.WithoutRows(r.Conds.And(r.frame.cond, when))
+	if !b.callback && callee.key != lastFrame || r.Conds.HoldsByDefault(whole) {
+		whole = r.Conds.Commands(whole)
+	}
+	r.frame.usesCond = r.frame.usesCond || whole != cond.Always
+	return r.Conds.And(carried, whole)
 }
 
 func freeKey(index int) string { return "@" + string(rune('0'+index)) }
@@ -188,11 +207,16 @@ func (r *run) frameFor(b binding, inputs []Set) *frame {
 	if f != nil && covers(f.inputs, inputs) {
 		return f
 	}
-	if depth := r.frame.depth; !b.callback && (fn.size <= smallFunction && depth < maxInlineDepth || isWrapper(fn.Function) && depth < maxWrapperDepth) {
+	// A small function, such as ptr.To, stays exact for the callers that are.
+	coarse := r.isCostly(fn) && (fn.size > smallFunction || r.frame.coarse || r.isCostly(r.frame.fn) && r.frame.fn.size > smallFunction)
+	if depth := r.frame.depth; !b.callback && !coarse && (fn.size <= smallFunction && depth < maxInlineDepth || isWrapper(fn.Function) && depth < maxWrapperDepth) {
 		f = newFrame(fn)
-		f.depth = depth + 1
+		f.depth, f.coarse = depth+1, r.frame.coarse
 	} else {
-		f = fn.sharedFrame(inputs, r.Machine)
+		f = fn.sharedFrame(inputs, coarse, r.Machine)
+	}
+	if fn.callers[r.frame.fn] = true; fn.requests {
+		r.frame.fn.noteRequest()
 	}
 	if r.frame.callees == nil {
 		r.frame.callees = map[binding]*frame{}
@@ -201,14 +225,17 @@ func (r *run) frameFor(b binding, inputs []Set) *frame {
 	return f
 }
 
-func (fn *function) sharedFrame(inputs []Set, m *Machine) *frame {
-	key := "all"
+// lastFrame is the key of the frame that takes all calls past the budget.
+const lastFrame = "all"
+
+func (fn *function) sharedFrame(inputs []Set, coarse bool, m *Machine) *frame {
+	key := lastFrame
 	type level struct {
 		limit    int
 		describe func(Member) Set
 	}
 	levels := []level{{maxExactFrames, func(x Member) Set { return Set{x} }}, {maxCoarseFrames, m.outline}}
-	if fn.size > smallFunction && m.isCostly(fn) {
+	if coarse {
 		levels = []level{{maxCoarseFrames, m.objectType}}
 	}
 	for _, level := range levels {
@@ -218,13 +245,14 @@ func (fn *function) sharedFrame(inputs []Set, m *Machine) *frame {
 			break
 		}
 	}
-	if key == "all" {
+	if key == lastFrame {
 		m.Spend(ManyCalls)
 	}
 	f := fn.frames[key]
 	if f == nil {
 		f = newFrame(fn)
-		f.key, f.shared, fn.frames[key] = key, key == "all", f
+		f.key, f.shared, fn.frames[key] = key, key == lastFrame, f
+		f.coarse = coarse
 		fn.clones++
 		return f
 	}
@@ -234,23 +262,36 @@ func (fn *function) sharedFrame(inputs []Set, m *Machine) *frame {
 
 // isCostly reports whether a function that leads to no request has passed its budget.
 func (m *Machine) isCostly(fn *function) bool {
-	return fn.work > max(maxIdleWork, maxIdleRuns*fn.size) && !m.opinion.MayRequest(fn.Function)
+	if m.runs > thriftyAfter {
+		return !fn.requests && fn.work > maxIdleRuns*fn.size/thrift
+	}
+	return !fn.requests && fn.work > max(maxIdleWork, maxIdleRuns*fn.size)
 }
 
-// withinBudget returns a condition as a function may have it. A costly one keeps only the doubts.
+// noteRequest records that a function, and so each of its callers, has led to a request.
+func (fn *function) noteRequest() {
+	if !fn.requests {
+		fn.requests = true
+		for caller := range fn.callers {
+			caller.noteRequest()
+		}
+	}
+}
+
+// withinBudget returns a condition as a function may have it. A costly one keeps only a coarse one.
 func (m *Machine) withinBudget(fn *function, when cond.Cond) cond.Cond {
 	if m.isCostly(fn) && when != cond.Never {
-		return m.Conds.Doubts(when)
+		return m.Conds.Coarse(when)
 	}
 	return when
 }
 
-// simplified returns the places in s with no condition but their doubts.
+// simplified returns the places in s with coarse conditions.
 func (m *Machine) simplified(s Set) Set {
 	simple := slices.Clone(s)
 	for i, x := range simple {
 		if x.cell != nil && !x.IsHandle() && x.Kind != Func && x.Cond != cond.Always {
-			simple[i].Cond = m.Conds.Doubts(x.Cond)
+			simple[i].Cond = m.Conds.Coarse(x.Cond)
 		}
 	}
 	return simple

@@ -39,11 +39,14 @@ type function struct {
 	compared map[ssa.Value]bool
 
 	// frames are the interpretations that callers can share, by their arguments.
-	frames map[string]*frame
-	clones int
+	frames       map[string]*frame
+	forLibraries *frame
+	clones       int
 	// work counts the instructions that all its runs have taken.
 	work    int
-	adopted bool
+	callers map[*function]bool
+	// requests is set once it has been seen to lead to a request.
+	requests, adopted bool
 }
 
 func (m *Machine) function(fn *ssa.Function) *function {
@@ -51,7 +54,7 @@ func (m *Machine) function(fn *ssa.Function) *function {
 	if f != nil {
 		return f
 	}
-	f = &function{Function: fn, library: m.libraryFor(fn)}
+	f = &function{Function: fn, library: m.libraryFor(fn), callers: map[*function]bool{}}
 	m.functions[fn] = f
 	if f.library == nil && fn.Blocks != nil {
 		m.prepare(f)

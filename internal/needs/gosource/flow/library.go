@@ -59,6 +59,7 @@ func (r *run) callLibrary(in *invocation, callee *Callee, recv Set, recvType typ
 	}
 	if callee.makesRequests() {
 		r.frame.calls = append(r.frame.calls, c)
+		r.frame.fn.noteRequest()
 	}
 	r.collect(in, r.withDefaults(c, results), when)
 }
@@ -78,6 +79,8 @@ func (r *run) callIdle(c *Call, args []Set) {
 
 // assumeWorst interprets a call that has no model: it may keep, call and overwrite all it is given.
 func (r *run) assumeWorst(c *Call, recvType types.Type) {
+	defer func(here cond.Cond) { r.here = here }(r.here)
+	r.here = c.Cond
 	if recvType != nil {
 		r.escape(c.instr, c.Callee, c.Recv.Filter(func(x Member) bool { return !x.IsHandle() }), nil)
 		r.overwriteArgument(c.Recv, recvType)

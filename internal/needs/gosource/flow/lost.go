@@ -83,7 +83,7 @@ func (m *Machine) adopt() bool {
 		m.root.edges = append(m.root.edges, edge{to: f, cond: m.doubt, timing: anyTime})
 		m.schedule(f)
 	}
-	return len(m.queue) > 0
+	return m.hasWork()
 }
 
 // readAdoptedInputs gives an adopted frame the receivers and free variables that the program has

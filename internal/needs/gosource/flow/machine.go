@@ -40,7 +40,8 @@ type Machine struct {
 	// point is what is being interpreted or, afterwards, evaluated.
 	point   point
 	running *frame
-	queue   []*frame
+	// queue holds the frames to run again. Costly ones wait in deferred, so that each run takes in many changes.
+	queue, deferred []*frame
 	// stalled frames wait for a value that has not arrived, and may yet.
 	stalled     []*frame
 	runs        int
@@ -73,8 +74,10 @@ type shared struct {
 	inFields, strays map[*types.Var]*cell
 	// inContexts holds what is put in a context.Context, by key.
 	inContexts *cell
-	// escaped holds what libraries were given, and so may hand back.
-	escaped *cell
+	// given holds what libraries may hand back. The others hold it by the types that were asked for.
+	given       Set
+	givenByType map[types.Type]*givenAs
+	askedFor    []*givenAs
 	// closures holds the function values by signature, and boxed the values in interfaces by method name.
 	closures map[types.Type]*cell
 	boxed    *cell
@@ -82,6 +85,8 @@ type shared struct {
 	setFlags, setVariables *cell
 	// otherArguments has a value if the program may choose its subcommand from other arguments than its own.
 	otherArguments *cell
+	// grammars holds the structs that kong was given.
+	grammars *cell
 	// options holds the declared flags and what libraries for settings were told. toldSoFar says when.
 	options, toldSoFar *cell
 	// awaitingParse holds the variables that parsing will set, and awaited the values for each.
@@ -95,10 +100,14 @@ type shared struct {
 	// pools stand for the large slices of each type, and pooled holds which slice has gone into which.
 	pools  map[types.Type]*cell
 	pooled map[[2]*cell]bool
+	// commonTypes are the structs that are no longer followed.
+	commonTypes map[*types.TypeName]bool
 	// attributes has a part for each attribute that some value has.
 	attributes *cell
 	// made holds the handles that define each attribute.
 	made map[string]Set
+	// statusWritten holds the types of the objects whose status the program's own code may change.
+	statusWritten map[*types.TypeName]bool
 	// storedFields is for SetsField.
 	storedFields map[string]bool
 	// registered holds the group versions under which each type is added to a scheme.
@@ -108,20 +117,22 @@ type shared struct {
 // memos are worked out once.
 type memos struct {
 	switches map[string]*cond.Switch
+	rows     map[any]*cond.Switch
 	// returning holds the callbacks whose results are being walked.
-	returning   map[binding]bool
-	functions   map[*ssa.Function]*function
-	callees     map[*types.Func]*Callee
-	methods     map[methodKey]*ssa.Function
-	callable    map[callableKey][]*ssa.Function
-	interfaces  map[*program.Package][]*types.Interface
-	globalInits map[*ssa.Package]map[ssa.Value]initTree
-	runsCode    map[types.Type]bool
-	plain       map[types.Type]bool
-	apiPackages map[*types.Package]bool
-	implements  map[[2]types.Type]bool
-	seenTypes   map[types.Type]types.Type
-	uniqueTypes typeutil.Map
+	returning     map[binding]bool
+	functions     map[*ssa.Function]*function
+	callees       map[*types.Func]*Callee
+	methods       map[methodKey]*ssa.Function
+	callable      map[callableKey][]*ssa.Function
+	interfaces    map[*program.Package][]*types.Interface
+	globalInits   map[*ssa.Package]map[ssa.Value]initTree
+	runsCode      map[types.Type]bool
+	plain         map[types.Type]bool
+	holdsRequests map[types.Type]bool
+	apiPackages   map[*types.Package]bool
+	implements    map[[2]types.Type]bool
+	seenTypes     map[types.Type]types.Type
+	uniqueTypes   typeutil.Map
 }
 
 func newMachine(workspace *program.Workspace, main *program.Package, models *model.Table) *Machine {
@@ -131,16 +142,16 @@ func newMachine(workspace *program.Workspace, main *program.Package, models *mod
 		shared: shared{
 			globals: map[*ssa.Global]*cell{}, inFields: map[*types.Var]*cell{}, strays: map[*types.Var]*cell{},
 			closures: map[types.Type]*cell{}, registered: map[*types.TypeName]Set{},
-			inContexts: &cell{}, escaped: &cell{}, boxed: &cell{}, setFlags: &cell{}, setVariables: &cell{},
-			options: &cell{}, toldSoFar: &cell{variable: true}, awaitingParse: &cell{}, awaited: map[*cell]*cell{},
+			inContexts: &cell{}, givenByType: map[types.Type]*givenAs{}, boxed: &cell{}, setFlags: &cell{}, setVariables: &cell{},
+			grammars: &cell{}, options: &cell{}, toldSoFar: &cell{variable: true}, awaitingParse: &cell{}, awaited: map[*cell]*cell{},
 			otherArguments: &cell{}, owned: &cell{}, referenced: &cell{}, renamed: &cell{}, attributes: &cell{},
-			pools: map[types.Type]*cell{}, pooled: map[[2]*cell]bool{}, made: map[string]Set{}, storedFields: map[string]bool{},
+			commonTypes: map[*types.TypeName]bool{}, pools: map[types.Type]*cell{}, pooled: map[[2]*cell]bool{}, made: map[string]Set{}, storedFields: map[string]bool{}, statusWritten: map[*types.TypeName]bool{},
 		},
 		memos: memos{
-			switches: map[string]*cond.Switch{}, returning: map[binding]bool{}, functions: map[*ssa.Function]*function{},
+			switches: map[string]*cond.Switch{}, rows: map[any]*cond.Switch{}, returning: map[binding]bool{}, functions: map[*ssa.Function]*function{},
 			callees: map[*types.Func]*Callee{}, methods: map[methodKey]*ssa.Function{}, callable: map[callableKey][]*ssa.Function{},
 			interfaces: map[*program.Package][]*types.Interface{}, globalInits: map[*ssa.Package]map[ssa.Value]initTree{},
-			runsCode: map[types.Type]bool{}, plain: map[types.Type]bool{}, apiPackages: map[*types.Package]bool{}, implements: map[[2]types.Type]bool{}, seenTypes: map[types.Type]types.Type{},
+			runsCode: map[types.Type]bool{}, plain: map[types.Type]bool{}, holdsRequests: map[types.Type]bool{}, apiPackages: map[*types.Package]bool{}, implements: map[[2]types.Type]bool{}, seenTypes: map[types.Type]types.Type{},
 		},
 	}
 	m.zero, m.absent = m.single(Value{Kind: Zero}), m.single(Value{Kind: Zero, absent: true})
@@ -152,7 +163,7 @@ func newMachine(workspace *program.Workspace, main *program.Package, models *mod
 	for _, place := range places {
 		m.outside[place] = m.Conds.Equals(m.switchFor(&symbol.Expr{Op: symbol.Depends, Text: place}), cond.True)
 	}
-	m.Conds.OnWeakening = func() { m.Spend(LongCondition) }
+	m.Conds.OnWeakening, m.Conds.Mismatch = func() { m.Spend(LongCondition) }, m.doubt
 	return m
 }
 
@@ -192,7 +203,10 @@ func (m *Machine) mustStop() error {
 }
 
 func (m *Machine) drain() error {
-	for len(m.queue) > 0 && m.mustStop() == nil {
+	for m.hasWork() && m.mustStop() == nil {
+		if len(m.queue) == 0 {
+			m.queue, m.deferred = m.deferred, nil
+		}
 		f := m.queue[0]
 		m.queue, f.queued = m.queue[1:], false
 		if f.stale {
@@ -202,10 +216,12 @@ func (m *Machine) drain() error {
 	return m.mustStop()
 }
 
+func (m *Machine) hasWork() bool { return len(m.queue)+len(m.deferred) > 0 }
+
 // reorder reports whether some read now sees more.
 func (m *Machine) reorder() bool {
 	m.answerAll()
-	return len(m.queue) > 0
+	return m.hasWork()
 }
 
 // resume lets stalled frames go on as if the values that they wait for were Unknown.
@@ -217,7 +233,7 @@ func (m *Machine) resume() bool {
 		}
 	}
 	m.stalled = nil
-	return len(m.queue) > 0
+	return m.hasWork()
 }
 
 func (m *Machine) start(fn *ssa.Function) {
@@ -230,10 +246,14 @@ func (m *Machine) start(fn *ssa.Function) {
 // schedule makes a frame run again, because something that it read has changed.
 func (m *Machine) schedule(f *frame) {
 	f.stale = true
-	if !f.queued {
-		f.queued = true
+	switch {
+	case f.queued:
+	case m.isCostly(f.fn):
+		m.deferred = append(m.deferred, f)
+	default:
 		m.queue = append(m.queue, f)
 	}
+	f.queued = true
 }
 
 // global returns the address of a package-level variable.

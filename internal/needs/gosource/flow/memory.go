@@ -35,6 +35,7 @@ func (r *run) access(v ssa.Value) Set {
 		}
 		return r.noteClosure(r.single(Value{Kind: Func, fn: v.Fn.(*ssa.Function), cell: free}))
 	case *ssa.FieldAddr:
+		r.noteStatusUse(v)
 		return r.markOuter(r.fieldAddress(r.value(v.X), fieldOf(v)), v)
 	case *ssa.Field:
 		r.noteTokenRead(v, structOf(v.X.Type()).Field(v.Field))
@@ -51,7 +52,8 @@ func (r *run) access(v ssa.Value) Set {
 	case *ssa.Range:
 		return r.value(v.X)
 	case *ssa.Next:
-		return r.tuple(v, r.unknown, r.get(r.value(v.Iter).Filled(), mapKeys), r.elements(r.value(v.Iter)))
+		keys, values := r.nextEntry(v)
+		return r.tuple(v, r.unknown, keys, values)
 	case *ssa.Select:
 		return r.choose(v)
 	default:

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"leastwise/internal/lists"
 	"leastwise/internal/needs/assume"
 	"leastwise/internal/needs/gosource/cond"
 	"leastwise/internal/needs/symbol"
@@ -29,6 +30,9 @@ func (r *run) binary(v *ssa.BinOp) Set {
 			empty = empty.Not()
 		}
 		return r.boolean(empty)
+	}
+	if hasField(v.X.Type(), "Kind") && pointee(v.X.Type()) == v.X.Type() {
+		return r.compareKinds(v.Op, r.get(a, "Kind"), r.get(b, "Kind"))
 	}
 	if !isBasic(v.X.Type(), types.IsString|types.IsBoolean|types.IsInteger) {
 		return r.unknown
@@ -188,6 +192,8 @@ func (r *run) assert(v *ssa.TypeAssert) Set {
 			return surely.Not()
 		case x.HasConcreteType():
 			return surely
+		case isAmongManyKinds(v):
+			return r.chosen(r.from(fromField)[0])
 		default:
 			return perhaps
 		}
@@ -198,6 +204,37 @@ func (r *run) assert(v *ssa.TypeAssert) Set {
 	}
 	r.succeed(v, passed)
 	return r.tuple(v, r.Union(passed, r.Guard(r.zero, fits.MayNot)), r.boolean(fits))
+}
+
+// isAmongManyKinds reports whether an assertion is a case of a switch over the kinds of API objects.
+func isAmongManyKinds(v *ssa.TypeAssert) bool {
+	const fewest = 3
+	uses := v.X.Referrers()
+	return uses != nil && len(lists.Filter(*uses, func(use ssa.Instruction) bool {
+		other, ok := use.(*ssa.TypeAssert)
+		return ok && other.CommaOk && IsObject(other.AssertedType)
+	})) >= fewest
+}
+
+// compareKinds compares two structs, such as GroupKinds, by their kinds alone.
+func (r *run) compareKinds(op token.Token, a, b Set) Set {
+	if len(a) == 0 || len(b) == 0 {
+		return r.unknown
+	}
+	equal := cond.Bounds{MayNot: cond.Always, May: r.Whenever(r.pairs(a, b, func(x, y Member) Set {
+		switch {
+		case x.IsOpaque() || y.IsOpaque():
+			return r.Guard(r.yes, r.outside[symbol.OnField].May)
+		case x.Kind == Symbol || y.Kind == Symbol || x.Text == y.Text:
+			return r.yes
+		default:
+			return nil
+		}
+	}))}
+	if op == token.NEQ {
+		equal = equal.Not()
+	}
+	return r.boolean(equal)
 }
 
 func scalarText(x Member, t types.Type) (text string, known bool) {

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"fmt"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -65,4 +66,57 @@ func (s *search) throughOptions(f *frame, call *ssa.Call, options Set) cond.Cond
 		}
 		return cond.Always
 	})
+}
+
+// certainStores returns the parts of its one parameter that a function sets before it does anything else with it.
+func certainStores(fn *ssa.Function) [][]string {
+	if len(fn.Blocks) == 0 || len(fn.Params) != 1 {
+		return nil
+	}
+	var paths [][]string
+	for _, instr := range fn.Blocks[0].Instrs {
+		switch instr := instr.(type) {
+		case *ssa.Store:
+			if root, path := pathTo(instr.Addr); root == fn.Params[0] && len(path) > 0 {
+				paths = append(paths, path)
+			}
+		case *ssa.UnOp:
+			if root, _ := pathTo(instr.X); root == fn.Params[0] {
+				return paths
+			}
+		}
+	}
+	return paths
+}
+
+// applied returns the struct that a library makes from a list of options.
+func (m *Machine) applied(list Member, scope Scope) Set {
+	options := m.elements(Set{list}).Filled()
+	if len(options) == 0 {
+		return m.zero
+	}
+	if scope.run == nil || slices.ContainsFunc(options, func(x Member) bool { return x.Kind != Func || x.fn.Signature.Params().Len() != 1 }) {
+		return m.Union(m.zero, m.unknown)
+	}
+	set, t := initTree{}, options[0].fn.Signature.Params().At(0).Type()
+	for _, option := range options {
+		isOther := func(x Member) cond.Cond {
+			if x.fn == option.fn {
+				return cond.Never
+			}
+			return cond.Always
+		}
+		if m.Lacks(Set{list}, isOther) == cond.Never {
+			for _, path := range certainStores(option.fn) {
+				set = set.with(path, true)
+			}
+		}
+	}
+	settings := scope.run.frame.allocate(scope.Call.instr, fmt.Sprint(list.id, set), func() *cell { return &cell{initialised: set, composite: true} })
+	for _, option := range options {
+		in := newInvocation(scope.Call.instr, option.fn.Signature, atOnce)
+		scope.run.callFunction(&in, option.fn, option.cell, []Set{m.addressOf(settings)}, option.Cond)
+	}
+	scope.run.frame.mixedCalls = append(scope.run.frame.mixedCalls, scope.Call.instr)
+	return m.retype(m.copyOf(settings), pointee(t))
 }

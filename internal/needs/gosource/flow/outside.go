@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 	"strings"
 
@@ -28,7 +29,7 @@ const (
 
 func (m *Machine) from(o origin) Set { return m.single(Value{Kind: Unknown, origin: o}) }
 
-var places = []string{symbol.OnField, symbol.OnFile, symbol.OnDiscovery}
+var places = []string{symbol.OnField, symbol.OnFile, symbol.OnDiscovery, symbol.OnName}
 
 // chosen returns the bounds of the statement that an opaque value is set, true or equal to another.
 // A field or a setting that is left empty is the usual case, so only one side is marked for those.
@@ -129,6 +130,34 @@ func (c *Call) discovers() bool {
 	return c.makesRequests() && c.Func.Name() == "Get" && (isDefinition(c.signature.Results().At(0).Type()) ||
 		slices.ContainsFunc(slices.Concat(c.Args...), func(x Member) bool { return isDefinition(x.Type) }))
 }
+
+// compareObjects returns the result of a comparison. In code of the program's that serves objects
+// of any kind, a difference is seldom found for every one of those kinds.
+func (r *run) compareObjects(c *Call) Set {
+	isAnyObject := func(arg ssa.Value) bool { return IsNamed(beforeConversion(arg).Type(), "Object") }
+	if call, ok := c.instr.(*ssa.Call); ok && r.Workspace.IsOwn(call.Pos()) && slices.ContainsFunc(call.Call.Args, isAnyObject) {
+		return r.boolean(r.chosen(r.from(fromField)[0]).Not())
+	}
+	return r.unknown
+}
+
+// noteStatusUse records the kinds whose status the program's own code does more with than read it.
+func (r *run) noteStatusUse(address *ssa.FieldAddr) {
+	if whole := address.X.Type(); fieldOf(address).Name() == "Status" && !r.statusWritten[Named(whole)] && r.Workspace.IsOwn(address.Pos()) && mayWriteThrough(address) {
+		r.statusWritten[Named(whole)] = true
+	}
+}
+
+func mayWriteThrough(address ssa.Value) bool {
+	return slices.ContainsFunc(*address.Referrers(), func(use ssa.Instruction) bool {
+		inner, isField := use.(*ssa.FieldAddr)
+		_, isLoad := use.(*ssa.UnOp)
+		return isField && mayWriteThrough(inner) || !isField && !isLoad
+	})
+}
+
+// WritesStatus returns the types of the objects whose status the program's own code may change, in no order.
+func (m *Machine) WritesStatus() []*types.TypeName { return slices.Collect(maps.Keys(m.statusWritten)) }
 
 // inside returns a condition without the marks.
 func (m *Machine) inside(c cond.Cond) cond.Cond {

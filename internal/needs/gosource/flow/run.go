@@ -45,6 +45,8 @@ func (m *Machine) interpret(f *frame) {
 	r.registers = append(r.registers, f.fn.initial...)
 	if f.adopted {
 		m.readAdoptedInputs(f)
+	} else if f.calledBy != nil {
+		m.readLibraryInputs(f)
 	}
 	copy(r.registers, f.inputs)
 	exits := slices.Repeat([][2]cond.Cond{{cond.Never, cond.Never}}, len(f.fn.Blocks))
@@ -110,25 +112,6 @@ func (r *run) block(block *ssa.BasicBlock) {
 			r.execute(instr)
 		}
 	}
-}
-
-// widen gives up on plain data that may be in very many places, such as a list of conditions that
-// every reconciler rebuilds. Following it would be slow.
-func (r *run) widen(s Set, v ssa.Value) Set {
-	// It stays so, or a loop could go back and forth between many values and one.
-	if len(r.frame.widened) == 0 || !r.frame.widened[v] {
-		if len(s) <= maxPlaces || isBasic(v.Type(), types.IsString) || !r.isPlainData(v.Type()) {
-			return s
-		}
-		if r.frame.widened == nil {
-			r.frame.widened = map[ssa.Value]bool{}
-		}
-		r.frame.widened[v], r.unsettled = true, true
-		r.Spend(ManyValues)
-	}
-	// What is stored through it from here on would be missed.
-	r.overwriteTargets(s, r.unknown[0], true)
-	return r.unknown
 }
 
 // value returns what v may be, given the branches that led here.
@@ -284,9 +267,13 @@ func (r *run) unary(v *ssa.UnOp) Set {
 		}
 		if address, ok := v.X.(*ssa.FieldAddr); ok {
 			r.noteTokenRead(v, fieldOf(address))
-			return r.withOrigin(r.loadField(operand, fieldOf(address)), address.X.Type(), fieldOf(address))
+			values, isColumn := r.fieldOfRows(address)
+			if !isColumn {
+				values = r.loadField(operand, fieldOf(address))
+			}
+			return r.withOrigin(values, address.X.Type(), fieldOf(address))
 		}
-		return r.load(operand)
+		return r.asRows(v.X, r.load(operand))
 	case token.ARROW:
 		r.succeed(v, r.elements(operand))
 		return r.tuple(v, r.receive(operand), r.unknown)

@@ -21,6 +21,14 @@ func IsNamed(t types.Type, name string) bool {
 	return declared != nil && declared.Name() == name
 }
 
+// TypeName returns the name of the type that t is or points to, or "".
+func TypeName(t types.Type) string {
+	if declared := Named(t); declared != nil {
+		return declared.Name()
+	}
+	return ""
+}
+
 // IsObject reports whether t is, or points to, an API object or a list of them.
 func IsObject(t types.Type) bool {
 	return hasField(t, "ObjectMeta") && hasField(t, "TypeMeta") || IsNamed(t, "Unstructured") || isList(t)

@@ -71,3 +71,18 @@ func (w *escapeWalk) callWrapper(x Member, client types.Type, objects Set, when 
 		}
 	}
 }
+
+// Unwrapped replaces each struct of the program's that only embeds a client with that client.
+func (m *Machine) Unwrapped(clients Set) Set {
+	return m.Map(clients, func(x Member) Set {
+		fields := structOf(x.Type)
+		if fields == nil || x.cell == nil || x.IsHandle() || !m.declaresRead(x.Type) || m.SendsRequests(x) {
+			return Set{x}
+		}
+		embedded := lists.Filter(slices.Collect(fields.Fields()), func(field *types.Var) bool { return field.Embedded() && m.isClientType(field.Type()) })
+		if len(embedded) != 1 {
+			return Set{x}
+		}
+		return m.typed(m.get(Set{x}, fieldKey(embedded[0])), embedded[0].Type())
+	})
+}

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"go/types"
 	"slices"
 	"strings"
 
@@ -105,6 +106,17 @@ func (in *inference) ruledOut(r request, u use, t target) []string {
 		}
 	}
 	return facts
+}
+
+// mayLeaveStatus reports whether a write is that of a library, such as a patch helper, for a kind
+// whose status the program does not set. Such a library writes only what has changed.
+func (in *inference) mayLeaveStatus(u use, t target) bool {
+	if !isWrite(u.Verb) || in.isOwn(u.call) {
+		return false
+	}
+	return !slices.ContainsFunc(in.WritesStatus(), func(written *types.TypeName) bool {
+		return written != nil && slices.ContainsFunc(in.kinds.ofType(written.Type()), func(other target) bool { return other.permission() == t.permission() })
+	})
 }
 
 // isOwnWork reports whether all of an object's content is in fields that the program has set.

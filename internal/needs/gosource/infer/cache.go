@@ -96,7 +96,7 @@ func (in *inference) only(ways []way, where cond.Cond) []way {
 // waysThrough follows a client to the readers that it was given.
 func (in *inference) waysThrough(client flow.Member, readers, exempt flow.Set, t target, via model.Route, depth int) []way {
 	var ways []way
-	for _, reader := range readers {
+	for _, reader := range in.Unwrapped(readers) {
 		when := reader.Cond
 		reader.Cond = cond.Always
 		switch {

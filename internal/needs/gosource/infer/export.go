@@ -48,11 +48,15 @@ func (in *inference) describe(gate flow.Gate) string {
 
 // choices describes the values that can arrive where a condition holds.
 func (in *inference) choices(values flow.Set, where cond.Cond) []needs.Choice {
-	values = values.Filter(func(x flow.Member) bool { return in.Conds.And(x.Cond, where) != cond.Never })
+	values = in.Guard(values, in.Conds.Rows(where)).Filter(func(x flow.Member) bool { return in.Conds.And(x.Cond, where) != cond.Never })
+	where = in.Conds.WithoutRows(where)
 	alike := lists.GroupBy(values, func(x flow.Member) string { return x.Expr().Key() })
 	slices.Sort(alike.Keys)
 	choices := lists.Map(alike.Keys, func(key string) needs.Choice {
-		when := in.Whenever(alike.Items[key])
+		when := cond.Never
+		for _, x := range alike.Items[key] {
+			when = in.Conds.Or(when, in.Conds.WithoutRows(x.Cond))
+		}
 		if in.Conds.And(when, where) == where {
 			when = cond.Always
 		}

@@ -31,6 +31,8 @@ type inference struct {
 	// writtenRoles are the roles whose rules are among the uses.
 	writtenRoles map[needs.BoundRole]bool
 	impersonates bool
+	// fetched holds the results of fetchedFrom.
+	fetched map[*flow.Value]flow.Set
 }
 
 // use is a request while its conditions and values are still the interpreter's.
@@ -66,7 +68,7 @@ func (u use) about(p rbac.Permission) use {
 
 // Program returns the requests of the program that a machine has interpreted.
 func Program(m *flow.Machine, path string, resolver Resolver) Result {
-	in := &inference{Machine: m, kinds: newKinds(m, resolver), writtenRoles: map[needs.BoundRole]bool{}}
+	in := &inference{Machine: m, kinds: newKinds(m, resolver), writtenRoles: map[needs.BoundRole]bool{}, fetched: map[*flow.Value]flow.Set{}}
 	for _, call := range m.Calls() {
 		m.Look(call)
 		if call.Hazard != nil {

@@ -232,7 +232,8 @@ func (k *kinds) combine(groups, names flow.Set, find func(group, name string) ta
 		groups = k.Unknown()
 	}
 	var targets []target
-	for _, name := range k.asBuilt(names).Filled() {
+	// The list of a kind that is not set yet is no kind.
+	for _, name := range k.asBuilt(names).Filled().Filter(func(x flow.Member) bool { return x.Kind != flow.Const || x.Text != "List" }) {
 		var pairs []target
 		for _, group := range groups {
 			if group.Kind == flow.Zero && name.IsOpaque() && k.Whenever(groups.Filter(isOpaque)) == cond.Always {

@@ -2,7 +2,6 @@ package infer
 
 import (
 	"cmp"
-	"go/types"
 	"slices"
 	"strings"
 
@@ -44,7 +43,7 @@ func (in *inference) modelled(call *flow.Call, modelled *model.Request) {
 	}
 	clients := call.Recv
 	if modelled.Client != nil {
-		clients = in.Eval(modelled.Client, flow.Scope{Call: call})
+		clients = in.Unwrapped(in.Eval(modelled.Client, flow.Scope{Call: call}))
 	}
 	// A nil pointer with a type may still be called.
 	if clients = clients.Filled(); len(clients) == 0 {
@@ -127,7 +126,8 @@ func (in *inference) resources(r request) {
 		}
 		return
 	}
-	objects := in.Eval(r.Object, r.scope).Filter(func(x flow.Member) bool { return x.Kind != flow.Zero || x.Type != nil && !types.IsInterface(x.Type) })
+	// A nil pointer to an object still has a kind.
+	objects := in.Eval(r.Object, r.scope).Filter(func(x flow.Member) bool { return x.Kind != flow.Zero || x.HasConcreteType() && !isDescriptor(x.Type) })
 	if len(objects) == 0 {
 		objects = in.Unknown()
 	}
@@ -191,9 +191,12 @@ func (in *inference) direct(r request, t target) {
 			if !naming.NeedsAnyName() {
 				u.names = in.names(names, naming)
 			}
-			if r.severalKinds && len(u.names) > 0 {
+			if r.severalKinds && len(u.names) > 0 && in.Conds.Rows(t.when) == cond.Always {
 				// Which name goes with which kind is not known, so a grant for any name will do.
 				u.Instead = &rbac.Permission{Verb: u.Verb, Group: u.Group, Resource: u.Resource}
+			}
+			if subresource.text == "status" && u.Outside == nil && in.mayLeaveStatus(u, t) {
+				u.Outside = &needs.Condition{Kind: needs.OnOther, Name: "it changes the status of such an object"}
 			}
 			u.RuledOut, u.Watches = in.ruledOut(r, u, t), u.Verb == "watch" && in.isOwn(u.call)
 			in.addScoped(r, u, t)

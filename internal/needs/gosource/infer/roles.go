@@ -82,7 +82,7 @@ func (in *inference) writesBinding(r request, write use) {
 	binding := in.body(r)
 	ref := in.Field(binding, "RoleRef")
 	kinds, names := in.Stored(ref, "Kind"), in.Stored(ref, "Name")
-	if slices.ContainsFunc(binding, func(x flow.Member) bool { return !strings.HasSuffix(typeName(x), "RoleBinding") }) || len(kinds) == 0 || len(names) == 0 {
+	if slices.ContainsFunc(binding, func(x flow.Member) bool { return !strings.HasSuffix(flow.TypeName(x.Type), "RoleBinding") }) || len(kinds) == 0 || len(names) == 0 {
 		kinds, names = in.Union(kinds, in.Unknown()), in.Union(names, in.Unknown())
 	}
 	write = write.doubted(diag.GapGrantsPermissions, "writes a binding, which takes bind unless it has all that the bound role grants")
@@ -105,11 +105,4 @@ func (in *inference) writesBinding(r request, write use) {
 			}
 		}
 	}
-}
-
-func typeName(x flow.Member) string {
-	if declared := flow.Named(x.Type); declared != nil {
-		return declared.Name()
-	}
-	return ""
 }

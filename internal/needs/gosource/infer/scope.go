@@ -11,7 +11,7 @@ import (
 )
 
 // maxNames is how many names one call may have before it counts as a request for every name.
-const maxNames = 8
+const maxNames = 24
 
 // namespaces returns the values that a request's namespace may have.
 func (in *inference) namespaces(r request, t target) flow.Set {
@@ -46,7 +46,10 @@ func (in *inference) fetchedFrom(namespace flow.Member) flow.Set {
 	if client == nil {
 		return flow.Set{namespace}
 	}
-	var found flow.Set
+	found, known := in.fetched[namespace.Value]
+	if known {
+		return found
+	}
 	for _, t := range in.kinds.of(object[0]) {
 		for _, w := range in.ways(client, t, model.CacheIfAny) {
 			scopes := in.Watched()
@@ -61,6 +64,7 @@ func (in *inference) fetchedFrom(namespace flow.Member) flow.Set {
 			found = in.Union(found, in.Guard(scopes, w.when))
 		}
 	}
+	in.fetched[namespace.Value] = found
 	return found
 }
 

@@ -40,13 +40,14 @@ const (
 	Kept                  // kept(x): what a container holds
 	Target                // *x: what a pointer points to
 	Equal                 // x == "text"
+	Applied               // applied(options): a zero struct after each function in a list has been called with its address
 	Tweaked               // tweaked(f): the field selector that a function gives to list options
 )
 
 var (
 	roots     = []string{"recv", "result", "object", "client", "callee", "setting", "configured", "field", "discovered", "unknown", "watched", "none", "item", "ownNamespace"}
 	functions = map[string]Op{"each": Each, "keys": Keys, "name": NameOf, "namespace": SpaceOf, "outer": Outer, "join": Join, "selected": Selected,
-		"some": Some, "with": With, "kept": Kept, "tweaked": Tweaked}
+		"some": Some, "with": With, "kept": Kept, "tweaked": Tweaked, "applied": Applied}
 	// arities are those that are not 1.
 	arities = map[Op]int{Some: 2, With: 3}
 )

@@ -109,6 +109,7 @@ func (t *Table) add(content file) {
 	t.functions = append(t.functions, content.Functions...)
 	have, added := &t.Packages, content.Packages
 	have.Seeds = append(have.Seeds, added.Seeds...)
+	have.Clients = append(have.Clients, added.Clients...)
 	have.Read = append(have.Read, added.Read...)
 	have.Unread = append(have.Unread, added.Unread...)
 	have.UnreadGenerators = append(have.UnreadGenerators, added.UnreadGenerators...)

@@ -160,6 +160,9 @@ const (
 	Keep           Behaviour = "keep"            // container, values
 	CallOnce       Behaviour = "call-once"       // what holds the functions that it calls, once in a process
 	CallByName     Behaviour = "call-by-name"    // values, the names of methods
+	Grammar        Behaviour = "grammar"         // a struct whose fields are commands and flags
+	RunGrammar     Behaviour = "run-grammar"     // runs the chosen command of such a struct
+	Compare        Behaviour = "compare"         // says whether its arguments are equal
 	SetNested      Behaviour = "set-nested"      // the keys that lead into an unstructured object
 	SetsOwner      Behaviour = "sets-owner"      // the object whose owner references it changes
 	RunsPod        Behaviour = "runs-pod"        // the name of the pod's service account
@@ -170,13 +173,15 @@ var operands = map[Behaviour]int{
 	"": 0, Nothing: 0, Pure: 0, Format: 2, Exit: 0, Decode: 2, Copy: 1, CopyInto: 2, Reorder: 1, Flag: 2, Environment: 1, FeatureGate: 1,
 	Register: 2, KindOf: 1, ContextStore: 2, ContextLoad: 1, Described: 0, FirstSet: 1, SplitKey: 1, ReadFile: 1, SetFlag: 1, ParseFlags: 1,
 	Remember: 3, FlagMethod: 2, FlagValue: 1, ViperValue: 1, ViperVariables: 1, Envconfig: 2,
-	SetEnvironment: 2, Keep: 2, CallOnce: 1, CallByName: 2, SetNested: 1, SetsOwner: 1, RunsPod: 1,
+	SetEnvironment: 2, Keep: 2, CallOnce: 1, CallByName: 2, Grammar: 1, RunGrammar: 0, Compare: 0, SetNested: 1, SetsOwner: 1, RunsPod: 1,
 }
 
 // Packages says how packages are treated. Of Read and Unread, the longest matching pattern decides.
 type Packages struct {
 	// Seeds make every package that imports one, however indirectly, worth reading.
 	Seeds []Pattern `yaml:"seeds"`
+	// Clients are those that every client of the API server imports.
+	Clients []Pattern `yaml:"clients"`
 	// Read are read in any case.
 	Read []Pattern `yaml:"read"`
 	// Unread are known by their models alone.

@@ -64,13 +64,18 @@ type node struct {
 
 // box is a type whose values are put in interfaces.
 type box struct {
-	blocks  []*ssa.BasicBlock
-	methods []*method
+	typ    types.Type
+	blocks []*ssa.BasicBlock
+	// methods are those of all that have code.
+	methods    []*method
+	all        *types.MethodSet
+	interfaces map[*types.Interface]bool
+	// isReflected is set once its fields have boxes too.
+	isReflected bool
 }
 
 type method struct {
 	*box
-	receiver  types.Type
 	selection *types.Selection
 	fn        *ssa.Function
 	// invoked are the blocks that may call it through an interface that is not a client's.
@@ -235,15 +240,32 @@ func (g *Graph) readCall(call ssa.CallInstruction) {
 	}
 }
 
-func (g *Graph) addBox(made *ssa.MakeInterface) {
-	t := made.X.Type()
+func (g *Graph) boxOf(t types.Type) *box {
 	b, known := g.boxed.At(t).(*box)
 	if !known {
-		b = &box{}
+		b = &box{typ: t, all: g.ssa.MethodSets.MethodSet(t), interfaces: map[*types.Interface]bool{}}
 		g.boxed.Set(t, b)
-		for selection := range g.ssa.MethodSets.MethodSet(t).Methods() {
-			g.addMethod(b, t, selection)
+		for selection := range b.all.Methods() {
+			g.addMethod(b, selection)
 		}
+	}
+	return b
+}
+
+// addFields takes in the structs that reflection can reach from a value, as a library for subcommands does.
+func (g *Graph) addFields(b *box) {
+	if !b.isReflected {
+		b.isReflected = true
+		for _, field := range StructFields(b.typ) {
+			g.addFields(g.boxOf(PointerTo(field.Type())))
+		}
+	}
+}
+
+func (g *Graph) addBox(made *ssa.MakeInterface) {
+	b := g.boxOf(made.X.Type())
+	if made.Type().Underlying().(*types.Interface).Empty() {
+		g.addFields(b)
 	}
 	b.blocks = append(b.blocks, made.Block())
 	for _, m := range b.methods {
@@ -254,7 +276,7 @@ func (g *Graph) addBox(made *ssa.MakeInterface) {
 }
 
 // addMethod takes in every method that has code, since reflection can call any that is exported.
-func (g *Graph) addMethod(b *box, receiver types.Type, selection *types.Selection) {
+func (g *Graph) addMethod(b *box, selection *types.Selection) {
 	declared := selection.Obj().(*types.Func)
 	if types.IsInterface(declared.Signature().Recv().Type()) {
 		return // It is promoted from an interface in a field, whose own values are boxed too.
@@ -262,7 +284,7 @@ func (g *Graph) addMethod(b *box, receiver types.Type, selection *types.Selectio
 	if body := g.ssa.FuncValue(declared.Origin()); body == nil || g.roleOf(declared, body.Blocks != nil) != Read {
 		return
 	}
-	m := &method{box: b, receiver: receiver, selection: selection, fn: g.ssa.MethodValue(selection)}
+	m := &method{box: b, selection: selection, fn: g.ssa.MethodValue(selection)}
 	if m.fn == nil {
 		return
 	}
@@ -283,12 +305,18 @@ func mayImplement(have, wanted *types.Func) bool {
 	return types.Identical(a, b)
 }
 
+func (b *box) implements(wanted *types.Interface) bool {
+	fits, known := b.interfaces[wanted]
+	if !known {
+		fits = wanted.NumMethods() <= b.all.Len() && types.Implements(b.typ, wanted)
+		b.interfaces[wanted] = fits
+	}
+	return fits
+}
+
 func (g *Graph) connect(invoked invocation, m *method) {
 	common := invoked.call.Common()
-	if !types.Identical(m.selection.Obj().Type(), common.Method.Type()) {
-		return
-	}
-	if wanted, ok := common.Value.Type().Underlying().(*types.Interface); ok && types.Implements(m.receiver, wanted) {
+	if wanted, ok := common.Value.Type().Underlying().(*types.Interface); ok && m.implements(wanted) {
 		g.nodes[m.fn].callers = append(g.nodes[m.fn].callers, g.nodes[invoked.call.Parent()])
 		if !invoked.onClient {
 			m.invoked = append(m.invoked, invoked.call.Block())

@@ -17,6 +17,7 @@ const headerSize = 2048
 // classify decides how much of p is read. Its imports must have been classified.
 func (p *Package) classify(models *model.Table) {
 	p.seeded = models.IsSeed(p.Path) || slices.ContainsFunc(p.Imports, func(imported *Package) bool { return imported.seeded })
+	p.hasClient = model.Matches(models.Packages.Clients, p.Path) || slices.ContainsFunc(p.Imports, func(imported *Package) bool { return imported.hasClient })
 	read, decided := models.Reading(p.Path)
 	if p.Name != "main" && !read && (p.seeded || p.Own) {
 		p.Generator = generatorOfPackage(p.Files, models.Packages.UnreadGenerators)
@@ -26,9 +27,29 @@ func (p *Package) classify(models *model.Table) {
 		p.Modelled = true
 	case decided && p.Name != "main":
 		p.Read, p.Modelled = read, !read && p.seeded
+	case p.seeded && !p.Own && !p.hasClient && p.isLargeAlgorithm():
+		p.Modelled = true
 	default:
 		p.Read = p.Own || p.seeded
 	}
+}
+
+// maxHelperBytes is the size of the largest library that is read although it has no client and no API types.
+const maxHelperBytes = 30 << 10
+
+// isLargeAlgorithm recognises such code as a validator or an allocator, which is slow to follow and
+// seldom decides a request.
+func (p *Package) isLargeAlgorithm() bool {
+	var size int64
+	for _, name := range p.Files {
+		if base := filepath.Base(name); strings.Contains(base, "deepcopy") || strings.Contains(base, "register") || strings.Contains(base, "feature") {
+			return false
+		}
+		if info, err := os.Stat(name); err == nil {
+			size += info.Size()
+		}
+	}
+	return size > maxHelperBytes
 }
 
 // maxHelperFiles is the size of the largest package that readHelpers takes for a helper.

@@ -61,7 +61,8 @@ type Package struct {
 	Problems []*diag.Error
 
 	imported map[string]*Package // by the path in the import declaration
-	seeded   bool                // it imports a seed, however indirectly
+	// seeded and hasClient say that it imports a seed or a client, however indirectly.
+	seeded, hasClient bool
 }
 
 // TokenFile is how the path of a pod's token ends.

@@ -18,7 +18,7 @@ func main() {
 	if kube.Variable("EVENTS") != "" {
 		kube.List("events", "shop") // asks list events in "shop" if $EVENTS!=""
 	}
-	for _, name := range []string{"1", "2", "3", "4", "5", "6", "7", "8", "9"} {
+	for _, name := range []string{"1", "2", "3", "4", "5", "6", "7", "8", "9", "a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l", "m", "n", "o", "p"} {
 		kube.Get("", "endpoints", "shop", name) // asks analysis-budget; get endpoints in "shop"
 	}
 

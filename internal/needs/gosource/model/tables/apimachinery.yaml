@@ -31,6 +31,7 @@ functions:
   - {match: [k8s.io/apimachinery/pkg/api/meta.IsNoMatchError], returns: discovered}
   - {match: ["k8s.io/{apimachinery/pkg/api/meta,client-go/restmapper}.*.{KindFor,KindsFor,ResourceFor,ResourcesFor,RESTMappings}"], discovers: true}
   - {match: ["k8s.io/apimachinery/pkg/apis/meta/v1*.{Unstructured,Object}.Get{Annotations,Labels}"], returns: field}
+  - {match: ["k8s.io/apimachinery/*.DeepEqual"], does: compare}
   - match: [k8s.io/apimachinery/pkg/runtime.Scheme.Recognizes, "k8s.io/apimachinery/pkg/{api/equality,conversion,util/validation*,util/diff,util/dump}.*",
             k8s.io/apimachinery/third_party/*, k8s.io/apimachinery/pkg/api/meta.*StatusCondition*, k8s.io/apimachinery/pkg/api/errors.*,
             k8s.io/apimachinery/pkg/apis/meta/v1.AddToGroupVersion, k8s.io/apimachinery/pkg/runtime*.Encode*]

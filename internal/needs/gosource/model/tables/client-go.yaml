@@ -2,6 +2,7 @@
 version: 1
 
 packages:
+  clients: [k8s.io/client-go/rest]
   unread: [k8s.io/client-go/*]
   read: ["k8s.io/client-go/tools/leaderelection{,/resourcelock}", k8s.io/client-go/gentype, k8s.io/client-go/util/retry, k8s.io/client-go/util/certificate/csr]
   unreadGenerators: [client-gen, informer-gen, lister-gen, applyconfiguration-gen]
@@ -44,7 +45,7 @@ functions:
   - {match: ["k8s.io/client-go/discovery*.{ServerGroups*,ServerResources*,ServerPreferred*,ServerSupportsVersion,IsResourceEnabled}"], discovers: true}
   - {match: [k8s.io/client-go/discovery*.ServerVersion], returns: discovered}
   # These use a client for discovery at most, which everyone may do, or only hand it on to calls that have models.
-  - match: ["k8s.io/client-go/{discovery,restmapper,openapi,listers,*/*lister}*", lister-gen.*,
+  - match: ["k8s.io/client-go/{discovery,restmapper,openapi,listers,*/*lister}*", lister-gen.*, k8s.io/client-go/scale.NewDiscoveryScaleKindResolver,
             "k8s.io/client-go/rest.{Config.Wrap,Config.String,Set*Defaults,IsConfigTransportTLS,LoadTLSFiles,DefaultServerUrlFor}",
             "k8s.io/client-go/tools/{record,events}.New{Broadcaster,EventCorrelator}*", "k8s.io/client-go/tools/{record,events}.*.Start*"]
 

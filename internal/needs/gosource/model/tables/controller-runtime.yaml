@@ -47,8 +47,19 @@ functions:
       - {<<: *lock, verbs: [create, patch], group: "", resource: "events", name: none, maybe: may record events about leader election}
       - {<<: *lock, group: "", resource: '"configmaps" | "endpoints"', before: v0.16.0, maybe: may use an older kind of lock}
   - match: [sigs.k8s.io/controller-runtime/pkg/cluster.New]
-    new: {config: arg0, cache: result, reader: result, namespaces: "", byObject: none, disableFor: 'some(arg1, unknown)', unstructured: 'some(arg1, unknown)',
-          consistent: none, custom: none}
+    new:
+      config: arg0
+      options: applied(arg1)
+      namespaces: keys(result.options.Cache.DefaultNamespaces) || each(result.options.Cache.Namespaces) || result.options.Namespace || ""
+      byObject: result.options.Cache.ByObject
+      cache: result.options.NewCache(arg0, result.options.Cache) || result
+      reader: result.options.Client.Cache.Reader || result.cache
+      disableFor: result.options.Client.Cache.DisableFor || result.options.ClientDisableCacheFor
+      unstructured: result.options.Client.Cache.Unstructured
+      consistent: result.options.Client.Cache.EnableReadYourWritesConsistency
+      custom: >-
+        result.options.NewClient(arg0, with(result.options.Client, "Cache", with(result.options.Client.Cache, "Reader", result.reader)),
+        result.cache, result.disableFor)
   - match: [sigs.k8s.io/controller-runtime/pkg/cache.New]
     new:
       config: arg0

@@ -2,7 +2,7 @@
 version: 1
 
 packages:
-  unread: [github.com/spf13/cobra, github.com/spf13/viper, "*alecthomas/kingpin*", "*urfave/cli*"]
+  unread: [github.com/spf13/cobra, github.com/spf13/viper, "*alecthomas/kingpin*", "*urfave/cli*", github.com/alecthomas/kong]
   leaveFlags: [flag, github.com/spf13/pflag, github.com/spf13/cobra, github.com/spf13/viper, "k8s.io/{klog,component-base,client-go,apiserver,cli-runtime}*", sigs.k8s.io/controller-runtime*]
 
 functions:
@@ -61,6 +61,12 @@ functions:
   - {match: ["*urfave/cli*.EnvVars"], new: {variables: each(arg0)}}
   - {match: ["*urfave/cli*.{Context,Command}.{,Global}{String,Bool,StringSlice}"], does: flag-value, with: [arg0]}
   - {match: ["*urfave/cli*.{Context,Command}.{,Global}Set"], does: set-flag, with: [unknown]}
+
+  # kong.
+  - {match: ["github.com/alecthomas/kong.{Parse,New,Must}"], does: grammar, with: [arg0]}
+  - {match: [github.com/alecthomas/kong.Kong.Parse], does: parse-flags, with: [arg0]}
+  - {match: ["github.com/alecthomas/kong.Context.Run{,Node}"], does: run-grammar}
+  - {match: ["github.com/alecthomas/kong.{DefaultEnvars,Configuration,Resolvers,FlagNamer,KindMapper,IgnoreFields,Context.AddResolver}"], does: set-flag, with: [unknown]}
 
   # viper.
   - {match: [github.com/spf13/viper.New], new: {viper: "true"}}

@@ -79,12 +79,14 @@ functions:
   - {match: ["{maps,slices}.Clone"], does: copy, with: [arg0]}
   - {match: ["sync.Once{Func,Value,Values}"], returns: arg0}
 
+  - {match: [reflect.DeepEqual], does: compare}
+
   # These keep what they are given, and leave it as it is.
   - {match: ["sync/atomic.{Value,Pointer}.{Store,Swap,CompareAndSwap}"], does: keep, with: [recv, arg0 | arg1], returns: kept(recv)}
   - {match: ["sync/atomic.{Value,Pointer}.Load"], returns: kept(recv)}
   - match: ["sync.{Map,Pool}.*", "container/*"]
 
-  - match: ["fmt.{Print,Fprint,Sprint,Errorf,Append}*", "{errors,github.com/pkg/errors}.{New,Is,Join,Wrap*,Errorf,With*}", reflect.DeepEqual,
+  - match: ["fmt.{Print,Fprint,Sprint,Errorf,Append}*", "{errors,github.com/pkg/errors}.{New,Is,Join,Wrap*,Errorf,With*}",
             "sort.SliceIsSorted", "sync.*", "*{json,yaml}*.Marshal{,Indent}", "*json.Encoder.Encode", "github.com/google/go-cmp/*",
             "{log,log/slog,k8s.io/klog*,github.com/golang/glog,github.com/go-logr/*,github.com/sirupsen/logrus,go.uber.org/zap*,github.com/rs/zerolog*,github.com/go-kit/*log*}.*"]
     does: nothing

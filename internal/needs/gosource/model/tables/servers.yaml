@@ -2,7 +2,10 @@
 version: 1
 
 packages:
-  unread: [k8s.io/apiserver/*, k8s.io/cli-runtime/*]
+  unread: [k8s.io/apiserver/*, k8s.io/cli-runtime/*,
+           # These are slow to follow. A client that they are given is a gap.
+           "k8s.io/apiextensions-apiserver/pkg/{apiserver/,apis/apiextensions/validation}*", k8s.io/kubernetes/pkg/scheduler*,
+           k8s.io/kube-scheduler/framework, sigs.k8s.io/scheduler-library/*]
   read: [k8s.io/component-base/config/options]
 
 functions:
@@ -51,6 +54,11 @@ functions:
   - {match: [k8s.io/cli-runtime/pkg/resource.Helper.Patch], requests: [{<<: *manifest, verbs: [patch], applies: arg2}]}
   - {match: [k8s.io/cli-runtime/pkg/resource.Helper.Delete*], requests: [{<<: *manifest, verbs: [delete]}]}
   - {match: ["k8s.io/cli-runtime/pkg/resource.Builder.{ResourceType*,ResourceNames,Latest}"], requests: [{<<: *manifest, verbs: [get, list]}]}
+
+  # Its transport refuses every write.
+  - match: [sigs.k8s.io/scheduler-library/pkg/simulator.NewReadonlyClient]
+    requests: [{verbs: [get, list, watch], client: arg0, group: unknown, resource: unknown, maybe: lets the scheduler's plugins read what they need}]
+  - match: [sigs.k8s.io/scheduler-library/pkg/simulator.NewSchedulingSimulator]
 
   - match: ["*/cli-utils/pkg/flowcontrol.IsEnabled"]
     requests: [{verbs: [head], client: arg0, url: "/livez/ping", reason: probe for API priority and fairness}]

@@ -1,0 +1,119 @@
+package flow
+
+import (
+	"cmp"
+	"go/types"
+	"reflect"
+	"slices"
+	"strings"
+
+	"leastwise/internal/needs/gosource/cond"
+	"leastwise/internal/needs/gosource/opinion"
+	"leastwise/internal/needs/launch"
+)
+
+// This file is for kong, whose commands and flags are the fields of a struct.
+
+// declareGrammar gives the flags their values, and calls the hooks.
+func (r *run) declareGrammar(c *Call, grammars Set) {
+	r.add(r.grammars, grammars)
+	w := &escapeWalk{run: r, site: c.instr, timing: anyTime}
+	w.eachCommand(grammars, cond.Always, 0, func(command Member, when cond.Cond) {
+		w.callMethods(command, when, isKongHook)
+		fields := structOf(command.Type)
+		for i := range fields.NumFields() {
+			field, tag := fields.Field(i), reflect.StructTag(fields.Tag(i))
+			if !hasTag(tag, "cmd") && (field.Exported() || field.Embedded()) {
+				w.bindTaggedFlag(r.retype(r.at(Set{command}, fieldKey(field)), types.NewPointer(field.Type())), field, tag)
+			}
+		}
+	})
+}
+
+// runGrammar calls Run on the chosen command and on those around it.
+func (r *run) runGrammar(c *Call) {
+	w := &escapeWalk{run: r, site: c.instr, timing: onceLater}
+	w.eachCommand(r.read(r.grammars), cond.Always, 0, func(command Member, when cond.Cond) {
+		w.callMethods(command, when, func(name string) bool { return name == "Run" })
+	})
+}
+
+func isKongHook(method string) bool {
+	return strings.HasPrefix(method, "Before") || strings.HasPrefix(method, "After") || strings.HasPrefix(method, "Provide") || method == "Validate"
+}
+
+func hasTag(tag reflect.StructTag, keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { _, has := tag.Lookup(key); return has })
+}
+
+func (w *escapeWalk) callMethods(x Member, when cond.Cond, wanted func(name string) bool) {
+	for selection := range w.Workspace.SSA.MethodSets.MethodSet(x.Type).Methods() {
+		if wanted(selection.Obj().Name()) {
+			w.callBack(w.Workspace.SSA.MethodValue(selection), nil, w.retype(w.single(*x.Value), nil), when)
+		}
+	}
+}
+
+// eachCommand visits commands and their subcommands, each with when the arguments choose it.
+func (w *escapeWalk) eachCommand(commands Set, when cond.Cond, position int, visit func(Member, cond.Cond)) {
+	for _, command := range commands {
+		fields := structOf(command.Type)
+		if fields == nil || position > maxCommandDepth {
+			w.callFieldsByName(command, nil, when, nil)
+			continue
+		}
+		visit(w.single(*command.Value)[0], when)
+		chosen, noneChosen := map[*types.Var]cond.Cond{}, cond.Always
+		var defaults []*types.Var
+		for i := range fields.NumFields() {
+			if field, tag := fields.Field(i), reflect.StructTag(fields.Tag(i)); hasTag(tag, "cmd") {
+				b := w.choosesWord(w.taggedNames(field, tag), position)
+				if chosen[field], noneChosen = b.May, w.Conds.And(noneChosen, b.MayNot); hasTag(tag, "default") {
+					defaults = append(defaults, field)
+				}
+			}
+		}
+		for _, field := range opinion.StructFields(command.Type) {
+			may, isCommand := chosen[field]
+			if slices.Contains(defaults, field) {
+				may = w.Conds.Or(may, noneChosen)
+			}
+			if isCommand {
+				w.eachCommand(w.structIn(command, field), w.Conds.And(when, may), position+1, visit)
+			}
+		}
+	}
+}
+
+// taggedNames returns the name and the aliases of a command or a flag.
+func (m *Machine) taggedNames(field *types.Var, tag reflect.StructTag) Set {
+	return m.Union(m.Constant(cmp.Or(tag.Get("name"), strings.ToLower(splitWords(field.Name(), "-")))), m.taggedList(tag, "aliases"))
+}
+
+func (m *Machine) taggedList(tag reflect.StructTag, key string) (texts Set) {
+	for text := range strings.SplitSeq(tag.Get(key), ",") {
+		texts = m.Union(texts, m.Constant(strings.TrimSpace(text)).Filled())
+	}
+	return texts
+}
+
+// bindTaggedFlag follows plain texts and booleans. Any other field may have any value, and kong may call its methods.
+func (w *escapeWalk) bindTaggedFlag(address Set, field *types.Var, tag reflect.StructTag) {
+	_, isPlain := field.Type().(*types.Basic)
+	byDefault, names := tag.Get("default"), w.taggedNames(field, tag)
+	if !isPlain || !isBasic(field.Type(), types.IsString|types.IsBoolean) || len(names) > 1 || strings.Contains(byDefault+tag.Get("env"), "$") ||
+		hasTag(tag, "kong", "arg", "negatable", "type") || strings.ContainsAny(field.Name(), "0123456789") && !hasTag(tag, "name") {
+		w.decode(w.from(fromConfiguration), address)
+		for _, x := range address {
+			w.callMethods(x, cond.Always, isKongHook)
+			w.callFieldsByName(x, nil, cond.Always, nil)
+		}
+		return
+	}
+	spec := flagSpec{names: names, short: w.taggedList(tag, "short"), defaults: w.zero, variables: w.taggedList(tag, "env"),
+		emptyCounts: true, syntax: launch.Posix, typ: field.Type()}
+	if byDefault != "" {
+		spec.defaults = w.Constant(byDefault)
+	}
+	w.replace(address, w.flagValues(w.site, spec), field.Type(), nil)
+}

@@ -1,0 +1,88 @@
+package flow
+
+import (
+	"go/types"
+	"regexp"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// widen gives up on plain data that may be in very many places, such as a list of conditions that
+// every reconciler rebuilds. Following it would be slow.
+func (r *run) widen(s Set, v ssa.Value) Set {
+	// It stays so, or a loop could go back and forth between many values and one.
+	if len(r.frame.widened) == 0 || !r.frame.widened[v] {
+		if !r.isTooCommon(s, v.Type()) {
+			return s
+		}
+		if r.frame.widened == nil {
+			r.frame.widened = map[ssa.Value]bool{}
+		}
+		r.frame.widened[v], r.unsettled = true, true
+		r.Spend(ManyValues)
+	}
+	if !types.IsInterface(v.Type()) {
+		// What is stored through it from here on would be missed.
+		r.overwriteTargets(s, r.unknown[0], true)
+		return r.unknown
+	}
+	return r.Map(s, func(x Member) Set {
+		if !r.isBoxedData(x) {
+			return Set{x}
+		}
+		r.overwriteTargets(Set{x}, r.unknown[0], true)
+		return r.retype(r.unknown, x.Type)
+	})
+}
+
+func (m *Machine) isBoxedData(x Member) bool {
+	return x.cell != nil && !x.IsHandle() && x.HasConcreteType() && m.isPlainData(x.Type)
+}
+
+// isTooCommon reports whether a variable has passed its budget. If it holds a struct of some type,
+// all other variables that hold that type have too.
+func (m *Machine) isTooCommon(s Set, t types.Type) bool {
+	switch {
+	case len(s) <= maxPlaces && (len(m.commonTypes) == 0 || !s.Has(Pointer) && !s.Has(Struct)), isBasic(t, types.IsString):
+		return false
+	case types.IsInterface(t):
+		return len(s) > maxPlaces && len(s.Filter(m.isBoxedData)) > maxPlaces
+	case !m.isPlainData(t):
+		return false
+	}
+	element := structInside(t)
+	if len(s) > maxPlaces && element != nil && !holdsRequestPart(element.Type()) {
+		m.commonTypes[element] = true
+	}
+	return len(s) > maxPlaces || m.commonTypes[element]
+}
+
+// structInside returns the named struct that a type is, points to or has for its elements, or nil.
+func structInside(t types.Type) *types.TypeName {
+	const deepest = 4
+	for range deepest {
+		switch u := t.Underlying().(type) {
+		case interface{ Elem() types.Type }:
+			t = u.Elem()
+		case *types.Struct:
+			return Named(t)
+		}
+	}
+	return nil
+}
+
+var requestPart = regexp.MustCompile(`Namespace|Kind|Verbs`)
+
+// holdsRequestPart reports whether a struct has a field that requests are likely made from.
+func holdsRequestPart(t types.Type) bool {
+	return slices.ContainsFunc(slices.Collect(structOf(t).Fields()), func(field *types.Var) bool {
+		return requestPart.MatchString(field.Name()) || field.Embedded() && structOf(field.Type()) != nil && requestPart.MatchString(structOf(field.Type()).String())
+	})
+}
+
+// addsToWidened reports whether values are new to a variable of an interface type that has passed its budget.
+func (r *run) addsToWidened(s Set, v ssa.Value) bool {
+	_, added := r.grow(r.registers[r.frame.fn.registers[v]], r.widen(s, v))
+	return len(added) > 0
+}
