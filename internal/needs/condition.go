@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"leastwise/internal/lists"
 )
 
 // ConditionKind says what a Condition depends on.
@@ -62,6 +64,16 @@ func compareConditions(a, b Condition) int {
 // Conditional reports whether n depends on a condition that nothing has settled.
 func (n Need) Conditional() bool {
 	return slices.ContainsFunc(n.When, func(c Condition) bool { return !c.Default })
+}
+
+// OnlyWhen reports whether n has all the conditions of another need. An example in brackets does not count.
+func (n Need) OnlyWhen(other Need) bool {
+	plain := func(c Condition) Condition {
+		c.Name, _, _ = strings.Cut(c.Name, " (")
+		return c
+	}
+	own := lists.Map(n.When, plain)
+	return !slices.ContainsFunc(other.When, func(c Condition) bool { return !slices.Contains(own, plain(c)) })
 }
 
 // WhenText says n's unsettled conditions in words, or "" if it has none.

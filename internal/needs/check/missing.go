@@ -48,22 +48,15 @@ func (u *Usage) Missing() []Missing {
 	certain := needs.Permissions(slices.DeleteFunc(slices.Clone(unmet), needs.Need.Conditional))
 
 	var missing []Missing
-	alternatives := 0
-	for _, n := range needs.MergeNeeds(keepEvidence(unmet)) {
-		if n.Conditional() && certain.Contains(n.Permission) {
-			continue
+	open := lists.Filter(needs.MergeNeeds(keepEvidence(unmet)), func(n needs.Need) bool { return !n.Conditional() || !certain.Contains(n.Permission) })
+	byPermission := lists.GroupBy(open, func(n needs.Need) rbac.Permission { return n.Permission })
+	for _, p := range byPermission.Keys {
+		alternatives := byPermission.Items[p]
+		n := alternatives[0]
+		m := Missing{Permission: p, When: describeAlternatives(alternatives), Denied: denied.Contains(p), Evidence: n.Evidence}
+		for _, other := range alternatives[1:] {
+			m.Evidence = needs.MergeEvidence(slices.Concat(m.Evidence, other.Evidence))
 		}
-		if last := len(missing) - 1; last >= 0 && missing[last].Permission == n.Permission {
-			alternatives++
-			if alternatives < mostAlternatives {
-				missing[last].When += ", or " + n.WhenText()
-			} else if alternatives == mostAlternatives {
-				missing[last].When += ", or in other cases"
-			}
-			missing[last].Evidence = needs.MergeEvidence(slices.Concat(missing[last].Evidence, n.Evidence))
-			continue
-		}
-		m := Missing{Permission: n.Permission, When: n.WhenText(), Denied: denied.Contains(n.Permission), Evidence: n.Evidence}
 		m.Reason, m.Unlock = u.shortfall(n)
 		m.GrantedTo = u.grantedToOthers(n.Permission)
 		if len(m.GrantedTo) > 0 {
@@ -72,10 +65,25 @@ func (u *Usage) Missing() []Missing {
 		if m.Denied && len(u.Programs) == 0 && n.Permission.Verb == "list" && !u.Granted.Contains(n.Permission.WithVerb("watch")) {
 			m.Reason += "; if the list is an informer's, its watch will be refused next"
 		}
-		missing, alternatives = append(missing, m), 0
+		missing = append(missing, m)
 	}
 	slices.SortStableFunc(missing, func(a, b Missing) int { return min(len(a.When), 1) - min(len(b.When), 1) })
 	return missing
+}
+
+// describeAlternatives says when one of some needs arises, and leaves out each that another takes in.
+func describeAlternatives(all []needs.Need) string {
+	var shown []needs.Need
+	for _, n := range slices.SortedStableFunc(slices.Values(all), func(a, b needs.Need) int { return len(a.When) - len(b.When) }) {
+		if !slices.ContainsFunc(shown, n.OnlyWhen) {
+			shown = append(shown, n)
+		}
+	}
+	texts := lists.Map(shown[:min(len(shown), mostAlternatives)], needs.Need.WhenText)
+	if len(shown) > mostAlternatives {
+		texts = append(texts, "in other cases")
+	}
+	return strings.Join(texts, ", or ")
 }
 
 // grantedToOthers returns the service accounts with the subject's name or namespace that have p. It

@@ -45,8 +45,13 @@ func (r *resolver) scopes(request *needs.Request, reached circumstance) []scoped
 		return []scoped{{rbac.ClusterWide, reached}}
 	}
 	var scopes []scoped
+	isConfined := mayBeConfined(request)
+	r.arrivals(request.Namespaces, reached, forNamespace, func(value *symbol.Expr, c circumstance) {
+		texts, known := r.known.Texts(value)
+		isConfined = isConfined || known && slices.ContainsFunc(texts, isNamespace) && c.isExpected() && !c.isConditionalBeyond(reached)
+	})
 	unmet := r.arrivals(request.Namespaces, reached, forNamespace, func(value *symbol.Expr, c circumstance) {
-		if isEmpty(value) && len(c.tests) == len(reached.tests) && c.isExpected() && mayBeConfined(request) {
+		if isEmpty(value) && len(c.tests) == len(reached.tests) && c.isExpected() && isConfined {
 			c = c.when(needs.Condition{Kind: needs.OnOther, Name: "the code leaves the namespace empty"})
 		}
 		scopes = append(scopes, r.scopesOf(value, c, request.Permission().Naming().IsCollection())...)

@@ -3,7 +3,6 @@
 package symbol
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -98,7 +97,17 @@ func Constant(text string) *Expr { return &Expr{Op: Text, Text: text} }
 
 // Key is the same for equal expressions, and differs for others.
 func (e *Expr) Key() string {
-	return fmt.Sprintf("%s%q%s%q%s%v", e.Op, e.Text, e.Form, e.Short, e.Syntax, lists.Map(e.Of, (*Expr).Key))
+	return string(e.appendKey(nil))
+}
+
+func (e *Expr) appendKey(key []byte) []byte {
+	key = strconv.AppendQuote(append(key, e.Op...), e.Text)
+	key = strconv.AppendQuote(append(key, e.Form...), e.Short)
+	key = append(append(key, e.Syntax...), '[')
+	for _, operand := range e.Of {
+		key = operand.appendKey(key)
+	}
+	return append(key, ']')
 }
 
 // Equal reports whether two expressions have the same Key.

@@ -218,11 +218,14 @@ func (t *Table) Rows(c Cond) Cond {
 
 // DependsOn reports whether c has a literal about what is decided in some place outside the program.
 func (t *Table) DependsOn(c Cond, place string) bool {
-	return slices.ContainsFunc(t.conds[c], func(conjunction term) bool {
-		return slices.ContainsFunc(conjunction, func(id uint32) bool {
-			return t.literals[id].Switch.IsOutside() && t.literals[id].Switch.Value.Text == place
-		})
-	})
+	for _, conjunction := range t.conds[c] {
+		for _, id := range conjunction {
+			if s := t.literals[id].Switch; s.IsOutside() && s.Value.Text == place {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (t *Table) conjoin(x, y term) (joined term, possible bool) {
@@ -247,16 +250,22 @@ func (t *Table) conjoin(x, y term) (joined term, possible bool) {
 
 func (t *Table) termImplies(x, y term) bool {
 	for _, wanted := range y {
-		if !slices.Contains(x, wanted) && !t.impliesAnother(x, t.literals[wanted]) {
+		if !t.has(x, wanted) {
 			return false
 		}
 	}
 	return true
 }
 
-// impliesAnother is the slow part of termImplies. Most literals follow only from themselves.
-func (t *Table) impliesAnother(x term, wanted Literal) bool {
-	return (wanted.Not || wanted.Switch.isSummary) && slices.ContainsFunc(x, func(have uint32) bool { return t.literals[have].implies(wanted) })
+// has reports whether a term implies a literal. Most literals follow only from themselves.
+func (t *Table) has(x term, id uint32) bool {
+	wanted := &t.literals[id]
+	for _, have := range x {
+		if have == id || (wanted.Switch.isSummary || wanted.Not && t.literals[have].Switch == wanted.Switch) && t.literals[have].implies(*wanted) {
+			return true
+		}
+	}
+	return false
 }
 
 // include adds an alternative, dropping whatever becomes redundant.
@@ -278,8 +287,12 @@ func (t *Table) include(terms []term, added term) []term {
 
 // shorten drops a literal from x where other covers the case that the literal is false.
 func (t *Table) shorten(x, other term) (term, bool) {
+	lacking := slices.IndexFunc(other, func(wanted uint32) bool { return !t.has(x, wanted) })
+	if lacking < 0 {
+		return nil, false
+	}
 	for i, id := range x {
-		if !slices.ContainsFunc(other, func(wanted uint32) bool { return t.literals[id^1].implies(t.literals[wanted]) }) {
+		if !t.literals[id^1].implies(t.literals[other[lacking]]) {
 			continue
 		}
 		flipped := slices.Clone(x)

@@ -85,7 +85,7 @@ func (l Literal) isOptional() bool {
 
 // isUsual reports whether l says little about when something happens.
 func (l Literal) isUsual() bool {
-	return !l.isOptional() && !l.Switch.IsDoubt() && !l.isCommand()
+	return (!l.isOptional() || l.Switch.Value.Op == symbol.Given) && !l.Switch.IsDoubt() && !l.isCommand()
 }
 
 func (l Literal) isCommand() bool { return l.Switch.Value.Op == symbol.Command }

@@ -17,7 +17,7 @@ func (t *Table) withLiteral(x term, id uint32) term {
 		return append(x, id)
 	}
 	t.OnWeakening()
-	if !l.isOptional() {
+	if l.isUsual() {
 		return x
 	}
 	if usual := slices.IndexFunc(x, func(have uint32) bool { return t.literals[have].isUsual() }); usual >= 0 {

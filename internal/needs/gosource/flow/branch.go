@@ -21,6 +21,9 @@ func (r *run) branch(instr *ssa.If) {
 	if over := ranged(block); over != nil {
 		when[0] = r.Conds.And(when[0], r.enterRange(block, r.value(over)))
 	}
+	if block.Comment == "for.loop" || strings.HasPrefix(block.Comment, "rangeint") || block.Succs[0].Comment == "rangeint.body" {
+		when[0] = r.inside(when[0]) // A number of workers, say, is seldom 0.
+	}
 	r.noteTestedVariable(instr)
 	for i, next := range block.Succs {
 		fatal := r.frame.fn.deadEnds[next.Index]
@@ -31,12 +34,11 @@ func (r *run) branch(instr *ssa.If) {
 		if !strings.HasSuffix(block.Comment, "switch.next") {
 			when[1-i] = r.inside(when[1-i])
 		}
-		if when[i] == cond.Always {
-			continue
+		if when[i] != cond.Always {
+			r.require(when[i])
 		}
-		r.require(when[i])
 		// What follows a fatal check is no optional feature.
-		if fatal && when[1-i] != cond.Never {
+		if fatal && when[1-i] != cond.Never && (when[i] != cond.Always || r.Conds.Export(when[1-i]).IsExpected()) {
 			when[1-i] = cond.Always
 		}
 	}

@@ -36,9 +36,10 @@ const (
 	// calls share a frame for each kind of object, and their conditions keep only doubts.
 	maxIdleRuns = 60
 	maxIdleWork = 10_000
-	// After thriftyAfter runs in all, it may take only a part of those runs.
-	thriftyAfter = 40_000
-	thrift       = 6
+	// After thriftyAfter runs in all it may take fewer, and the fewest if its types allow no request.
+	thriftyAfter   = 30_000
+	fewIdleRuns    = 10
+	fewestIdleRuns = 3
 	// maxCallbacks is how many functions a library calls from one place before those that lead to no request share frames.
 	maxCallbacks = 24
 	// maxCallers is how many frames are searched for one answer about order.

@@ -128,7 +128,7 @@ func (w *escapeWalk) callBack(fn *ssa.Function, free *cell, receiver Set, when c
 	if fn.Blocks == nil {
 		return
 	}
-	if w.callbacks++; (w.callbacks > maxCallbacks || w.frame.calledBy != nil) && !w.opinion.MayRequest(fn) {
+	if w.callbacks++; (w.callbacks > maxCallbacks || w.frame.calledBy != nil) && !f.mayRequest {
 		w.callInSharedFrame(f, free, receiver, when)
 		return
 	}

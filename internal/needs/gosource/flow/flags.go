@@ -118,7 +118,7 @@ func (r *run) flagValues(site ssa.Instruction, spec flagSpec) Set {
 		flag.Form = symbol.Repeated
 	case isSlice(spec.typ):
 		flag.Form = symbol.Separated
-	case !isBasic(spec.typ, types.IsString):
+	case !isBasic(spec.typ, types.IsString|types.IsInteger):
 		return r.unknown
 	}
 	if len(short) == 1 {
@@ -138,7 +138,24 @@ func (r *run) flagValues(site ssa.Instruction, spec flagSpec) Set {
 			return r.unknown
 		}
 		flag.Text = name.Text
+		if isBasic(spec.typ, types.IsInteger) {
+			return r.Union(r.numberFlag(site, flag, byDefault, spec), r.otherFlagValues(name.Text, spec))
+		}
 		return r.Union(r.flagWithDefault(site, flag, byDefault, spec), r.otherFlagValues(name.Text, spec))
+	})
+}
+
+// numberFlag knows only whether a number or a duration is 0, which often turns a feature off.
+func (r *run) numberFlag(site ssa.Instruction, flag symbol.Expr, byDefault Member, spec flagSpec) Set {
+	if byDefault.Kind == Zero {
+		byDefault = r.Constant("0")[0]
+	}
+	if byDefault.Kind != Const {
+		return r.unknown
+	}
+	return r.Map(r.flagWithDefault(site, flag, byDefault, spec), func(x Member) Set {
+		isZero := r.isText(x, "0")
+		return r.Union(r.Guard(r.Constant("0"), isZero.May), r.Guard(r.unknown, isZero.MayNot))
 	})
 }
 

@@ -180,7 +180,7 @@ func (r *run) carried(b binding, callee *frame, when cond.Cond) cond.Cond {
 	if !r.Conds.HoldsByDefault(when) {
 		carried = when
 	}
-	if callee.depth > 0 || !r.opinion.MayRequest(b.fn.Function) {
+	if callee.depth > 0 || !b.fn.mayRequest {
 		return carried
 	}
 	whole := r.Conds.WithoutRows(r.Conds.And(r.frame.cond, when))
@@ -262,10 +262,16 @@ func (fn *function) sharedFrame(inputs []Set, coarse bool, m *Machine) *frame {
 
 // isCostly reports whether a function that leads to no request has passed its budget.
 func (m *Machine) isCostly(fn *function) bool {
-	if m.runs > thriftyAfter {
-		return !fn.requests && fn.work > maxIdleRuns*fn.size/thrift
+	switch {
+	case fn.requests:
+		return false
+	case m.runs < thriftyAfter:
+		return fn.work > max(maxIdleWork, maxIdleRuns*fn.size)
+	case fn.mayRequest:
+		return fn.work > fewIdleRuns*fn.size
+	default:
+		return fn.work > fewestIdleRuns*fn.size
 	}
-	return !fn.requests && fn.work > max(maxIdleWork, maxIdleRuns*fn.size)
 }
 
 // noteRequest records that a function, and so each of its callers, has led to a request.

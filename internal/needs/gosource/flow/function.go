@@ -45,8 +45,8 @@ type function struct {
 	// work counts the instructions that all its runs have taken.
 	work    int
 	callers map[*function]bool
-	// requests is set once it has been seen to lead to a request.
-	requests, adopted bool
+	// mayRequest is the second opinion, and requests is set once it has been seen to lead to one.
+	mayRequest, requests, adopted bool
 }
 
 func (m *Machine) function(fn *ssa.Function) *function {
@@ -54,7 +54,7 @@ func (m *Machine) function(fn *ssa.Function) *function {
 	if f != nil {
 		return f
 	}
-	f = &function{Function: fn, library: m.libraryFor(fn), callers: map[*function]bool{}}
+	f = &function{Function: fn, library: m.libraryFor(fn), callers: map[*function]bool{}, mayRequest: m.opinion.MayRequest(fn)}
 	m.functions[fn] = f
 	if f.library == nil && fn.Blocks != nil {
 		m.prepare(f)

@@ -113,7 +113,7 @@ func (r *run) withDefaults(c *Call, results []Set) []Set {
 		switch {
 		case result != nil:
 			results[i] = r.as(r.Map(result, r.presentOrUnknown), t)
-		case c.discovers():
+		case r.discovers(c):
 			results[i] = r.from(fromDiscovery)
 		case c.isIdle():
 			results[i] = r.unknown

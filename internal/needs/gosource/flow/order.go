@@ -16,6 +16,7 @@ type order struct {
 	arrivals map[*frame][]arrival
 	once     map[*frame]bool
 	searches map[searchKey]*search
+	bySite   map[*frame]map[ssa.Instruction][]edge
 }
 
 // arrival is an edge with the frame that it comes from.
@@ -41,7 +42,8 @@ const (
 )
 
 func newOrder(m *Machine) *order {
-	o := &order{Machine: m, arrivals: map[*frame][]arrival{}, once: map[*frame]bool{m.root: true}, searches: map[searchKey]*search{}}
+	o := &order{Machine: m, arrivals: map[*frame][]arrival{}, once: map[*frame]bool{m.root: true}, searches: map[searchKey]*search{},
+		bySite: map[*frame]map[ssa.Instruction][]edge{}}
 	for queue := []*frame{m.root}; len(queue) > 0; queue = queue[1:] {
 		for _, e := range queue[0].edges {
 			if o.arrivals[e.to] == nil {
@@ -51,6 +53,13 @@ func newOrder(m *Machine) *order {
 		}
 	}
 	return o
+}
+
+func (o *order) edgesAt(f *frame) map[ssa.Instruction][]edge {
+	if o.bySite[f] == nil {
+		o.bySite[f] = lists.GroupBy(f.edges, func(e edge) ssa.Instruction { return e.site }).Items
+	}
+	return o.bySite[f]
 }
 
 // runsOnce reports whether an instruction is executed at most once in a process.

@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -98,7 +99,7 @@ func (m *Machine) originOf(whole types.Type, field *types.Var) origin {
 	case declared.Name() == "SubjectAccessReviewStatus":
 		return fromDiscovery
 	case inMachinery(field):
-		if name == "Annotations" || name == "Labels" {
+		if name == "Annotations" || name == "Labels" || name == "Kind" && declared.Name() == "OwnerReference" {
 			return fromField
 		}
 		return noOrigin
@@ -121,8 +122,14 @@ func (m *Machine) declaresObjects(p *types.Package) bool {
 	return declares
 }
 
+var discoveryPath = regexp.MustCompile(`^/?apis(/[^/]*){0,2}$`)
+
 // discovers reports whether a call's results say which APIs the cluster serves.
-func (c *Call) discovers() bool {
+func (m *Machine) discovers(c *Call) bool {
+	if c.Func != nil && c.Package.Path == "k8s.io/client-go/rest" && slices.Contains([]string{"Raw", "DoRaw", "Error"}, c.Func.Name()) {
+		paths := m.Attribute(c.Recv, "path").Filter(isStored)
+		return len(paths) > 0 && !slices.ContainsFunc(paths, func(x Member) bool { return !discoveryPath.MatchString(x.Prefix()) })
+	}
 	isDefinition := func(t types.Type) bool { return IsNamed(t, "CustomResourceDefinition") }
 	if c.Model == nil || c.Model.Discovers {
 		return c.Model != nil

@@ -182,8 +182,8 @@ func (s *search) throughCall(f *frame, call *ssa.Call) cond.Cond {
 		return s.throughOptions(f, call, options)
 	}
 	when, called := cond.Never, false
-	for _, e := range f.edges {
-		if e.site == call && e.timing == atOnce {
+	for _, e := range s.edgesAt(f)[call] {
+		if e.timing == atOnce {
 			when, called = s.Conds.Or(when, s.through(passage{e.to, s.stopsOnFailure(f.fn, call)})), true
 		}
 	}

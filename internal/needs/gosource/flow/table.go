@@ -35,7 +35,7 @@ func (m *Machine) isRow(t types.Type) bool {
 }
 
 func (r *run) isTable(rows int, t types.Type) bool {
-	return rows > 1 && rows <= maxRows && r.opinion.MayRequest(r.frame.fn.Function) && !r.isCostly(r.frame.fn) && r.isRow(t)
+	return rows > 1 && rows <= maxRows && r.frame.fn.mayRequest && !r.isCostly(r.frame.fn) && r.isRow(t)
 }
 
 // asRows takes what was loaded through an address, which may be that of a list's element.
@@ -91,7 +91,7 @@ func (m *Machine) keepsApart(entries Member, keys Set) bool {
 // Each entry counts only where its key is the one that is asked for.
 func (r *run) chosenEntries(v *ssa.Lookup, maps, asked Set) (found Set, isRegistry bool) {
 	t := v.X.Type().Underlying().(*types.Map)
-	if maps = maps.Filled(); len(maps) != 1 || !isBasic(t.Key(), types.IsString) || !r.opinion.MayRequest(r.frame.fn.Function) && r.isPlainData(t) {
+	if maps = maps.Filled(); len(maps) != 1 || !isBasic(t.Key(), types.IsString) || !r.frame.fn.mayRequest && r.isPlainData(t) {
 		return nil, false
 	}
 	keys := r.get(maps, mapKeys)

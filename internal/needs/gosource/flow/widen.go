@@ -44,18 +44,17 @@ func (m *Machine) isBoxedData(x Member) bool {
 // all other variables that hold that type have too.
 func (m *Machine) isTooCommon(s Set, t types.Type) bool {
 	switch {
-	case len(s) <= maxPlaces && (len(m.commonTypes) == 0 || !s.Has(Pointer) && !s.Has(Struct)), isBasic(t, types.IsString):
-		return false
+	case len(s) <= maxPlaces:
+		return len(m.commonTypes) > 0 && (s.Has(Pointer) || s.Has(Struct)) && m.commonTypes[structInside(t)] && m.isPlainData(t)
 	case types.IsInterface(t):
-		return len(s) > maxPlaces && len(s.Filter(m.isBoxedData)) > maxPlaces
-	case !m.isPlainData(t):
+		return len(s.Filter(m.isBoxedData)) > maxPlaces
+	case isBasic(t, types.IsString) || !m.isPlainData(t):
 		return false
 	}
-	element := structInside(t)
-	if len(s) > maxPlaces && element != nil && !holdsRequestPart(element.Type()) {
+	if element := structInside(t); element != nil && !holdsRequestPart(element.Type()) {
 		m.commonTypes[element] = true
 	}
-	return len(s) > maxPlaces || m.commonTypes[element]
+	return true
 }
 
 // structInside returns the named struct that a type is, points to or has for its elements, or nil.
@@ -67,6 +66,8 @@ func structInside(t types.Type) *types.TypeName {
 			t = u.Elem()
 		case *types.Struct:
 			return Named(t)
+		default:
+			return nil
 		}
 	}
 	return nil

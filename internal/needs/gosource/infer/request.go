@@ -195,7 +195,7 @@ func (in *inference) direct(r request, t target) {
 				// Which name goes with which kind is not known, so a grant for any name will do.
 				u.Instead = &rbac.Permission{Verb: u.Verb, Group: u.Group, Resource: u.Resource}
 			}
-			if subresource.text == "status" && u.Outside == nil && in.mayLeaveStatus(u, t) {
+			if subresource.text == "status" && u.Outside == nil && in.mayLeaveStatus(r, u, t) {
 				u.Outside = &needs.Condition{Kind: needs.OnOther, Name: "it changes the status of such an object"}
 			}
 			u.RuledOut, u.Watches = in.ruledOut(r, u, t), u.Verb == "watch" && in.isOwn(u.call)

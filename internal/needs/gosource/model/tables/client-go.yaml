@@ -190,14 +190,15 @@ functions:
   - {match: [k8s.io/client-go/rest.Request.Param], returns: recv, sets: {(recv | recv.first).watch: arg0}}
   - {match: [k8s.io/client-go/rest.Request.*VersionedParams], returns: recv, sets: {(recv | recv.first).watch: arg0.(ListOptions).Watch}}
   - {match: ["k8s.io/client-go/rest.Request.{Body,SetHeader,Timeout,MaxRetries}"], returns: recv}
-  - match: ["k8s.io/client-go/rest.Request.{Do,DoRaw,Stream}"]
-    requests:
+  - match: ["k8s.io/client-go/rest.Request.{DoRaw,Stream}"]
+    requests: &sent
       - &built {verbsOf: recv.method, if: recv.resource, group: recv.group, prefix: recv.path, resource: recv.resource,
                 subresource: recv.subresource || recv.suffix, namespace: recv.namespace, name: recv.name, watch: recv.watch,
                 applies: recv.patchType || unknown, reason: REST request}
       - {<<: *built, if: recv.subresource | recv.suffix, where: recv.name, is: [""], name: unknown, subresource: '"" | "status"',
          maybe: "has no name, so the next part of its path is one"}
       - {verbsOf: recv.method, if: recv.path, unless: recv.resource, url: recv.path, suffix: recv.suffix | recv.namespace, watch: recv.watch, reason: REST request}
+  - {match: [k8s.io/client-go/rest.Request.Do], new: {}, requests: *sent}
   - match: [k8s.io/client-go/rest.Request.Watch*]
     requests: [{verbs: [watch], group: recv.group, prefix: recv.path, resource: recv.resource || unknown, namespace: recv.namespace, reason: REST request}]
   # The URL is for exec, attach or port-forward, which take create whatever method they are sent with.

@@ -6,17 +6,17 @@ packages:
   leaveFlags: [flag, github.com/spf13/pflag, github.com/spf13/cobra, github.com/spf13/viper, "k8s.io/{klog,component-base,client-go,apiserver,cli-runtime}*", sigs.k8s.io/controller-runtime*]
 
 functions:
-  - match: ["{flag,github.com/spf13/pflag}.{,FlagSet.}{Bool,String,StringSlice,StringArray}Var"]
+  - match: ["{flag,github.com/spf13/pflag}.{,FlagSet.}{Bool,String,StringSlice,StringArray,Int,Int32,Int64,Uint,Duration}Var"]
     does: flag
     with: [arg1, arg2, arg0]
-  - match: ["github.com/spf13/pflag.{,FlagSet.}{Bool,String,StringSlice,StringArray}VarP"]
+  - match: ["github.com/spf13/pflag.{,FlagSet.}{Bool,String,StringSlice,StringArray,Int,Int32,Int64,Uint,Duration}VarP"]
     does: flag
     with: [arg1, arg3, arg0]
     short: arg2
-  - match: ["{flag,github.com/spf13/pflag}.{,FlagSet.}{Bool,String,StringSlice,StringArray}"]
+  - match: ["{flag,github.com/spf13/pflag}.{,FlagSet.}{Bool,String,StringSlice,StringArray,Int,Int32,Int64,Uint,Duration}"]
     does: flag
     with: [arg0, arg1]
-  - match: ["github.com/spf13/pflag.{,FlagSet.}{Bool,String,StringSlice,StringArray}P"]
+  - match: ["github.com/spf13/pflag.{,FlagSet.}{Bool,String,StringSlice,StringArray,Int,Int32,Int64,Uint,Duration}P"]
     does: flag
     with: [arg0, arg2]
     short: arg1
