@@ -157,9 +157,7 @@ func (r *run) changeType(v *ssa.ChangeType) Set {
 
 func (r *run) box(v *ssa.MakeInterface) Set {
 	boxed := r.retype(r.value(v.X), v.X.Type())
-	for _, method := range r.opinion.RequestingMethods(v.X.Type()) {
-		r.add(r.part(r.boxed, method.Name()), boxed)
-	}
+	r.noteBoxed(boxed, v.X.Type())
 	if IsNamed(v.Type(), "Flag") {
 		for _, flag := range boxed {
 			r.declareURFaveFlag(v, flag)

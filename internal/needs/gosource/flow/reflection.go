@@ -55,6 +55,27 @@ func (w *escapeWalk) callFieldsByName(x Member, names Set, when cond.Cond, aroun
 	}
 }
 
+// boxFields notes that reflection may put the structs in a struct's fields in interfaces.
+func (m *Machine) boxFields(x Member, around []types.Type) {
+	if !x.HasConcreteType() {
+		return
+	}
+	for _, field := range opinion.StructFields(x.Type) {
+		if t := m.canonical(opinion.PointerTo(field.Type())); m.mayHoldRequests(t) && !slices.Contains(around, t) {
+			for _, inner := range m.structIn(x, field) {
+				m.noteBoxed(Set{inner}, t)
+				m.boxFields(inner, append(slices.Clip(around), t))
+			}
+		}
+	}
+}
+
+func (m *Machine) noteBoxed(s Set, t types.Type) {
+	for _, method := range m.opinion.RequestingMethods(t) {
+		m.add(m.part(m.boxed, method.Name()), s)
+	}
+}
+
 // structIn returns pointers to the struct in a field. A library may fill a pointer that is nil.
 func (m *Machine) structIn(x Member, field *types.Var) Set {
 	found := m.at(m.single(*x.Value), fieldKey(field))

@@ -63,6 +63,8 @@ func savedByProgram(t *testing.T, module string) map[string]string {
 type expectation struct {
 	Subject   string
 	MustAllow []rbac.Permission
+	// MustRefuse are granted, and fix must remove them.
+	MustRefuse []rbac.Permission
 	// Missing is all that check must report, with the conditions. Without it, nothing may be certain.
 	Missing []string
 }
@@ -76,20 +78,15 @@ func expectationOf(t *testing.T, dir string) expectation {
 	return decode[expectation](t, string(text))
 }
 
-// refusedAfterFix returns the requests in a program's expected.json that its fixed role does not allow.
-func refusedAfterFix(t *testing.T, dir, saved string, flags ...string) []string {
+// wrongAfterFix returns the requests in a program's expected.json that its fixed role decides wrongly.
+func wrongAfterFix(t *testing.T, dir, saved string, flags ...string) []string {
 	t.Helper()
 	expected := expectationOf(t, dir)
 	fixed, _ := leastwise(t, "", slices.Concat([]string{"fix", "-f", filepath.Join(dir, "role.yaml"), "--needs", saved, "--subject", expected.Subject, "-o", "yaml"}, flags)...)
 	shown, _ := leastwise(t, fixed, "show", expected.Subject, "-f", "-", "--all", "-o", "json")
 	granted := rbac.NewSet(decode[struct{ Permissions []rbac.Permission }](t, shown).Permissions...)
-	var refused []string
-	for _, p := range expected.MustAllow {
-		if !granted.Contains(p) {
-			refused = append(refused, p.String())
-		}
-	}
-	return refused
+	refused := lists.Filter(expected.MustAllow, func(p rbac.Permission) bool { return !granted.Contains(p) })
+	return lists.Map(append(refused, lists.Filter(expected.MustRefuse, granted.Contains)...), rbac.Permission.String)
 }
 
 func TestAwkwardProgramsLoseNothing(t *testing.T) {
@@ -101,8 +98,8 @@ func TestAwkwardProgramsLoseNothing(t *testing.T) {
 	for name, file := range saved {
 		t.Run(name, func(t *testing.T) {
 			dir := filepath.Join(faults, "programs", name)
-			if refused := refusedAfterFix(t, dir, file); len(refused) > 0 {
-				t.Errorf("fix removes %s", strings.Join(refused, "; "))
+			if wrong := wrongAfterFix(t, dir, file); len(wrong) > 0 {
+				t.Errorf("fix is wrong about %s", strings.Join(wrong, "; "))
 			}
 			out, status := leastwise(t, "", "check", "-f", filepath.Join(dir, "role.yaml"), "--needs", file, "-o", "json")
 			missing := lists.Map(decode[report.Check](t, out).Missing, func(m report.Missing) string {
@@ -115,7 +112,7 @@ func TestAwkwardProgramsLoseNothing(t *testing.T) {
 	}
 	// An assumption that no program breaks would be no guess, and one that changes nothing would be no offer.
 	for _, a := range assume.Table() {
-		if name := path.Base(a.Sample); a.Sample != "" && len(refusedAfterFix(t, filepath.Join(faults, a.Sample), saved[name], "--assume", a.ID)) == 0 {
+		if name := path.Base(a.Sample); a.Sample != "" && len(wrongAfterFix(t, filepath.Join(faults, a.Sample), saved[name], "--assume", a.ID)) == 0 {
 			t.Errorf("%s loses nothing under the assumption %s", name, a.ID)
 		}
 	}
