@@ -33,6 +33,7 @@ var cases = []benchCase{
 	{"reviews", (*bench).reviews},
 	{"audit-log", (*bench).auditLog},
 	{"source", (*bench).source},
+	{"operators", (*bench).operators},
 	{"live", (*bench).live},
 }
 

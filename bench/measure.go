@@ -20,6 +20,8 @@ type command struct {
 	label string
 	args  []string
 	env   []string
+	// dir is its working directory, if that is not this process's.
+	dir string
 	// stdin, if set, writes the process's standard input.
 	stdin func(io.Writer) error
 	// stdout, if set, receives its output. Otherwise that goes to the null device.
@@ -64,6 +66,7 @@ func (b *bench) measureOnce(ctx context.Context, c command) (figures, error) {
 	var stderr bytes.Buffer
 	process := exec.CommandContext(limited, c.args[0], c.args[1:]...)
 	process.Env, process.Stdout, process.Stderr = append(os.Environ(), c.env...), c.stdout, &stderr
+	process.Dir = c.dir
 	if c.stdin != nil {
 		reader, writer := io.Pipe()
 		defer reader.Close()

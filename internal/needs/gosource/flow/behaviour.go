@@ -228,7 +228,7 @@ func (r *run) decode(source, targets Set) {
 	with := r.derived(source)[0]
 	for _, target := range targets.Filter(isPointer) {
 		r.overwrite(target.cell, with, true)
-		r.boxFields(target, nil)
+		r.boxFields(target)
 	}
 }
 

@@ -33,7 +33,7 @@ const (
 	maxCoarseFrames = 200
 
 	// A function that leads to no request may take this many instructions and runs. After both, its
-	// calls share a frame for each kind of object, and their conditions keep only doubts.
+	// calls share a frame for each kind of object, and their conditions become coarse.
 	maxIdleRuns = 60
 	maxIdleWork = 10_000
 	// After thriftyAfter runs in all it may take fewer, and the fewest if its types allow no request.

@@ -19,6 +19,7 @@ type libraryCalls struct {
 	closures  []*cell
 	// hasReceiver is set if the first input is given, and is not just any value.
 	hasReceiver bool
+	byName      bool
 }
 
 func (w *escapeWalk) callInSharedFrame(fn *function, free *cell, receiver Set, when cond.Cond) {
@@ -32,6 +33,10 @@ func (w *escapeWalk) callInSharedFrame(fn *function, free *cell, receiver Set, w
 	calls := f.calledBy
 	if !slices.Contains(calls.libraries, w.library) {
 		calls.libraries = append(calls.libraries, w.library)
+		w.schedule(f)
+	}
+	if w.byName && !calls.byName {
+		calls.byName = true
 		w.schedule(f)
 	}
 	if free != nil && !slices.Contains(calls.closures, free) {
@@ -68,7 +73,7 @@ func (m *Machine) readLibraryInputs(f *frame) {
 
 func (r *run) returnToLibraries(ret *ssa.Return) {
 	for _, library := range r.frame.calledBy.libraries {
-		w := &escapeWalk{run: r, site: ret, library: library, timing: anyTime}
+		w := &escapeWalk{run: r, site: ret, library: library, timing: anyTime, byName: r.frame.calledBy.byName}
 		for i, result := range ret.Results {
 			w.result(r.value(result), r.frame.fn.Signature.Results().At(i).Type(), cond.Always)
 		}

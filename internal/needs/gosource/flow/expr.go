@@ -70,6 +70,8 @@ func (m *Machine) Eval(e *model.Expr, scope Scope) Set {
 		return m.boolean(m.boundsOf(operand, func(x Member) cond.Bounds { return m.isText(x, e.Name) }))
 	case model.Tweaked:
 		return m.Map(operand, func(tweak Member) Set { return m.tweakedSelector(tweak, scope) })
+	case model.TypeName:
+		return m.Map(operand, m.nameOfType)
 	case model.Applied:
 		return m.Map(operand, func(options Member) Set { return m.applied(options, scope) })
 	case model.Concatenate:
@@ -104,6 +106,8 @@ func (m *Machine) named(name string, scope Scope) Set {
 		return scope.Object
 	case "callee":
 		return m.single(Value{Kind: Declaration, declared: scope.Call.Func})
+	case "typeArgument":
+		return m.typeArgument(scope.Call)
 	case "item":
 		return scope.item
 	case "ownNamespace":

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/types"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +20,7 @@ func (r *run) declareGrammar(c *Call, grammars Set) {
 	r.add(r.grammars, grammars)
 	w := &escapeWalk{run: r, site: c.instr, timing: anyTime}
 	w.eachCommand(grammars, cond.Always, 0, func(command Member, when cond.Cond) {
+		w.remember(Set{command}) // kong passes a command to the methods that ask for its type.
 		w.callMethods(command, when, isKongHook)
 		fields := structOf(command.Type)
 		for i := range fields.NumFields() {
@@ -32,6 +34,9 @@ func (r *run) declareGrammar(c *Call, grammars Set) {
 
 // runGrammar calls Run on the chosen command and on those around it.
 func (r *run) runGrammar(c *Call) {
+	for i, bound := range c.Args {
+		r.escape(c.instr, c.Callee, bound, c.argTypes[i])
+	}
 	w := &escapeWalk{run: r, site: c.instr, timing: onceLater}
 	w.eachCommand(r.read(r.grammars), cond.Always, 0, func(command Member, when cond.Cond) {
 		w.callMethods(command, when, func(name string) bool { return name == "Run" })
@@ -59,7 +64,7 @@ func (w *escapeWalk) eachCommand(commands Set, when cond.Cond, position int, vis
 	for _, command := range commands {
 		fields := structOf(command.Type)
 		if fields == nil || position > maxCommandDepth {
-			w.callFieldsByName(command, nil, when, nil)
+			w.callByReflection(&Call{Callee: &Callee{}, Cond: when, point: w.point}, Set{command}.Filled(), w.unknown)
 			continue
 		}
 		visit(w.single(*command.Value)[0], when)
@@ -99,21 +104,37 @@ func (m *Machine) taggedList(tag reflect.StructTag, key string) (texts Set) {
 
 // bindTaggedFlag follows plain texts and booleans. Any other field may have any value, and kong may call its methods.
 func (w *escapeWalk) bindTaggedFlag(address Set, field *types.Var, tag reflect.StructTag) {
-	_, isPlain := field.Type().(*types.Basic)
-	byDefault, names := tag.Get("default"), w.taggedNames(field, tag)
-	if !isPlain || !isBasic(field.Type(), types.IsString|types.IsBoolean) || len(names) > 1 || strings.Contains(byDefault+tag.Get("env"), "$") ||
-		hasTag(tag, "kong", "arg", "negatable", "type") || strings.ContainsAny(field.Name(), "0123456789") && !hasTag(tag, "name") {
+	if !isPlainFlag(field, tag) {
 		w.decode(w.from(fromConfiguration), address)
 		for _, x := range address {
 			w.callMethods(x, cond.Always, isKongHook)
-			w.callFieldsByName(x, nil, cond.Always, nil)
+			w.callFieldsByName(x, nil, cond.Always)
 		}
 		return
 	}
-	spec := flagSpec{names: names, short: w.taggedList(tag, "short"), defaults: w.zero, variables: w.taggedList(tag, "env"),
+	spec := flagSpec{names: w.taggedNames(field, tag), short: w.taggedList(tag, "short"), defaults: w.zero, variables: w.taggedList(tag, "env"),
 		emptyCounts: true, syntax: launch.Posix, typ: field.Type()}
-	if byDefault != "" {
+	if byDefault := tag.Get("default"); byDefault != "" {
 		spec.defaults = w.Constant(byDefault)
 	}
-	w.replace(address, w.flagValues(w.site, spec), field.Type(), nil)
+	values := w.flagValues(w.site, spec)
+	w.replace(address, values, field.Type(), nil)
+	w.storeAll(address, values) // Parsing may come later, and sets the default again too.
+}
+
+// plainTag matches the tags whose keys all have a known effect.
+var plainTag = regexp.MustCompile(`^(\s*((name|short|env|default):"[^"$\\]*"|(help|group|placeholder|hidden|required|optional|enum|xor|and|json|yaml):"([^"\\]|\\.)*"))*\s*$`)
+
+func isPlainFlag(field *types.Var, tag reflect.StructTag) bool {
+	_, isBasicType := field.Type().(*types.Basic)
+	switch {
+	case !isBasicType || !plainTag.MatchString(string(tag)) || strings.Count(string(tag), `env:"`) > 1:
+		return false
+	case !hasTag(tag, "name") && strings.ContainsAny(field.Name(), "0123456789_"):
+		return false
+	case isBasic(field.Type(), types.IsBoolean):
+		return slices.Contains([]string{"", cond.True, cond.False}, tag.Get("default"))
+	default:
+		return isBasic(field.Type(), types.IsString)
+	}
 }

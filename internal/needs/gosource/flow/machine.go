@@ -107,7 +107,7 @@ type shared struct {
 	// made holds the handles that define each attribute.
 	made map[string]Set
 	// statusWritten holds the types of the objects whose status the program's own code may change.
-	statusWritten map[*types.TypeName]bool
+	statusWritten []*types.TypeName
 	// storedFields is for SetsField.
 	storedFields map[string]bool
 	// registered holds the group versions under which each type is added to a scheme.
@@ -145,7 +145,7 @@ func newMachine(workspace *program.Workspace, main *program.Package, models *mod
 			inContexts: &cell{}, givenByType: map[types.Type]*givenAs{}, boxed: &cell{}, setFlags: &cell{}, setVariables: &cell{},
 			grammars: &cell{}, options: &cell{}, toldSoFar: &cell{variable: true}, awaitingParse: &cell{}, awaited: map[*cell]*cell{},
 			otherArguments: &cell{}, owned: &cell{}, referenced: &cell{}, renamed: &cell{}, attributes: &cell{},
-			commonTypes: map[*types.TypeName]bool{}, pools: map[types.Type]*cell{}, pooled: map[[2]*cell]bool{}, made: map[string]Set{}, storedFields: map[string]bool{}, statusWritten: map[*types.TypeName]bool{},
+			commonTypes: map[*types.TypeName]bool{}, pools: map[types.Type]*cell{}, pooled: map[[2]*cell]bool{}, made: map[string]Set{}, storedFields: map[string]bool{},
 		},
 		memos: memos{
 			switches: map[string]*cond.Switch{}, rows: map[any]*cond.Switch{}, returning: map[binding]bool{}, functions: map[*ssa.Function]*function{},

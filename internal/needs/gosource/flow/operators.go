@@ -31,7 +31,7 @@ func (r *run) binary(v *ssa.BinOp) Set {
 		}
 		return r.boolean(empty)
 	}
-	if hasField(v.X.Type(), "Kind") && pointee(v.X.Type()) == v.X.Type() {
+	if hasKind(v.X.Type()) {
 		return r.compareKinds(v.Op, r.get(a, "Kind"), r.get(b, "Kind"))
 	}
 	if !isBasic(v.X.Type(), types.IsString|types.IsBoolean|types.IsInteger) {
@@ -212,6 +212,14 @@ func isAmongManyKinds(v *ssa.TypeAssert) bool {
 		other, ok := use.(*ssa.TypeAssert)
 		return ok && other.CommaOk && IsObject(other.AssertedType)
 	})) >= fewest
+}
+
+// hasKind reports whether t is a struct with a text called Kind.
+func hasKind(t types.Type) bool {
+	if pointee(t) != t || !hasField(t, "Kind") {
+		return false
+	}
+	return isBasic(lookupMember(t, nil, "Kind").Type(), types.IsString)
 }
 
 // compareKinds compares two structs, such as GroupKinds, by their kinds alone.

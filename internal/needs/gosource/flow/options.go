@@ -68,25 +68,34 @@ func (s *search) throughOptions(f *frame, call *ssa.Call, options Set) cond.Cond
 	})
 }
 
-// certainStores returns the parts of its one parameter that a function sets before it does anything else with it.
+// certainStores returns the parts of its one parameter that a function sets before it can return.
 func certainStores(fn *ssa.Function) [][]string {
 	if len(fn.Blocks) == 0 || len(fn.Params) != 1 {
 		return nil
 	}
 	var paths [][]string
 	for _, instr := range fn.Blocks[0].Instrs {
-		switch instr := instr.(type) {
-		case *ssa.Store:
-			if root, path := pathTo(instr.Addr); root == fn.Params[0] && len(path) > 0 {
+		if store, ok := instr.(*ssa.Store); ok {
+			if root, path := pathTo(store.Addr); root == fn.Params[0] && len(path) > 0 {
 				paths = append(paths, path)
-			}
-		case *ssa.UnOp:
-			if root, _ := pathTo(instr.X); root == fn.Params[0] {
-				return paths
 			}
 		}
 	}
 	return paths
+}
+
+// mayRead reports whether code may read the part at the end of a path, or one in it, through a pointer.
+func mayRead(pointer ssa.Value, path []string) bool {
+	return slices.ContainsFunc(*pointer.Referrers(), func(use ssa.Instruction) bool {
+		switch use := use.(type) {
+		case *ssa.FieldAddr:
+			return (len(path) == 0 || fieldKey(fieldOf(use)) == path[0]) && mayRead(use, path[min(1, len(path)):])
+		case *ssa.Store:
+			return use.Val == pointer
+		default:
+			return true
+		}
+	})
 }
 
 // applied returns the struct that a library makes from a list of options.
@@ -108,7 +117,9 @@ func (m *Machine) applied(list Member, scope Scope) Set {
 		}
 		if m.Lacks(Set{list}, isOther) == cond.Never {
 			for _, path := range certainStores(option.fn) {
-				set = set.with(path, true)
+				if !slices.ContainsFunc(options, func(x Member) bool { return len(x.fn.Params) != 1 || mayRead(x.fn.Params[0], path) }) {
+					set = set.with(path, true)
+				}
 			}
 		}
 	}

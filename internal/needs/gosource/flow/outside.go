@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"go/token"
 	"go/types"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -150,8 +149,11 @@ func (r *run) compareObjects(c *Call) Set {
 
 // noteStatusUse records the kinds whose status the program's own code does more with than read it.
 func (r *run) noteStatusUse(address *ssa.FieldAddr) {
-	if whole := address.X.Type(); fieldOf(address).Name() == "Status" && !r.statusWritten[Named(whole)] && r.Workspace.IsOwn(address.Pos()) && mayWriteThrough(address) {
-		r.statusWritten[Named(whole)] = true
+	if fieldOf(address).Name() != "Status" {
+		return
+	}
+	if whole := Named(address.X.Type()); whole != nil && !slices.Contains(r.statusWritten, whole) && r.Workspace.IsOwn(address.Pos()) && mayWriteThrough(address) {
+		r.statusWritten = append(r.statusWritten, whole)
 	}
 }
 
@@ -163,8 +165,8 @@ func mayWriteThrough(address ssa.Value) bool {
 	})
 }
 
-// WritesStatus returns the types of the objects whose status the program's own code may change, in no order.
-func (m *Machine) WritesStatus() []*types.TypeName { return slices.Collect(maps.Keys(m.statusWritten)) }
+// WritesStatus returns the types of the objects whose status the program's own code may change.
+func (m *Machine) WritesStatus() []*types.TypeName { return m.statusWritten }
 
 // inside returns a condition without the marks.
 func (m *Machine) inside(c cond.Cond) cond.Cond {

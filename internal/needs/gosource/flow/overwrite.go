@@ -56,6 +56,10 @@ func (m *Machine) overwrite(c *cell, with Member, decodes bool) {
 		m.overwriteObject(c, with)
 		return
 	}
+	if c.viewOf != nil {
+		m.overwrite(c.viewOf, with, decodes)
+		return
+	}
 	c.overwritten, c.decoded = m.Union(c.overwritten, Set{with}), c.decoded || decodes
 	for _, part := range c.parts {
 		m.overwritePart(part, with)

@@ -4,6 +4,8 @@ import (
 	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/ssa"
+
 	"leastwise/internal/needs/gosource/cond"
 	"leastwise/internal/needs/gosource/opinion"
 )
@@ -23,7 +25,7 @@ func (r *run) callByReflection(c *Call, values, names Set) {
 		case x.IsHandle() || r.isClientType(x.Type):
 			r.addHazard(c.instr, c.Callee, c.Cond, Hazard{ClientGiven, Set{x}})
 		case x.HasConcreteType():
-			w.callFieldsByName(x, r.retype(names, nil), x.Cond, nil)
+			w.callFieldsByName(x, r.retype(names, nil), x.Cond)
 		}
 	}
 }
@@ -44,30 +46,36 @@ func (w *escapeWalk) callByName(x Member, names Set, when cond.Cond) {
 }
 
 // callFieldsByName is callByName for a struct, and as something not expected for the structs in its fields.
-func (w *escapeWalk) callFieldsByName(x Member, names Set, when cond.Cond, around []types.Type) {
+func (w *escapeWalk) callFieldsByName(x Member, names Set, when cond.Cond) {
 	w.callByName(x, names, when)
-	for _, field := range opinion.StructFields(x.Type) {
-		if t := w.canonical(opinion.PointerTo(field.Type())); w.mayHoldRequests(t) && !slices.Contains(around, t) {
-			for _, inner := range w.structIn(x, field) {
-				w.callFieldsByName(inner, names, w.Conds.And(when, w.doubt), append(slices.Clip(around), t))
-			}
-		}
+	for _, inner := range w.innerStructs(x) {
+		w.callByName(inner, names, w.Conds.And(when, w.doubt))
 	}
 }
 
 // boxFields notes that reflection may put the structs in a struct's fields in interfaces.
-func (m *Machine) boxFields(x Member, around []types.Type) {
-	if !x.HasConcreteType() {
-		return
+func (m *Machine) boxFields(x Member) {
+	for _, inner := range m.innerStructs(x) {
+		m.noteBoxed(Set{inner}, inner.Type)
 	}
-	for _, field := range opinion.StructFields(x.Type) {
-		if t := m.canonical(opinion.PointerTo(field.Type())); m.mayHoldRequests(t) && !slices.Contains(around, t) {
-			for _, inner := range m.structIn(x, field) {
-				m.noteBoxed(Set{inner}, t)
-				m.boxFields(inner, append(slices.Clip(around), t))
+}
+
+// innerStructs returns pointers to the structs that reflection finds in a struct's fields, however
+// deep, as far as those lead to requests.
+func (m *Machine) innerStructs(x Member) (found Set) {
+	if !x.HasConcreteType() {
+		return nil
+	}
+	for queue := (Set{x}); len(queue) > 0; queue = queue[1:] {
+		for _, field := range opinion.StructFields(queue[0].Type) {
+			if m.mayHoldRequests(m.canonical(opinion.PointerTo(field.Type()))) {
+				var added Set
+				found, added = m.grow(found, m.structIn(queue[0], field))
+				queue = append(queue, added...)
 			}
 		}
 	}
+	return found
 }
 
 func (m *Machine) noteBoxed(s Set, t types.Type) {
@@ -89,11 +97,39 @@ func (m *Machine) structIn(x Member, field *types.Var) Set {
 func (m *Machine) mayHoldRequests(t types.Type) bool {
 	holds, known := m.holdsRequests[t]
 	if !known {
-		m.holdsRequests[t] = true // for a type that refers to itself
-		holds = len(m.opinion.RequestingMethods(t)) > 0 || slices.ContainsFunc(opinion.StructFields(t), func(field *types.Var) bool {
-			return m.mayHoldRequests(m.canonical(opinion.PointerTo(field.Type())))
-		})
+		reached := []types.Type{t}
+		for i := 0; i < len(reached) && !holds; i++ {
+			holds = len(m.opinion.RequestingMethods(reached[i])) > 0
+			for _, field := range opinion.StructFields(reached[i]) {
+				if inner := m.canonical(opinion.PointerTo(field.Type())); !slices.Contains(reached, inner) {
+					reached = append(reached, inner)
+				}
+			}
+		}
 		m.holdsRequests[t] = holds
 	}
 	return holds
+}
+
+// nameOfType returns what reflect's Name says of a value's type, or of the type that it points to.
+func (m *Machine) nameOfType(x Member) Set {
+	declared, isNamed := types.Unalias(pointee(x.Type)).(*types.Named)
+	switch {
+	case !x.HasConcreteType() || !isNamed || structOf(declared) == nil || declared.TypeArgs().Len() > 0:
+		return m.unknown
+	case pointee(x.Type) != x.Type:
+		return m.Union(m.Constant(declared.Obj().Name()), m.unexpected(m.zero))
+	default:
+		return m.Constant(declared.Obj().Name())
+	}
+}
+
+// typeArgument returns any value of the first type that a generic function is called with.
+func (m *Machine) typeArgument(c *Call) Set {
+	if call, ok := c.instr.(ssa.CallInstruction); ok {
+		if fn := call.Common().StaticCallee(); fn != nil && len(fn.TypeArgs()) > 0 {
+			return m.retype(m.unknown, fn.TypeArgs()[0])
+		}
+	}
+	return m.unknown
 }

@@ -95,7 +95,7 @@ func (r *run) chosenEntries(v *ssa.Lookup, maps, asked Set) (found Set, isRegist
 		return nil, false
 	}
 	keys := r.get(maps, mapKeys)
-	if len(keys) < 2 || maps[0].cell == nil || !maps[0].cell.isMap || len(maps[0].cell.overwritten) > 0 || !r.mayRunCode(t.Elem()) && !IsObject(t.Elem()) && !hasField(t.Elem(), "Group") {
+	if len(asked) == 0 || len(keys) < 2 || len(keys) > maxConstants || maps[0].cell == nil || !maps[0].cell.isMap || len(maps[0].cell.overwritten) > 0 || !r.mayRunCode(t.Elem()) && !IsObject(t.Elem()) && !hasField(t.Elem(), "Group") {
 		return nil, false
 	}
 	found = r.Guard(r.get(maps, unkeyed), r.outside[symbol.OnName].May)

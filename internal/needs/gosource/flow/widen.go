@@ -23,17 +23,38 @@ func (r *run) widen(s Set, v ssa.Value) Set {
 		r.Spend(ManyValues)
 	}
 	if !types.IsInterface(v.Type()) {
-		// What is stored through it from here on would be missed.
-		r.overwriteTargets(s, r.unknown[0], true)
+		r.giveUp(s, v.Type())
 		return r.unknown
 	}
 	return r.Map(s, func(x Member) Set {
 		if !r.isBoxedData(x) {
 			return Set{x}
 		}
-		r.overwriteTargets(Set{x}, r.unknown[0], true)
+		r.giveUp(Set{x}, x.Type)
 		return r.retype(r.unknown, x.Type)
 	})
+}
+
+// giveUp overwrites all that values lead to, since what is stored through them from here on would be missed.
+func (m *Machine) giveUp(s Set, t types.Type) {
+	m.overwriteTargets(s, m.unknown[0], true)
+	for _, x := range s {
+		if x.Kind == Struct && !x.cell.served && !x.cell.handle && hasPointers(t) {
+			m.overwrite(x.cell, m.unknown[0], true)
+		}
+	}
+}
+
+// hasPointers leaves out those in a time, which nothing writes through.
+func hasPointers(t types.Type) bool {
+	switch u := t.Underlying().(type) {
+	case *types.Basic:
+		return false
+	case *types.Struct:
+		return !IsNamed(t, "Time") && slices.ContainsFunc(slices.Collect(u.Fields()), func(field *types.Var) bool { return hasPointers(field.Type()) })
+	default:
+		return true
+	}
 }
 
 func (m *Machine) isBoxedData(x Member) bool {

@@ -118,7 +118,7 @@ func (in *inference) mayLeaveStatus(r request, u use, t target) bool {
 		return false
 	}
 	return !slices.ContainsFunc(in.WritesStatus(), func(written *types.TypeName) bool {
-		return written != nil && slices.ContainsFunc(in.kinds.ofType(written.Type()), func(other target) bool { return other.permission() == t.permission() })
+		return slices.ContainsFunc(in.kinds.ofType(written.Type()), func(other target) bool { return other.permission() == t.permission() })
 	})
 }
 

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"go/constant"
 	"go/types"
 	"os"
@@ -154,7 +155,7 @@ func (k *kinds) byKind(group, kind string) target {
 		return target{group: group, resource: rbac.Wildcard}
 	}
 	// A kind may itself end in "List".
-	candidates := []string{strings.TrimSuffix(kind, "List"), kind}
+	candidates := []string{cmp.Or(strings.TrimSuffix(kind, "List"), kind), kind}
 	for _, candidate := range candidates {
 		if served, ok := k.resolver.ForKind(group, candidate); ok {
 			return target{group: group, resource: served.Name, scope: scopeOf(served)}

@@ -232,8 +232,7 @@ func (k *kinds) combine(groups, names flow.Set, find func(group, name string) ta
 		groups = k.Unknown()
 	}
 	var targets []target
-	// The list of a kind that is not set yet is no kind.
-	for _, name := range k.asBuilt(names).Filled().Filter(func(x flow.Member) bool { return x.Kind != flow.Const || x.Text != "List" }) {
+	for _, name := range k.asBuilt(names).Filled() {
 		var pairs []target
 		for _, group := range groups {
 			if group.Kind == flow.Zero && name.IsOpaque() && k.Whenever(groups.Filter(isOpaque)) == cond.Always {
@@ -248,7 +247,8 @@ func (k *kinds) combine(groups, names flow.Set, find func(group, name string) ta
 		someExist := slices.ContainsFunc(pairs, k.exists)
 		for _, t := range pairs {
 			unlikely := someExist || t.group == "" && len(groups) > 1 || k.isMismatch(t, name.Text)
-			if unlikely && !k.exists(t) && t.resource != rbac.Wildcard {
+			// "List" may be the list of a kind that is not set yet.
+			if unlikely && !k.exists(t) && t.resource != rbac.Wildcard || name.Text == "List" && (t.group == "" || !k.exists(t)) {
 				t.when = unexpected(k.Machine, t.when)
 			}
 			targets = k.include(targets, t)

@@ -19,7 +19,7 @@ type Op int
 // The operations, each with the way that it is written.
 const (
 	Text        Op = iota // "text"
-	Root                  // recv, result, object, client, callee, setting, configured, field, discovered, unknown, watched, none, item or ownNamespace
+	Root                  // recv, result, object, client, callee, setting, configured, field, discovered, unknown, watched, none, item, ownNamespace or typeArgument
 	Argument              // arg0, not counting a leading context
 	Field                 // x.Field, or x.attribute in lower case
 	Key                   // x["key"]
@@ -40,14 +40,16 @@ const (
 	Kept                  // kept(x): what a container holds
 	Target                // *x: what a pointer points to
 	Equal                 // x == "text"
+	TypeName              // typeName(x): the name of the struct type that x has or points to
 	Applied               // applied(options): a zero struct after each function in a list has been called with its address
 	Tweaked               // tweaked(f): the field selector that a function gives to list options
 )
 
 var (
-	roots     = []string{"recv", "result", "object", "client", "callee", "setting", "configured", "field", "discovered", "unknown", "watched", "none", "item", "ownNamespace"}
+	roots = []string{"recv", "result", "object", "client", "callee", "setting", "configured", "field", "discovered", "unknown", "watched", "none", "item", "ownNamespace",
+		"typeArgument"}
 	functions = map[string]Op{"each": Each, "keys": Keys, "name": NameOf, "namespace": SpaceOf, "outer": Outer, "join": Join, "selected": Selected,
-		"some": Some, "with": With, "kept": Kept, "tweaked": Tweaked, "applied": Applied}
+		"some": Some, "with": With, "kept": Kept, "tweaked": Tweaked, "applied": Applied, "typeName": TypeName}
 	// arities are those that are not 1.
 	arities = map[Op]int{Some: 2, With: 3}
 )

@@ -180,7 +180,7 @@ var operands = map[Behaviour]int{
 type Packages struct {
 	// Seeds make every package that imports one, however indirectly, worth reading.
 	Seeds []Pattern `yaml:"seeds"`
-	// Clients are those that every client of the API server imports.
+	// Clients are those that a library imports, however indirectly, if it can send a request.
 	Clients []Pattern `yaml:"clients"`
 	// Read are read in any case.
 	Read []Pattern `yaml:"read"`

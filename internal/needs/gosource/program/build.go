@@ -20,7 +20,7 @@ var embedDirective = regexp.MustCompile(`(?m)^\s*//go:embed .*\n(?:\s*(?://.*)?\
 
 func (p *Package) noteDirectives(source []byte) {
 	if !p.Read {
-		p.NamesToken = p.NamesToken || !p.Modelled && !p.seeded && bytes.Contains(source, []byte(TokenFile))
+		p.NamesToken = p.NamesToken || (p.isSkipped || !p.Modelled && !p.seeded) && bytes.Contains(source, []byte(TokenFile))
 		return
 	}
 	if !bytes.Contains(source, []byte("//go:embed")) {

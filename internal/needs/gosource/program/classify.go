@@ -28,14 +28,14 @@ func (p *Package) classify(models *model.Table) {
 	case decided && p.Name != "main":
 		p.Read, p.Modelled = read, !read && p.seeded
 	case p.seeded && !p.Own && !p.hasClient && p.isLargeAlgorithm():
-		p.Modelled = true
+		p.Modelled, p.isSkipped = true, true
 	default:
 		p.Read = p.Own || p.seeded
 	}
 }
 
-// maxHelperBytes is the size of the largest library that is read although it has no client and no API types.
-const maxHelperBytes = 30 << 10
+// maxAlgorithmBytes is the size of the largest library that is read although it has no client and no API types.
+const maxAlgorithmBytes = 30 << 10
 
 // isLargeAlgorithm recognises such code as a validator or an allocator, which is slow to follow and
 // seldom decides a request.
@@ -49,7 +49,7 @@ func (p *Package) isLargeAlgorithm() bool {
 			size += info.Size()
 		}
 	}
-	return size > maxHelperBytes
+	return size > maxAlgorithmBytes
 }
 
 // maxHelperFiles is the size of the largest package that readHelpers takes for a helper.

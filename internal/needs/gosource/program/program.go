@@ -63,6 +63,8 @@ type Package struct {
 	imported map[string]*Package // by the path in the import declaration
 	// seeded and hasClient say that it imports a seed or a client, however indirectly.
 	seeded, hasClient bool
+	// isSkipped marks one that is not read only because of its size.
+	isSkipped bool
 }
 
 // TokenFile is how the path of a pod's token ends.

@@ -3,6 +3,7 @@ package program
 import (
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"leastwise/internal/needs/gosource/model"
@@ -30,6 +31,33 @@ func TestAPackageThatManyImportIsCheckedOnce(t *testing.T) {
 	for _, p := range Closure(w.Mains...) {
 		if len(p.Problems) > 0 || p.Own && p.SSA == nil {
 			t.Errorf("%s was not built: %v", p.Path, p.Problems)
+		}
+	}
+}
+
+func TestALargeLibraryIsReadOnlyIfItCanSendRequests(t *testing.T) {
+	padding := strings.Repeat("// A long text.\n", maxAlgorithmBytes/10)
+	testenv.InFolderWith(t, "-- small.go --\npackage p\n-- large.go --\npackage p\n"+padding+"-- register.go --\npackage p\n")
+	models, err := model.Load()
+	if err != nil {
+		t.Fatal(err)
+	}
+	seed, client := &Package{seeded: true}, &Package{seeded: true, hasClient: true}
+	for name, test := range map[string]struct {
+		p    *Package
+		read bool
+	}{
+		"small":          {&Package{Files: []string{"small.go"}, Imports: []*Package{seed}}, true},
+		"large":          {&Package{Files: []string{"large.go"}, Imports: []*Package{seed}}, false},
+		"with a client":  {&Package{Files: []string{"large.go"}, Imports: []*Package{client}}, true},
+		"with API types": {&Package{Files: []string{"large.go", "register.go"}, Imports: []*Package{seed}}, true},
+		"own":            {&Package{Files: []string{"large.go"}, Imports: []*Package{seed}, Own: true}, true},
+	} {
+		test.p.Path = "example.com/p"
+		test.p.classify(models)
+		test.p.noteDirectives([]byte(TokenFile))
+		if test.p.Read != test.read || test.p.NamesToken == test.read {
+			t.Errorf("%s: Read is %t, and NamesToken %t", name, test.p.Read, test.p.NamesToken)
 		}
 	}
 }

@@ -2,6 +2,7 @@
 version: 1
 
 packages:
+  clients: [os/exec]
   read: [slices, maps, cmp, k8s.io/utils/ptr, k8s.io/utils/pointer, k8s.io/utils/set, github.com/samber/lo]
   skippedGenerators: [protoc-gen]
 
@@ -61,6 +62,8 @@ functions:
   # reflect.New(reflect.TypeOf(x).Elem()).Interface() is another object of x's kind.
   - match: [reflect.TypeOf]
     new: {of: arg0}
+  - {match: [reflect.TypeFor], new: {of: typeArgument}}
+  - {match: [reflect.Type.Name], returns: typeName(recv.of)}
   - match: [reflect.ValueOf]
     new: {of: arg0}
     does: decode
