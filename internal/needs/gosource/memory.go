@@ -13,6 +13,9 @@ const (
 	heapFloor = 700 << 20
 	// leastGCPercent is how much it may grow beyond that. The default would let it double.
 	leastGCPercent = 50
+	// A heap that is largeHeap in any case may grow to largeFloor, which saves several long collections.
+	largeHeap  = 500 << 20
+	largeFloor = 1200 << 20
 	// smallestHeap keeps the percentage in bounds while the heap is nearly empty.
 	smallestHeap = 32 << 20
 )
@@ -48,7 +51,11 @@ func (p *pacer) stop() {
 func (p *pacer) adjust() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(max(leastGCPercent, int(100*heapFloor/max(live[0].Value.Uint64(), smallestHeap))-100))
+	size, floor := max(live[0].Value.Uint64(), smallestHeap), uint64(heapFloor)
+	if size > largeHeap {
+		floor = largeFloor
+	}
+	debug.SetGCPercent(max(leastGCPercent, int(100*floor/size)-100))
 	if !p.isWaiting {
 		p.isWaiting = true
 		runtime.AddCleanup(new(*int), (*pacer).collected, p)

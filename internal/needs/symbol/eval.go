@@ -1,6 +1,7 @@
 package symbol
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -148,10 +149,17 @@ func (s Settings) flag(e *Expr) ([][]string, bool) {
 	case Boolean:
 		on, err := strconv.ParseBool(list[len(list)-1])
 		return one(strconv.FormatBool(on)), err == nil
+	case Number:
+		if zeroNumber.MatchString(list[len(list)-1]) {
+			return one("0"), true
+		}
+		fallthrough
 	default:
 		return one(list[len(list)-1]), true
 	}
 }
+
+var zeroNumber = regexp.MustCompile(`^[-+]?(0[xob]?0*|([0.]+[a-zµ]+)+)$`)
 
 // IsGiven reports whether the launch sets a flag or a variable that e depends on.
 func (s Settings) IsGiven(e *Expr) bool {

@@ -72,6 +72,8 @@ type Form string
 // The forms. The zero Form is a string, for which the last value counts.
 const (
 	Boolean Form = "boolean"
+	// Number is a number or a duration. It is "0" however that is written.
+	Number Form = "number"
 	// Repeated is a list of the values, and Separated also splits each value at commas.
 	Repeated  Form = "repeated"
 	Separated Form = "separated"

@@ -226,9 +226,11 @@ func (r *run) decode(source, targets Set) {
 		return
 	}
 	with := r.derived(source)[0]
-	for _, target := range targets.Filter(isPointer) {
-		r.overwrite(target.cell, with, true)
-		r.boxFields(target)
+	for _, target := range targets {
+		if target.Kind == Pointer {
+			r.overwrite(target.cell, with, true)
+		}
+		r.decodeInside(target)
 	}
 }
 

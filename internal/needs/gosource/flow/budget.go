@@ -37,7 +37,7 @@ const (
 	maxIdleRuns = 60
 	maxIdleWork = 10_000
 	// After thriftyAfter runs in all it may take fewer, and the fewest if its types allow no request.
-	thriftyAfter   = 30_000
+	thriftyAfter   = 15_000
 	fewIdleRuns    = 10
 	fewestIdleRuns = 3
 	// maxCallbacks is how many functions a library calls from one place before those that lead to no request share frames.

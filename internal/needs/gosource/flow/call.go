@@ -3,6 +3,7 @@ package flow
 import (
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -82,12 +83,28 @@ func (r *run) callFunction(in *invocation, fn *ssa.Function, free *cell, args []
 		r.collect(in, callee.results, when)
 		for i := range min(len(callee.failures), len(in.results)) {
 			failed := r.Guard(callee.failures[i], when)
-			if !isError(fn.Signature.Results().At(i).Type()) {
+			if !isError(fn.Signature.Results().At(i).Type()) && !excusesSomeErrors(in.site) {
 				failed = r.unexpected(failed) // Most callers do not use what comes with an error.
 			}
 			in.results[i] = r.Union(in.results[i], failed)
 		}
 	}
+}
+
+// excusesSomeErrors reports whether a call's error goes to a function such as IsNotFound.
+func excusesSomeErrors(site ssa.Instruction) bool {
+	call, ok := site.(*ssa.Call)
+	return ok && slices.ContainsFunc(*call.Referrers(), func(use ssa.Instruction) bool {
+		part, ok := use.(*ssa.Extract)
+		return ok && isError(part.Type()) && slices.ContainsFunc(*part.Referrers(), func(use ssa.Instruction) bool {
+			test, ok := use.(*ssa.Call)
+			if !ok || test.Call.StaticCallee() == nil {
+				return false
+			}
+			name := test.Call.StaticCallee().Name()
+			return strings.HasPrefix(name, "Is") || strings.HasPrefix(name, "Ignore")
+		})
+	})
 }
 
 func (r *run) collect(in *invocation, results []Set, when cond.Cond) {

@@ -65,7 +65,7 @@ func (w *escapeWalk) values(s Set, static types.Type, when cond.Cond) {
 				w.callBack(method, nil, w.retype(w.single(*x.Value), nil), when)
 			}
 			if w.byName {
-				w.callFieldsByName(x, nil, when)
+				w.callInsideByName(x, nil, when)
 			}
 			if w.library != nil && static != nil && w.isClientType(static) {
 				w.callWrapper(x, static, w.forwarded, when)

@@ -175,8 +175,7 @@ var (
 
 // splitWords puts a separator between the words of a name in camel case.
 func splitWords(name, separator string) string {
-	between := "${1}" + separator + "${2}"
-	return wordStart.ReplaceAllString(acronymEnd.ReplaceAllString(name, between), between)
+	return strings.ReplaceAll(wordStart.ReplaceAllString(acronymEnd.ReplaceAllString(name, "${1}_$2"), "${1}_$2"), "_", separator)
 }
 
 // envconfig sets the fields of a struct from the variables that their names and tags choose.

@@ -153,6 +153,7 @@ func (r *run) numberFlag(site ssa.Instruction, flag symbol.Expr, byDefault Membe
 	if byDefault.Kind != Const {
 		return r.unknown
 	}
+	flag.Form = symbol.Number
 	return r.Map(r.flagWithDefault(site, flag, byDefault, spec), func(x Member) Set {
 		isZero := r.isText(x, "0")
 		return r.Union(r.Guard(r.Constant("0"), isZero.May), r.Guard(r.unknown, isZero.MayNot))

@@ -30,8 +30,8 @@ type frame struct {
 	// shared marks a frame that serves more than one call.
 	shared                          bool
 	stale, queued, active, usesCond bool
-	// coarse marks one that serves very different calls, because its function is costly.
-	coarse bool
+	// inCostly marks one of a costly function, or of a small one that such a function calls.
+	inCostly bool
 	// impatient marks a frame that no longer waits for values which have not arrived.
 	impatient bool
 	// adopted marks one that only the second opinion calls.
@@ -208,10 +208,10 @@ func (r *run) frameFor(b binding, inputs []Set) *frame {
 		return f
 	}
 	// A small function, such as ptr.To, stays exact for the callers that are.
-	coarse := r.isCostly(fn) && (fn.size > smallFunction || r.frame.coarse || r.isCostly(r.frame.fn) && r.frame.fn.size > smallFunction)
+	coarse := r.isCostly(fn) && (fn.size > smallFunction || r.isInCostly())
 	if depth := r.frame.depth; !b.callback && !coarse && (fn.size <= smallFunction && depth < maxInlineDepth || isWrapper(fn.Function) && depth < maxWrapperDepth) {
 		f = newFrame(fn)
-		f.depth, f.coarse = depth+1, r.frame.coarse
+		f.depth, f.inCostly = depth+1, r.isInCostly()
 	} else {
 		f = fn.sharedFrame(inputs, coarse, r.Machine)
 	}
@@ -252,7 +252,7 @@ func (fn *function) sharedFrame(inputs []Set, coarse bool, m *Machine) *frame {
 	if f == nil {
 		f = newFrame(fn)
 		f.key, f.shared, fn.frames[key] = key, key == lastFrame, f
-		f.coarse = coarse
+		f.inCostly = coarse
 		fn.clones++
 		return f
 	}
@@ -272,6 +272,10 @@ func (m *Machine) isCostly(fn *function) bool {
 	default:
 		return fn.work > fewestIdleRuns*fn.size
 	}
+}
+
+func (r *run) isInCostly() bool {
+	return r.frame.inCostly || r.frame.fn.size > smallFunction && r.isCostly(r.frame.fn)
 }
 
 // noteRequest records that a function, and so each of its callers, has led to a request.

@@ -3,13 +3,13 @@ package flow
 import (
 	"cmp"
 	"go/types"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
 	"leastwise/internal/needs/gosource/cond"
-	"leastwise/internal/needs/gosource/opinion"
 	"leastwise/internal/needs/launch"
 )
 
@@ -19,14 +19,14 @@ import (
 func (r *run) declareGrammar(c *Call, grammars Set) {
 	r.add(r.grammars, grammars)
 	w := &escapeWalk{run: r, site: c.instr, timing: anyTime}
-	w.eachCommand(grammars, cond.Always, 0, func(command Member, when cond.Cond) {
+	w.eachCommand(grammars, surely, 0, func(command Member, chosen cond.Bounds) {
 		w.remember(Set{command}) // kong passes a command to the methods that ask for its type.
-		w.callMethods(command, when, isKongHook)
+		w.callMethods(command, chosen.May, isKongHook)
 		fields := structOf(command.Type)
 		for i := range fields.NumFields() {
 			field, tag := fields.Field(i), reflect.StructTag(fields.Tag(i))
 			if !hasTag(tag, "cmd") && (field.Exported() || field.Embedded()) {
-				w.bindTaggedFlag(r.retype(r.at(Set{command}, fieldKey(field)), types.NewPointer(field.Type())), field, tag)
+				w.bindTaggedFlag(r.retype(r.at(Set{command}, fieldKey(field)), types.NewPointer(field.Type())), field, tag, chosen)
 			}
 		}
 	})
@@ -38,8 +38,8 @@ func (r *run) runGrammar(c *Call) {
 		r.escape(c.instr, c.Callee, bound, c.argTypes[i])
 	}
 	w := &escapeWalk{run: r, site: c.instr, timing: onceLater}
-	w.eachCommand(r.read(r.grammars), cond.Always, 0, func(command Member, when cond.Cond) {
-		w.callMethods(command, when, func(name string) bool { return name == "Run" })
+	w.eachCommand(r.read(r.grammars), surely, 0, func(command Member, chosen cond.Bounds) {
+		w.callMethods(command, chosen.May, func(name string) bool { return name == "Run" })
 	})
 }
 
@@ -59,35 +59,44 @@ func (w *escapeWalk) callMethods(x Member, when cond.Cond, wanted func(name stri
 	}
 }
 
-// eachCommand visits commands and their subcommands, each with when the arguments choose it.
-func (w *escapeWalk) eachCommand(commands Set, when cond.Cond, position int, visit func(Member, cond.Cond)) {
+// eachCommand visits commands and their subcommands, each with the bounds of its being chosen.
+func (w *escapeWalk) eachCommand(commands Set, chosen cond.Bounds, position int, visit func(Member, cond.Bounds)) {
 	for _, command := range commands {
 		fields := structOf(command.Type)
 		if fields == nil || position > maxCommandDepth {
-			w.callByReflection(&Call{Callee: &Callee{}, Cond: when, point: w.point}, Set{command}.Filled(), w.unknown)
+			w.callAnyMethod(Set{command}, chosen.May)
 			continue
 		}
-		visit(w.single(*command.Value)[0], when)
-		chosen, noneChosen := map[*types.Var]cond.Cond{}, cond.Always
-		var defaults []*types.Var
+		visit(w.single(*command.Value)[0], chosen)
+		named, noneNamed := map[int]cond.Bounds{}, cond.Always
 		for i := range fields.NumFields() {
-			if field, tag := fields.Field(i), reflect.StructTag(fields.Tag(i)); hasTag(tag, "cmd") {
-				b := w.choosesWord(w.taggedNames(field, tag), position)
-				if chosen[field], noneChosen = b.May, w.Conds.And(noneChosen, b.MayNot); hasTag(tag, "default") {
-					defaults = append(defaults, field)
-				}
+			if tag := reflect.StructTag(fields.Tag(i)); hasTag(tag, "cmd") {
+				named[i] = w.choosesWord(w.taggedNames(fields.Field(i), tag), position)
+				noneNamed = w.Conds.And(noneNamed, named[i].MayNot)
 			}
 		}
-		for _, field := range opinion.StructFields(command.Type) {
-			may, isCommand := chosen[field]
-			if slices.Contains(defaults, field) {
-				may = w.Conds.Or(may, noneChosen)
+		for _, i := range slices.Sorted(maps.Keys(named)) {
+			inner := named[i]
+			if hasTag(reflect.StructTag(fields.Tag(i)), "default") {
+				inner.May = w.Conds.Or(inner.May, noneNamed)
 			}
-			if isCommand {
-				w.eachCommand(w.structIn(command, field), w.Conds.And(when, may), position+1, visit)
-			}
+			inner = cond.Bounds{May: w.Conds.And(chosen.May, inner.May), MayNot: w.Conds.Or(chosen.MayNot, inner.MayNot)}
+			w.eachCommand(w.commandIn(command, fields.Field(i)), inner, position+1, visit)
 		}
 	}
+}
+
+// commandIn returns pointers to the struct in a field. kong fills a pointer that is nil.
+func (m *Machine) commandIn(parent Member, field *types.Var) Set {
+	found := m.at(m.single(*parent.Value), fieldKey(field))
+	if pointee(field.Type()) != field.Type() || len(found) == 0 {
+		found = m.Union(m.load(found).Filled(), m.unknown)
+	}
+	return m.retype(found, types.NewPointer(pointee(field.Type())))
+}
+
+func (w *escapeWalk) callAnyMethod(values Set, when cond.Cond) {
+	w.callByReflection(&Call{Callee: &Callee{}, Cond: when, point: w.point}, w.Guard(values.Filled(), when), w.unknown)
 }
 
 // taggedNames returns the name and the aliases of a command or a flag.
@@ -103,12 +112,15 @@ func (m *Machine) taggedList(tag reflect.StructTag, key string) (texts Set) {
 }
 
 // bindTaggedFlag follows plain texts and booleans. Any other field may have any value, and kong may call its methods.
-func (w *escapeWalk) bindTaggedFlag(address Set, field *types.Var, tag reflect.StructTag) {
+func (w *escapeWalk) bindTaggedFlag(address Set, field *types.Var, tag reflect.StructTag, chosen cond.Bounds) {
 	if !isPlainFlag(field, tag) {
+		if IsNamed(field.Type(), "Plugins") {
+			w.callAnyMethod(w.elements(w.load(address)), cond.Always)
+		}
 		w.decode(w.from(fromConfiguration), address)
 		for _, x := range address {
 			w.callMethods(x, cond.Always, isKongHook)
-			w.callFieldsByName(x, nil, cond.Always)
+			w.callInsideByName(x, nil, chosen.May)
 		}
 		return
 	}
@@ -117,7 +129,8 @@ func (w *escapeWalk) bindTaggedFlag(address Set, field *types.Var, tag reflect.S
 	if byDefault := tag.Get("default"); byDefault != "" {
 		spec.defaults = w.Constant(byDefault)
 	}
-	values := w.flagValues(w.site, spec)
+	// A flag of the same name belongs to another command, if that one runs.
+	values := w.Union(w.flagValues(w.site, spec), w.unexpected(w.Guard(w.unknown, chosen.MayNot)))
 	w.replace(address, values, field.Type(), nil)
 	w.storeAll(address, values) // Parsing may come later, and sets the default again too.
 }
@@ -133,7 +146,7 @@ func isPlainFlag(field *types.Var, tag reflect.StructTag) bool {
 	case !hasTag(tag, "name") && strings.ContainsAny(field.Name(), "0123456789_"):
 		return false
 	case isBasic(field.Type(), types.IsBoolean):
-		return slices.Contains([]string{"", cond.True, cond.False}, tag.Get("default"))
+		return slices.Contains([]string{"", cond.True, cond.False}, tag.Get("default")) && !hasTag(tag, "env") // kong takes "yes" too.
 	default:
 		return isBasic(field.Type(), types.IsString)
 	}

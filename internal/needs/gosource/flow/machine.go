@@ -119,20 +119,19 @@ type memos struct {
 	switches map[string]*cond.Switch
 	rows     map[any]*cond.Switch
 	// returning holds the callbacks whose results are being walked.
-	returning     map[binding]bool
-	functions     map[*ssa.Function]*function
-	callees       map[*types.Func]*Callee
-	methods       map[methodKey]*ssa.Function
-	callable      map[callableKey][]*ssa.Function
-	interfaces    map[*program.Package][]*types.Interface
-	globalInits   map[*ssa.Package]map[ssa.Value]initTree
-	runsCode      map[types.Type]bool
-	plain         map[types.Type]bool
-	holdsRequests map[types.Type]bool
-	apiPackages   map[*types.Package]bool
-	implements    map[[2]types.Type]bool
-	seenTypes     map[types.Type]types.Type
-	uniqueTypes   typeutil.Map
+	returning   map[binding]bool
+	functions   map[*ssa.Function]*function
+	callees     map[*types.Func]*Callee
+	methods     map[methodKey]*ssa.Function
+	callable    map[callableKey][]*ssa.Function
+	interfaces  map[*program.Package][]*types.Interface
+	globalInits map[*ssa.Package]map[ssa.Value]initTree
+	runsCode    map[types.Type]bool
+	plain       map[types.Type]bool
+	apiPackages map[*types.Package]bool
+	implements  map[[2]types.Type]bool
+	seenTypes   map[types.Type]types.Type
+	uniqueTypes typeutil.Map
 }
 
 func newMachine(workspace *program.Workspace, main *program.Package, models *model.Table) *Machine {
@@ -151,7 +150,7 @@ func newMachine(workspace *program.Workspace, main *program.Package, models *mod
 			switches: map[string]*cond.Switch{}, rows: map[any]*cond.Switch{}, returning: map[binding]bool{}, functions: map[*ssa.Function]*function{},
 			callees: map[*types.Func]*Callee{}, methods: map[methodKey]*ssa.Function{}, callable: map[callableKey][]*ssa.Function{},
 			interfaces: map[*program.Package][]*types.Interface{}, globalInits: map[*ssa.Package]map[ssa.Value]initTree{},
-			runsCode: map[types.Type]bool{}, plain: map[types.Type]bool{}, holdsRequests: map[types.Type]bool{}, apiPackages: map[*types.Package]bool{}, implements: map[[2]types.Type]bool{}, seenTypes: map[types.Type]types.Type{},
+			runsCode: map[types.Type]bool{}, plain: map[types.Type]bool{}, apiPackages: map[*types.Package]bool{}, implements: map[[2]types.Type]bool{}, seenTypes: map[types.Type]types.Type{},
 		},
 	}
 	m.zero, m.absent = m.single(Value{Kind: Zero}), m.single(Value{Kind: Zero, absent: true})

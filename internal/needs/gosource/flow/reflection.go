@@ -7,7 +7,6 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"leastwise/internal/needs/gosource/cond"
-	"leastwise/internal/needs/gosource/opinion"
 )
 
 // callByReflection calls functions, and the methods of values that have one of some names.
@@ -25,7 +24,7 @@ func (r *run) callByReflection(c *Call, values, names Set) {
 		case x.IsHandle() || r.isClientType(x.Type):
 			r.addHazard(c.instr, c.Callee, c.Cond, Hazard{ClientGiven, Set{x}})
 		case x.HasConcreteType():
-			w.callFieldsByName(x, r.retype(names, nil), x.Cond)
+			w.callInsideByName(x, r.retype(names, nil), x.Cond)
 		}
 	}
 }
@@ -45,34 +44,31 @@ func (w *escapeWalk) callByName(x Member, names Set, when cond.Cond) {
 	}
 }
 
-// callFieldsByName is callByName for a struct, and as something not expected for the structs in its fields.
-func (w *escapeWalk) callFieldsByName(x Member, names Set, when cond.Cond) {
+// callInsideByName is callByName for a value, and as something not expected for the values inside it.
+func (w *escapeWalk) callInsideByName(x Member, names Set, when cond.Cond) {
 	w.callByName(x, names, when)
-	for _, inner := range w.innerStructs(x) {
+	for _, inner := range w.inner(x) {
 		w.callByName(inner, names, w.Conds.And(when, w.doubt))
 	}
 }
 
-// boxFields notes that reflection may put the structs in a struct's fields in interfaces.
-func (m *Machine) boxFields(x Member) {
-	for _, inner := range m.innerStructs(x) {
-		m.noteBoxed(Set{inner}, inner.Type)
+var decodingMethods = []string{"UnmarshalJSON", "UnmarshalYAML", "UnmarshalText", "UnmarshalTOML", "UnmarshalBinary", "Decode", "Set"}
+
+// decodeInside lets a decoder call the methods of the values inside its target, or put them in interfaces.
+func (r *run) decodeInside(target Member) {
+	for _, inner := range r.inner(target) {
+		r.noteBoxed(Set{inner}, inner.Type)
+		for _, name := range decodingMethods {
+			(&escapeWalk{run: r, site: r.point.instr, timing: anyTime}).callByName(inner, r.Constant(name), r.doubt)
+		}
 	}
 }
 
-// innerStructs returns pointers to the structs that reflection finds in a struct's fields, however
-// deep, as far as those lead to requests.
-func (m *Machine) innerStructs(x Member) (found Set) {
-	if !x.HasConcreteType() {
-		return nil
-	}
-	for queue := (Set{x}); len(queue) > 0; queue = queue[1:] {
-		for _, field := range opinion.StructFields(queue[0].Type) {
-			if m.mayHoldRequests(m.canonical(opinion.PointerTo(field.Type()))) {
-				var added Set
-				found, added = m.grow(found, m.structIn(queue[0], field))
-				queue = append(queue, added...)
-			}
+// inner stands for the values inside x that have methods which may lead to a request.
+func (m *Machine) inner(x Member) (found Set) {
+	if x.HasConcreteType() {
+		for _, t := range m.opinion.RequestingInside(x.Type) {
+			found = m.Union(found, m.retype(m.unknown, t))
 		}
 	}
 	return found
@@ -82,33 +78,6 @@ func (m *Machine) noteBoxed(s Set, t types.Type) {
 	for _, method := range m.opinion.RequestingMethods(t) {
 		m.add(m.part(m.boxed, method.Name()), s)
 	}
-}
-
-// structIn returns pointers to the struct in a field. A library may fill a pointer that is nil.
-func (m *Machine) structIn(x Member, field *types.Var) Set {
-	found := m.at(m.single(*x.Value), fieldKey(field))
-	if _, isPointer := field.Type().Underlying().(*types.Pointer); isPointer || len(found) == 0 {
-		found = m.Union(m.load(found).Filled(), m.unknown)
-	}
-	return m.retype(found, opinion.PointerTo(field.Type()))
-}
-
-// mayHoldRequests reports whether a struct, or one in its fields, has a method that may lead to a request.
-func (m *Machine) mayHoldRequests(t types.Type) bool {
-	holds, known := m.holdsRequests[t]
-	if !known {
-		reached := []types.Type{t}
-		for i := 0; i < len(reached) && !holds; i++ {
-			holds = len(m.opinion.RequestingMethods(reached[i])) > 0
-			for _, field := range opinion.StructFields(reached[i]) {
-				if inner := m.canonical(opinion.PointerTo(field.Type())); !slices.Contains(reached, inner) {
-					reached = append(reached, inner)
-				}
-			}
-		}
-		m.holdsRequests[t] = holds
-	}
-	return holds
 }
 
 // nameOfType returns what reflect's Name says of a value's type, or of the type that it points to.

@@ -70,8 +70,10 @@ type box struct {
 	methods    []*method
 	all        *types.MethodSet
 	interfaces map[*types.Interface]bool
-	// isReflected is set once its fields have boxes too.
-	isReflected bool
+	// isReflected is set once inner holds the boxes of its fields and elements.
+	isReflected      bool
+	inner            []*box
+	requestingInside []types.Type
 }
 
 type method struct {
@@ -252,20 +254,10 @@ func (g *Graph) boxOf(t types.Type) *box {
 	return b
 }
 
-// addFields takes in the structs that reflection can reach from a value, as a library for subcommands does.
-func (g *Graph) addFields(b *box) {
-	if !b.isReflected {
-		b.isReflected = true
-		for _, field := range StructFields(b.typ) {
-			g.addFields(g.boxOf(PointerTo(field.Type())))
-		}
-	}
-}
-
 func (g *Graph) addBox(made *ssa.MakeInterface) {
 	b := g.boxOf(made.X.Type())
 	if made.Type().Underlying().(*types.Interface).Empty() {
-		g.addFields(b)
+		g.addInner(b)
 	}
 	b.blocks = append(b.blocks, made.Block())
 	for _, m := range b.methods {

@@ -66,6 +66,7 @@ functions:
   - {match: ["github.com/alecthomas/kong.{Parse,New,Must}"], does: grammar, with: [arg0]}
   - {match: [github.com/alecthomas/kong.Kong.Parse], does: parse-flags, with: [arg0]}
   - {match: ["github.com/alecthomas/kong.Context.Run{,Node}"], does: run-grammar}
+  - {match: [github.com/alecthomas/kong.Context.Command], returns: configured}
   - {match: ["github.com/alecthomas/kong.{DefaultEnvars,Configuration,Resolvers,FlagNamer,KindMapper,IgnoreFields,Context.AddResolver}"], does: set-flag, with: [unknown]}
 
   # viper.

@@ -25,4 +25,4 @@ spec:
       containers:
       - name: main
         image: ko://example.com/cases/plugins-by-flag
-        args: ["--source=pods", "--sink=nodes"]
+        args: ["--source=pods", "--sink=nodes", "--prune-every=0m"]
