@@ -1,5 +1,61 @@
 # Model-labelled. README.md explains the fields.
 
+- folder: argo-rollouts
+  repository: argoproj/argo-rollouts
+  commit: "b6bd3bcf8f60" # v1.9.1
+  arguments: -f manifests/install.yaml --install-namespace argo-rollouts --source .
+  accounts:
+    sa:argo-rollouts/argo-rollouts:
+      programs: [github.com/argoproj/argo-rollouts/cmd/rollouts-controller]
+      definite: 56
+
+- folder: aws-load-balancer-controller
+  repository: kubernetes-sigs/aws-load-balancer-controller
+  commit: "11eb202c97e4" # v3.5.0
+  arguments: -f helm/aws-load-balancer-controller --install-namespace kube-system --set clusterName=demo --source .
+  accounts:
+    sa:kube-system/aws-load-balancer-controller:
+      programs: [sigs.k8s.io/aws-load-balancer-controller/v3]
+      definite: 100
+      removable:
+        - update pods/status
+        - update services
+        - update services/status
+        - update,patch globalaccelerators.aga.k8s.aws/finalizers
+        - update globalaccelerators.aga.k8s.aws/status
+        - update targetgroupbindings.elbv2.k8s.aws
+        - update targetgroupbindings.elbv2.k8s.aws/status
+        - get,list,watch,update,patch ingresses.extensions
+        - update,patch ingresses.extensions/status
+        - update,patch listenerruleconfigurations.gateway.k8s.aws/finalizers
+        - get,update listenerruleconfigurations.gateway.k8s.aws/status
+        - update,patch loadbalancerconfigurations.gateway.k8s.aws/finalizers
+        - get,update,patch loadbalancerconfigurations.gateway.k8s.aws/status
+        - update,patch targetgroupconfigurations.gateway.k8s.aws/finalizers
+        - get,update,patch targetgroupconfigurations.gateway.k8s.aws/status
+        - update,patch gatewayclasses.gateway.networking.k8s.io/finalizers
+        - get,update gatewayclasses.gateway.networking.k8s.io/status
+        - update,patch gateways.gateway.networking.k8s.io/finalizers
+        - get,update gateways.gateway.networking.k8s.io/status
+        - update grpcroutes.gateway.networking.k8s.io/finalizers
+        - get,update grpcroutes.gateway.networking.k8s.io/status
+        - update httproutes.gateway.networking.k8s.io/finalizers
+        - get,update httproutes.gateway.networking.k8s.io/status
+        - update listenersets.gateway.networking.k8s.io/finalizers
+        - get,update listenersets.gateway.networking.k8s.io/status
+        - patch referencegrants.gateway.networking.k8s.io
+        - update tcproutes.gateway.networking.k8s.io/finalizers
+        - get,update tcproutes.gateway.networking.k8s.io/status
+        - update tlsroutes.gateway.networking.k8s.io/finalizers
+        - get,update tlsroutes.gateway.networking.k8s.io/status
+        - update udproutes.gateway.networking.k8s.io/finalizers
+        - get,update udproutes.gateway.networking.k8s.io/status
+        - update ingresses.networking.k8s.io
+        - update ingresses.networking.k8s.io/status
+        - patch configmaps named aws-load-balancer-controller-leader in kube-system
+        - patch leases.coordination.k8s.io named aws-load-balancer-controller-leader in kube-system
+        - get albtargetcontrolconfigs.elbv2.k8s.aws, but for named aws-load-balancer-controller-alb-target-control-agent-config
+
 - folder: cert-manager
   repository: cert-manager/cert-manager
   commit: "24e33194fb39" # v1.21.1
@@ -50,6 +106,21 @@
       applier: true
       definite: 40
 
+- folder: contour
+  repository: projectcontour/contour
+  commit: "b83fb6edb8c1" # v1.33.6
+  arguments: -f examples/render/contour.yaml --source .
+  accounts:
+    sa:projectcontour/contour:
+      programs: [github.com/projectcontour/contour/cmd/contour]
+      definite: 82
+    sa:projectcontour/contour-certgen:
+      programs: [github.com/projectcontour/contour/cmd/contour]
+      definite: 100
+    sa:projectcontour/envoy:
+      programs: [github.com/projectcontour/contour/cmd/contour]
+      definite: 0
+
 - folder: crossplane
   repository: crossplane/crossplane
   commit: "c2670a735103" # apis/v2.3.4
@@ -86,6 +157,24 @@
     sa:default/external-dns:
       programs: [sigs.k8s.io/external-dns]
       definite: 82
+      denied:
+        - create events.events.k8s.io
+        - create events.events.k8s.io in default
+
+- folder: external-secrets
+  repository: external-secrets/external-secrets
+  commit: "378bdb622ed9" # v2.9.0
+  arguments: -f deploy/charts/external-secrets --install-namespace external-secrets --source .
+  accounts:
+    sa:external-secrets/external-secrets:
+      programs: [github.com/external-secrets/external-secrets]
+      definite: 43
+    sa:external-secrets/external-secrets-cert-controller:
+      programs: [github.com/external-secrets/external-secrets]
+      definite: 63
+    sa:external-secrets/external-secrets-webhook:
+      programs: [github.com/external-secrets/external-secrets]
+      definite: 0
 
 - folder: external-snapshotter
   repository: kubernetes-csi/external-snapshotter
@@ -102,6 +191,99 @@
         - patch volumegroupsnapshots.groupsnapshot.storage.k8s.io/status
         - update volumesnapshotcontents.snapshot.storage.k8s.io
         - list,watch leases.coordination.k8s.io in kube-system
+
+- folder: flagger
+  repository: fluxcd/flagger
+  commit: "15bd6ad555e6" # v1.44.0
+  arguments: -f kustomize/kubernetes --source .
+  accounts:
+    sa:flagger-system/flagger:
+      programs: [github.com/fluxcd/flagger/cmd/flagger]
+      definite: 88
+      removable:
+        - list,watch,patch configmaps
+        - get,list,watch,create,patch,delete configmaps/finalizers
+        - get,list,watch,update,delete events
+        - list,watch,patch secrets
+        - get,list,watch,create,patch,delete secrets/finalizers
+        - list,watch,patch services
+        - get,list,watch,create,patch,delete services/finalizers
+        - list,watch,patch apisixroutes.apisix.apache.org
+        - list,watch,patch virtualnodes.appmesh.k8s.aws
+        - get,list,watch,create,patch,delete virtualnodes.appmesh.k8s.aws/finalizers
+        - list,watch,patch virtualrouters.appmesh.k8s.aws
+        - get,list,watch,create,patch,delete virtualrouters.appmesh.k8s.aws/finalizers
+        - list,watch,patch virtualservices.appmesh.k8s.aws
+        - get,list,watch,create,patch,delete virtualservices.appmesh.k8s.aws/finalizers
+        - list,watch,patch daemonsets.apps
+        - get,list,watch,create,patch,delete daemonsets.apps/finalizers
+        - list,watch deployments.apps
+        - get,list,watch,create,patch,delete deployments.apps/finalizers
+        - list,watch,patch horizontalpodautoscalers.autoscaling
+        - get,list,watch,create,patch,delete horizontalpodautoscalers.autoscaling/finalizers
+        - list,watch,patch leases.coordination.k8s.io
+        - get,list,watch,create,update,patch,delete ingresses.extensions
+        - get,list,watch,create,patch,delete ingresses.extensions/finalizers
+        - create,update,patch,delete alertproviders.flagger.app
+        - get,list,watch,create,update,patch,delete alertproviders.flagger.app/status
+        - create,patch canaries.flagger.app
+        - get,list,watch,create,patch,delete canaries.flagger.app/finalizers
+        - get,list,watch,create,patch canaries.flagger.app/status
+        - create,update,patch,delete metrictemplates.flagger.app
+        - get,list,watch,create,update,patch,delete metrictemplates.flagger.app/status
+        - list,watch,patch httproutes.gateway.networking.k8s.io
+        - get,list,watch,create,patch,delete httproutes.gateway.networking.k8s.io/finalizers
+        - list,watch,patch routetables.gateway.solo.io
+        - get,list,watch,create,patch,delete routetables.gateway.solo.io/finalizers
+        - list,watch,update upstreams.gloo.solo.io
+        - get,list,watch,create,patch,delete upstreams.gloo.solo.io/finalizers
+        - list,watch,patch scaledobjects.keda.sh
+        - get,list,watch,create,patch,delete scaledobjects.keda.sh/finalizers
+        - list,watch,patch trafficroutes.kuma.io
+        - get,list,watch,create,patch,delete trafficroutes.kuma.io/finalizers
+        - list,watch,update,patch analyses.metrics.keptn.sh
+        - list,watch,update,patch keptnmetrics.metrics.keptn.sh
+        - list,watch,patch destinationrules.networking.istio.io
+        - get,list,watch,create,patch,delete destinationrules.networking.istio.io/finalizers
+        - list,watch,patch virtualservices.networking.istio.io
+        - get,list,watch,create,patch,delete virtualservices.networking.istio.io/finalizers
+        - list,watch,patch ingresses.networking.k8s.io
+        - get,list,watch,create,patch,delete ingresses.networking.k8s.io/finalizers
+        - list,watch,patch httpproxies.projectcontour.io
+        - get,list,watch,create,patch,delete httpproxies.projectcontour.io/finalizers
+        - get,list,watch,create,update,patch,delete httproutegroups.specs.smi-spec.io
+        - get,list,watch,create,patch,delete httproutegroups.specs.smi-spec.io/finalizers
+        - list,watch,patch trafficsplits.split.smi-spec.io
+        - get,list,watch,create,patch,delete trafficsplits.split.smi-spec.io/finalizers
+        - get,update,delete leases.coordination.k8s.io, but for named flagger-leader-election in kube-system
+        - create leases.coordination.k8s.io, but for in kube-system
+
+- folder: flannel
+  repository: flannel-io/flannel
+  commit: "653531a376e6" # v0.28.8
+  arguments: -f Documentation/kube-flannel.yml --source . --allow-gaps
+  accounts:
+    sa:kube-flannel/flannel:
+      programs: [github.com/flannel-io/flannel]
+      definite: 100
+
+- folder: gatekeeper
+  repository: open-policy-agent/gatekeeper
+  commit: "cdf332c3f276" # v3.23.0
+  arguments: -f deploy/gatekeeper.yaml --source .
+  accounts:
+    sa:gatekeeper-system/gatekeeper-admin:
+      programs: [github.com/open-policy-agent/gatekeeper/v3]
+      definite: 30
+
+- folder: grafana-operator
+  repository: grafana/grafana-operator
+  commit: "4c77de5f58dd" # v5.23.0
+  arguments: -f deploy/helm/grafana-operator --install-namespace grafana --source .
+  accounts:
+    sa:grafana/grafana-operator:
+      programs: [github.com/grafana/grafana-operator/v5]
+      definite: 71
 
 - folder: ingress-nginx
   repository: kubernetes/ingress-nginx
@@ -426,6 +608,24 @@
         - delete leases.coordination.k8s.io in notification-system
         - update leases.coordination.k8s.io in notification-system, but for named notification-controller-leader-election in notification-system
 
+- folder: opentelemetry-operator
+  repository: open-telemetry/opentelemetry-operator
+  commit: "543148991f8f" # apis/v0.156.0
+  arguments: -f config/default --source .
+  accounts:
+    sa:opentelemetry-operator-system/opentelemetry-operator-controller-manager:
+      programs: [github.com/open-telemetry/opentelemetry-operator]
+      definite: 72
+
+- folder: postgres-operator
+  repository: zalando/postgres-operator
+  commit: "a2585e3ee147" # v2.0.1
+  arguments: -f charts/postgres-operator --install-namespace postgres --source .
+  accounts:
+    sa:postgres/postgres-operator:
+      programs: [github.com/zalando/postgres-operator/cmd]
+      definite: 68
+
 - folder: prometheus-operator
   repository: prometheus-operator/prometheus-operator
   commit: "afb8164ad75c" # pkg/apis/monitoring/v0.92.0
@@ -468,7 +668,6 @@
         - get,update,delete endpoints, but for named kubelet in kube-system
         - create endpoints, but for in kube-system
         - "* secrets, but for get secrets; list secrets; watch secrets; create secrets; update secrets; delete secrets"
-        - update,delete services, but for named alertmanager-operated; named prometheus-agent-operated; named prometheus-operated; named thanos-ruler-operated; named kubelet in kube-system
         - "* statefulsets.apps, but for get statefulsets.apps; list statefulsets.apps; watch statefulsets.apps; create statefulsets.apps; update statefulsets.apps; patch statefulsets.apps; delete statefulsets.apps"
         - "* alertmanagerconfigs.monitoring.coreos.com, but for get alertmanagerconfigs.monitoring.coreos.com; list alertmanagerconfigs.monitoring.coreos.com; watch alertmanagerconfigs.monitoring.coreos.com"
         - "* alertmanagers.monitoring.coreos.com, but for get alertmanagers.monitoring.coreos.com; list alertmanagers.monitoring.coreos.com; watch alertmanagers.monitoring.coreos.com; update alertmanagers.monitoring.coreos.com"

@@ -22,7 +22,7 @@
   arguments: -f config/default --source cmd/operator
   mendedBy: "5b81441313ff"
   added: ["create,patch events"]
-  found: "certain"
+  found: "conditional"
 
 - folder: before/spark-operator-f750974
   repository: kubeflow/spark-operator

@@ -27,7 +27,7 @@ func (u *Usage) resolveRequests() {
 		}
 	}
 	resolved := needs.Merge(parts...)
-	u.evidence.Needs, u.evidence.Gaps = resolved.Needs, resolved.Gaps
+	u.Programs, u.evidence.Needs, u.evidence.Gaps = resolved.Programs, resolved.Needs, resolved.Gaps
 }
 
 // placeNeeds settles the evidence's needs by how their programs are run, and puts those with a

@@ -76,7 +76,6 @@ func newUsage(a *access.Authorizer, subject rbac.Subject, evidence needs.Profile
 	u.running = workload.Place(a.Snapshot, subject, u.Programs)
 	u.readHoldings()
 	u.resolveRequests()
-	u.Programs = lists.Map(u.Programs, u.asRun)
 	u.placeNeeds()
 	u.weigh()
 	return u
@@ -156,18 +155,6 @@ func (u *Usage) TrustsLog() bool {
 // Applier reports whether the subject runs a program that applies manifests of any kind.
 func (u *Usage) Applier() bool {
 	return slices.ContainsFunc(u.Programs, func(p needs.Program) bool { return p.Applier })
-}
-
-// asRun returns a program as the subject runs it. Only some of its subcommands may apply manifests.
-func (u *Usage) asRun(p needs.Program) needs.Program {
-	p.Applier = p.Applier && (p.IsOld() || slices.ContainsFunc(u.evidence.Gaps, func(gap diag.Gap) bool {
-		return gap.Program == p.Path && gap.Kind == diag.GapUnknownKind && slices.ContainsFunc(gap.Concerns, createsAnyKind)
-	}))
-	return p
-}
-
-func createsAnyKind(p rbac.Permission) bool {
-	return p.Verb == "create" && p.Group == rbac.Wildcard && p.Resource == rbac.Wildcard
 }
 
 // Verdict judges a permission that the subject holds, or any part of one.

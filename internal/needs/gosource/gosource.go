@@ -141,7 +141,7 @@ func follow(ctx context.Context, workspace *program.Workspace, main *program.Pac
 	if err != nil {
 		return infer.Result{}, err
 	}
-	return infer.Program(machine, main.Path, resolver), nil
+	return infer.Program(ctx, machine, main.Path, resolver)
 }
 
 func named(importPath, dir string, module program.Module) needs.Program {

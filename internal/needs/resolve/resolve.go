@@ -56,7 +56,7 @@ func Alone(p needs.Profile) needs.Profile {
 	return needs.Merge(parts...)
 }
 
-// Program returns the needs and gaps of one program's requests.
+// Program returns the needs and gaps of one program's requests, and the program as it is run.
 func Program(program needs.Program, requests []needs.Request, run Run) needs.Profile {
 	r := &resolver{Run: run, program: program, known: symbol.Settings{Launch: run.Launch}, guessed: symbol.Settings{Launch: run.Launch, UseDefaults: true}}
 	r.surveyInputs(requests)
@@ -67,7 +67,8 @@ func Program(program needs.Program, requests []needs.Request, run Run) needs.Pro
 	}
 	items = r.withBoundRoles(withWatchedScopes(items))
 	found := r.needsOf(lists.Filter(items, item.isExpected))
-	return needs.Profile{Needs: found, Gaps: slices.Concat(r.gapsOf(items, needs.Permissions(found)), r.launchGaps())}
+	program.Applier = program.Applier && (program.IsOld() || slices.ContainsFunc(items, item.createsAnyKind))
+	return needs.Profile{Programs: []needs.Program{program}, Needs: found, Gaps: slices.Concat(r.gapsOf(items, needs.Permissions(found)), r.launchGaps())}
 }
 
 func (r *resolver) itemsOf(request *needs.Request) []item {
@@ -105,6 +106,12 @@ func (r *resolver) needsOf(items []item) []needs.Need {
 		found[i].Evidence = needs.FewCallSites(n.Evidence)
 	}
 	return slices.DeleteFunc(found, func(n needs.Need) bool { return n.Conditional() && usual[n.Permission] })
+}
+
+// createsAnyKind leaves out a request of a feature that is off.
+func (i item) createsAnyKind() bool {
+	return i.Verb == "create" && i.Group == rbac.Wildcard && i.Resource == rbac.Wildcard && i.doubt != nil && i.doubt.Kind == diag.GapUnknownKind &&
+		!slices.ContainsFunc(i.open, func(c needs.Condition) bool { return c.Kind != needs.OnOther && !c.Default })
 }
 
 func (i item) conditions() []needs.Condition {

@@ -94,7 +94,7 @@ func (c Container) likenessTo(program needs.Program) likeness {
 	repository, executable := c.repository(), c.executable()
 	image := path.Base(repository)
 	inProject := program.Module != "" && !slices.Contains(genericNames, project) && hasWords(repository, project)
-	generic := slices.Contains(genericNames, name)
+	generic := slices.Contains(genericNames, name) || isProjectAndGeneric(name, project)
 	switch {
 	case strings.Contains(repository, strings.ToLower(program.Path)) && strings.HasSuffix(repository, "/"+name):
 		return byImportPath
@@ -102,7 +102,7 @@ func (c Container) likenessTo(program needs.Program) likeness {
 		return byCommandAndProject
 	case inProject && (image == name || image == project+"-"+name):
 		return byNameAndProject
-	case !generic && (image == name || executable == name):
+	case !slices.Contains(genericNames, name) && (image == name || executable == name):
 		return byName
 	case inProject && name != project && (hasWords(executable, name) || hasWords(strings.TrimPrefix(image, project), name) || hasWords(c.firstArgument(), name)):
 		return byWord
@@ -112,6 +112,14 @@ func (c Container) likenessTo(program needs.Program) likeness {
 		return byProjectAndMore
 	}
 	return unlike
+}
+
+// isProjectAndGeneric recognises a name such as rollouts-controller, in the project argo-rollouts.
+func isProjectAndGeneric(name, project string) bool {
+	return slices.ContainsFunc(genericNames, func(word string) bool {
+		start, found := strings.CutSuffix(name, "-"+word)
+		return found && name != project && hasWords(project, start)
+	})
 }
 
 // firstArgument is the name of a file that the image's entry point may start, or "".

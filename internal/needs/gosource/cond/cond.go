@@ -235,14 +235,15 @@ func (t *Table) conjoin(x, y term) (joined term, possible bool) {
 		if slices.ContainsFunc(joined, func(have uint32) bool { return t.literals[have].contradicts(l) }) {
 			return nil, false
 		}
-		if t.termImplies(joined, term{id}) {
+		// The summary stands for other tests than those beside it, so they do not replace it.
+		if slices.Contains(joined, id) || id != t.summary && t.has(joined, id) {
 			continue
 		}
 		if other := slices.IndexFunc(joined, func(have uint32) bool { return l.Switch.isRow && t.literals[have].Switch == l.Switch }); other >= 0 {
 			joined, _ = t.conjoin(slices.Delete(joined, other, other+1), t.conds[t.Mismatch][0])
 			continue
 		}
-		joined = t.withLiteral(slices.DeleteFunc(joined, func(have uint32) bool { return l.implies(t.literals[have]) }), id)
+		joined = t.withLiteral(slices.DeleteFunc(joined, func(have uint32) bool { return have != t.summary && l.implies(t.literals[have]) }), id)
 	}
 	slices.Sort(joined)
 	return joined, true

@@ -24,7 +24,7 @@ func (t *Table) withLiteral(x term, id uint32) term {
 		x[usual] = id
 		return x
 	}
-	if t.termImplies(x, term{t.summary}) {
+	if slices.Contains(x, t.summary) {
 		return x
 	}
 	return append(x, t.summary)
@@ -64,7 +64,10 @@ func (t *Table) shared(terms []term, groupOf func(term) string) []term {
 			return !slices.ContainsFunc(group, func(other term) bool { return !t.termImplies(other, term{id}) })
 		}
 		shared := term(lists.Filter(group[0], isShared))
-		if isShared(t.summary) {
+		losesOption := func(x term) bool {
+			return slices.ContainsFunc(x, func(id uint32) bool { return t.literals[id].isOptional() && !slices.Contains(shared, id) })
+		}
+		if len(lists.Filter(group, losesOption)) == len(group) {
 			shared, _ = t.conjoin(shared, term{t.summary})
 		}
 		weaker = t.include(weaker, shared)

@@ -48,6 +48,11 @@ func (r *run) behave(c *Call, scope Scope, results []Set) {
 			r.add(r.part(list, anyElement), result)
 			result = r.addressOf(list)
 		}
+	case model.ParseFlags:
+		if r.parseFlags(c); len(results) == 0 || !isBasic(c.signature.Results().At(0).Type(), types.IsString) {
+			return
+		}
+		result = r.chosenCommands()
 	case model.Compare:
 		result = r.compareObjects(c)
 	case model.ContextLoad:
@@ -96,8 +101,6 @@ func (r *run) affect(c *Call, with []Set) {
 		for i, arg := range c.Args {
 			r.escape(c.instr, c.Callee, arg.Filter(func(x Member) bool { return x.Kind == Func }), c.argTypes[i])
 		}
-	case model.ParseFlags:
-		r.parseFlags(c)
 	case model.SetEnvironment:
 		r.storeAll(r.Map(with[0], r.variableCell), r.retype(with[1], nil))
 	case model.ContextStore:

@@ -37,8 +37,9 @@ func (r *run) branch(instr *ssa.If) {
 		if when[i] != cond.Always {
 			r.require(when[i])
 		}
-		// What follows a fatal check is no optional feature.
-		if fatal && when[1-i] != cond.Never && (when[i] != cond.Always || r.Conds.Export(when[1-i]).IsExpected()) {
+		// What follows a fatal check, or an error that is passed on, is no optional feature.
+		outcome, _ := tested(block)
+		if (fatal || outcome != nil && isError(outcome.Type())) && when[1-i] != cond.Never && (when[i] != cond.Always || r.Conds.Export(when[1-i]).IsExpected()) {
 			when[1-i] = cond.Always
 		}
 	}
@@ -60,7 +61,7 @@ func (r *run) enterRange(head *ssa.BasicBlock, over Set) cond.Cond {
 	}
 	r.frame.emptyRanges[head] = empty.May
 	if empty.MayNot == cond.Never && !isVariadic(ranged(head)) {
-		return cond.Always // Its elements may have been lost, so the second opinion should see the body.
+		return r.doubt // Its elements may have been lost, so the second opinion should see the body.
 	}
 	return empty.MayNot
 }
@@ -127,6 +128,8 @@ func (r *run) ret(instr *ssa.Return) {
 		all := r.Guard(r.value(result), r.here)
 		outcome, setOnSuccess := outcomeOf(result)
 		switch {
+		case failed && i == len(instr.Results)-1:
+			r.leave(f, &f.failures[i], r.Guard(r.single(Value{Kind: Unknown, failure: true}), r.here))
 		case failed:
 			if load, ok := result.(*ssa.UnOp); ok && slices.Contains(r.trusted, load.X) {
 				all = r.Union(all, r.unknown)

@@ -36,7 +36,7 @@ const (
 	// calls share a frame for each kind of object, and their conditions become coarse.
 	maxIdleRuns = 60
 	maxIdleWork = 10_000
-	// After thriftyAfter runs in all it may take fewer, and the fewest if its types allow no request.
+	// After thriftyAfter runs in all it may take fewer, and the fewest if it is no test and its types allow no request.
 	thriftyAfter   = 15_000
 	fewIdleRuns    = 10
 	fewestIdleRuns = 3

@@ -10,7 +10,7 @@ import (
 	"leastwise/internal/needs/symbol"
 )
 
-// This file is for subcommands, as cobra and urfave/cli declare them.
+// This file is for subcommands, as cobra, urfave/cli and kingpin declare them.
 
 func isFromURFave(t types.Type) bool {
 	declared := Named(t)
@@ -95,4 +95,21 @@ func (m *Machine) choosesWord(names Set, position int) cond.Bounds {
 		return cond.Bounds{May: m.Conds.Or(chosen.May, m.doubt), MayNot: m.Conds.Or(chosen.MayNot, m.doubt)}
 	}
 	return chosen
+}
+
+// chosenCommands returns the full name of the subcommand that kingpin has chosen, or "".
+func (m *Machine) chosenCommands() Set {
+	unnamed := m.told("program", "unnamed")
+	return m.Union(m.zero, m.Map(m.told("program", "subcommands"), func(command Member) Set {
+		if command.Kind != Const || len(unnamed.Filter(isConst)) < len(unnamed) {
+			return m.unknown
+		}
+		when, words := cond.Always, strings.Fields(command.Text)
+		for position, word := range words {
+			if !unnamed.Contains(m.Constant(strings.Join(words[:position+1], " "))[0]) {
+				when = m.Conds.And(when, m.choosesWord(m.Constant(word), position).May)
+			}
+		}
+		return m.Guard(Set{command}, when)
+	}))
 }

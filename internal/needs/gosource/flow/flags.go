@@ -341,7 +341,7 @@ func (r *run) parseFlags(c *Call) {
 	i := slices.IndexFunc(call.Common().Args, func(arg ssa.Value) bool { return isSlice(arg.Type()) })
 	if i < 0 && len(c.Args) > 0 || i >= 0 && !r.areProcessArguments(call.Common().Args[i]) {
 		r.setFlag(r.unknown)
-		if c.Func.Name() == "SetArgs" || c.Package.Name == "kong" {
+		if c.Func.Name() == "SetArgs" || c.Package.Name == "kong" || c.Package.Name == "kingpin" {
 			r.add(r.otherArguments, r.unknown)
 		}
 	}

@@ -267,7 +267,7 @@ func (m *Machine) isCostly(fn *function) bool {
 		return false
 	case m.runs < thriftyAfter:
 		return fn.work > max(maxIdleWork, maxIdleRuns*fn.size)
-	case fn.mayRequest:
+	case fn.mayRequest || fn.isTest:
 		return fn.work > fewIdleRuns*fn.size
 	default:
 		return fn.work > fewestIdleRuns*fn.size
@@ -288,9 +288,9 @@ func (fn *function) noteRequest() {
 	}
 }
 
-// withinBudget returns a condition as a function may have it. A costly one keeps only a coarse one.
-func (m *Machine) withinBudget(fn *function, when cond.Cond) cond.Cond {
-	if m.isCostly(fn) && when != cond.Never {
+// withinBudget returns a condition as a frame may have it. A small test stays exact for a caller that is.
+func (m *Machine) withinBudget(f *frame, when cond.Cond) cond.Cond {
+	if m.isCostly(f.fn) && when != cond.Never && (!f.fn.isTest || f.depth == 0 || f.inCostly) {
 		return m.Conds.Coarse(when)
 	}
 	return when
@@ -346,7 +346,7 @@ func covers(have, wanted []Set) bool {
 
 // reach notes that a frame, and so all that it calls, is reached under a condition.
 func (m *Machine) reach(f *frame, when cond.Cond) {
-	widened := m.Conds.Or(f.cond, m.withinBudget(f.fn, when))
+	widened := m.Conds.Or(f.cond, m.withinBudget(f, when))
 	if widened == f.cond {
 		return
 	}

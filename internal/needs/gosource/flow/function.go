@@ -22,6 +22,8 @@ type function struct {
 	blocks    []*ssa.BasicBlock
 	stretches []stretch
 	loops     bool
+	// isTest is set if its one result is a boolean or an error.
+	isTest bool
 	// recovers is set if a deferred call may stop a panic.
 	recovers bool
 	size     int
@@ -92,6 +94,8 @@ func (m *Machine) prepare(f *function) {
 		number(free)
 	}
 	f.recovers = f.Recover != nil && m.mayRecover(f.Function)
+	results := f.Signature.Results()
+	f.isTest = results.Len() == 1 && (isError(results.At(0).Type()) || isBasic(results.At(0).Type(), types.IsBoolean))
 	f.orderBlocks()
 	m.findFacts(f)
 	f.initialisers, f.ran = map[*ssa.Store]bool{}, make([]bool, len(f.Blocks))

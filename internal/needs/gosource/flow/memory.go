@@ -202,11 +202,28 @@ func (r *run) write(site ssa.Instruction, targets, s Set) {
 
 func (r *run) escapeIntoLibrary(site ssa.Instruction, targets, s Set) {
 	if slices.ContainsFunc(targets, isLibraryMemory) {
+		if r.storesOwnType(site) && !slices.ContainsFunc(targets, func(x Member) bool { return !x.IsOpaque() && isLibraryMemory(x) }) {
+			r.remember(s)
+			return
+		}
 		r.escape(site, nil, s, nil)
 		if clients := s.Filter(r.authenticates); len(clients) > 0 && slices.ContainsFunc(targets, func(x Member) bool { return x.IsOpaque() }) {
 			r.addHazard(site, &Callee{}, r.here, Hazard{ClientGiven, clients})
 		}
 	}
+}
+
+// storesOwnType reports whether a place has an interface type that the program declares. Memory of
+// that type is the program's, even if it was lost, so only the program calls what is in it.
+func (m *Machine) storesOwnType(site ssa.Instruction) bool {
+	var t types.Type
+	switch site := site.(type) {
+	case *ssa.Store:
+		t = site.Val.Type()
+	case *ssa.MapUpdate:
+		t = site.Value.Type()
+	}
+	return t != nil && types.IsInterface(t) && m.declaresRead(t)
 }
 
 func isLocal(v ssa.Value) bool {

@@ -56,7 +56,7 @@ func (r *run) testEmptiness(s Set, test *ssa.BinOp, byLength bool) cond.Bounds {
 			return r.Empty(Set{x})
 		case x.Kind == Zero && x.Type == nil:
 			return surely
-		case x.HasConcreteType() || x.Kind == Func || x.Kind == Pointer && !x.IsHandle() && x.cell.list == nil:
+		case x.HasConcreteType() || x.failure || x.Kind == Func || x.Kind == Pointer && !x.IsHandle() && x.cell.list == nil:
 			return surely.Not()
 		case x.IsOpaque():
 			return r.chosen(x).Not()

@@ -46,6 +46,24 @@ func (m *Machine) chosen(x Member) cond.Bounds {
 	}
 }
 
+// isOptionalValue reports whether a pointer is a field or a parameter, which may be nil.
+func isOptionalValue(pointer ssa.Value) bool {
+	switch pointer.(type) {
+	case *ssa.UnOp, *ssa.Parameter, *ssa.Field:
+		return true
+	default:
+		return false
+	}
+}
+
+// eitherIsChosen is for an optional boolean. It is usually nil, so false is a choice as much as true is.
+func (m *Machine) eitherIsChosen(x Member) Set {
+	if b := m.chosen(x); x.IsOpaque() && b != perhaps {
+		return m.boolean(cond.Bounds{May: b.May, MayNot: b.May})
+	}
+	return Set{x}
+}
+
 // compareOpaque returns the bounds of a comparison whose first operand is opaque.
 func (m *Machine) compareOpaque(op token.Token, x Member, otherIsZero bool) cond.Bounds {
 	switch {

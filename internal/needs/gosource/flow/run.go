@@ -201,7 +201,7 @@ func (r *run) execute(instr ssa.Instruction) {
 
 // leaveBlock takes when a successor is chosen, given that the block is reached.
 func (r *run) leaveBlock(block *ssa.BasicBlock, index int, when cond.Cond) {
-	when = r.withinBudget(r.frame.fn, when)
+	when = r.withinBudget(r.frame, when)
 	if r.choices != nil {
 		r.choices[block.Index][index] = when
 	}
@@ -272,6 +272,9 @@ func (r *run) unary(v *ssa.UnOp) Set {
 				values = r.loadField(operand, fieldOf(address))
 			}
 			return r.withOrigin(values, address.X.Type(), fieldOf(address))
+		}
+		if isBasic(v.Type(), types.IsBoolean) && isOptionalValue(v.X) {
+			return r.Map(r.load(operand), r.eitherIsChosen)
 		}
 		return r.asRows(v.X, r.load(operand))
 	case token.ARROW:

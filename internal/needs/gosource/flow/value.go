@@ -58,6 +58,8 @@ type Value struct {
 	// ambient marks an Unknown that the server or a library may have put somewhere, unasked by the program.
 	ambient bool
 	origin  origin
+	// failure marks an Unknown that is an error, and not nil.
+	failure bool
 	// forwarded marks an Unknown that is the object of a request which a model reports already.
 	forwarded bool
 	// endsInSetting marks an Unknown that is its Text and then a Setting.

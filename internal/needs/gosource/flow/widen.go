@@ -65,6 +65,8 @@ func (m *Machine) isBoxedData(x Member) bool {
 // all other variables that hold that type have too.
 func (m *Machine) isTooCommon(s Set, t types.Type) bool {
 	switch {
+	case m.runs > thriftyAfter && s.Has(Pointer) && isTally(t):
+		return true
 	case len(s) <= maxPlaces:
 		return len(m.commonTypes) > 0 && (s.Has(Pointer) || s.Has(Struct)) && m.commonTypes[structInside(t)] && m.isPlainData(t)
 	case types.IsInterface(t):
@@ -76,6 +78,12 @@ func (m *Machine) isTooCommon(s Set, t types.Type) bool {
 		m.commonTypes[element] = true
 	}
 	return true
+}
+
+// isTally reports whether t maps keys that are not plain texts to numbers, as a list of resources does.
+func isTally(t types.Type) bool {
+	entries, ok := t.Underlying().(*types.Map)
+	return ok && Named(entries.Key()) != nil && (isBasic(entries.Elem(), types.IsNumeric) || IsNamed(entries.Elem(), "Quantity")) && holdsOnlyData(entries.Key(), map[types.Type]bool{})
 }
 
 // structInside returns the named struct that a type is, points to or has for its elements, or nil.

@@ -111,8 +111,8 @@ func (in *inference) ruledOut(r request, u use, t target) []string {
 // mayLeaveStatus reports whether a write is that of a library, such as a patch helper, for a kind
 // whose status the program does not set. Such a library writes only what has changed.
 func (in *inference) mayLeaveStatus(r request, u use, t target) bool {
-	isGeneric := slices.ContainsFunc(r.scope.Object, func(x flow.Member) bool {
-		return flow.IsObject(x.Type) && slices.ContainsFunc(in.Field(flow.Set{x}, "Status"), flow.Member.IsAbsent) && (!isUnstructured(x) || in.kinds.resolver.IsBuiltInGroup(t.group))
+	isGeneric := in.kinds.resolver.IsBuiltInGroup(t.group) && slices.ContainsFunc(r.scope.Object, func(x flow.Member) bool {
+		return flow.IsObject(x.Type) && slices.ContainsFunc(in.Field(flow.Set{x}, "Status"), flow.Member.IsAbsent)
 	})
 	if !isWrite(u.Verb) || in.isOwn(u.call) && !isGeneric {
 		return false

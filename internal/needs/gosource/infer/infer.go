@@ -4,6 +4,7 @@
 package infer
 
 import (
+	"context"
 	"slices"
 
 	"leastwise/internal/diag"
@@ -67,9 +68,12 @@ func (u use) about(p rbac.Permission) use {
 }
 
 // Program returns the requests of the program that a machine has interpreted.
-func Program(m *flow.Machine, path string, resolver Resolver) Result {
+func Program(ctx context.Context, m *flow.Machine, path string, resolver Resolver) (Result, error) {
 	in := &inference{Machine: m, kinds: newKinds(m, resolver), writtenRoles: map[needs.BoundRole]bool{}, fetched: map[*flow.Value]flow.Set{}}
 	for _, call := range m.Calls() {
+		if err := ctx.Err(); err != nil {
+			return Result{}, err
+		}
 		m.Look(call)
 		if call.Hazard != nil {
 			in.hazard(call)
@@ -85,7 +89,7 @@ func Program(m *flow.Machine, path string, resolver Resolver) Result {
 	for _, reached := range m.BudgetsReached() {
 		result.Gaps = append(result.Gaps, diag.GapBudget.New(m.Workspace.Position(reached.Pos), "%s", reached.Budget).About(rbac.Subject{}, path))
 	}
-	return result
+	return result, nil
 }
 
 // isApplier reports whether the program is expected to create objects of any kind, and to change them.

@@ -49,7 +49,11 @@ func TestRequests(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, byLine := Program(m, "lab", snapshot.DefaultCatalog(0)), map[int][]string{}
+	result, err := Program(t.Context(), m, "lab", snapshot.DefaultCatalog(0))
+	if err != nil {
+		t.Fatal(err)
+	}
+	byLine := map[int][]string{}
 	for _, r := range result.Requests {
 		for _, e := range r.Evidence {
 			byLine[e.Line] = append(byLine[e.Line], describe(r))

@@ -69,7 +69,7 @@ func unknownTarget(x flow.Member) target {
 // of returns the resources that a value stands for. It may be an object, a list, a typed client or
 // informer, an apply configuration, a GroupVersionKind or a GroupVersionResource.
 func (k *kinds) of(x flow.Member) []target {
-	targets := k.traceAll(flow.Set{x}, nil)
+	targets := k.traceAll(x)
 	if len(targets) == 0 {
 		targets = []target{unknownTarget(x)}
 		targets[0].when = x.Cond
@@ -131,19 +131,24 @@ func (k *kinds) within(x flow.Member, unknown target) []target {
 	return found
 }
 
-// traceAll returns the targets of some values. Seen guards against values that describe each other.
-func (k *kinds) traceAll(s, seen flow.Set) []target {
+// traceAll returns the targets of a value, and of those that describe it. They may describe each other.
+func (k *kinds) traceAll(start flow.Member) []target {
 	var targets []target
-	for _, x := range s {
-		if seen.Contains(x) {
-			continue
+	reached := map[*flow.Value]cond.Cond{}
+	for queue := (flow.Set{start}); len(queue) > 0; queue = queue[1:] {
+		x, when := queue[0], queue[0].Cond
+		if earlier, seen := reached[x.Value]; seen {
+			if when = k.Conds.Or(earlier, when); when == earlier {
+				continue
+			}
 		}
-		when := x.Cond
-		x.Cond = cond.Always
-		for _, t := range k.trace(x, append(slices.Clip(seen), x)) {
+		reached[x.Value], x.Cond = when, cond.Always
+		own, describers := k.trace(x)
+		for _, t := range own {
 			t.when = k.Conds.And(t.when, when)
 			targets = k.include(targets, t)
 		}
+		queue = append(queue, k.Guard(describers, when)...)
 	}
 	return targets
 }
@@ -157,21 +162,22 @@ func (k *kinds) include(targets []target, t target) []target {
 	return targets
 }
 
-func (k *kinds) trace(x flow.Member, seen flow.Set) []target {
+// trace returns the targets that a value names itself, and the values that it takes its kind from.
+func (k *kinds) trace(x flow.Member) (targets []target, describers flow.Set) {
 	if x.Kind == flow.Declaration {
-		return k.ofConstructor(x.Declared())
+		return k.ofConstructor(x.Declared()), nil
 	}
 	if targets := k.ofType(x.Type); targets != nil {
-		return targets
+		return targets, nil
 	}
 	one := flow.Set{x}
 	switch {
 	case x.Kind == flow.Zero:
-		return nil
+		return nil, nil
 	case x.IsOpaque():
-		return []target{unknownTarget(x)}
+		return []target{unknownTarget(x)}, nil
 	case isDescriptor(x.Type):
-		return k.ofDescriptors(one, seen)
+		return k.ofDescriptors(one)
 	}
 	content := k.Union(k.Stored(one, "Object"), present(k.Attribute(one, "content")))
 	described := present(k.Union(k.Attribute(one, "of"), k.Attribute(content, "of")))
@@ -179,15 +185,15 @@ func (k *kinds) trace(x flow.Member, seen flow.Set) []target {
 	versions := present(k.Union(k.Union(k.Attribute(one, "apiVersion"), k.Entry(content, "apiVersion")), k.Field(typeMeta, "APIVersion")))
 	names := present(k.Union(k.Union(k.Attribute(one, "kind"), k.Entry(content, "kind")), k.Field(typeMeta, "Kind")))
 	if len(described)+len(names) == 0 {
-		return []target{unknownTarget(x)}
+		return []target{unknownTarget(x)}, nil
 	}
-	targets := append(k.traceAll(described, seen), k.combine(k.Map(versions, k.groupOfAPIVersion), names, k.byKind)...)
+	targets = k.combine(k.Map(versions, k.groupOfAPIVersion), names, k.byKind)
 	if isUnstructured(x) && (k.IsForeign(x) || len(k.Renamed("kind"))+len(k.Renamed("apiVersion")) > 0) {
 		other := unknownTarget(x)
 		other.when = k.Doubt("")
 		targets = append(targets, other)
 	}
-	return targets
+	return targets, described
 }
 
 func isDescriptor(t types.Type) bool {
@@ -196,8 +202,7 @@ func isDescriptor(t types.Type) bool {
 }
 
 // ofDescriptors reads GroupVersionKinds and their like, each from where its fields were written together.
-func (k *kinds) ofDescriptors(descriptors, seen flow.Set) []target {
-	var targets []target
+func (k *kinds) ofDescriptors(descriptors flow.Set) (targets []target, describers flow.Set) {
 	for _, origin := range k.Origins(descriptors).Filled() {
 		one := flow.Set{origin}
 		described, groups, kinds, resources := present(k.Attribute(one, "of")), k.Field(one, "Group"), present(k.Field(one, "Kind")), present(k.Field(one, "Resource"))
@@ -208,9 +213,10 @@ func (k *kinds) ofDescriptors(descriptors, seen flow.Set) []target {
 			// The fields that the program has not replaced are unknown, or those of the object.
 			kinds, resources = kinds.Filter(isExact), resources.Filter(isExact)
 		}
-		targets = slices.Concat(targets, k.traceAll(described, seen), k.combine(groups, kinds, k.byKind), k.combine(groups, resources, k.byResource))
+		targets = slices.Concat(targets, k.combine(groups, kinds, k.byKind), k.combine(groups, resources, k.byResource))
+		describers = k.Union(describers, described)
 	}
-	return targets
+	return targets, describers
 }
 
 // named returns the targets for a group and a resource that are given apart. A method of a

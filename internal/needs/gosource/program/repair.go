@@ -17,6 +17,11 @@ const maxRepairs = 20
 // the statements that do not compile, and gives up on the bodies if that is not enough.
 func (c *checker) checkRead(p *Package, files []*ast.File) {
 	u := c.units[p]
+	for _, file := range files {
+		if i := slices.IndexFunc(file.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"C"` }); i >= 0 {
+			c.report(p, c.Position(file.Imports[i].Pos()), "it calls C")
+		}
+	}
 	for range maxRepairs {
 		info := newInfo()
 		var broken []token.Pos

@@ -76,7 +76,7 @@ func compareWithLabels(t *testing.T, checked report.Check, subject report.Checke
 		t.Errorf("%s runs %d programs, and applier is %t", subject.Subject, len(subject.Programs), subject.Applier)
 	}
 	definite := subject.Needed + len(own(checked.Unused))
-	if percent := 100 * definite / (definite + len(own(checked.Unknown))); percent < want.Definite {
+	if percent := 100 * definite / max(1, definite+len(own(checked.Unknown))); percent < want.Definite {
 		t.Errorf("%s has a definite answer for %d%%, want %d%%", subject.Subject, percent, want.Definite)
 	}
 	certain := lists.Filter(checked.Missing, func(m report.Missing) bool { return m.Subject == subject.Subject && m.When == "" })

@@ -32,7 +32,8 @@ functions:
         {client: arg1.LeaderElectionConfig || arg0, if: arg1.LeaderElection, unless: arg1.LeaderElectionResourceLockInterface, reason: leader election,
          verbs: [get, create, update], group: "coordination.k8s.io", resource: "leases",
          namespace: arg1.LeaderElectionNamespace || ownNamespace, name: arg1.LeaderElectionID}
-      - {<<: *lease, verbs: [create, patch], group: "", resource: "events", name: none}
+      - &elected {<<: *lease, verbs: [create], group: "", resource: "events", name: none}
+      - {<<: *elected, verbs: [patch], when: {kind: other, name: it records the same event twice}}
       - {<<: *lease, group: "", resource: "configmaps", where: arg1.LeaderElectionResourceLock, is: [configmaps*]}
       - {<<: *lease, group: "", resource: "endpoints", where: arg1.LeaderElectionResourceLock, is: [endpoints*]}
       - {<<: *lease, group: "", resource: "configmaps", where: arg1.LeaderElectionResourceLock || "default", is: [default], before: v0.12.0}
@@ -99,6 +100,7 @@ functions:
       uncached: arg0.UncachedObjects
       unstructured: arg0.CacheUnstructured
   - {match: [sigs.k8s.io/controller-runtime/pkg/cluster.DefaultNewClient], new: {config: arg1, cache: arg0, uncached: arg3, unstructured: none}}
+  - {match: [sigs.k8s.io/controller-runtime/pkg/client.Client.Scheme], returns: unknown}
   - {match: [sigs.k8s.io/controller-runtime/pkg/client.NewNamespacedClient], new: {confined: arg1}}
   - {match: ["sigs.k8s.io/controller-runtime/pkg/client.{NewDryRunClient,WithFieldOwner,WithFieldValidation,ApplyConfigurationFromUnstructured}"], returns: arg0}
   - {match: [sigs.k8s.io/controller-runtime/pkg/client.ObjectKeyFromObject], new: {Name: name(arg0), Namespace: namespace(arg0)}}

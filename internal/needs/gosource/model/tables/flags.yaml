@@ -52,7 +52,12 @@ functions:
     {match: ["*alecthomas/kingpin*.{parserMixin,FlagClause}.{String,Bool,Strings,Enum,Enums}Var"], does: flag, with: [outer(recv).flag, outer(recv).fallback || *arg0, arg0],
      short: outer(recv).short, variables: outer(recv).variable, appends: true, setsWhenParsed: true}
   - {<<: *kingpin, match: ["*alecthomas/kingpin*.{parserMixin,FlagClause}.{String,Bool,Strings,Enum,Enums}"], with: [outer(recv).flag, outer(recv).fallback]}
-  - {match: ["*alecthomas/kingpin*.Command"], does: remember, with: ['"program"', '"subcommands"', '"true"']}
+  - &command {match: ["*alecthomas/kingpin*.CmdClause.Command"], new: {command: recv.command + " " + arg0},
+              does: remember, with: ['"program"', '"subcommands"', result.command]}
+  - {<<: *command, match: ["*alecthomas/kingpin*.Command"], new: {command: arg0}}
+  - {match: ["*alecthomas/kingpin*.CmdClause.FullCommand"], returns: recv.command}
+  - {match: ["*alecthomas/kingpin*.CmdClause.{Default,Alias}"], returns: recv, does: remember, with: ['"program"', '"unnamed"', recv.command]}
+  - {match: ["*alecthomas/kingpin*.MustParse"], returns: arg0}
   - {match: ["*alecthomas/kingpin*.Parse"], does: parse-flags, with: [arg0], setsWhenParsed: true}
 
   # urfave/cli. Its flags are structs, which the analyser reads itself.

@@ -67,7 +67,7 @@ functions:
   - match: [reflect.ValueOf]
     new: {of: arg0}
     does: decode
-    with: [unknown, arg0]
+    with: [configured, arg0]
   - match: ["reflect.{New,Indirect}"]
     returns: arg0
   - match: ["reflect.Value.{Elem,Type,Addr}"]

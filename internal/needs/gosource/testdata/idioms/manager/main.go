@@ -52,7 +52,7 @@ func main() {
 		Cache:   cache.Options{ByObject: map[client.Object]cache.ByObject{&corev1.Pod{}: {Label: labels.Nothing()}, &corev1.Node{}: {}}},
 		Metrics: server.Options{FilterProvider: filters.WithAuthenticationAndAuthorization},
 	}
-	mgr, _ := ctrl.NewManager(ctrl.GetConfigOrDie(), options) // needs: create tokenreviews.authentication.k8s.io; create subjectaccessreviews.authorization.k8s.io; create leases.coordination.k8s.io in ? when --leader-elect=true; get,update leases.coordination.k8s.io named shop in ? when --leader-elect=true; create,patch events in ? when --leader-elect=true
+	mgr, _ := ctrl.NewManager(ctrl.GetConfigOrDie(), options) // needs: create tokenreviews.authentication.k8s.io; create subjectaccessreviews.authorization.k8s.io; create leases.coordination.k8s.io in ? when --leader-elect=true; get,update leases.coordination.k8s.io named shop in ? when --leader-elect=true; create events in ? when --leader-elect=true; patch events in ? when --leader-elect=true and it records the same event twice
 	api.AddToScheme(mgr.GetScheme())
 	r := &reconciler{Client: mgr.GetClient(), live: mgr.GetAPIReader(), recorder: mgr.GetEventRecorder("shop")}
 

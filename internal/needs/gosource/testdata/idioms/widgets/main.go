@@ -20,7 +20,7 @@ import (
 
 func main() {
 	own := os.Getenv("POD_NAMESPACE")
-	mgr, err := ctrl.NewManager(ctrl.GetConfigOrDie(), ctrl.Options{ // needs: create leases.coordination.k8s.io in ?; get,update leases.coordination.k8s.io named widgets in ?; create,patch events in ?
+	mgr, err := ctrl.NewManager(ctrl.GetConfigOrDie(), ctrl.Options{ // needs: create leases.coordination.k8s.io in ?; get,update leases.coordination.k8s.io named widgets in ?; create events in ?; patch events in ? when it records the same event twice
 		LeaderElection: true, LeaderElectionID: "widgets", LeaderElectionNamespace: own,
 		Cache:   cache.Options{DefaultNamespaces: map[string]cache.Config{own: {}}},
 		Client:  client.Options{Cache: &client.CacheOptions{DisableFor: []client.Object{&corev1.Secret{}}}},

@@ -37,7 +37,7 @@ func main() {
 	flag.Parse()
 	(&scheme.Builder{GroupVersion: schema.GroupVersion{Group: "old.example", Version: "v1"}}).Register(&Gadget{})
 
-	mgr, _ := ctrl.NewManager(ctrl.GetConfigOrDie(), ctrl.Options{ // needs: create leases.coordination.k8s.io in shop; get,update leases.coordination.k8s.io named old in shop; create configmaps in shop; get,update configmaps named old in shop; create,patch events in shop
+	mgr, _ := ctrl.NewManager(ctrl.GetConfigOrDie(), ctrl.Options{ // needs: create leases.coordination.k8s.io in shop; get,update leases.coordination.k8s.io named old in shop; create configmaps in shop; get,update configmaps named old in shop; create events in shop; patch events in shop when it records the same event twice
 		Namespace: "shop", ClientDisableCacheFor: []client.Object{&corev1.Secret{}},
 		LeaderElection: *elect, LeaderElectionID: "old", LeaderElectionNamespace: "shop",
 	})
