@@ -157,9 +157,6 @@
     sa:default/external-dns:
       programs: [sigs.k8s.io/external-dns]
       definite: 82
-      denied:
-        - create events.events.k8s.io
-        - create events.events.k8s.io in default
 
 - folder: external-secrets
   repository: external-secrets/external-secrets

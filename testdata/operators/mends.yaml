@@ -70,7 +70,7 @@
   arguments: -f charts/external-dns --install-namespace external-dns --set sources={gateway-grpcroute} --source .
   mendedBy: "fb87e344db34"
   added: ["list,watch namespaces"]
-  found: "certain"
+  found: "conditional"
 
 - folder: before/external-dns-070b2c5
   repository: kubernetes-sigs/external-dns
@@ -78,7 +78,7 @@
   arguments: -f charts/external-dns --install-namespace external-dns --set sources={f5-transportserver} --source .
   mendedBy: "070b2c5f8a5b"
   added: ["list,watch transportservers.cis.f5.com"]
-  found: "certain"
+  found: "conditional"
 
 - folder: before/kueue-7b27445
   repository: kubernetes-sigs/kueue
