@@ -158,22 +158,29 @@ func (t *Table) Without(c Cond, dropped func(Literal) bool) Cond {
 	return t.intern(terms)
 }
 
-// Coarse returns c with only its doubts, and with one mark for all that is optional in it.
-func (t *Table) Coarse(c Cond) Cond {
-	coarse, known := t.coarse[c]
+// remembered returns derive(c), which it works out only once.
+func remembered(results map[Cond]Cond, c Cond, derive func(Cond) Cond) Cond {
+	result, known := results[c]
 	if !known {
-		var terms []term
-		for _, conjunction := range t.conds[c] {
-			kept := t.only(conjunction, func(l Literal) bool { return l.Switch.IsDoubt() })
-			if t.termImplies(conjunction, term{t.summary}) {
-				kept, _ = t.conjoin(kept, term{t.summary})
-			}
-			terms = t.include(terms, kept)
-		}
-		coarse = t.intern(terms)
-		t.coarse[c] = coarse
+		result = derive(c)
+		results[c] = result
 	}
-	return coarse
+	return result
+}
+
+// Coarse returns c with only its doubts, and with one mark for all that is optional in it.
+func (t *Table) Coarse(c Cond) Cond { return remembered(t.coarse, c, t.coarsen) }
+
+func (t *Table) coarsen(c Cond) Cond {
+	var terms []term
+	for _, conjunction := range t.conds[c] {
+		kept := t.only(conjunction, func(l Literal) bool { return l.Switch.IsDoubt() })
+		if t.termImplies(conjunction, term{t.summary}) {
+			kept, _ = t.conjoin(kept, term{t.summary})
+		}
+		terms = t.include(terms, kept)
+	}
+	return t.intern(terms)
 }
 
 // WithoutRows returns c as it is in any row of any table.
@@ -181,22 +188,12 @@ func (t *Table) WithoutRows(c Cond) Cond {
 	if c == Always {
 		return c
 	}
-	rowless, known := t.rowless[c]
-	if !known {
-		rowless = t.Without(c, func(l Literal) bool { return l.Switch.isRow })
-		t.rowless[c] = rowless
-	}
-	return rowless
+	return remembered(t.rowless, c, func(c Cond) Cond { return t.Without(c, func(l Literal) bool { return l.Switch.isRow }) })
 }
 
 // Commands returns what c says of subcommands.
 func (t *Table) Commands(c Cond) Cond {
-	commands, known := t.commands[c]
-	if !known {
-		commands = t.Without(c, func(l Literal) bool { return !l.isCommand() })
-		t.commands[c] = commands
-	}
-	return commands
+	return remembered(t.commands, c, func(c Cond) Cond { return t.Without(c, func(l Literal) bool { return !l.isCommand() }) })
 }
 
 // Rows returns what c says of the rows of tables, where it has no doubt.
