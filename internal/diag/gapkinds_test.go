@@ -4,14 +4,20 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"path/filepath"
 	"strings"
 	"testing"
 )
 
 func TestEveryGapKindHasOneRow(t *testing.T) {
-	file, err := parser.ParseFile(token.NewFileSet(), "gapkinds.go", nil, parser.SkipObjectResolution)
-	if err != nil {
-		t.Fatal(err)
+	tables, _ := filepath.Glob("gaps_*.go")
+	file := &ast.File{Name: ast.NewIdent("diag")}
+	for _, table := range tables {
+		parsed, err := parser.ParseFile(token.NewFileSet(), table, nil, parser.SkipObjectResolution)
+		if err != nil {
+			t.Fatal(err)
+		}
+		file.Decls = append(file.Decls, parsed.Decls...)
 	}
 	declared := 0
 	for node := range ast.Preorder(file) {

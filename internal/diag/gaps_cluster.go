@@ -1,0 +1,52 @@
+package diag
+
+// The kinds of gap in live clusters.
+const (
+	GapForbiddenList     GapKind = "forbidden-list"
+	GapFailedList        GapKind = "failed-list"
+	GapFailedDiscovery   GapKind = "failed-discovery"
+	GapBrokenAPI         GapKind = "broken-api"
+	GapUnknownVersion    GapKind = "unknown-version"
+	GapSelfReview        GapKind = "self-review"
+	GapOtherAuthorizer   GapKind = "other-authorizer"
+	GapPredictedIdentity GapKind = "predicted-identity"
+	GapUnknownGroups     GapKind = "unknown-groups"
+	GapUnaskedSubjects   GapKind = "unasked-subjects"
+	GapUnjudgedAnswers   GapKind = "unjudged-answers"
+)
+
+var clusterGaps = []GapDescription{
+	{Kind: GapForbiddenList, Area: AreaCluster, Unreadable: true,
+		Meaning: "The credentials are not allowed to list a resource. For Secrets, which are optional, this does not change the exit status.",
+		Remedy:  "bind the role in deploy/leastwise.yaml to these credentials"},
+	{Kind: GapFailedList, Area: AreaCluster, Unreadable: true,
+		Meaning: "The server returned an error for a list. For Secrets, which are optional, this does not change the exit status.",
+		Remedy:  "try again when the server is healthy"},
+	{Kind: GapFailedDiscovery, Area: AreaCluster, Unreadable: true,
+		Meaning: "The server's list of APIs could not be read, so custom resources are unknown.",
+		Remedy:  "use credentials that the server accepts; `leastwise whoami` shows which credentials you use"},
+	{Kind: GapBrokenAPI, Area: AreaCluster,
+		Meaning: "An aggregated API does not answer, so its resources are unknown. Rules that name these resources are still analysed.",
+		Remedy:  "see `kubectl get apiservices`"},
+	{Kind: GapUnknownVersion, Area: AreaCluster,
+		Meaning: "The server does not tell these credentials its version.",
+		Remedy:  "give the version with --kube-version"},
+	{Kind: GapSelfReview, Area: AreaCluster,
+		Meaning: "The credentials are not allowed to list roles and bindings, so the answer comes from what the server says about the caller.",
+		Remedy:  "for the whole answer, use credentials that have the role in deploy/leastwise.yaml"},
+	{Kind: GapOtherAuthorizer, Area: AreaCluster,
+		Meaning: "The server has another authorizer, such as a webhook, which does not list what it allows.",
+		Remedy:  "`can me` asks every authorizer about one request"},
+	{Kind: GapPredictedIdentity, Area: AreaCluster,
+		Meaning: "The server was not asked, so the identity is a prediction from the kubeconfig and the flags.",
+		Remedy:  "remove --offline to ask the server"},
+	{Kind: GapUnknownGroups, Area: AreaCluster,
+		Meaning: "The server does not tell a client its groups, so the caller may be in more groups.",
+		Remedy:  "ask the people who run the identity provider, or use Kubernetes 1.27 or later"},
+	{Kind: GapUnaskedSubjects, Area: AreaCluster,
+		Meaning: "`verify` reached its limit before it asked about every subject.",
+		Remedy:  "raise --limit, or choose subjects with --subject"},
+	{Kind: GapUnjudgedAnswers, Area: AreaCluster, Unreadable: true,
+		Meaning: "The server and Leastwise disagree, but objects that could not be listed may be the reason.",
+		Remedy:  "bind the role in deploy/leastwise.yaml to these credentials"},
+}
