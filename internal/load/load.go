@@ -45,6 +45,8 @@ type Rendering struct {
 	Streams  []Stream
 	Gaps     []diag.Gap
 	Warnings []diag.Warning
+	// Release is set for a chart.
+	Release *Release
 }
 
 // Input is what Read found.
@@ -52,6 +54,8 @@ type Input struct {
 	Objects *snapshot.Objects
 	// Streams are the texts that hold Kubernetes objects, in the order that they apply.
 	Streams []Stream
+	// Installs are the charts and the GitOps objects that were rendered.
+	Installs []Install
 }
 
 // Origin says where a Stream's text came from.

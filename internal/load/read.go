@@ -41,7 +41,7 @@ func Read(ctx context.Context, options Options) (*Input, error) {
 	if err := r.checkNotEmpty(arguments); err != nil {
 		return nil, err
 	}
-	input := &Input{Objects: gather(r.sources)}
+	input := &Input{Objects: gather(r.sources), Installs: r.installs}
 	input.Objects.Gaps = append(input.Objects.Gaps, r.Gaps...)
 	input.Objects.Warnings = append(input.Objects.Warnings, r.Warnings...)
 	for _, s := range r.sources {
@@ -62,6 +62,7 @@ type argument struct {
 type reader struct {
 	Options
 	sources  []*source
+	installs []Install
 	Gaps     []diag.Gap
 	Warnings []diag.Warning
 
@@ -167,6 +168,9 @@ func (r *reader) render(ctx context.Context, renderer Renderer, path string) err
 		}
 		r.rendered[key] = true
 		r.sources = append(r.sources, &source{Stream: stream, open: textOpener(stream.Text)})
+	}
+	if rendering.Release != nil {
+		r.installs = append(r.installs, Install{Release: rendering.Release, Streams: rendering.Streams, Incomplete: diag.AnyUnreadable(rendering.Gaps)})
 	}
 	r.Gaps, r.Warnings = append(r.Gaps, rendering.Gaps...), append(r.Warnings, rendering.Warnings...)
 	return nil

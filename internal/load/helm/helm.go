@@ -75,7 +75,7 @@ func (r *release) render(ctx context.Context) (*load.Rendering, error) {
 	if err != nil {
 		return nil, r.explain(err, missing)
 	}
-	rendering := &load.Rendering{}
+	rendering := &load.Rendering{Release: &load.Release{Name: cmp.Or(r.options.Release, r.chart.Name())}}
 	for _, name := range missing {
 		rendering.Gaps = append(rendering.Gaps, diag.GapMissingDependency.New(r.at("Chart.yaml"),
 			"the chart's dependency %s has not been fetched, so what it installs is unknown", name).WithRemedy(r.fetchRemedy()))
