@@ -36,6 +36,42 @@ type CustomKind struct {
 	Fields []string
 }
 
+// Keep returns what is kept of an object. prune returns the parts of it that some paths lead to.
+func (k CustomKind) Keep(prune func(paths []string) any) map[string]any {
+	if k.Kind != "AppProject" {
+		fields, _ := prune(k.Fields).(map[string]any)
+		return fields
+	}
+	fields, _ := prune(append(slices.Clip(k.Fields), "spec.sourceRepos")).(map[string]any)
+	if spec, _ := fields["spec"].(map[string]any); spec["sourceRepos"] != nil {
+		spec["sourceRepos"] = withoutAddresses(spec["sourceRepos"])
+	}
+	return fields
+}
+
+// withoutAddresses keeps of a list of patterns only which are "*", since an address may hold a password.
+func withoutAddresses(value any) []any {
+	patterns, _ := value.([]any)
+	kept := make([]any, len(patterns))
+	for i, pattern := range patterns {
+		kept[i] = "(an address)"
+		if pattern == "*" {
+			kept[i] = pattern
+		}
+	}
+	return kept
+}
+
+// CustomOf returns the other half of an object that is kept both as a Workload and as a Custom, or nil.
+func (s *Snapshot) CustomOf(w *Workload) *Custom {
+	for i, _ := search(s.Customs, w.Ref()); i < len(s.Customs) && s.Customs[i].Ref() == w.Ref(); i++ {
+		if custom := s.Customs[i]; custom.Group == w.Group && custom.Kind == w.Kind {
+			return custom
+		}
+	}
+	return nil
+}
+
 // CustomKinds are the kinds that an analysis reads beyond the typed ones.
 var CustomKinds = []CustomKind{
 	{"kustomize.toolkit.fluxcd.io", "Kustomization", "kustomizations", true,
