@@ -26,6 +26,8 @@ type Input struct {
 	// Operators are the controllers that the user described, besides the built-in ones.
 	Operators []reach.Operator
 	Process   Process
+	// ReadApplied reads a path of --applies.
+	ReadApplied AppliedReader
 
 	// Authorizer is set by Index.
 	*access.Authorizer

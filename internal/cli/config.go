@@ -58,7 +58,7 @@ func (f *configFlags) apply(inv *invocation, cmd *cobra.Command, args []string) 
 		settings["filename"], settings["kustomize"] = inputs.Files, inputs.Kustomizations
 		settings["values"], settings["set"], settings["release"] = inputs.Values, inputs.Set, []string{inputs.Release}
 		settings["install-namespace"], settings["kube-version"] = []string{inputs.InstallNamespace}, []string{inputs.KubeVersion}
-		if !given("source", "audit-log", "needs") {
+		if !given("source", "audit-log", "needs", "applies") {
 			settings["source"], settings["audit-log"], settings["needs"] = file.SourceArguments(), file.AuditLogs, file.Needs
 			// What was accepted for these programs says nothing of others.
 			settings["assume"] = file.Assume

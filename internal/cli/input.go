@@ -34,6 +34,8 @@ type inputFlags struct {
 
 	// keepStreams is set by a command that edits the input's text.
 	keepStreams bool
+	// sharedValues is set if --values and --set may be meant for a chart under --applies.
+	sharedValues bool
 }
 
 func (f *inputFlags) register(cmd *cobra.Command) {
@@ -109,6 +111,7 @@ func (f *inputFlags) settings(inv *invocation) (*answer.Input, error) {
 		Options: snapshot.Options{InstallNamespace: f.installNamespace},
 		Process: answer.Process{Stdin: inv.In, Env: inv.env, Progress: inv.progress},
 	}
+	in.ReadApplied = f.appliedReader(inv, in)
 	if f.kubeVersion != "" {
 		version, err := snapshot.ParseVersion(f.kubeVersion)
 		if err != nil {
@@ -136,7 +139,7 @@ func (f *inputFlags) loadOptions(inv *invocation, in *answer.Input, progress fun
 		Paths: f.files, Kustomizations: f.kustomizations, Stdin: inv.In,
 		Values: f.values, Set: f.set, Release: f.release, Namespace: f.installNamespace, KubeVersion: f.kubeVersion,
 		Helm: helm.Render, Kustomize: kustomize.Render, RenderTimeout: f.renderTimeout,
-		AllowRemote: f.allowRemote, KeepStreams: f.keepStreams, Progress: progress,
+		AllowRemote: f.allowRemote, KeepStreams: f.keepStreams, SharedValues: f.sharedValues, Progress: progress,
 	}
 	if options.KubeVersion == "" && in.Cluster != nil {
 		options.KubeVersion = in.Cluster.Cluster.Version

@@ -22,4 +22,5 @@ type Release struct {
 	Name string
 	// StorageNamespace is where Helm keeps the release's Secrets. "" is the install namespace.
 	StorageNamespace string
+	Lookups          []Lookup
 }

@@ -31,6 +31,11 @@ type Options struct {
 	// RenderTimeout, if set, replaces limit.RenderTime.
 	RenderTimeout time.Duration
 
+	// Shallow leaves out what GitOps objects install, with no gap for it.
+	Shallow bool
+	// SharedValues is set if Values and Set may be meant for a chart in another input.
+	SharedValues bool
+
 	// KeepStreams fills Input.Streams.
 	KeepStreams bool
 	// Progress, if set, is told what is being read.
@@ -82,6 +87,8 @@ type Stream struct {
 	// Lines maps a rendering's lines to those of the named file, where they are known. Without
 	// it, positions are lines of Text.
 	Lines map[int]int
+	// ChartCRDs is set for a file in a chart's crds folder.
+	ChartCRDs bool
 }
 
 // Parse reads the objects in the streams. Unlike Read, it does not mind finding none.

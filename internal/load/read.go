@@ -32,7 +32,7 @@ func Read(ctx context.Context, options Options) (*Input, error) {
 			arguments = append(arguments, argument{path, r.sources[first:]})
 		}
 	}
-	if !r.sawChart && len(options.Values)+len(options.Set) > 0 {
+	if !r.sawChart && !options.SharedValues && len(options.Values)+len(options.Set) > 0 {
 		r.Warnings = append(r.Warnings, diag.Warning{Message: "--values and --set have no effect, because the input has no chart"})
 	}
 	if err := readSources(ctx, r.sources, options); err != nil {

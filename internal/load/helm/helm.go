@@ -75,7 +75,7 @@ func (r *release) render(ctx context.Context) (*load.Rendering, error) {
 	if err != nil {
 		return nil, r.explain(err, missing)
 	}
-	rendering := &load.Rendering{Release: &load.Release{Name: cmp.Or(r.options.Release, r.chart.Name())}}
+	rendering := &load.Rendering{Release: &load.Release{Name: cmp.Or(r.options.Release, r.chart.Name()), Lookups: r.lookups()}}
 	for _, name := range missing {
 		rendering.Gaps = append(rendering.Gaps, diag.GapMissingDependency.New(r.at("Chart.yaml"),
 			"the chart's dependency %s has not been fetched, so what it installs is unknown", name).WithRemedy(r.fetchRemedy()))
@@ -85,7 +85,7 @@ func (r *release) render(ctx context.Context) (*load.Rendering, error) {
 			"the chart requires Kubernetes %s but was rendered for %s; choose the version with --kube-version", wanted, r.capabilities.KubeVersion.Version))
 	}
 	for _, crd := range r.chart.CRDObjects() {
-		rendering.Streams = append(rendering.Streams, load.Stream{Name: r.file(crd.Filename), Origin: load.FromHelm, Text: crd.File.Data})
+		rendering.Streams = append(rendering.Streams, load.Stream{Name: r.file(crd.Filename), Origin: load.FromHelm, Text: crd.File.Data, ChartCRDs: true})
 	}
 	markLines(r.chart)
 	marked, _ := r.execute(ctx) // If the marks break a template, no line is known.
