@@ -143,7 +143,8 @@ func (d *decoder) object(v tree.Value, inherited objectType) {
 		d.settings(o)
 	case groupKind{"", "PersistentVolume"}:
 		d.persistentVolume(o)
-	case groupKind{"storage.k8s.io", "VolumeAttachment"}, groupKind{"resource.k8s.io", "ResourceSlice"}:
+	case groupKind{"storage.k8s.io", "VolumeAttachment"}, groupKind{"resource.k8s.io", "ResourceSlice"},
+		groupKind{"certificates.k8s.io", "PodCertificateRequest"}:
 		d.nodeObject(o)
 	case groupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}:
 		d.customResourceDefinition(o)

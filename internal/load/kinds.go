@@ -134,7 +134,7 @@ func (d *decoder) custom(o object, kind groupKind) {
 		}
 		custom := &snapshot.Custom{Group: kind.group}
 		d.meta(o, &custom.Meta)
-		custom.Fields, _ = prune(o.Value, known.Fields).(map[string]any)
+		custom.Fields = known.Keep(func(paths []string) any { return prune(o.Value, paths) })
 		d.Customs = append(d.Customs, custom)
 	}
 }

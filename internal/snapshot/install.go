@@ -30,7 +30,12 @@ func (s *Snapshot) install(input *Objects, namespace string) {
 	s.TokenSecrets = installKind(s, input.TokenSecrets, always)
 	s.ConfigMaps = installKind(s, input.ConfigMaps, always)
 	s.PersistentVolumes = installKind(s, input.PersistentVolumes, never)
-	s.NodeObjects = installKind(s, input.NodeObjects, never)
+	s.NodeObjects = installKind(s, input.NodeObjects, func(m *Meta) string {
+		if m.Kind == "PodCertificateRequest" {
+			return namespace
+		}
+		return ""
+	})
 	s.Customs = installKind(s, input.Customs, unlessClusterKind)
 	s.installSettings(input.Settings, namespace)
 	s.forgetDisputedEnvironments(input.Workloads, namespace)

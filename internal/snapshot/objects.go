@@ -167,7 +167,7 @@ type PersistentVolume struct {
 	Secrets []Ref
 }
 
-// NodeObject is a VolumeAttachment or a ResourceSlice, which belongs to one node.
+// NodeObject is a VolumeAttachment, a ResourceSlice or a PodCertificateRequest, which belongs to one node.
 type NodeObject struct {
 	Meta
 	NodeName string
