@@ -19,6 +19,8 @@ type ability struct {
 	linkGains func(b *builder, from vertex, within scope)
 	// hasTargets reports whether a scope has anything for it to act on. It only keeps the graph small.
 	hasTargets func(b *builder, within scope) bool
+	// narrows, if set, replaces the scope in which the ability is held.
+	narrows func(scope) scope
 
 	// clusterWide abilities need a ClusterRoleBinding.
 	clusterWide bool
@@ -49,6 +51,9 @@ const (
 )
 
 func (a *ability) narrow(within scope) scope {
+	if a.narrows != nil {
+		return a.narrows(within)
+	}
 	if a.anywhere {
 		return scope{}
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 
 	"leastwise/internal/diag"
 	"leastwise/internal/rbac"
@@ -51,7 +52,12 @@ func Write(w io.Writer, s *snapshot.Snapshot, gaps []diag.Gap) error {
 		list.add(&node.Meta, "", fields{})
 	}
 	for _, workload := range s.Workloads {
-		list.add(&workload.Meta, workload.Group, workloadFields(workload))
+		object := workloadFields(workload)
+		if custom := s.CustomOf(workload); custom != nil {
+			spec, _ := custom.Fields["spec"].(map[string]any)
+			maps.Copy(object.at("spec"), spec)
+		}
+		list.add(&workload.Meta, workload.Group, object)
 	}
 	for _, volume := range s.PersistentVolumes {
 		list.add(&volume.Meta, "", volumeFields(volume))
@@ -60,7 +66,9 @@ func Write(w io.Writer, s *snapshot.Snapshot, gaps []diag.Gap) error {
 		list.add(&owned.Meta, nodeObjectGroups[owned.Kind], fields{}.with("spec.nodeName", owned.NodeName))
 	}
 	for _, custom := range s.Customs {
-		list.add(&custom.Meta, custom.Group, customFields(custom))
+		if _, isWorkload := snapshot.PodSpecPath(custom.Group, custom.Kind); !isWorkload {
+			list.add(&custom.Meta, custom.Group, customFields(custom))
+		}
 	}
 	return list.close()
 }
