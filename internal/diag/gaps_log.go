@@ -4,6 +4,8 @@ package diag
 const (
 	GapLogCorrupt    GapKind = "log-corrupt-record"
 	GapLogCut        GapKind = "log-cut-short"
+	GapLogUnread     GapKind = "log-unread"
+	GapLogPartial    GapKind = "log-partial-response"
 	GapLogForeign    GapKind = "log-foreign-record"
 	GapLogUnanswered GapKind = "log-unanswered-request"
 	GapLogLimit      GapKind = "log-limit"
@@ -16,8 +18,14 @@ var logGaps = []GapDescription{
 	{Kind: GapLogCut, Area: AreaLog, Unreadable: true,
 		Meaning: "An audit log ends in the middle of a record or of compressed data.",
 		Remedy:  "copy the file again"},
+	{Kind: GapLogUnread, Area: AreaLog, Unreadable: true,
+		Meaning: "A file or a record among the audit logs cannot be opened or decoded, or is in a format that Leastwise does not read. Any request could be there.",
+		Remedy:  "unpack it, or export the events as JSON; if it is not a log, move it out of the folder"},
+	{Kind: GapLogPartial, Area: AreaLog, Unreadable: true,
+		Meaning: "A response of a log service is one page of more, stopped at a limit, or reports an error.",
+		Remedy:  "export all the results; if you have every page, give only their records, for example with jq -c '.events[]'"},
 	{Kind: GapLogForeign, Area: AreaLog,
-		Meaning: "A record or a file is not a Kubernetes audit event, and was skipped."},
+		Meaning: "A record or a file is known to hold no request, such as a line of another log. It was skipped."},
 	{Kind: GapLogUnanswered, Area: AreaLog,
 		Meaning: "The log shows that a request arrived, but not its result."},
 	{Kind: GapLogLimit, Area: AreaLog,

@@ -9,8 +9,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
@@ -27,8 +25,6 @@ const (
 const (
 	// maxLayers allows for a delivery stream that compresses what was compressed already.
 	maxLayers = 2
-	// maxWindow is what the zstd command accepts unless told otherwise.
-	maxWindow = 128 << 20
 
 	byteOrderMark = "\uFEFF"
 )
@@ -68,44 +64,34 @@ func ReadError(path string, err error) *diag.Error {
 	return diag.Errorf(diag.Position{File: Name(path)}, "cannot be read: %w", err)
 }
 
-// Reader undoes gzip and zstd, a byte order mark, UTF-16 and UTF-32, going by the content.
+// Reader undoes compression, a byte order mark, UTF-16 and UTF-32, going by the content.
 func Reader(r io.Reader) (io.Reader, error) {
 	for layers := 0; ; layers++ {
 		buffered := bufio.NewReaderSize(r, 64<<10)
-		start, err := buffered.Peek(4)
+		start, err := buffered.Peek(maxMagic)
 		if err != nil && !errors.Is(err, io.EOF) {
 			return nil, err
 		}
-		switch head, wide := string(start), WideEncoding(start); {
-		case isGzip(head) && layers < maxLayers:
-			r, err = gzip.NewReader(buffered)
-		case isZstd(head) && layers < maxLayers:
-			// With no concurrency the decoder has nothing to close.
-			r, err = zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
-		case wide != nil:
-			return wide.NewDecoder().Reader(buffered), nil
-		case strings.HasPrefix(head, byteOrderMark):
-			_, err = buffered.Discard(len(byteOrderMark))
-			return buffered, err
-		default:
-			return buffered, nil
+		if !IsCompressed(start) || layers == maxLayers {
+			return Decode(buffered), nil
 		}
-		if err != nil {
+		if r, err = Decompress(buffered); err != nil {
 			return nil, err
 		}
 	}
 }
 
-// IsCompressed reports whether Reader would unpack a file that starts so.
-func IsCompressed(start []byte) bool {
-	head := string(start[:min(len(start), 4)])
-	return isGzip(head) || isZstd(head)
+// Decode undoes a byte order mark, UTF-16 and UTF-32. The caller has peeked at r, and met any error.
+func Decode(r *bufio.Reader) io.Reader {
+	start, _ := r.Peek(min(4, r.Buffered()))
+	if wide := WideEncoding(start); wide != nil {
+		return wide.NewDecoder().Reader(r)
+	}
+	if strings.HasPrefix(string(start), byteOrderMark) {
+		_, _ = r.Discard(len(byteOrderMark))
+	}
+	return r
 }
-
-func isGzip(head string) bool { return strings.HasPrefix(head, "\x1f\x8b") }
-
-// isZstd knows the skippable frame too, with which parallel compressors begin.
-func isZstd(head string) bool { return head == "\x28\xb5\x2f\xfd" || head == "\x50\x2a\x4d\x18" }
 
 // WideEncoding tells UTF-16 and UTF-32 by their mark, or by the zeros around a first ASCII
 // letter. For any other start of a file it returns nil.

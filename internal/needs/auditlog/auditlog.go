@@ -1,6 +1,10 @@
 // Package auditlog learns what subjects need from Kubernetes audit logs, as the API server writes
-// them and as EKS, AKS and GKE export them. It streams, so its memory grows with the distinct
+// them and as clouds and log services export them. It streams, so its memory grows with the distinct
 // permissions and not with the events.
+//
+// Every file and every record is read, or is known to hold no request, or is a gap. An unpacker turns
+// each source into logFiles, worker.readRecord enters each record in its file's account, and
+// logFile.gaps takes whatever that account does not explain for a gap.
 //
 // It has its own JSON cursor, because with jsontext a log takes about 45% more CPU time from end to
 // end (BenchmarkScan compares the two). It has its own splitter, because jsontext and load/split
@@ -8,11 +12,12 @@
 package auditlog
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"runtime"
+	"slices"
 	"sync"
 
 	"leastwise/internal/diag"
@@ -37,11 +42,11 @@ func Read(ctx context.Context, paths []string, options Options) (needs.Profile, 
 		return needs.Profile{}, err
 	}
 	cores := runtime.GOMAXPROCS(0)
-	r := &reading{options: options, sources: sources, failures: make([]error, len(sources)), batches: make(chan *batch, cores)}
+	r := &reading{options: options, sources: sources, files: make([][]*logFile, len(sources)), batches: make(chan *batch, cores)}
 	for _, file := range sources {
 		r.total += file.size
 	}
-	finished := make(chan *worker, 1)
+	finished := make(chan *ledger, 1)
 	go func() { finished <- r.run(ctx, cores) }()
 	select {
 	case <-ctx.Done():
@@ -51,7 +56,7 @@ func Read(ctx context.Context, paths []string, options Options) (needs.Profile, 
 		if ctx.Err() != nil {
 			return needs.Profile{}, ctx.Err()
 		}
-		return r.result(all)
+		return r.result(all, paths)
 	}
 }
 
@@ -59,25 +64,17 @@ func Read(ctx context.Context, paths []string, options Options) (needs.Profile, 
 type reading struct {
 	options Options
 	sources []source
-	// failures holds, for each source, why it could not be read to its end.
-	failures []error
-	batches  chan *batch
-	spare    sync.Pool
+	// files holds what was found in each source.
+	files   [][]*logFile
+	batches chan *batch
+	spare   sync.Pool
 
 	progress    sync.Mutex
 	done, total int64
 }
 
-// brokenStream is compressed data that could be read only up to a line.
-type brokenStream struct {
-	line  int
-	cause error
-}
-
-func (b *brokenStream) Error() string { return b.cause.Error() }
-
 // run has files cut into batches and the batches decoded, each on all cores, and returns the sum.
-func (r *reading) run(ctx context.Context, cores int) *worker {
+func (r *reading) run(ctx context.Context, cores int) *ledger {
 	workers := make([]*worker, cores)
 	var decoding sync.WaitGroup
 	for i := range workers {
@@ -94,49 +91,48 @@ func (r *reading) run(ctx context.Context, cores int) *worker {
 	for i := range r.sources {
 		turns <- struct{}{}
 		cutting.Go(func() {
-			r.failures[i] = r.readFile(ctx, i)
+			r.files[i] = r.readSource(ctx, r.sources[i])
 			<-turns
 		})
 	}
 	cutting.Wait()
 	close(r.batches)
 	decoding.Wait()
-	for _, w := range workers[1:] {
-		workers[0].merge(w)
-	}
-	return workers[0]
-}
-
-func (w *worker) merge(other *worker) {
-	w.ledger.merge(&other.ledger)
-	for file, theirs := range other.files {
-		if w.files[file] == nil {
-			w.files[file] = &fileStats{}
+	for i, w := range workers {
+		for file, stats := range w.files {
+			file.merge(stats)
 		}
-		w.files[file].merge(theirs)
+		if i > 0 {
+			workers[0].merge(&w.ledger)
+		}
 	}
+	return &workers[0].ledger
 }
 
-func (r *reading) result(all *worker) (needs.Profile, error) {
+func (r *reading) result(all *ledger, roots []string) (needs.Profile, error) {
 	profile := all.profile()
-	events := map[string]int{}
-	gaps := map[string][]diag.Gap{}
+	pages := addUpPages(slices.Concat(r.files...))
+	events, gapsUnder := map[string]int{}, map[string][]diag.Gap{}
+	var gaps []diag.Gap
 	for i, source := range r.sources {
-		broken, isBroken := errors.AsType[*brokenStream](r.failures[i])
-		if r.failures[i] != nil && !isBroken {
-			return needs.Profile{}, r.failures[i]
+		for _, file := range r.files[i] {
+			if err := fatal(source, file); err != nil {
+				return needs.Profile{}, err
+			}
+			found := file.gaps(pages)
+			gaps = append(gaps, found...)
+			for _, root := range source.roots {
+				events[root] += file.events
+				gapsUnder[root] = append(gapsUnder[root], found...)
+			}
 		}
-		found := cmp.Or(all.files[i], &fileStats{})
-		events[source.root] += found.events
-		gaps[source.root] = append(gaps[source.root], found.gaps(source.name(), broken)...)
 	}
-	for _, source := range r.sources {
-		if events[source.root] == 0 {
-			return needs.Profile{}, noEvents(source.root, gaps[source.root])
+	for _, root := range roots {
+		if events[root] == 0 {
+			return needs.Profile{}, noEvents(root, gapsUnder[root])
 		}
-		profile.Gaps = append(profile.Gaps, gaps[source.root]...)
-		delete(gaps, source.root)
 	}
+	profile.Gaps = append(profile.Gaps, fold(gaps)...)
 	if len(profile.Needs)+len(profile.Denied) == 0 {
 		return needs.Profile{}, diag.Errorf(diag.Position{File: r.sources[0].name()}, "no audit event shows an authenticated request and its result").
 			WithRemedy("the audit policy must record the stage ResponseComplete")
@@ -144,8 +140,22 @@ func (r *reading) result(all *worker) (needs.Profile, error) {
 	return needs.Merge(profile), nil
 }
 
+// fatal returns an error for the failures that are not gaps.
+func fatal(s source, file *logFile) error {
+	_, isUnreadable := errors.AsType[*fs.PathError](file.failure)
+	switch {
+	case isUnreadable && s.isNamed():
+		return textfile.ReadError(s.path, file.failure)
+	case errors.Is(file.failure, errTooLong):
+		return diag.Errorf(diag.Position{File: file.name, Line: file.line}, "this record is longer than the limit of %d MiB", MaxRecord>>20).
+			WithRemedy("remove the record, or log at the Metadata level; for the response of a log service, ask for smaller pages")
+	default:
+		return nil
+	}
+}
+
 func noEvents(root string, gaps []diag.Gap) error {
-	const formats = "--audit-log reads the API server's JSON log, and JSON exports from EKS, AKS and GKE"
+	const formats = "--audit-log reads the API server's JSON log, and JSON exports of it from EKS, AKS, GKE and log services"
 	for _, gap := range gaps {
 		if gap.Unreadable {
 			return diag.Errorf(gap.Position, "no audit event could be read: %s", gap.Message).WithRemedy(formats)

@@ -18,6 +18,8 @@ type cursor struct {
 	data   []byte
 	pos    int
 	failed bool
+	// failedAt is how far the text was sound.
+	failedAt int
 	// scratch receives the strings that have escapes.
 	scratch *[]byte
 }
@@ -27,7 +29,9 @@ func newCursor(data []byte, scratch *[]byte) cursor {
 }
 
 func (c *cursor) fail() {
-	c.failed, c.pos = true, len(c.data)
+	if !c.failed {
+		c.failed, c.failedAt, c.pos = true, c.pos, len(c.data)
+	}
 }
 
 // peek returns the next byte that is not white space or a control character, or 0 at the end.
@@ -127,6 +131,7 @@ func (c *cursor) rawString() (raw []byte, escaped bool) {
 			i++
 		}
 	}
+	c.pos = len(data)
 	c.fail()
 	return nil, false
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"reflect"
 	"runtime"
@@ -102,16 +101,9 @@ func TestCancellation(t *testing.T) {
 }
 
 func TestFoldersAndOrderAndCores(t *testing.T) {
-	dir := t.TempDir()
-	files := map[string]string{
+	dir := writeFolder(t, map[string]string{
 		"a.log": strings.Repeat(logOf(sample[:2]...), 1000), "old/b.log.gz": gzipped(logOf(sample[2:]...)), "README": "notes\n", ".hidden": "{oops",
-	}
-	for name, text := range files {
-		path := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
-			t.Fatal(err)
-		}
-	}
+	})
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	paths := []string{dir, filepath.Join(dir, "a.log")}
 	var first needs.Profile
@@ -129,7 +121,7 @@ func TestFoldersAndOrderAndCores(t *testing.T) {
 		}
 	}
 	expect(t, strings.ReplaceAll(summary(first), "x1000", "x1"), sampleSummary...)
-	expect(t, gapSummary(first), "log-foreign-record:0")
+	expect(t, gapSummary(first))
 	if _, err := Read(t.Context(), []string{paths[0], filepath.Join(dir, "absent")}, Options{}); err == nil {
 		t.Error("a file that does not exist was read")
 	}

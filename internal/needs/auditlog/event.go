@@ -1,6 +1,7 @@
 package auditlog
 
 import (
+	"cmp"
 	"time"
 
 	"leastwise/internal/needs"
@@ -27,9 +28,17 @@ type identity struct {
 	name, uid, groups, extra []byte
 }
 
+// origin is what the wrappers around an event say about its log.
+type origin struct {
+	kind needs.LogKind
+	// admin is set by the wrappers of AKS's admin log.
+	admin bool
+}
+
 // event holds the fields of one audit event that are used. They point into the input.
 type event struct {
-	kind  needs.LogKind
+	origin
+	id    []byte
 	stage stage
 	verb  []byte
 	uri   []byte
@@ -46,15 +55,19 @@ type event struct {
 
 	// isAuditEvent is set by a field that only audit events have.
 	isAuditEvent bool
-	// admin and table are set by the wrappers of AKS.
-	admin, table bool
-	// otherCell marks a cell of a CloudWatch Logs Insights result other than the one with the event.
-	otherCell bool
+	// table is set by a column of AKS's tables.
+	table bool
+	// CloudWatch keeps an event under "message", and so do many log shippers. The other members tell them apart.
+	inMessage, hasCloudWatchMember, hasOtherMember bool
+	// isCell marks a cell of a CloudWatch Logs Insights result.
+	isCell bool
+	// needsSearch is set where a wrapper's member holds something other than one whole object.
+	needsSearch bool
 	// list is set where the record holds many events rather than one.
 	list bool
 }
 
-// maxWrappers bounds how often an event may be wrapped in another record.
+// maxWrappers bounds how often an event may be wrapped for readObject. A search goes deeper.
 const maxWrappers = 4
 
 // isListKey reports whether exports keep their records under this name.
@@ -66,8 +79,8 @@ func isListKey(key []byte) bool {
 	return false
 }
 
-// readObject reads the members of a record in any of the formats. Their names do not clash, so
-// nothing needs to know the format beforehand.
+// readObject reads an event, alone or in the wrapper of a cloud, in one pass. The names of their
+// members do not clash, so nothing needs to know the format beforehand.
 func (e *event) readObject(c *cursor, wrappers int) {
 	for more := c.enter('{', '}'); more; more = c.next('}') {
 		e.readField(c.key(), c, wrappers)
@@ -77,7 +90,8 @@ func (e *event) readObject(c *cursor, wrappers int) {
 func (e *event) readField(key []byte, c *cursor, wrappers int) {
 	switch string(key) {
 	case "auditID", "AuditId":
-		e.isAuditEvent = true
+		e.id, e.isAuditEvent = c.raw(), true
+	case "kind", "apiVersion", "level", "sourceIPs", "userAgent":
 		c.skip()
 	case "stage", "Stage":
 		e.stage = stageNamed(c.text())
@@ -113,9 +127,15 @@ func (e *event) readField(key []byte, c *cursor, wrappers int) {
 func (e *event) readWrapper(key []byte, c *cursor, wrappers int) {
 	switch string(key) {
 	case "field":
-		e.otherCell = string(c.text()) != "@message"
+		e.isCell, e.hasCloudWatchMember = true, true
+		c.skip()
+	case "logStreamName", "logStream", "logGroup", "ingestionTime", "eventId":
+		e.hasCloudWatchMember = true
+		c.skip()
+	case "id", "extractedFields":
+		c.skip()
 	case "message", "@message", "value":
-		e.kind = needs.LogEKS
+		e.inMessage, e.hasCloudWatchMember = true, e.hasCloudWatchMember || key[0] == '@'
 		e.readPart(c, wholeRecord, wrappers)
 	case "properties", "log_s":
 		e.kind = needs.LogAKS
@@ -130,7 +150,10 @@ func (e *event) readWrapper(key []byte, c *cursor, wrappers int) {
 	case "operation":
 		e.readGKEOperation(c)
 	default:
-		e.list = e.list || wrappers == 0 && isListKey(key) && c.peek() == '['
+		if wrappers == 0 {
+			e.hasOtherMember = true
+			e.list = e.list || isListKey(key) && c.peek() == '['
+		}
 		c.skip()
 	}
 }
@@ -158,9 +181,7 @@ func (e *event) readPart(c *cursor, which part, wrappers int) {
 		inner := newCursor(c.text(), c.scratch)
 		if inner.peek() == '{' {
 			e.readPart(&inner, which, wrappers)
-			if inner.failed || !inner.atEnd() {
-				c.fail()
-			}
+			e.needsSearch = e.needsSearch || inner.failed || !inner.atEnd()
 		}
 		return
 	}
@@ -228,7 +249,8 @@ func (e *event) readStatusField(key []byte, c *cursor) {
 
 func (e *event) readAnnotation(key []byte, c *cursor) {
 	switch string(key) {
-	case "authorization.k8s.io/decision":
+	// Elasticsearch's agents replace the dots.
+	case "authorization.k8s.io/decision", "authorization_k8s_io/decision":
 		switch string(c.text()) {
 		case "allow":
 			e.decision = allowed
@@ -253,6 +275,19 @@ func stageNamed(name []byte) stage {
 	}
 }
 
+// isComplete reports whether the event says who asked for what.
+func (e *event) isComplete() bool {
+	return len(e.user.name) > 0 && len(e.verb) > 0 && e.resolveTarget()
+}
+
+// wrapperOrigin returns what the wrappers that were read say about the log.
+func (e *event) wrapperOrigin() origin {
+	if e.kind == "" && e.inMessage && (e.hasCloudWatchMember || !e.hasOtherMember) {
+		return origin{needs.LogEKS, e.admin}
+	}
+	return e.origin
+}
+
 // logKind tells the kind of log from the wrappers that the event came in.
 func (e *event) logKind() needs.LogKind {
 	switch {
@@ -262,9 +297,7 @@ func (e *event) logKind() needs.LogKind {
 		return needs.LogAKSTable
 	case e.admin:
 		return needs.LogAKSAdmin
-	case e.kind == "":
-		return needs.LogAPIServer
 	default:
-		return e.kind
+		return cmp.Or(e.wrapperOrigin().kind, needs.LogAPIServer)
 	}
 }

@@ -1,17 +1,11 @@
 package auditlog
 
 import (
-	"context"
 	"errors"
 	"io"
-	"io/fs"
-	"os"
-
-	"leastwise/internal/diag"
-	"leastwise/internal/textfile"
 )
 
-func (r *reading) newBatch(file int) *batch {
+func (r *reading) newBatch(file *logFile) *batch {
 	b, ok := r.spare.Get().(*batch)
 	if !ok {
 		b = &batch{data: make([]byte, 0, chunk)}
@@ -28,41 +22,23 @@ func (r *reading) recycle(b *batch) {
 	}
 }
 
-func (r *reading) readFile(ctx context.Context, file int) error {
-	source, stream := r.sources[file], r.options.Stdin
-	if source.path != textfile.StdinPath {
-		opened, err := os.Open(source.path)
-		if err != nil {
-			return textfile.ReadError(source.path, err)
-		}
-		defer opened.Close()
-		stream = opened
-	}
-	in := input{line: 1}
-	in.reader, in.err = textfile.Reader(progressReader{ctx, r, stream})
-	if in.err == nil {
-		in.fill()
-		if isDocument(in.buffer) {
-			in = r.sendRecords(in, file)
-		} else {
-			r.sendLines(&in, file)
-		}
-	}
-	_, unreadable := errors.AsType[*fs.PathError](in.err)
+// feed hands a file's text to the workers, and notes how it ended.
+func (r *reading) feed(file *logFile, text io.Reader) {
+	in := input{reader: text, line: 1}
+	in.fill()
 	switch {
-	case errors.Is(in.err, io.EOF):
-		return nil
-	case unreadable:
-		return textfile.ReadError(source.path, in.err)
-	case errors.Is(in.err, errTooLong):
-		return diag.Errorf(diag.Position{File: source.name(), Line: in.line}, "this record is longer than the limit of %d MiB", MaxRecord>>20).
-			WithRemedy("remove the record, or log at the Metadata level; Leastwise needs only the metadata")
+	case errors.Is(in.err, io.EOF) && isWrittenByHand(file.name, in.buffer):
+	case isDocument(in.buffer):
+		in = r.sendRecords(in, file)
 	default:
-		return &brokenStream{in.line, in.err}
+		r.sendLines(&in, file)
+	}
+	if !errors.Is(in.err, io.EOF) {
+		file.failure, file.line = in.err, in.line
 	}
 }
 
-func (r *reading) sendLines(in *input, file int) {
+func (r *reading) sendLines(in *input, file *logFile) {
 	for {
 		b := r.newBatch(file)
 		b.data, b.line = in.takeLines(b.data)
@@ -74,7 +50,7 @@ func (r *reading) sendLines(in *input, file int) {
 }
 
 // sendRecords returns the input as it ended, at the line where its last record began.
-func (r *reading) sendRecords(in input, file int) input {
+func (r *reading) sendRecords(in input, file *logFile) input {
 	b := r.newBatch(file)
 	s := &splitter{input: in}
 	lastLine := in.line
@@ -95,25 +71,4 @@ func (r *reading) sendRecords(in input, file int) input {
 	r.batches <- b
 	s.line = lastLine
 	return s.input
-}
-
-// progressReader reports progress as a file is read, and stops on cancellation.
-type progressReader struct {
-	ctx     context.Context
-	reading *reading
-	stream  io.Reader
-}
-
-func (m progressReader) Read(p []byte) (int, error) {
-	if err := m.ctx.Err(); err != nil {
-		return 0, err
-	}
-	n, err := m.stream.Read(p)
-	if r := m.reading; r.options.Progress != nil {
-		r.progress.Lock()
-		defer r.progress.Unlock()
-		r.done += int64(n)
-		r.options.Progress(r.done, r.total)
-	}
-	return n, err
 }

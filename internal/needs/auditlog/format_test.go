@@ -59,7 +59,7 @@ func formats(requests []request) map[string]format {
 		}
 	}
 	table := object{"tables": []object{{"columns": columns, "rows": cells}}}
-	return map[string]format{
+	all := map[string]format{
 		"lines":              {needs.LogAPIServer, lines(events)},
 		"event list":         {needs.LogAPIServer, pretty(object{"kind": "EventList", "items": events})},
 		"one-line list":      {needs.LogAPIServer, compact(object{"kind": "EventList", "items": events})},
@@ -86,6 +86,8 @@ func formats(requests []request) map[string]format {
 		"gcloud":              {needs.LogGKE, pretty(entries)},
 		"GKE sink":            {needs.LogGKE, lines(entries)},
 	}
+	maps.Copy(all, serviceFormats(requests))
+	return all
 }
 
 func gzipped(text string) string {
@@ -108,6 +110,9 @@ func TestEveryFormatHoweverSaved(t *testing.T) {
 		"tabs":  func(s string) string { return "\n\n" + strings.ReplaceAll(s, "  ", "\t") + "\n\n" },
 		"flat":  func(s string) string { return strings.ReplaceAll(s, "  ", "") },
 		"gzip":  gzipped,
+		"NULs":  func(s string) string { return strings.Repeat("\x00", 5000) + s },
+		"tar":   func(s string) string { return tarred("audit.log", s) },
+		"zip":   func(s string) string { return zipped("audit.log", s) },
 		"zstd":  func(s string) string { return string(encoder.EncodeAll([]byte(s), nil)) },
 		"UTF-16": func(s string) string {
 			wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s)
@@ -131,11 +136,11 @@ func TestEveryFormatHoweverSaved(t *testing.T) {
 
 // Documents that are many buffers long have records that straddle the buffers' ends.
 func TestLongInputInEveryFormat(t *testing.T) {
-	const repeats = 250
+	const repeats = 251 // Not round, or a response would seem to have stopped at its limit.
 	for name, format := range formats(slices.Repeat(sample, repeats)) {
 		t.Run(name, func(t *testing.T) {
 			profile := mustRead(t, format.text)
-			expect(t, strings.ReplaceAll(summary(profile), "x250", "x1"), sampleSummary...)
+			expect(t, strings.ReplaceAll(summary(profile), "x251", "x1"), sampleSummary...)
 			if got := profile.Logs[0].Requests; got != repeats*len(sample) || len(profile.Gaps) > 0 {
 				t.Errorf("%d requests, gaps %v", got, profile.Gaps)
 			}

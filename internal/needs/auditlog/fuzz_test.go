@@ -19,6 +19,8 @@ func FuzzRead(f *testing.F) {
 		f.Add(format.text)
 	}
 	f.Add(logOf(request{verb: "get", resource: "pods", as: deployer, code: 403, message: `User "a" cannot get resource "b" in API group ""`}))
+	f.Add(zipped("a.tar", tarred("audit.log", logOf(sample[0]))))
+	f.Add(lines([]object{{"message": cutInBody(sample[1])}}))
 	f.Fuzz(func(t *testing.T, text string) {
 		profile, err := readText(t, text)
 		if err != nil {

@@ -84,7 +84,7 @@ func isDocument(head []byte) bool {
 		return false
 	case first[0] == '[':
 		inside := bytes.TrimSpace(first[1:])
-		return len(inside) == 0 || inside[0] == '{' || inside[0] == ']'
+		return len(inside) == 0 || inside[0] == '{' || inside[0] == ']' && opensJSON(first)
 	case first[0] != '{':
 		return false
 	case !hasLines || len(first) == 1 || opensList(first):

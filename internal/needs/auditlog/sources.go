@@ -1,10 +1,11 @@
 package auditlog
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 
 	"leastwise/internal/diag"
 	"leastwise/internal/textfile"
@@ -13,70 +14,98 @@ import (
 // source is one file to read.
 type source struct {
 	path string
-	// root is the path that the user gave: the same, or a folder above.
-	root string
-	size int64
+	// roots are the paths that the user gave and that lead here: the same, or folders above.
+	roots []string
+	size  int64
+	// failure is why something in a folder cannot be opened.
+	failure error
 }
 
 func (s source) name() string { return textfile.Name(s.path) }
 
-// list returns the files at or under the paths, each once. Hidden files in folders are left out.
+// isNamed reports whether the user gave this file itself.
+func (s source) isNamed() bool { return slices.Contains(s.roots, s.path) }
+
+// list returns the files at or under the paths, each once. It follows links.
 func list(paths []string) ([]source, error) {
 	var sources []source
-	seen := map[string]bool{}
+	index := map[string]int{}
 	for _, root := range paths {
 		found, err := listRoot(root)
 		if err != nil {
 			return nil, err
 		}
 		for _, file := range found {
-			key := file.path
-			if resolved, err := filepath.EvalSymlinks(key); err == nil && key != textfile.StdinPath {
-				key, _ = filepath.Abs(resolved)
-			}
-			if !seen[key] {
-				seen[key] = true
+			key := realPath(file.path)
+			i, seen := index[key]
+			if !seen {
+				i, index[key] = len(sources), len(sources)
 				sources = append(sources, file)
+			}
+			if !slices.Contains(sources[i].roots, root) {
+				sources[i].roots = append(sources[i].roots, root)
 			}
 		}
 	}
 	return sources, nil
 }
 
+// realPath is the same for all ways to a file.
+func realPath(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil && path != textfile.StdinPath {
+		if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
+			return resolved
+		}
+	}
+	return path
+}
+
 func listRoot(root string) ([]source, error) {
 	if root == textfile.StdinPath {
-		return []source{{path: root, root: root}}, nil
+		return []source{{path: root}}, nil
 	}
 	info, err := os.Stat(root)
 	if err != nil {
 		return nil, textfile.ReadError(root, err)
 	}
 	if !info.IsDir() {
-		return []source{{root, root, info.Size()}}, nil
+		return []source{{path: root, size: info.Size()}}, nil
 	}
-	var found []source
-	// The separator makes the walk enter a root that is a link.
-	top := root + string(filepath.Separator)
-	err = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
-		switch hidden := err == nil && path != top && strings.HasPrefix(entry.Name(), "."); {
-		case err != nil:
-			return textfile.ReadError(path, err)
-		case hidden && entry.IsDir():
-			return filepath.SkipDir
-		case hidden || entry.IsDir():
-			return nil
-		}
-		info, err := os.Stat(path)
-		if err != nil {
-			return textfile.ReadError(path, err)
-		}
-		if info.Mode().IsRegular() {
-			found = append(found, source{path, root, info.Size()})
-		}
+	found := listFolder(root, map[string]bool{})
+	if len(found) == 0 {
+		return nil, diag.Errorf(diag.Position{File: root}, "no audit event: the folder has no files")
+	}
+	return found, nil
+}
+
+// errNotAFile is for what could block a read for ever.
+var errNotAFile = errors.New("it is a pipe, a socket or a device, which is read only if you name it")
+
+// listFolder enters each folder once, so a cycle of links ends.
+func listFolder(folder string, entered map[string]bool) []source {
+	key := realPath(folder)
+	if entered[key] {
 		return nil
-	})
-	if err == nil && len(found) == 0 {
-		err = diag.Errorf(diag.Position{File: root}, "no audit event: the folder has no files")
 	}
-	return found, err
+	entered[key] = true
+	var found []source
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		found = append(found, source{path: folder, failure: err})
+	}
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		switch info, err := os.Stat(path); {
+		case isBookkeeping(entry.Name()):
+		case err != nil:
+			found = append(found, source{path: path, failure: err})
+		case info.IsDir():
+			found = append(found, listFolder(path, entered)...)
+		case info.Mode().Type()&^fs.ModeIrregular != 0:
+			found = append(found, source{path: path, failure: errNotAFile})
+		default:
+			found = append(found, source{path: path, size: info.Size()})
+		}
+	}
+	return found
 }

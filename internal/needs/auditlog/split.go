@@ -13,6 +13,8 @@ type splitter struct {
 	indent int
 	// ended is set once a truncated record has been reported.
 	ended bool
+	// sent counts the records.
+	sent int
 }
 
 func (s *splitter) split() {
@@ -71,46 +73,72 @@ func (s *splitter) list(item func()) {
 		case b == '{' || b == '[':
 			indent = max(s.indent, 0)
 			item()
+		case b == '"' && s.quotedItem():
 		default:
 			s.skipDamage(indent)
 		}
 	}
 }
 
+// quotedItem emits the string at pos, if it is an item of a list and not the name of a member.
+func (s *splitter) quotedItem() bool {
+	line := s.line
+	s.skipString()
+	length := s.pos - s.start
+	for (s.pos < len(s.buffer) || s.fill()) && isSpace(s.buffer[s.pos]) {
+		s.advance(s.buffer[s.pos])
+	}
+	if s.pos == len(s.buffer) || s.buffer[s.pos] != ',' && s.buffer[s.pos] != ']' {
+		s.pos, s.line = s.start, line
+		return false
+	}
+	s.send(record{text: s.buffer[s.start : s.start+length], line: line})
+	return true
+}
+
 func (s *splitter) value() { s.send(s.cutValue(nil)) }
 
-// document emits the object at pos or, if it turns out to hold a list, that list's records.
+// document emits the object at pos. If it turns out to hold lists, it emits their records, and then
+// the envelope: the object with those lists empty.
 func (s *splitter) document(inTable bool) {
 	var columns [][]byte
 	var earlyRows record
-	holdsList := false
+	var envelope []byte
+	sentBefore := s.sent
 	r := s.cutValue(func(key []byte) bool {
+		if !isListKey(key) && (!inTable || string(key) != "columns" && string(key) != "rows") {
+			return false
+		}
+		if envelope = append(append(envelope, s.buffer[s.start:s.pos]...), "[]"...); len(envelope) > MaxRecord {
+			s.err = errTooLong
+		}
 		switch {
 		case string(key) == "tables" && !inTable:
 			s.list(func() { s.document(true) })
-		case string(key) == "columns" && inTable:
+		case string(key) == "columns":
 			columns = columnNames(s.cutValue(nil).text)
-		case string(key) == "rows" && inTable && columns == nil:
+		case string(key) == "rows" && columns == nil:
 			earlyRows = s.cutValue(nil)
 			earlyRows.text = bytes.Clone(earlyRows.text)
-		case string(key) == "rows" && inTable:
+		case string(key) == "rows":
 			s.rows(columns)
-		case isListKey(key):
-			s.list(s.value)
 		default:
-			return false
+			s.list(s.value)
 		}
-		holdsList = true
+		s.start = s.pos
 		return true
 	})
 	if earlyRows.text != nil {
 		held := splitter{input: input{buffer: earlyRows.text, line: earlyRows.line}, emit: s.send}
 		held.rows(append([][]byte{}, columns...))
 	}
-	if !holdsList {
+	switch {
+	case envelope == nil:
 		s.send(r)
-	} else if r.truncated {
+	case r.truncated:
 		s.send(record{line: s.line, truncated: true})
+	default:
+		s.send(record{text: append(envelope, r.text...), line: r.line, isEnvelope: true, listed: s.sent - sentBefore})
 	}
 }
 
@@ -125,6 +153,7 @@ func (s *splitter) rows(columns [][]byte) {
 func (s *splitter) send(r record) {
 	if !s.ended {
 		s.ended = r.truncated
+		s.sent++
 		s.emit(r)
 	}
 }

@@ -2,21 +2,105 @@ package auditlog
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"leastwise/internal/diag"
 )
 
-// fileStats counts the events and the unusable records of one file.
+// fileStats is the account of one file: every record is in events, or in one of the recordLines.
 type fileStats struct {
-	events                       int
-	corrupt, truncated, notAudit recordLines
-	// damagedJSON is set if something that began as JSON could not be read. Without it or an
-	// event, the file is simply not a log.
-	damagedJSON bool
+	events int
+	// notAudit records are known to hold no request.
+	notAudit recordLines
+	// corrupt and truncated records cannot be parsed. An unknown one has a trace of a request, in no form that is read.
+	corrupt, truncated, unknown recordLines
+	// unanswered events are counted, but were cut before their result.
+	unanswered recordLines
+	// responses are those that are not whole.
+	responses []locatedResponse
+
+	// The rest says what the corrupt and truncated records are, for a file without any event.
+	// damagedJSON began as JSON, and bareMessage is an object that may be a saved refusal.
+	damagedJSON, bareMessage, binary, traced bool
+	// dated lines are those of some program's log, and prose is all other text but checksums.
+	dated, prose int
+}
+
+type locatedResponse struct {
+	response
+	line int
+}
+
+// addDamage counts a record that is not sound JSON.
+func (f *fileStats) addDamage(r record) {
+	switch {
+	case len(r.text) == 0 || len(r.header) == 0 && r.text[0] != '"' && opensJSON(r.text):
+		f.damagedJSON = true
+		f.addUnparsed(r)
+	default:
+		r.text = slices.Concat(r.header, r.text)
+		f.addText(r)
+	}
+}
+
+// addText counts a line that is not JSON. Among events, it may be what is left of one.
+func (f *fileStats) addText(r record) {
+	switch {
+	case isKlog(r.text):
+		f.notAudit.add(r.line)
+		f.dated++
+		return
+	case f.binary || isBinary(r.text):
+		f.binary = true
+	case checksumLine.Match(r.text):
+	case f.traced || hasTrace(r.text):
+		f.traced = true
+	case datedLine.Match(r.text):
+		f.dated++
+	default:
+		f.prose++
+	}
+	f.addUnparsed(r)
+}
+
+func (f *fileStats) addUnparsed(r record) {
+	if r.truncated {
+		f.truncated.add(r.line)
+	} else {
+		f.corrupt.add(r.line)
+	}
+}
+
+// addResponse notes a response that is not whole, and reports whether it is such a one.
+func (f *fileStats) addResponse(r *response, line int) bool {
+	if r.whyPartial() == "" {
+		return false
+	}
+	// Each row of a stream may say the same. The first is enough, but numbered pages must be added up.
+	i := slices.IndexFunc(f.responses, func(other locatedResponse) bool { return !other.isNumberedPage() })
+	switch {
+	case r.isNumberedPage() || i < 0:
+		f.responses = append(f.responses, locatedResponse{*r, line})
+	case line < f.responses[i].line:
+		f.responses[i] = locatedResponse{*r, line}
+	}
+	return true
+}
+
+func (f *fileStats) merge(other *fileStats) {
+	f.events += other.events
+	f.notAudit.merge(other.notAudit)
+	f.corrupt.merge(other.corrupt)
+	f.truncated.merge(other.truncated)
+	f.unknown.merge(other.unknown)
+	f.unanswered.merge(other.unanswered)
+	f.responses = append(f.responses, other.responses...)
+	f.damagedJSON = f.damagedJSON || other.damagedJSON
+	f.bareMessage = f.bareMessage || other.bareMessage
+	f.binary = f.binary || other.binary
+	f.traced = f.traced || other.traced
+	f.dated += other.dated
+	f.prose += other.prose
 }
 
 // recordLines counts records and keeps the first few of their lines.
@@ -61,47 +145,4 @@ func (p *recordLines) String() string {
 		return fmt.Sprintf("%d records", p.count)
 	}
 	return fmt.Sprintf("%d records (lines %s)", p.count, strings.Join(lines, ", "))
-}
-
-var objectStart = regexp.MustCompile(`^\{\s*("|$)`)
-
-func (f *fileStats) damage(r record) {
-	f.damagedJSON = f.damagedJSON || len(r.text) == 0 || objectStart.Match(r.text)
-	if r.truncated {
-		f.truncated.add(r.line)
-	} else {
-		f.corrupt.add(r.line)
-	}
-}
-
-func (f *fileStats) merge(other *fileStats) {
-	f.events += other.events
-	f.corrupt.merge(other.corrupt)
-	f.truncated.merge(other.truncated)
-	f.notAudit.merge(other.notAudit)
-	f.damagedJSON = f.damagedJSON || other.damagedJSON
-}
-
-// gaps takes the file's name, and the failure to decompress it if there was one.
-func (f *fileStats) gaps(file string, broken *brokenStream) []diag.Gap {
-	if f.events == 0 && !f.damagedJSON && broken == nil {
-		return []diag.Gap{diag.GapLogForeign.New(diag.Position{File: file}, "skipped this file, which has no audit event")}
-	}
-	var gaps []diag.Gap
-	add := func(kind diag.GapKind, line int, message, remedy string) {
-		gaps = append(gaps, kind.New(diag.Position{File: file, Line: line}, "%s", message).WithRemedy(remedy))
-	}
-	if f.corrupt.count > 0 {
-		add(diag.GapLogCorrupt, f.corrupt.lines[0], "skipped "+f.corrupt.String()+" as corrupt; the skipped text could contain any request", "")
-	}
-	switch {
-	case broken != nil:
-		add(diag.GapLogCut, broken.line, fmt.Sprintf("cannot decompress the file after this point (%v); the rest of the file was not read", broken.cause), "")
-	case f.truncated.count > 0:
-		add(diag.GapLogCut, f.truncated.lines[0], "skipped the last record, which is incomplete", "if the log was still being written, remove its last line")
-	}
-	if f.notAudit.count > 0 {
-		add(diag.GapLogForeign, f.notAudit.lines[0], "skipped "+f.notAudit.String()+" with no Kubernetes audit event", "")
-	}
-	return gaps
 }

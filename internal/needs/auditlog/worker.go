@@ -2,8 +2,7 @@ package auditlog
 
 import (
 	"bytes"
-	"net/http"
-	"regexp"
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -12,7 +11,7 @@ import (
 
 // batch is a run of one file's text for a worker: whole lines, or else records that lie end to end.
 type batch struct {
-	file int
+	file *logFile
 	data []byte
 	// line is the number of the first line.
 	line    int
@@ -24,22 +23,32 @@ type record struct {
 	// text is empty where only damage was found.
 	text []byte
 	line int
+	// header is what came before it on its line, and kind what that says about the log.
+	header []byte
+	kind   needs.LogKind
 	// columns name the cells of a table's row.
 	columns [][]byte
 	// truncated is set where the input ended before the record or its document did.
 	truncated bool
+	// isEnvelope marks what is left of a document without its lists, which had so many records.
+	isEnvelope bool
+	listed     int
+	// depth counts the lists that it was cut out of by a worker.
+	depth int
 }
 
 // worker decodes batches into a ledger of its own.
 type worker struct {
 	ledger
-	files   map[int]*fileStats
+	files   map[*logFile]*fileStats
 	file    *fileStats
 	event   event
 	scratch []byte
+	// last is a hash of the event that a search found last in this record.
+	last uint64
 }
 
-func newWorker() *worker { return &worker{ledger: newLedger(), files: map[int]*fileStats{}} }
+func newWorker() *worker { return &worker{ledger: newLedger(), files: map[*logFile]*fileStats{}} }
 
 func (w *worker) read(b *batch) {
 	w.file = w.files[b.file]
@@ -48,7 +57,7 @@ func (w *worker) read(b *batch) {
 		w.files[b.file] = w.file
 	}
 	for _, r := range b.records {
-		w.readRecord(r, "", 0)
+		w.readRecord(r)
 	}
 	if len(b.records) > 0 {
 		return
@@ -60,66 +69,102 @@ func (w *worker) read(b *batch) {
 	}
 }
 
-// klogLine starts a line of the API server's ordinary log, which shares standard output with the
-// audit log under --audit-log-path=-.
-var klogLine = regexp.MustCompile(`^[IWEF]\d{4} \d\d:\d\d:\d\d`)
-
-// readLine reads a record, after any prefix such as the time that an export from CloudWatch adds.
-func (w *worker) readLine(line []byte, number int) {
-	r := record{text: bytes.TrimSuffix(bytes.TrimSpace(line), []byte(",")), line: number, truncated: line[len(line)-1] != '\n'}
-	if len(r.text) == 0 {
-		return
-	}
-	var kind needs.LogKind
-	if start := bytes.IndexByte(r.text, '{'); start != 0 {
-		if klogLine.Match(r.text) {
-			w.file.notAudit.add(number)
-			return
-		}
-		prefix := bytes.TrimSpace(r.text[:max(start, 0)])
-		if len(prefix) > 0 && prefix[len(prefix)-1] != '[' && !bytes.ContainsAny(prefix, `"}`) {
-			r.text = r.text[start:]
-			if prefix[0] >= '0' && prefix[0] <= '9' {
-				kind = needs.LogEKS
-			}
-		}
-	}
-	w.readRecord(r, kind, 0)
-}
-
-// readRecord counts a record as an audit event, another kind of record, or corrupt.
-func (w *worker) readRecord(r record, kind needs.LogKind, depth int) {
-	w.scratch = w.scratch[:0]
+// readRecord accounts for a record. Its events are counted, or it is known to hold no request, or
+// it is noted as a fault of its file.
+func (w *worker) readRecord(r record) {
+	w.scratch, w.last = w.scratch[:0], 0
 	c := newCursor(r.text, &w.scratch)
 	e := &w.event
-	*e = event{kind: kind}
+	*e = event{origin: origin{kind: r.kind}}
 	switch {
 	case r.columns != nil:
 		e.readRow(&c, r.columns)
 	case c.peek() == '[':
-		e.list = true
 		c.skip()
+		e.list = c.failed
 	default:
 		e.readObject(&c, 0)
 	}
-	several := !c.failed && c.peek() == '{'
+	several := !c.failed && (c.peek() == '{' || c.peek() == '[')
 	switch {
-	case (e.list || several) && depth < maxWrappers:
-		w.readList(r, kind, depth)
-	case c.failed || !c.atEnd() || e.list:
-		w.file.damage(r)
+	case (e.list || several) && !r.isEnvelope && r.depth < maxWrappers:
+		w.readList(r)
+	case c.failed || !c.atEnd():
+		w.readBroken(r)
+	case !e.needsSearch && e.isComplete():
+		w.accept(e)
 	default:
-		w.readEvent(e, r)
+		w.readWrapped(r)
 	}
 }
 
+// decode reads the object at the cursor as an event. The next one takes its place.
+func (w *worker) decode(c *cursor, from origin) *event {
+	w.event = event{origin: from}
+	w.event.readObject(c, 0)
+	return &w.event
+}
+
+func (w *worker) accept(e *event) {
+	w.file.events++
+	e.kind = e.logKind()
+	e.when = parseTime(e.time)
+	w.countEvent(e)
+}
+
 // readList reads a line that is a whole document, such as one delivery to a webhook or an event hub.
-func (w *worker) readList(whole record, kind needs.LogKind, depth int) {
+func (w *worker) readList(whole record) {
 	s := splitter{input: input{buffer: whole.text, line: whole.line}, emit: func(r record) {
-		r.truncated = r.truncated && whole.truncated
-		w.readRecord(r, kind, depth+1)
+		r.truncated, r.kind, r.depth = r.truncated && whole.truncated, whole.kind, whole.depth+1
+		w.readRecord(r)
 	}}
 	s.split()
+}
+
+// readBroken reads a record that is not sound JSON. Without a wrapper to show where it ends, it
+// counts as cut for its length only if it says so, or if a whole line ends in a body.
+func (w *worker) readBroken(r record) {
+	cut := readCut(r.text)
+	isCut := hasCutMark(r.text) || cut.inBody && !r.truncated
+	if !isCut || !w.countCut(cut, place{origin: origin{kind: r.kind}, line: r.line}) {
+		w.file.addDamage(r)
+	}
+}
+
+// readWrapped reads sound JSON that is not itself an event.
+func (w *worker) readWrapped(r record) {
+	if r.columns != nil {
+		r.text = rowAsObject(r.text, r.columns)
+	}
+	at := place{origin: origin{kind: r.kind}, line: r.line}
+	reply, isFaultyEvent, found := response{records: r.listed}, w.event.isAuditEvent, noRequest
+	if r.text[0] == '{' {
+		at.depth = 1
+		found = w.searchObject(r.text, at, &reply)
+	} else {
+		found = w.search(r.text, at)
+	}
+	switch {
+	case found == accounted:
+	case r.isEnvelope && (r.listed > 0 || found == noRequest):
+	case isFaultyEvent:
+		w.file.addDamage(r)
+	case found != noRequest || hasTrace(r.header):
+		w.file.unknown.add(r.line)
+	case r.text[0] != '"' && reply.hits == 0 && !reply.hidesLimit:
+		w.file.notAudit.add(r.line)
+		w.file.bareMessage = w.file.bareMessage || reply.hasMessage && !reply.isLogLine
+	}
+}
+
+func rowAsObject(row []byte, columns [][]byte) []byte {
+	object, i := []byte{'{'}, 0
+	for cell := range elements(row) {
+		name, _ := json.Marshal(string(columns[i]))
+		object = append(append(append(append(object, name...), ':'), cell...), ',')
+		i++
+	}
+	return append(bytes.TrimSuffix(object, []byte(",")), '}')
 }
 
 func (e *event) readRow(c *cursor, columns [][]byte) {
@@ -133,25 +178,6 @@ func (e *event) readRow(c *cursor, columns [][]byte) {
 	}
 	if cells != len(columns) {
 		c.fail()
-	}
-}
-
-func (w *worker) readEvent(e *event, r record) {
-	hasUser := len(e.user.name) > 0
-	whole := len(e.verb) > 0 && e.resolveTarget()
-	switch {
-	case !e.isAuditEvent && e.otherCell:
-	case !e.isAuditEvent && (!whole || !hasUser):
-		w.file.notAudit.add(r.line)
-	case !hasUser && (e.code == http.StatusUnauthorized || e.stage == received):
-		w.file.events++
-	case !whole || !hasUser:
-		w.file.corrupt.add(r.line)
-	default:
-		w.file.events++
-		e.kind = e.logKind()
-		e.when = parseTime(e.time)
-		w.countEvent(e)
 	}
 }
 

@@ -60,13 +60,27 @@ func withRunTimeNamespace(p rbac.Permission, home string) rbac.Permission {
 	return p
 }
 
+// deniedOnly returns the denied requests that are not also required, as one is that was allowed later.
+func deniedOnly(found *report.Needs) []needs.Record {
+	byOwner, required := lists.GroupBy(found.Needs, recordOwner).Items, map[owner]rbac.Set{}
+	return lists.Filter(found.Denied, func(r needs.Record) bool {
+		o := recordOwner(r)
+		if _, known := required[o]; !known {
+			required[o] = rbac.NewSet(lists.Map(byOwner[o], func(need needs.Record) rbac.Permission {
+				return withRunTimeNamespace(need.Permission(), o.subject.Namespace)
+			})...)
+		}
+		return !needs.Need{Permission: r.Permission(), Evidence: r.Evidence}.MetBy(required[o])
+	})
+}
+
 // caveats are what a generated role leaves out, as lines for comments.
 func caveats(needs *report.Needs) []string {
 	var lines []string
 	for _, log := range needs.Logs {
 		lines = append(lines, fmt.Sprintf("From an audit log of %s.", log.Window()))
 	}
-	for _, r := range needs.Denied {
+	for _, r := range deniedOnly(needs) {
 		lines = append(lines, fmt.Sprintf("Denied in the log, and not granted here: %s, for %s", r.Permission(), r.Subject))
 	}
 	for _, gap := range needs.Gaps {
