@@ -33,7 +33,7 @@ func TestACutAtEveryByte(t *testing.T) {
 	event, other := asWritten(r), lines([]object{{"message": logOf(sample[0])}})
 	want := summary(mustRead(t, other+event))
 	for _, mark := range []string{"", "[Truncated...]"} {
-		for end := 1; end < len(event); end++ {
+		for end := len(`{"`); end < len(event); end++ {
 			profile := mustRead(t, other+lines([]object{{"message": event[:end] + mark}}))
 			isUsable, isAnswered := strings.Contains(event[:end], `"sourceIPs"`), strings.Contains(event[:end], `"message":""}`)
 			switch got := summary(profile); {

@@ -170,7 +170,7 @@ func (w *worker) searchLine(line []byte, at place) finding {
 		}
 	case w.countCut(readCut(line[start:end]), at):
 		return accounted
-	case opensObject(line), hasCutMark(line) && line[0] == '{':
+	case opensObject(line):
 		w.file.addDamage(record{text: line, line: at.line})
 		return accounted
 	}
