@@ -33,7 +33,7 @@ func (f *logFile) gaps(pages pageTotals) []diag.Gap {
 	}
 	switch {
 	case cause != nil && f.line == 0:
-		add(diag.GapLogUnread, 0, "cannot read this file, or all of it (%v); it could contain any request", cause)
+		add(diag.GapLogUnread, 0, "cannot read this file completely: %v", cause)
 	case cause != nil:
 		add(diag.GapLogCut, f.line, "cannot decompress or read the file after this point (%v); the rest of the file was not read", cause)
 	}
@@ -42,7 +42,7 @@ func (f *logFile) gaps(pages pageTotals) []diag.Gap {
 	}
 	if f.events == 0 {
 		if why := f.whyNotRead(); why != "" {
-			add(diag.GapLogUnread, 0, "found no audit event in this file, but it could contain any request: %s", why)
+			add(diag.GapLogUnread, 0, "cannot read this file as an audit log: %s", why)
 			return gaps
 		}
 		if !f.damagedJSON || f.isAsNamed() {
@@ -87,8 +87,8 @@ func (f *logFile) whyNotRead() string {
 		return ""
 	case f.traced || f.unknown.count > 0:
 		return "it seems to describe requests, or to stand in for a log, but not as audit events in JSON"
-	case f.bareMessage && f.notAudit.count == 1:
-		return "it has only a message, as a request that was refused leaves"
+	case f.bareMessage && f.notAudit.count == 1 && f.prose == 0:
+		return "it has only a message, which may be an error from the export"
 	case f.prose > f.dated && !isCompanion(f.name):
 		return "it is text in an unknown format"
 	default:

@@ -81,6 +81,7 @@ func TestFilesWithoutEvents(t *testing.T) {
 		`{"ts":1.5,"caller":"httplog/httplog.go:132","msg":"HTTP","verb":"GET","URI":"/api/v1/pods"}`:   diag.GapLogForeign,
 		"version https://git-lfs.github.com/spec/v1\noid sha256:1234\nsize 99\n":                        diag.GapLogUnread,
 		`<?xml version="1.0"?><Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>`: diag.GapLogUnread,
+		`{"apiVersion":"rbac.authorization.k8s.io/v1","kind":"Role","rules":[{"verbs":["get"]}]}`:       diag.GapLogForeign,
 		`{"message":"Forbidden"}`:                              diag.GapLogUnread,
 		`{"kind":"Status","status":"Failure","code":403}`:      diag.GapLogPartial,
 		"PAR1\x15\x04\x15":                                     diag.GapLogUnread,

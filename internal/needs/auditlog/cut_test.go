@@ -72,6 +72,8 @@ func TestDamageIsNotTakenForACut(t *testing.T) {
 	good, cut := logOf(sample[0]), cutInBody(sample[1])
 	for text, want := range map[string]string{
 		cut:                                      "log-cut-short:2",
+		`{"items":[` + cut + "\n":                "log-corrupt-record:2",
+		lines([]object{{"content": good + cut}}): "log-corrupt-record:2",
 		cut + good:                               "log-corrupt-record:2",
 		lines([]object{{"message": cut + good}}): "log-corrupt-record:2",
 	} {

@@ -26,10 +26,12 @@ func (r *reading) recycle(b *batch) {
 func (r *reading) feed(file *logFile, text io.Reader) {
 	in := input{reader: text, line: 1}
 	in.fill()
-	switch {
+	switch separator := csvSeparator(in.buffer); {
 	case errors.Is(in.err, io.EOF) && isWrittenByHand(file.name, in.buffer):
+	case separator != 0:
+		r.sendRecords(file, func(emit func(record)) { splitCSV(&in, separator, emit) })
 	case isDocument(in.buffer):
-		in = r.sendRecords(in, file)
+		r.sendRecords(file, func(emit func(record)) { splitDocuments(&in, emit) })
 	default:
 		r.sendLines(&in, file)
 	}
@@ -49,16 +51,10 @@ func (r *reading) sendLines(in *input, file *logFile) {
 	}
 }
 
-// sendRecords returns the input as it ended, at the line where its last record began.
-func (r *reading) sendRecords(in input, file *logFile) input {
+// sendRecords batches the records that split emits.
+func (r *reading) sendRecords(file *logFile, split func(emit func(record))) {
 	b := r.newBatch(file)
-	s := &splitter{input: in}
-	lastLine := in.line
-	s.emit = func(found record) {
-		lastLine = found.line
-		if errors.Is(s.err, errTooLong) {
-			return
-		}
+	split(func(found record) {
 		if len(b.records) > 0 && (len(b.data)+len(found.text) > cap(b.data) || len(b.records) > chunk/128) {
 			r.batches <- b
 			b = r.newBatch(file)
@@ -66,9 +62,19 @@ func (r *reading) sendRecords(in input, file *logFile) input {
 		b.data = append(b.data, found.text...)
 		found.text = b.data[len(b.data)-len(found.text):]
 		b.records = append(b.records, found)
+	})
+	r.batches <- b
+}
+
+// splitDocuments leaves in at the line where its last record began, with the reason for its end.
+func splitDocuments(in *input, emit func(record)) {
+	s := &splitter{input: *in}
+	s.emit = func(found record) {
+		in.line = found.line
+		if !errors.Is(s.err, errTooLong) {
+			emit(found)
+		}
 	}
 	s.split()
-	r.batches <- b
-	s.line = lastLine
-	return s.input
+	in.err = s.err
 }

@@ -8,9 +8,6 @@ import (
 )
 
 var (
-	// klogLine is a line of the ordinary log of a Kubernetes component, perhaps after what a container runtime
-	// or an export puts first. The API server's shares standard output with the audit log under --audit-log-path=-.
-	klogLine = regexp.MustCompile(`^(\S+\s+){0,3}([IWEF]\d{4} \d\d:\d\d:\d\d|Trace\[\d+\]:)`)
 	// datedLine is a line of some program's log.
 	datedLine    = regexp.MustCompile(`^(time="?|ts=|\[)?(\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} +\d+ )\d\d:\d\d`)
 	checksumLine = regexp.MustCompile(`^\\?[0-9a-fA-F]{32,128}(\s|$)|^[\w-]+ ?\(.*\) ?= [0-9a-fA-F]+$`)
@@ -19,8 +16,33 @@ var (
 	labels = regexp.MustCompile(`="(?:[^"\\]|\\.)*"[}\]]?|\{\}`)
 )
 
-// isKlog is false for a line that an event ran into.
-func isKlog(line []byte) bool { return klogLine.Match(line) && !containsAny(line, `"auditID"`) }
+// isKlog reports whether a line is from the ordinary log of a Kubernetes component, perhaps after
+// a few words from a container runtime or an export. The API server's shares standard output with
+// the audit log under --audit-log-path=-, so an event may have run into the line.
+func isKlog(line []byte) bool {
+	rest := line
+	for range 4 {
+		if startsLike(rest, "Trace[0") || len(rest) > 0 && bytes.IndexByte([]byte("IWEF"), rest[0]) >= 0 && startsLike(rest[1:], "0000 00:00:00") {
+			return !containsAny(line, `"auditID"`, `"auditID\"`)
+		}
+		space := bytes.IndexByte(rest[:min(len(rest), 100)], ' ')
+		if space < 0 {
+			break
+		}
+		rest = rest[space+1:]
+	}
+	return false
+}
+
+// startsLike takes each 0 in the pattern for any digit.
+func startsLike(text []byte, pattern string) bool {
+	for i := range len(pattern) {
+		if i == len(text) || text[i] != pattern[i] && (pattern[i] != '0' || text[i] < '0' || text[i] > '9') {
+			return false
+		}
+	}
+	return true
+}
 
 // opensObject reports whether a text starts as a JSON object with members does.
 func opensObject(text []byte) bool {
@@ -81,7 +103,7 @@ func kindAfter(header []byte) needs.LogKind {
 	switch header = bytes.Trim(header, "\x00 \t\uFEFF"); {
 	case len(header) == 0:
 		return ""
-	case header[0] >= '0' && header[0] <= '9' && !bytes.ContainsAny(header, " \t"), eksStream.Match(header):
+	case header[0] >= '0' && header[0] <= '9' && !bytes.ContainsAny(header, " \t"), containsAny(header, "audit-") && eksStream.Match(header):
 		return needs.LogEKS
 	default:
 		return needs.LogAPIServer
@@ -91,7 +113,7 @@ func kindAfter(header []byte) needs.LogKind {
 // readLine reads the record on a line, or else notes what sort of text it is.
 func (w *worker) readLine(line []byte, number int) {
 	text := bytes.TrimSuffix(bytes.TrimSpace(line), []byte(","))
-	r := record{text: text, line: number, truncated: line[len(line)-1] != '\n'}
+	r := record{text: text, line: number, isLine: true, truncated: line[len(line)-1] != '\n'}
 	if bytes.HasPrefix(text, []byte(`{"`)) {
 		w.readRecord(r)
 		return

@@ -71,8 +71,13 @@ func (w *worker) searchObject(object []byte, at place, reply *response) finding 
 		w.countOnce(e)
 		return accounted
 	}
-	// What is refused before authentication, or has only just arrived, may have no user.
-	isAnonymous := e.isAuditEvent && !e.needsSearch && len(e.user.name) == 0 && (e.code == http.StatusUnauthorized || e.stage == received)
+	// What is refused before authentication has no user, and what has only just arrived need not have one.
+	isAnonymous := e.isAuditEvent && !e.needsSearch && len(e.user.name) == 0
+	if isAnonymous && e.code == http.StatusUnauthorized {
+		w.file.events++
+		return accounted
+	}
+	isArrival := isAnonymous && e.stage == received
 	isCell, found, eventsBefore := e.isCell, noRequest, w.file.events
 	if e.isAuditEvent {
 		found = looseField
@@ -93,7 +98,7 @@ func (w *worker) searchObject(object []byte, at place, reply *response) finding 
 	}
 	isResponse := at.depth == 1 || w.file.events > eventsBefore || reply.hits != 0 || reply.hasError && reply.hasErrorStatus
 	switch {
-	case found != accounted && isAnonymous:
+	case found != accounted && isArrival:
 		w.file.events++
 		return accounted
 	case isResponse && w.file.addResponse(reply, at.line):
@@ -103,6 +108,8 @@ func (w *worker) searchObject(object []byte, at place, reply *response) finding 
 	case reply.isLogLine && reply.hasCaller:
 		// A component's own log in JSON, which names the requests that were slow.
 		return noRequest
+	case isManifest(object):
+		return noRequest
 	case isCell:
 		return looseField
 	default:
@@ -110,8 +117,12 @@ func (w *worker) searchObject(object []byte, at place, reply *response) finding 
 	}
 }
 
-func isBody(key []byte) bool {
-	return bytes.EqualFold(key, []byte("requestObject")) || bytes.EqualFold(key, []byte("responseObject"))
+// isBody knows a body by its name, also where the name was flattened or renamed.
+func isBody(key []byte) bool { return containsAny(key, "equestObject", "esponseObject") }
+
+// isManifest reports whether an object is a role or an audit policy, which list verbs and users too.
+func isManifest(object []byte) bool {
+	return member(object, "apiVersion") != nil && member(object, "rules") != nil
 }
 
 // searchArray takes an array of objects or arrays as records, each of which must be accounted for.
@@ -146,21 +157,36 @@ func (w *worker) searchArray(array []byte, at place) finding {
 // searchText searches what a string holds: JSON, or lines as a file has them.
 func (w *worker) searchText(text []byte, at place) finding {
 	text = bytes.TrimSpace(text)
-	if opensJSON(text) && isJSON(text, &w.scratch) {
+	if opensObject(text) {
+		// Most such strings are an event, and this saves a pass over them.
+		c := newCursor(text, &w.scratch)
+		if e := w.decode(&c, at.origin); c.atEnd() && !c.failed && !e.needsSearch && e.isComplete() {
+			w.countOnce(e)
+			return accounted
+		}
+	}
+	switch {
+	case opensJSON(text) && isJSON(text, &w.scratch):
 		return w.search(text, at)
-	}
-	if isKlog(text) {
+	case isKlog(text):
 		return noRequest
+	case bytes.IndexByte(text, '\n') < 0:
+		return w.searchLine(text, at, true)
 	}
-	found, before := noRequest, w.last
+	found, before, hasLoose := noRequest, w.last, false
 	for line := range bytes.Lines(text) {
 		w.last = before
-		found = max(found, w.searchLine(bytes.TrimSpace(line), at))
+		one := w.searchLine(bytes.TrimSpace(line), at, false)
+		found, hasLoose = max(found, one), hasLoose || one == looseField || one == looseRecord
+	}
+	if found == accounted && hasLoose {
+		w.file.unknown.add(at.line)
 	}
 	return found
 }
 
-func (w *worker) searchLine(line []byte, at place) finding {
+// searchLine takes a line for a cut event only if it is alone in its string. Otherwise more lines may be lost.
+func (w *worker) searchLine(line []byte, at place, isAlone bool) finding {
 	start, end := findJSON(line)
 	switch {
 	case start < 0:
@@ -168,7 +194,7 @@ func (w *worker) searchLine(line []byte, at place) finding {
 		if found := w.search(line[start:end], at); found != noRequest {
 			return found
 		}
-	case w.countCut(readCut(line[start:end]), at):
+	case isAlone && w.countCut(readCut(line[start:end]), at):
 		return accounted
 	case opensObject(line):
 		w.file.addDamage(record{text: line, line: at.line})
@@ -180,11 +206,15 @@ func (w *worker) searchLine(line []byte, at place) finding {
 // searchWords is for text that cannot be taken apart.
 func (w *worker) searchWords(text []byte, at place) finding {
 	switch {
-	case isEventValue(text) && !bytes.ContainsAny(text, "\" \t,;"):
+	case isEventValue(text) && !bytes.ContainsAny(text, "\" \t"):
 		return looseField
-	case hasTrace(text) && !isKlog(text):
+	case isKlog(text):
+		return noRequest
+	case mayBeEvent(text):
 		w.file.unknown.add(at.line)
 		return accounted
+	case mentionsRequest(text):
+		return looseField
 	default:
 		return noRequest
 	}

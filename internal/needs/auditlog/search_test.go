@@ -2,13 +2,16 @@ package auditlog
 
 import (
 	"encoding/base64"
+	"encoding/csv"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
 
 	"sigs.k8s.io/yaml"
 
+	"leastwise/internal/lists"
 	"leastwise/internal/needs"
 )
 
@@ -32,7 +35,8 @@ func lokiResponse(requests []request, matched int) object {
 
 // splunkResult has the line, and the fields that Splunk extracts from it.
 func splunkResult(r request) object {
-	return object{"_raw": compact(r.event()), "_time": r.time(), "auditID": "1", "verb": r.verb, "user.username": operator, "stage": "ResponseComplete"}
+	return object{"_raw": compact(r.event()), "_time": r.time(), "auditID": "1", "verb": r.verb, "user.username": operator, "stage": "ResponseComplete",
+		"responseStatus.message": `User "system:anonymous" cannot get resource "pods"`, "requestObject.data.log": `{"auditID":`}
 }
 
 // serviceFormats are the exports of log services and shippers, which say nothing about the kind of cluster.
@@ -63,6 +67,7 @@ func serviceFormats(requests []request) map[string]format {
 		"Splunk export":          jsonLines(func(r request) any { return object{"preview": false, "offset": 0, "result": splunkResult(r)} }),
 		"Splunk results":         compact(object{"init_offset": 0, "messages": []any{}, "fields": []object{{"name": "auditID"}}, "results": each(requests, splunkResult)}),
 		"Splunk rows":            pretty(object{"fields": []string{"verb", "_raw"}, "rows": each(requests, func(r request) []string { return []string{r.verb, text(r)} })}),
+		"Splunk CSV":             asCSV(',', []string{"_time", "verb", "_raw"}, each(requests, func(r request) []string { return []string{r.time(), r.verb, text(r) + "\n"} })),
 		"Splunk event collector": jsonLines(func(r request) any { return object{"time": 1, "event": r.event()} }),
 		"Fluentd file":           perLine(func(r request) string { return r.time() + "\tkube.audit\t" + compact(object{"message": text(r)}) }),
 		"Fluentd forward":        jsonLines(func(r request) any { return []any{"kube.audit", 1777636800, r.event()} }),
@@ -83,6 +88,11 @@ func serviceFormats(requests []request) map[string]format {
 		all[name] = format{needs.LogAPIServer, text}
 	}
 	all["aws logs tail"] = format{needs.LogEKS, perLine(func(r request) string { return r.time() + " kube-apiserver-audit-5f0c " + text(r) })}
+	columns := slices.Sorted(maps.Keys(requests[0].aksRow()))
+	all["AKSAudit as CSV"] = format{needs.LogAKSTable, asCSV(';', columns, each(requests, func(r request) []string {
+		row := r.aksRow()
+		return lists.Map(columns, func(name string) string { return row[name].(string) })
+	}))}
 	all["GKE in Splunk"] = format{needs.LogGKE, jsonLines(func(r request) any { return object{"result": object{"_raw": compact(object{"data": r.gkeEntry()})}} })}
 	all["AKS in Elasticsearch"] = format{needs.LogAKSAdmin, jsonLines(func(r request) any {
 		return object{"_source": object{"properties": object{"log": text(r)}, "category": "kube-audit-admin"}}
@@ -107,7 +117,28 @@ var unreadableForms = map[string]func(request) string{
 	"renamed": func(r request) string {
 		return compact(object{"actor": operator, "operation": r.verb, "path": "/api/" + r.resourcePath()})
 	},
+	"reduced":     func(r request) string { return compact(object{"u": "alice", "v": r.verb, "r": r.resource}) },
 	"Ruby's hash": func(r request) string { return strings.ReplaceAll(compact(r.event()), `":`, `"=>`) },
+}
+
+func asCSV(separator rune, header []string, rows [][]string) string {
+	var out strings.Builder
+	w := csv.NewWriter(&out)
+	w.Comma = separator
+	must(0, w.WriteAll(append([][]string{header}, rows...)))
+	return out.String()
+}
+
+func TestDamagedRows(t *testing.T) {
+	row := func(r request) string { return asCSV(',', []string{r.verb, compact(r.event())}, nil) }
+	profile := mustRead(t, "verb,_raw\n"+row(sample[0])+"get,\n"+"a,b,c\n"+row(sample[1])[:100])
+	expect(t, summary(profile), sampleSummary[0])
+	expect(t, gapSummary(profile), "log-corrupt-record:4 log-unread:3")
+}
+
+func TestAnAnonymousRequestIsNotSearched(t *testing.T) {
+	event := with(object{"user": object{}}, request{verb: "get", uri: "/?verb=x", code: 401, decision: "none"}.event())
+	expect(t, gapSummary(mustRead(t, logOf(sample[0])+lines([]object{event, {"_source": event}}))))
 }
 
 func asYAML(value any) string {

@@ -20,7 +20,7 @@ type fileStats struct {
 	responses []locatedResponse
 
 	// The rest says what the corrupt and truncated records are, for a file without any event.
-	// damagedJSON began as JSON, and bareMessage is an object that may be a saved refusal.
+	// damagedJSON began as JSON, and bareMessage is a record that may be a saved refusal.
 	damagedJSON, bareMessage, binary, traced bool
 	// dated lines are those of some program's log, and prose is all other text but checksums.
 	dated, prose int

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+
+	"leastwise/internal/rbac"
 )
 
 // A trace is a sign that something which is not a readable event may still describe a request: an
@@ -30,7 +32,7 @@ func isEventField(name []byte) bool {
 
 // isEventValue reports whether a whole string is something that a field of an event would hold.
 func isEventValue(text []byte) bool {
-	return isEventField(text) || isGKEMethod(text) ||
+	return isEventField(text) || isGKEMethod(text) || slices.Contains(rbac.StandardVerbs, string(text)) ||
 		slices.ContainsFunc([]string{"/api/v1/", "/apis/", "system:serviceaccount:", "audit.k8s.io/"}, func(start string) bool {
 			return bytes.HasPrefix(text, []byte(start))
 		})
@@ -39,22 +41,33 @@ func isEventValue(text []byte) bool {
 var (
 	gkeMethod = regexp.MustCompile(`\bio\.k8s\.[\w.-]*\b(get|list|watch|create|update|patch|delete|deletecollection)\b`)
 	// namedVerb is a field in any notation. verbCell is a cell of a table.
-	namedVerb = regexp.MustCompile(`\bverb\\*["']*\s*[:=,;>\t]`)
-	verbCell  = regexp.MustCompile(`(^|[\t,;|])\s*"?(get|list|watch|create|update|patch|delete|deletecollection)"?\s*([\t,;|]|$)`)
-	verbWord  = regexp.MustCompile(`\s(get|list|watch|create|update|patch|delete|deletecollection)\s`)
-	// encoded is JSON, gzip or zstd in base64, as queues deliver them.
-	encoded = regexp.MustCompile(`^(eyJ|ewo|W3si|H4sI|KLUv)[\w+/=-]{56,}$`)
+	namedVerb  = regexp.MustCompile(`\bverb\\*["']*\s*[:=,;>\t]`)
+	verbCell   = regexp.MustCompile(`(^|[\t,;|])\s*"?(get|list|watch|create|update|patch|delete|deletecollection)"?\s*([\t,;|]|$)`)
+	verbWord   = regexp.MustCompile(`\s(get|list|watch|create|update|patch|delete|deletecollection)\s`)
+	base64Text = regexp.MustCompile(`^[\w+/=-]{60,}$`)
 )
 
 func isGKEMethod(text []byte) bool { return containsAny(text, "io.k8s.") && gkeMethod.Match(text) }
 
 // hasTrace reports whether a line of text may describe a request.
-func hasTrace(line []byte) bool {
-	lower := bytes.ToLower(line)
-	return containsAny(lower, fieldNames...) || containsAny(line, "AUDIT: id=", "git-lfs.github.com/spec") || isGKEMethod(line) ||
-		containsAny(lower, "verb") && namedVerb.Match(lower) ||
-		containsAny(lower, "system:", "/api/", "/apis/") && verbWord.Match(lower) ||
-		isRowWithVerb(lower) || encoded.Match(line)
+func hasTrace(line []byte) bool { return mayBeEvent(line) || mentionsRequest(line) }
+
+// mayBeEvent reports whether a text is, or stands in for, an event in some other notation.
+func mayBeEvent(text []byte) bool {
+	lower := bytes.ToLower(text)
+	return containsAny(lower, fieldNames...) || containsAny(text, "AUDIT: id=", "git-lfs.github.com/spec") || isGKEMethod(text) ||
+		containsAny(lower, "verb") && namedVerb.Match(lower) || isEncoded(text)
+}
+
+// isEncoded reports whether a text is JSON, gzip or zstd in base64, as queues deliver them.
+func isEncoded(text []byte) bool {
+	return containsAny(text[:min(len(text), 4)], "eyJ", "ewo", "W3si", "H4sI", "KLUv") && base64Text.Match(text)
+}
+
+// mentionsRequest reports whether a text has a verb in a cell, or next to a user or a path. The message of a refusal does too.
+func mentionsRequest(text []byte) bool {
+	lower := bytes.ToLower(text)
+	return containsAny(lower, "system:", "/api/", "/apis/") && verbWord.Match(lower) || isRowWithVerb(lower)
 }
 
 // isRowWithVerb leaves out the lists of verbs in a role or an audit policy.

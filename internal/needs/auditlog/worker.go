@@ -2,7 +2,6 @@ package auditlog
 
 import (
 	"bytes"
-	"encoding/json"
 	"strings"
 	"time"
 
@@ -23,6 +22,8 @@ type record struct {
 	// text is empty where only damage was found.
 	text []byte
 	line int
+	// isLine is set if it has a line of the file to itself, and is no part of a list.
+	isLine bool
 	// header is what came before it on its line, and kind what that says about the log.
 	header []byte
 	kind   needs.LogKind
@@ -122,10 +123,11 @@ func (w *worker) readList(whole record) {
 }
 
 // readBroken reads a record that is not sound JSON. Without a wrapper to show where it ends, it
-// counts as cut for its length only if it says so, or if a whole line ends in a body.
+// counts as cut for its length only if it says so, or if a whole line ends in a body. In a list it
+// never does, because the records after it may be lost too.
 func (w *worker) readBroken(r record) {
 	cut := readCut(r.text)
-	isCut := hasCutMark(r.text) || cut.inBody && !r.truncated
+	isCut := r.isLine && (hasCutMark(r.text) || cut.inBody && !r.truncated)
 	if !isCut || !w.countCut(cut, place{origin: origin{kind: r.kind}, line: r.line}) {
 		w.file.addDamage(r)
 	}
@@ -151,20 +153,12 @@ func (w *worker) readWrapped(r record) {
 		w.file.addDamage(r)
 	case found != noRequest || hasTrace(r.header):
 		w.file.unknown.add(r.line)
-	case r.text[0] != '"' && reply.hits == 0 && !reply.hidesLimit:
+	case r.text[0] == '"' && !r.isLine, reply.hits != 0, reply.hidesLimit:
+		// A cell of a row, or an answer without any event, needs no mention.
+	default:
 		w.file.notAudit.add(r.line)
-		w.file.bareMessage = w.file.bareMessage || reply.hasMessage && !reply.isLogLine
+		w.file.bareMessage = w.file.bareMessage || r.text[0] == '"' || reply.hasMessage && !reply.isLogLine
 	}
-}
-
-func rowAsObject(row []byte, columns [][]byte) []byte {
-	object, i := []byte{'{'}, 0
-	for cell := range elements(row) {
-		name, _ := json.Marshal(string(columns[i]))
-		object = append(append(append(append(object, name...), ':'), cell...), ',')
-		i++
-	}
-	return append(bytes.TrimSuffix(object, []byte(",")), '}')
 }
 
 func (e *event) readRow(c *cursor, columns [][]byte) {
