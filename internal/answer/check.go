@@ -51,7 +51,8 @@ func newCheck(s *snapshot.Snapshot, result *check.Result, markers map[rbac.Subje
 	for _, usage := range result.Usages {
 		subject := usage.Subject
 		c.Subjects = append(c.Subjects, report.CheckedSubject{Subject: subject, Programs: lists.NonNil(usage.Programs), Logged: len(usage.Logs) > 0,
-			Applier: usage.Applier(), Needed: addCheckedPermissions(c, usage)})
+			Installs: lists.Map(usage.Installs, func(i needs.Install) needs.Install { i.Objects = nil; return i }),
+			Applier:  usage.Applier(), Needed: addCheckedPermissions(c, usage)})
 		if account := s.ServiceAccount(subject); account != nil {
 			c.Subjects[len(c.Subjects)-1].AccountAt = account.Position
 		}

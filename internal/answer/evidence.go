@@ -6,6 +6,7 @@ import (
 
 	"leastwise/internal/diag"
 	"leastwise/internal/needs"
+	"leastwise/internal/needs/applied"
 	"leastwise/internal/needs/check"
 	"leastwise/internal/needs/evidence"
 	"leastwise/internal/needs/workload"
@@ -20,6 +21,8 @@ type Evidence struct {
 	TrustLog bool
 	// Assume holds the IDs of the assumptions that the user accepts.
 	Assume []string
+	// InputArguments returns the flags that name the input, for a command that a report suggests. It may be nil.
+	InputArguments func() []string
 }
 
 func (e Evidence) subjects(in *Input) ([]rbac.Subject, error) {
@@ -37,7 +40,12 @@ func (e Evidence) read(ctx context.Context, in *Input, options evidence.Options)
 	progress, stop := in.Process.Progress()
 	defer stop()
 	options.Stdin, options.Env, options.Progress = in.Process.Stdin, in.Process.Env, progress
-	return e.Read(ctx, options)
+	installs, err := e.readApplied(ctx, in, progress)
+	if err != nil {
+		return needs.Profile{}, err
+	}
+	profile, err := e.Read(ctx, options)
+	return needs.Merge(profile, installs), err
 }
 
 // check reads the evidence and compares the input's grants with it.
@@ -57,10 +65,14 @@ func (e Evidence) check(ctx context.Context, in *Input) (*check.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := check.Run(in.Authorizer, profile, check.Options{Subjects: subjects, TrustLog: e.TrustLog, Assume: e.Assume})
+	profile, unasked, err := e.withFlux(in, profile, subjects)
 	if err != nil {
 		return nil, err
 	}
-	result.Warnings = append(leftOut, result.Warnings...)
+	result, err := check.Run(in.Authorizer, profile, check.Options{Subjects: subjects, TrustLog: e.TrustLog, Assume: e.Assume, Unasked: unasked})
+	if err != nil {
+		return nil, err
+	}
+	result.Warnings = slices.Concat(leftOut, result.Warnings, applied.Warnings(result.Profile))
 	return result, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"leastwise/internal/diag"
 	"leastwise/internal/needs"
+	"leastwise/internal/needs/applied"
 	"leastwise/internal/needs/evidence"
 	"leastwise/internal/needs/resolve"
 	"leastwise/internal/report"
@@ -44,7 +45,11 @@ func needsAlone(ctx context.Context, in *Input, e Evidence) (*report.Needs, erro
 		return nil, err
 	}
 	profile = resolve.Alone(profile)
+	if len(profile.Installs) > 0 {
+		profile = applied.Alone(profile, snapshot.New(&snapshot.Objects{}, in.Options))
+	}
 	found := newNeeds(nil, profile, profile.Missed())
+	found.Warnings = append(found.Warnings, applied.Warnings(profile)...)
 	if len(profile.Logs) > 0 && slices.ContainsFunc(profile.Programs, func(p needs.Program) bool { return p.Subject.IsZero() }) {
 		found.Warnings = append(found.Warnings, diag.Warnf(diag.Position{},
 			"the source is not compared with the log, because the service account of the program is unknown; give --source SUBJECT=DIR, or the manifests with -f"))

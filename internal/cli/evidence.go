@@ -8,6 +8,7 @@ import (
 	"leastwise/internal/answer"
 	"leastwise/internal/diag"
 	"leastwise/internal/needs/assume"
+	"leastwise/internal/needs/evidence"
 	"leastwise/internal/needs/gosource"
 	"leastwise/internal/rbac"
 	"leastwise/internal/textfile"
@@ -29,6 +30,9 @@ func (f *evidenceFlags) registerInputs(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.Source, "source", nil, "Go source as `[SUBJECT=]DIR`: the folder of a main package or of a module (repeatable)")
 	flags.DurationVar(&f.Timeout, "source-timeout", gosource.DefaultTimeout, "stop the analysis of one program after this `DURATION`, and report a gap")
 	flags.StringArrayVar(&f.Logs, "audit-log", nil, "the `PATH` of an audit log: a file, a folder, or - for standard input (repeatable)")
+	flags.StringArrayVar(&f.Applies, "applies", nil,
+		"as `SUBJECT=PATH`: the subject installs, upgrades and removes the manifests, chart or kustomization at this path (repeatable)")
+	f.InputArguments = func() []string { return inputArguments(flags) }
 	flags.StringArrayVar(&f.Saved, "needs", nil, "a `FILE` saved by needs -o json (repeatable)")
 	flags.StringArrayVar(&f.Subjects, "subject", nil, "the `SUBJECT` to report on (repeatable; default: every subject in the evidence)")
 	flags.StringArrayVar(&f.Models, "models", nil, "a `FILE` with more models of Go libraries, for --source (repeatable)")
@@ -36,15 +40,29 @@ func (f *evidenceFlags) registerInputs(cmd *cobra.Command) {
 
 // validate finds the faults in the command line, so call it before any slow work.
 func (f *evidenceFlags) validate(input *inputFlags) error {
+	paths := slices.Concat(f.Logs, f.Saved, input.files)
+	for _, value := range f.Applies {
+		who, path, err := evidence.SplitApplied(value)
+		if err != nil {
+			return err
+		}
+		if _, err := rbac.ParseSubject(who); err != nil && who != answer.Me {
+			return diag.Usagef("--applies %s: %w", value, err)
+		}
+		paths = append(paths, path)
+	}
+	input.sharedValues = len(f.Applies) > 0
+	// Where Flux objects may be the only evidence, the other objects show what else their accounts do.
+	input.keepStreams = input.keepStreams || !f.Given() || len(f.Subjects) > 0
 	readers := 0
-	for _, path := range slices.Concat(f.Logs, f.Saved, input.files) {
+	for _, path := range paths {
 		if path == textfile.StdinPath {
 			readers++
 		}
 	}
 	switch {
-	case !f.Given():
-		return diag.Usagef("no evidence of the required permissions was given").WithRemedy("give --source DIR, --audit-log PATH or --needs FILE")
+	case !f.Given() && !input.hasFiles():
+		return answer.ErrNoEvidence()
 	case f.Timeout <= 0:
 		return diag.Usagef("--source-timeout must be more than 0")
 	case readers > 1:

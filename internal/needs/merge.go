@@ -18,6 +18,7 @@ func Merge(profiles ...Profile) Profile {
 		all.Denied = append(all.Denied, p.Denied...)
 		all.Gaps = append(all.Gaps, p.Gaps...)
 		all.Programs = append(all.Programs, p.Programs...)
+		all.Installs = append(all.Installs, p.Installs...)
 		all.Logs = append(all.Logs, p.Logs...)
 	}
 	return Profile{
@@ -26,6 +27,7 @@ func Merge(profiles ...Profile) Profile {
 		Denied:   MergeNeeds(all.Denied),
 		Gaps:     diag.SortGaps(all.Gaps),
 		Programs: joinEqual(all.Programs, comparePrograms, joinPrograms),
+		Installs: joinEqual(all.Installs, compareInstalls, func(a, _ Install) Install { return a }),
 		Logs:     joinEqual(all.Logs, func(a, b Log) int { return cmp.Compare(a.Kind, b.Kind) }, Log.Join),
 	}
 }
@@ -59,7 +61,7 @@ func MergeNeeds(needs []Need) []Need {
 // impliedBy relies on the order of compareNeeds, which puts fewer conditions first.
 func impliedBy(earlier []Need, n Need) bool {
 	for _, other := range slices.Backward(earlier) {
-		if other.Subject != n.Subject || other.Permission != n.Permission || other.Program != n.Program {
+		if other.Subject != n.Subject || other.Permission != n.Permission || other.Program != n.Program || other.Applied != n.Applied {
 			break
 		}
 		if !slices.ContainsFunc(other.When, func(c Condition) bool { return !slices.Contains(n.When, c) }) {
@@ -101,7 +103,7 @@ func compareNeeds(a, b Need) int {
 	if order := a.Subject.Compare(b.Subject); order != 0 {
 		return order
 	}
-	return cmp.Or(a.Permission.Compare(b.Permission), cmp.Compare(a.Program, b.Program),
+	return cmp.Or(a.Permission.Compare(b.Permission), cmp.Compare(a.Program, b.Program), compareBools(a.Applied, b.Applied),
 		cmp.Compare(len(a.When), len(b.When)), slices.CompareFunc(a.When, b.When, compareConditions))
 }
 

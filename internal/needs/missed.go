@@ -17,7 +17,7 @@ func (p Profile) Missed() []Need {
 		foreseen[program.Subject] = nil
 	}
 	for _, n := range p.Needs {
-		if n.Program != "" {
+		if _, analysed := foreseen[n.Subject]; n.Program != "" || n.Applied && analysed {
 			foreseen[n.Subject] = append(foreseen[n.Subject], n.Permission)
 		}
 	}
@@ -26,7 +26,7 @@ func (p Profile) Missed() []Need {
 	}
 	return MergeNeeds(lists.Filter(slices.Concat(p.Needs, p.Denied), func(n Need) bool {
 		permissions, analysed := foreseen[n.Subject]
-		return analysed && n.Program == "" && !IsPublic(n.Permission) &&
+		return analysed && n.IsLogged() && !IsPublic(n.Permission) &&
 			slices.ContainsFunc(n.Requests(), func(request rbac.Permission) bool { return !foresees(permissions, request) })
 	}))
 }

@@ -1,5 +1,5 @@
 // Package needs describes what an identity needs, with the evidence for it and the gaps in it.
-// The packages gosource and auditlog produce needs; check and fix consume them.
+// The packages gosource, auditlog and applied produce needs; check and fix consume them.
 package needs
 
 import (
@@ -18,13 +18,15 @@ type Need struct {
 	Subject rbac.Subject
 	// Program is the import path of the main package, for a need found in source.
 	Program string
+	// Applied is set for a need of manifests that the subject applies.
+	Applied bool
 	// When lists conditions that must all hold for the need to arise. A permission that is needed
 	// under several alternative conditions is several Needs.
 	When []Condition
 	// Instead is a permission that, granted in any scope, does away with this need. Escalate is one,
 	// for what a role that the program writes grants.
 	Instead *rbac.Permission
-	// FromRequests is set if the need was worked out from the program's Requests, and GuessedPlural is as there.
+	// FromRequests is set if the need was worked out from a program's Requests or from an Install, and GuessedPlural is as there.
 	FromRequests, GuessedPlural bool
 	// UnknownNamespace and UnknownName are set if Permission is for all of them only because the analysis does not know which.
 	UnknownNamespace, UnknownName bool
@@ -38,9 +40,10 @@ type EvidenceKind string
 const (
 	FromSource   EvidenceKind = "source"
 	FromAuditLog EvidenceKind = "audit-log"
+	FromManifest EvidenceKind = "manifest"
 )
 
-// Evidence is a call site, or a summary of audit events.
+// Evidence is a call site, a manifest, or a summary of audit events.
 type Evidence struct {
 	Kind EvidenceKind `json:"kind"`
 	// Position is the call, in the program's own code where there is one.
@@ -117,9 +120,14 @@ type Profile struct {
 	Denied   []Need
 	Gaps     []diag.Gap
 	Programs []Program
+	// Installs are manifests that subjects apply. The package applied turns them into Needs and Gaps.
+	Installs []Install
 	// Logs say what the audit logs covered, one for each kind of log.
 	Logs []Log
 }
+
+// IsLogged reports whether n comes from an audit log.
+func (n Need) IsLogged() bool { return n.Program == "" && !n.Applied }
 
 // Logged returns the summary of audit events among n's evidence.
 func (n Need) Logged() (Evidence, bool) {

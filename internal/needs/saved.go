@@ -25,7 +25,9 @@ type Record struct {
 	Conditions []Condition            `json:"conditions,omitempty"`
 	Instead    *rbac.PermissionFields `json:"instead,omitempty"`
 	Program    string                 `json:"program,omitempty"`
-	// FromRequests is true if the need was worked out from the requests of the program.
+	// Applied is true for a need of manifests that the subject applies.
+	Applied bool `json:"applied,omitempty"`
+	// FromRequests is true if the need was worked out from the requests of the program, or from an install.
 	FromRequests bool       `json:"fromRequests,omitempty"`
 	Evidence     []Evidence `json:"evidence"`
 }
@@ -33,7 +35,7 @@ type Record struct {
 // Record returns n as JSON has it.
 func (n Need) Record() Record {
 	r := Record{Subject: n.Subject, PermissionFields: n.Permission.Fields(), When: n.WhenText(), Conditions: n.When,
-		Program: n.Program, FromRequests: n.FromRequests, Evidence: append([]Evidence{}, n.Evidence...)}
+		Program: n.Program, Applied: n.Applied, FromRequests: n.FromRequests, Evidence: append([]Evidence{}, n.Evidence...)}
 	if n.Instead != nil {
 		r.Instead = new(n.Instead.Fields())
 	}
@@ -58,6 +60,9 @@ type Saved struct {
 	// Requests are what the calls in the programs may ask for. When the file is read, the needs and gaps
 	// that came from them are worked out again for the workload.
 	Requests []Request `json:"requests"`
+	// Installs are the manifests that subjects apply. When the file is read, their needs and gaps are worked
+	// out again for the kinds and roles of the input.
+	Installs []Install `json:"installs"`
 }
 
 // Saved returns p as JSON has it. No list is nil.
@@ -66,7 +71,7 @@ func (p Profile) Saved() Saved {
 		program.Requests = len(p.RequestsOf(program))
 		return program
 	}
-	return Saved{Needs: Records(p.Needs), Denied: Records(p.Denied), Requests: lists.NonNil(p.Requests),
+	return Saved{Needs: Records(p.Needs), Denied: Records(p.Denied), Requests: lists.NonNil(p.Requests), Installs: lists.NonNil(p.Installs),
 		Programs: lists.Map(p.Programs, counted), Logs: append([]Log{}, p.Logs...)}
 }
 
@@ -95,15 +100,15 @@ func Decode(name string, data []byte) (Profile, error) {
 	if err := json.Unmarshal(data, &document); err != nil {
 		return Profile{}, jsonError(at, data, err)
 	}
-	p := Profile{Requests: document.Requests, Programs: document.Programs, Logs: document.Logs,
+	p := Profile{Requests: document.Requests, Programs: document.Programs, Logs: document.Logs, Installs: document.Installs,
 		Gaps: lists.Filter(document.Gaps, func(gap diag.Gap) bool { return gap.Kind != diag.GapLogLimit })}
 	var needsErr, deniedErr error
 	p.Needs, needsErr = p.adopt("needs", document.Needs)
 	p.Denied, deniedErr = p.adopt("denied", document.Denied)
-	if err := cmp.Or(needsErr, deniedErr, p.adoptRequests()); err != nil {
+	if err := cmp.Or(needsErr, deniedErr, p.adoptRequests(), p.adoptInstalls()); err != nil {
 		return Profile{}, diag.Errorf(at, "%w", err).WithRemedy(saveRemedy)
 	}
-	if len(p.Programs)+len(p.Logs) == 0 {
+	if len(p.Programs)+len(p.Logs)+len(p.Installs) == 0 {
 		return Profile{}, diag.Errorf(at, "these saved needs hold no evidence").WithRemedy(saveRemedy)
 	}
 	return Merge(p), nil
@@ -138,7 +143,7 @@ func (p *Profile) adopt(list string, records []Record) ([]Need, error) {
 		}
 		needs[i] = n
 		switch {
-		case n.Program == "" && !logged[n.Subject]:
+		case n.IsLogged() && !logged[n.Subject]:
 			logged[n.Subject] = true
 			p.Logs = append(p.Logs, Log{Kind: LogAPIServer, HasReads: true, Subjects: []LoggedSubject{{Subject: n.Subject}}})
 		case n.Program != "" && !slices.ContainsFunc(p.Programs, func(program Program) bool { return program.Owns(n.Subject, n.Program) }):
@@ -172,8 +177,29 @@ func (p *Profile) adoptRequests() error {
 	return nil
 }
 
+// adoptInstalls drops what will be worked out again from the installs. Where a subject's are missing, it
+// keeps the needs, and trusts them no more than those of manifests that could not be read.
+func (p *Profile) adoptInstalls() error {
+	installed := map[rbac.Subject]bool{}
+	for i := range p.Installs {
+		if err := p.Installs[i].validate(); err != nil {
+			return fmt.Errorf("installs[%d]: %w", i, err)
+		}
+		installed[p.Installs[i].Subject] = len(p.Installs[i].Objects) > 0 || installed[p.Installs[i].Subject]
+	}
+	p.Needs = slices.DeleteFunc(p.Needs, func(n Need) bool { return n.Applied && installed[n.Subject] })
+	p.Gaps = slices.DeleteFunc(p.Gaps, func(gap diag.Gap) bool { return gap.FromRequests && IsInstallGap(gap) && installed[gap.Subject] })
+	for _, n := range p.Needs {
+		if n.Applied && !installed[n.Subject] {
+			installed[n.Subject] = true
+			p.Installs = append(p.Installs, Install{Subject: n.Subject, Name: "manifests that the saved needs do not list", Tool: Kubectl, Namespace: "default", Incomplete: true})
+		}
+	}
+	return nil
+}
+
 func (r Record) need() (Need, error) {
-	n := Need{Permission: r.Permission(), Subject: r.Subject, Program: r.Program, When: r.Conditions, FromRequests: r.FromRequests, Evidence: r.Evidence}
+	n := Need{Permission: r.Permission(), Subject: r.Subject, Program: r.Program, Applied: r.Applied, When: r.Conditions, FromRequests: r.FromRequests, Evidence: r.Evidence}
 	if r.Instead != nil {
 		n.Instead = new(r.Instead.Permission())
 	}
@@ -181,9 +207,12 @@ func (r Record) need() (Need, error) {
 		n.When = append(n.When, Condition{Kind: OnOther, Name: r.When})
 	}
 	for i, evidence := range n.Evidence {
-		if evidence.Kind == FromAuditLog || evidence.File == "" && evidence.Kind != FromSource {
+		switch {
+		case n.Applied || evidence.Kind == FromManifest:
+			n.Evidence[i].Kind, n.Applied = FromManifest, true
+		case evidence.Kind == FromAuditLog || evidence.File == "" && evidence.Kind != FromSource:
 			n.Evidence[i].Kind = FromAuditLog
-		} else {
+		default:
 			n.Evidence[i].Kind, n.Program = FromSource, cmp.Or(n.Program, "main")
 		}
 	}

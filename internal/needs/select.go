@@ -40,13 +40,14 @@ func (p Profile) RequestsOf(program Program) []Request {
 	return lists.Filter(p.Requests, func(r Request) bool { return program.Owns(r.Subject, r.Program) })
 }
 
-// FromLogs returns the part of p that no program accounts for.
-func (p Profile) FromLogs() Profile {
+// WithoutPrograms returns the part of p that no program accounts for.
+func (p Profile) WithoutPrograms() Profile {
 	return Profile{
-		Needs:  lists.Filter(p.Needs, func(n Need) bool { return n.Program == "" }),
-		Denied: p.Denied,
-		Gaps:   lists.Filter(p.Gaps, IsLogGap),
-		Logs:   p.Logs,
+		Needs:    lists.Filter(p.Needs, func(n Need) bool { return n.Program == "" }),
+		Denied:   p.Denied,
+		Gaps:     lists.Filter(p.Gaps, func(gap diag.Gap) bool { return IsLogGap(gap) || IsInstallGap(gap) }),
+		Installs: p.Installs,
+		Logs:     p.Logs,
 	}
 }
 
@@ -57,6 +58,9 @@ func (p Profile) Subjects() []rbac.Subject {
 		if !program.Subject.IsZero() {
 			subjects = append(subjects, program.Subject)
 		}
+	}
+	for _, install := range p.Installs {
+		subjects = append(subjects, install.Subject)
 	}
 	for _, log := range p.Logs {
 		for _, logged := range log.Subjects {
@@ -80,6 +84,7 @@ func (p Profile) Only(subjects ...rbac.Subject) Profile {
 		Denied:   lists.Filter(p.Denied, func(n Need) bool { return chosen[n.Subject] }),
 		Gaps:     lists.Filter(p.Gaps, func(gap diag.Gap) bool { return chosen[gap.Subject] }),
 		Programs: lists.Filter(p.Programs, func(program Program) bool { return chosen[program.Subject] }),
+		Installs: lists.Filter(p.Installs, func(install Install) bool { return chosen[install.Subject] }),
 	}
 	for _, log := range p.Logs {
 		if log.Subjects = lists.Filter(log.Subjects, func(s LoggedSubject) bool { return chosen[s.Subject] }); len(log.Subjects) > 0 {
@@ -112,12 +117,13 @@ func (p Profile) BySubject(subjects []rbac.Subject) []Profile {
 func (p Profile) Choose(subjects []rbac.Subject) (Profile, error) {
 	inQuestion := subjects
 	if len(subjects) == 0 {
-		inQuestion = p.Subjects()
+		// Who applies a program's manifests is seldom who runs it.
+		inQuestion = Profile{Programs: p.Programs, Logs: p.Logs}.Subjects()
 	}
 	unassigned := lists.Filter(p.Programs, func(program Program) bool { return program.Subject.IsZero() })
 	// A log's only subject cannot be the one for each of several programs.
 	if len(inQuestion) == 1 && (len(subjects) == 1 || len(p.Programs) == 1) && len(unassigned) > 0 {
-		parts := []Profile{p.FromLogs()}
+		parts := []Profile{p.WithoutPrograms()}
 		for _, program := range p.Programs {
 			parts = append(parts, p.Assign(program, cmp.Or(program.Subject, inQuestion[0])))
 		}
@@ -154,7 +160,7 @@ func suggestSubject(wanted rbac.Subject, known []rbac.Subject) string {
 		return "did you mean " + near + "?"
 	}
 	if len(names) == 0 {
-		return "give its source with --source " + wanted.String() + "=DIR"
+		return "give its source with --source " + wanted.String() + "=DIR, or its manifests with --applies " + wanted.String() + "=PATH"
 	}
 	return "the evidence is about " + words.Few(names, 6)
 }

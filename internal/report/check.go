@@ -31,6 +31,8 @@ type Check struct {
 type CheckedSubject struct {
 	Subject  rbac.Subject    `json:"subject"`
 	Programs []needs.Program `json:"programs"`
+	// Installs are the manifests that the subject applies.
+	Installs []needs.Install `json:"installs"`
 	// AccountAt is where the service account is defined, if the input defines it.
 	AccountAt diag.Position `json:"accountAt,omitzero"`
 	// Logged is true if an audit log has requests from the subject.

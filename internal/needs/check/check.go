@@ -17,12 +17,14 @@ import (
 // Options say whom to check and how far to trust the evidence.
 type Options struct {
 	// Subjects are whom to check. Without any, that is each account that runs an analysed program,
-	// and each logged subject that the input defines or binds.
+	// each subject that applies manifests, and each logged subject that the input defines or binds.
 	Subjects []rbac.Subject
 	// TrustLog lets a log alone show that a permission is unused.
 	TrustLog bool
 	// Assume holds the IDs of the assumptions that the user accepts.
 	Assume []string
+	// Unasked are subjects whose installs are no reason to check them.
+	Unasked []rbac.Subject
 }
 
 // Result holds a Usage for each subject checked.
@@ -47,7 +49,7 @@ func Run(a *access.Authorizer, evidence needs.Profile, options Options) (*Result
 	subjects := slices.Compact(slices.SortedFunc(slices.Values(options.Subjects), rbac.Subject.Compare))
 	if len(subjects) == 0 {
 		var skipped []diag.Warning
-		if subjects, skipped, err = ofInterest(a, evidence); err != nil {
+		if subjects, skipped, err = ofInterest(a, evidence, options.Unasked); err != nil {
 			return nil, err
 		}
 		warnings = append(warnings, skipped...)
@@ -55,6 +57,7 @@ func Run(a *access.Authorizer, evidence needs.Profile, options Options) (*Result
 	if err := evidence.RequireSubjects(subjects); err != nil {
 		return nil, err
 	}
+	options.Subjects = subjects
 	result := &Result{Warnings: warnings}
 	settled := evidence.Only(subjects...)
 	parts := settled.BySubject(subjects)
@@ -85,12 +88,14 @@ func (r *Result) For(subject rbac.Subject) *Usage {
 }
 
 // ofInterest leaves out the control plane, administrators and other installs, which fill a real log.
-func ofInterest(a *access.Authorizer, evidence needs.Profile) ([]rbac.Subject, []diag.Warning, error) {
+func ofInterest(a *access.Authorizer, evidence needs.Profile, unasked []rbac.Subject) ([]rbac.Subject, []diag.Warning, error) {
 	var chosen []rbac.Subject
 	var others []string
+	evidence.Installs = lists.Filter(evidence.Installs, func(i needs.Install) bool { return !slices.Contains(unasked, i.Subject) })
 	for _, subject := range evidence.Subjects() {
+		applies := slices.ContainsFunc(evidence.Installs, func(i needs.Install) bool { return i.Subject == subject })
 		analysed := slices.ContainsFunc(evidence.Programs, func(p needs.Program) bool { return p.Subject == subject })
-		if analysed || isInstalled(a, subject, subject.User(evidence.GroupsOf(subject)...)) {
+		if analysed || applies || isInstalled(a, subject, subject.User(evidence.GroupsOf(subject)...)) {
 			chosen = append(chosen, subject)
 		} else {
 			others = append(others, subject.String())

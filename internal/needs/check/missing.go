@@ -36,7 +36,7 @@ func (u *Usage) Missing() []Missing {
 	var unmet []needs.Need
 	for _, n := range u.Needs {
 		// The Node authorizer's answers depend on the pods of the moment, so trust the log's.
-		if n.Program != "" || u.Subject.Kind != rbac.KindNode {
+		if !n.IsLogged() || u.Subject.Kind != rbac.KindNode {
 			unmet = u.appendUnmet(unmet, n)
 		}
 	}
@@ -58,7 +58,10 @@ func (u *Usage) Missing() []Missing {
 			m.Evidence = needs.MergeEvidence(slices.Concat(m.Evidence, other.Evidence))
 		}
 		m.Reason, m.Unlock = u.shortfall(n)
-		m.GrantedTo = u.grantedToOthers(n.Permission)
+		// That the installed accounts have what the installer must hold is no mistake.
+		if !slices.ContainsFunc(m.Evidence, func(e needs.Evidence) bool { return e.Kind == needs.FromManifest }) {
+			m.GrantedTo = u.grantedToOthers(n.Permission)
+		}
 		if len(m.GrantedTo) > 0 {
 			m.Reason += "; it is granted to another account, " + words.Few(lists.Map(m.GrantedTo, rbac.Subject.String), 3)
 		}
@@ -126,8 +129,12 @@ func keepEvidence(unmet []needs.Need) []needs.Need {
 // appendUnmet adds n if the grants fall short of it. Where they name objects and the evidence does
 // not say which objects it wants, they may well be enough, so that becomes a condition.
 func (u *Usage) appendUnmet(unmet []needs.Need, n needs.Need) []needs.Need {
-	if n.MetBy(u.Granted) {
+	switch {
+	case n.MetBy(u.Granted), n.Applied && n.MetBy(u.grantable):
 		return unmet
+	case n.Applied:
+		n.Applied = false
+		return append(unmet, n)
 	}
 	if names := u.Granted.NamesFor(n.Permission); len(names) > 0 && mayAskOnlyFor(n, names) {
 		n.When = append(slices.Clone(n.When), needs.Condition{Kind: needs.OnOther, Name: "it asks for an object other than " + words.Few(names, 4)})

@@ -12,9 +12,9 @@ import (
 	"leastwise/internal/rbac"
 )
 
-// resolveRequests adds the needs and gaps of each program, for each way in which it is started.
+// resolveRequests adds the needs and gaps of each program, for each way in which it is started, and those of the installs.
 func (u *Usage) resolveRequests() {
-	parts := []needs.Profile{{Needs: u.evidence.Needs, Gaps: u.evidence.Gaps}}
+	parts := []needs.Profile{{Needs: u.evidence.Needs, Gaps: u.evidence.Gaps}, u.resolveInstalls()}
 	for _, program := range u.Programs {
 		for _, run := range u.running.Runs(u.authorizer.Snapshot, program) {
 			parts = append(parts, resolve.Program(program, u.evidence.RequestsOf(program), run))
@@ -35,7 +35,7 @@ func (u *Usage) resolveRequests() {
 func (u *Usage) placeNeeds() {
 	open := map[string][]rbac.Permission{}
 	for _, n := range u.evidence.Needs {
-		if u.authorizer.Snapshot.Catalog.Inert(n.Permission) && n.Permission.BaseResource() != "namespaces" {
+		if !n.Applied && u.authorizer.Snapshot.Catalog.Inert(n.Permission) && n.Permission.BaseResource() != "namespaces" {
 			n.Permission.Scope = rbac.ClusterWide
 		}
 		if n.Permission.Scope == rbac.RunTimeNamespace {

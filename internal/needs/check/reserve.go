@@ -25,7 +25,7 @@ func (u *Usage) reserveForGaps() {
 		u.reserve("it applies manifests of any kind, so a broad role is by design", diag.Position{}, u.Granted)
 	}
 	for _, gap := range slices.Concat(u.evidence.Gaps, u.assumed) {
-		if gap.Unreadable && (!needs.IsLogGap(gap) || len(u.Programs) == 0) {
+		if gap.Unreadable && (!needs.IsLogGap(gap) || u.restsOnLog() || u.TrustsLog()) {
 			u.reserve(gap.Message, gap.Position, u.Granted)
 			continue
 		}
@@ -94,6 +94,10 @@ func (u *Usage) reserveForSource() {
 	}
 	u.reserveSideChecksForSource()
 	u.reserveOtherPlurals()
+	u.reserveForOtherContainers()
+}
+
+func (u *Usage) reserveForOtherContainers() {
 	for _, c := range u.running.Companions {
 		for _, rule := range c.KnownNeeds() {
 			u.reserve(fmt.Sprintf("the container %s of %s uses it", c.Name, c.Workload.Title()), c.Workload.Position, rbac.NewSet(rule.Permissions(rbac.ClusterWide)...))

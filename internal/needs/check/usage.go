@@ -8,6 +8,7 @@ import (
 	"leastwise/internal/diag/words"
 	"leastwise/internal/lists"
 	"leastwise/internal/needs"
+	"leastwise/internal/needs/applied"
 	"leastwise/internal/needs/workload"
 	"leastwise/internal/rbac"
 )
@@ -44,6 +45,7 @@ type Usage struct {
 	// User is the subject with its groups, those seen in logs included.
 	User     rbac.User
 	Programs []needs.Program
+	Installs []needs.Install
 	Logs     []needs.Log
 	// Needs have their conditions settled. A run-time namespace is left in them only for a subject
 	// that is not a service account.
@@ -67,16 +69,22 @@ type Usage struct {
 	holdings []access.Holding
 	public   rbac.Set
 	assumed  []diag.Gap
+	// grantable is Granted with the rules that allow no request. The server counts those too when the subject writes a role.
+	grantable       rbac.Set
+	keptForInstalls []applied.Kept
+	// hasUnexplainedRequests is set if a log shows requests that the installs do not make.
+	hasUnexplainedRequests bool
 }
 
 func newUsage(a *access.Authorizer, subject rbac.Subject, evidence needs.Profile, options Options) *Usage {
-	u := &Usage{Subject: subject, User: subject.User(evidence.GroupsOf(subject)...), Programs: evidence.Programs,
+	u := &Usage{Subject: subject, User: subject.User(evidence.GroupsOf(subject)...), Programs: evidence.Programs, Installs: evidence.Installs,
 		Logs: evidence.Logs, Denied: evidence.Denied, authorizer: a, evidence: evidence, options: options}
 	u.Granted = a.Permissions(u.User)
 	u.running = workload.Place(a.Snapshot, subject, u.Programs)
 	u.readHoldings()
 	u.resolveRequests()
 	u.placeNeeds()
+	u.hasUnexplainedRequests = u.logShowsMore()
 	u.weigh()
 	return u
 }
@@ -95,11 +103,16 @@ func (u *Usage) IfGranted(permissions []rbac.Permission) *Usage {
 func (u *Usage) weigh() {
 	u.Used = u.withGet(u.Granted.Intersect(u.wanted())).Union(u.public)
 	u.reserveForGaps()
-	if len(u.Programs) > 0 {
+	switch {
+	case len(u.Programs) > 0:
 		u.reserveForSource()
-	} else {
+	case len(u.Installs) > 0 && !u.hasUnexplainedRequests:
+		u.reserveSideChecksForSource()
+		u.reserveForOtherContainers()
+	default:
 		u.reserveForLogs()
 	}
+	u.reserveForInstalls()
 	u.reserveCustomVerbs()
 	all := u.Reserves
 	// A reason that no assumption removes is the better one to give.
@@ -123,9 +136,9 @@ func (u *Usage) readHoldings() {
 	u.public = rbac.NewSet(public...)
 }
 
-// wanted leaves out a logged need that the source meets, so that names found in the source survive.
+// wanted leaves out a logged need that the source or an install meets, so that their names survive.
 func (u *Usage) wanted() rbac.Set {
-	fromSource := needs.Permissions(u.FromSource())
+	fromSource := needs.Permissions(slices.DeleteFunc(slices.Clone(u.Needs), needs.Need.IsLogged))
 	logged := slices.DeleteFunc(slices.Concat(u.Needs, u.Denied), func(n needs.Need) bool { return n.MetBy(fromSource) })
 	return fromSource.Union(needs.Permissions(logged))
 }
@@ -149,7 +162,12 @@ func (u *Usage) withGet(kept rbac.Set) rbac.Set {
 
 // TrustsLog reports whether a log alone is taken to show that a permission is unused.
 func (u *Usage) TrustsLog() bool {
-	return u.options.TrustLog && len(u.Logs) > 0 && (len(u.Programs) == 0 || len(u.running.Others) > 0)
+	return u.options.TrustLog && len(u.Logs) > 0 && (u.restsOnLog() || len(u.running.Others) > 0)
+}
+
+// restsOnLog reports whether only a log says what the subject does, or a part of it.
+func (u *Usage) restsOnLog() bool {
+	return len(u.Programs) == 0 && (len(u.Installs) == 0 || u.hasUnexplainedRequests)
 }
 
 // Applier reports whether the subject runs a program that applies manifests of any kind.
@@ -175,10 +193,22 @@ func (u *Usage) judge(p rbac.Permission) Verdict {
 			return Verdict{Status: needs.Unknown, Reason: reserve.Reason, Position: reserve.Position}
 		}
 	}
-	if len(u.Programs) == 0 {
-		return Verdict{Status: needs.Unused, Reason: "no logged request used it"}
+	return Verdict{Status: needs.Unused, Reason: u.whyUnused()}
+}
+
+func (u *Usage) whyUnused() string {
+	const byInstalls = "the manifests that it applies do not need it"
+	reason := "no reachable code uses it"
+	switch {
+	case u.restsOnLog():
+		reason = "no logged request used it"
+	case len(u.Programs) == 0:
+		return byInstalls
 	}
-	return Verdict{Status: needs.Unused, Reason: "no reachable code uses it"}
+	if len(u.Installs) > 0 {
+		reason += ", and " + byInstalls
+	}
+	return reason
 }
 
 func (u *Usage) needed(p rbac.Permission) Verdict {

@@ -26,6 +26,8 @@ type Sources struct {
 	// Source holds values of the form [SUBJECT=]DIR.
 	Source      []string
 	Logs, Saved []string
+	// Applies holds values of the form SUBJECT=PATH. Read leaves them to the caller, which has the loader.
+	Applies []string
 	// Models are files of library models for Source.
 	Models []string
 	// Timeout is how long the analysis of one program may take.
@@ -44,7 +46,7 @@ type Options struct {
 }
 
 // Given reports whether there is any evidence.
-func (s Sources) Given() bool { return len(s.Source)+len(s.Logs)+len(s.Saved) > 0 }
+func (s Sources) Given() bool { return len(s.Source)+len(s.Logs)+len(s.Saved)+len(s.Applies) > 0 }
 
 // Read returns all the evidence, merged. The slowest kind comes last, so that a mistake shows early.
 func (s Sources) Read(ctx context.Context, options Options) (needs.Profile, error) {
@@ -154,23 +156,41 @@ func isAmong(programs []needs.Program, program needs.Program) bool {
 	return slices.ContainsFunc(programs, func(p needs.Program) bool { return p.Path == program.Path })
 }
 
-// parseSource reads [SUBJECT=]DIR. A user's name may hold "=" too, so the folder is what exists.
+// parseSource reads [SUBJECT=]DIR.
 func parseSource(source string) (rbac.Subject, string, error) {
-	exists := func(path string) bool {
-		_, err := os.Stat(path)
-		return err == nil
-	}
-	who, dir, hasSubject := strings.Cut(source, "=")
-	if !hasSubject || exists(source) {
+	who, dir, hasSubject := cutSubject(source)
+	if !hasSubject {
 		return rbac.Subject{}, source, nil
-	}
-	if !exists(dir) {
-		last := strings.LastIndexByte(source, '=')
-		who, dir = source[:last], source[last+1:]
 	}
 	subject, err := rbac.ParseSubject(who)
 	if err != nil {
 		return rbac.Subject{}, "", diag.Usagef("--source %s: %w", source, err)
 	}
 	return subject, dir, nil
+}
+
+// SplitApplied reads SUBJECT=PATH.
+func SplitApplied(value string) (who, path string, err error) {
+	who, path, hasSubject := cutSubject(value)
+	if !hasSubject || who == "" || path == "" {
+		return "", "", diag.Usagef("--applies %s: give both who applies and what, as SUBJECT=PATH", value).WithRemedy("for example --applies sa:ci/deployer=manifests/")
+	}
+	return who, path, nil
+}
+
+// cutSubject cuts at "=". A user's name and a path may hold one too, so the path is what exists.
+func cutSubject(value string) (who, path string, found bool) {
+	exists := func(path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
+	}
+	who, path, found = strings.Cut(value, "=")
+	if !found || exists(value) {
+		return "", value, false
+	}
+	if !exists(path) {
+		last := strings.LastIndexByte(value, '=')
+		who, path = value[:last], value[last+1:]
+	}
+	return who, path, true
 }

@@ -29,7 +29,7 @@ type binder struct {
 // Bind returns the evidence with a subject on every program. Of a module's programs, those that no
 // workload runs are left out, as long as one is run.
 func Bind(s *snapshot.Snapshot, evidence needs.Profile, chosen []rbac.Subject) (needs.Profile, []diag.Warning, error) {
-	b := &binder{snapshot: s, evidence: evidence, chosen: chosen, parts: []needs.Profile{evidence.FromLogs()}}
+	b := &binder{snapshot: s, evidence: evidence, chosen: chosen, parts: []needs.Profile{evidence.WithoutPrograms()}}
 	if len(evidence.Programs) > 0 {
 		b.containers = containersOf(s.Workloads)
 	}

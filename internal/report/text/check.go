@@ -35,6 +35,7 @@ func Check(c *report.Check, all bool) *Page {
 		s := checked.Subject
 		v.page.Heading(Name(s))
 		programLines(v.page, checked.Programs, true)
+		installLines(v.page, checked.Installs, all)
 		v.totals(checked, missing[s], unused[s], unknown[s])
 		v.missing(missing[s])
 		recordSection(v.page, Join("Denied in the log, but granted now"), nowGranted(denied[owner{subject: s}], missing[s]), all)
@@ -108,7 +109,11 @@ func (l missingTarget) title(group []report.Missing) Text {
 func (v checkView) missing(missing []report.Missing) {
 	byWhen := lists.GroupBy(missing, func(m report.Missing) string { return m.When })
 	if certain := byMissingTarget(byWhen.Items[""]); len(certain.Keys) > 0 {
-		v.page.Heading(Bad("Missing: these requests will get a 403"))
+		title := "Missing: these requests will get a 403"
+		if slices.ContainsFunc(byWhen.Items[""], func(m report.Missing) bool { return slices.ContainsFunc(m.Evidence, isManifest) }) {
+			title = "Missing: the API server will refuse the install, an upgrade or the removal"
+		}
+		v.page.Heading(Bad(title))
 		shown := v.shown(len(certain.Keys), 25)
 		for _, l := range certain.Keys[:shown] {
 			v.page.Item(1, l.title(certain.Items[l]))
@@ -156,7 +161,11 @@ func (v checkView) why(group []report.Missing) {
 			v.page.Line(3, Dim(strings.Join(lists.Map(site.Path, func(f needs.Frame) string { return f.Function }), " → ")))
 		}
 	}
-	v.more(2, len(sites)-shown, "call")
+	if slices.ContainsFunc(sites, isManifest) {
+		v.more(2, len(sites)-shown, "place")
+	} else {
+		v.more(2, len(sites)-shown, "call")
+	}
 	for _, e := range evidence[len(sites):] {
 		v.page.Line(2, logged, requestsOf(e))
 	}
@@ -165,6 +174,8 @@ func (v checkView) why(group []report.Missing) {
 		v.page.Line(2, Good("or change the code: "), unlock)
 	}
 }
+
+func isManifest(e needs.Evidence) bool { return e.Kind == needs.FromManifest }
 
 func requestsOf(e needs.Evidence) Text {
 	text := Join(words.Count(e.Count, "request"))

@@ -34,6 +34,9 @@ func ownersOf(found *report.Needs) []owner {
 	for _, program := range found.Programs {
 		owners = append(owners, ownerOf(program.Subject, program.Path))
 	}
+	for _, install := range found.Installs {
+		owners = append(owners, owner{subject: install.Subject})
+	}
 	slices.SortFunc(owners, func(a, b owner) int {
 		return cmp.Or(a.subject.Compare(b.subject), strings.Compare(a.program, b.program))
 	})
@@ -56,6 +59,7 @@ func Needs(found *report.Needs, all bool) *Page {
 		page.Heading("What ", Name(o), " needs")
 		programs := slices.DeleteFunc(slices.Clone(found.Programs), func(p needs.Program) bool { return ownerOf(p.Subject, p.Path) != o })
 		programLines(page, programs, o.program == "")
+		installLines(page, lists.Filter(found.Installs, func(i needs.Install) bool { return i.Subject == o.subject }), all)
 		shown := slices.DeleteFunc(slices.Clone(used.Items[o]), func(r needs.Record) bool { return !all && needs.IsPublic(r.Permission()) })
 		needTables(page, shown, all)
 		if hidden := len(used.Items[o]) - len(shown); hidden > 0 {
@@ -113,6 +117,14 @@ func programLines(page *Page, programs []needs.Program, named bool) {
 			page.Line(1, "This program impersonates other subjects. Those requests are needs of the impersonated subjects, not of the program.")
 		}
 	}
+}
+
+func installLines(page *Page, installs []needs.Install, all bool) {
+	shown := checkView{all: all}.shown(len(installs), 5)
+	for _, install := range installs[:shown] {
+		page.Line(1, "applies ", Name(install.Name), " with ", install.Tool, At(install.Position))
+	}
+	checkView{page: page}.more(1, len(installs)-shown, "install")
 }
 
 func recordSection(page *Page, title Text, records []needs.Record, all bool) {
