@@ -22,8 +22,10 @@ func newCheck(inv *invocation) *cobra.Command {
 		Use:     "check",
 		GroupID: groupNeeds,
 		Short:   "Compare granted permissions with required permissions",
-		Long: `Compare the permissions that subjects are granted with the permissions that their Go source or audit
-logs show that they require. Also check the kubebuilder markers in the source.
+		Long: `Compare the permissions that subjects are granted with the permissions that their Go source, their
+audit logs or the manifests that they apply require. Also check the kubebuilder markers in the source.
+
+What a Flux Kustomization or HelmRelease installs is evidence about its service account, with no flag.
 
 The report lists three kinds of permission:
   - missing: required, but not granted. The request will get a 403.
@@ -33,7 +35,9 @@ The report lists three kinds of permission:
 Exits 1 if a permission that is always required is missing.`,
 		Example: `  leastwise check -f config/default --source ./cmd/manager
   leastwise check -f install.yaml --source sa:shop/operator=../operator
-  leastwise check -f install.yaml --audit-log audit.log --trust-log`,
+  leastwise check -f install.yaml --audit-log audit.log --trust-log
+  leastwise check -f rbac.yaml --applies sa:ci/deployer=manifests/
+  leastwise check -f clusters/production`,
 		Args: argumentsBetween(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context(), inv) },
 	}

@@ -44,7 +44,8 @@ Before anything is printed or written, the edited text is read back and checked:
 all that they might need and gain nothing, and everyone else's access is unchanged. If that fails,
 the exit status is 2.
 
-Source code can show that a permission is unused. An audit log can show it only with --trust-log.`,
+Source code can show that a permission is unused, and so can the manifests that a subject applies,
+with --applies or through Flux. An audit log can show it only with --trust-log.`,
 		Example: `  leastwise fix -f install.yaml --source ./cmd/manager
   leastwise fix -f config/ --source . --only secrets --write
   leastwise fix -f vendor.yaml --audit-log audit.log --trust-log -o kustomize > narrow/kustomization.yaml`,

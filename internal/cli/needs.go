@@ -22,9 +22,10 @@ func newNeeds(inv *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "needs",
 		GroupID: groupNeeds,
-		Short:   "Find the required permissions in Go source and audit logs",
-		Long: `List the permissions that the reachable code of a Go program requires, or that subjects used in
-audit logs. Each permission comes with its evidence. No manifests and no cluster are necessary.
+		Short:   "Find the required permissions in Go source, audit logs and manifests",
+		Long: `List the permissions that the reachable code of a Go program requires, that subjects used in
+audit logs, or that it takes to apply manifests. Each permission comes with its evidence. No cluster
+is necessary.
 
 With -f or --live, Leastwise also finds the service account that runs each program, and uses the
 arguments of the workloads to decide which optional features are on.
@@ -34,6 +35,7 @@ roles, and -o markers prints kubebuilder markers. These roles and markers do not
 were denied in the log.`,
 		Example: `  leastwise needs --source ./cmd/manager
   leastwise needs --audit-log audit.log.gz --subject sa:shop/checkout -o yaml
+  leastwise needs --applies sa:ci/deployer=charts/shop --install-namespace shop -o yaml
   leastwise needs --needs january.json --audit-log february/ -o json`,
 		Args: argumentsBetween(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context(), inv) },

@@ -66,9 +66,15 @@ func addChart(install *needs.Install, chart load.Install) error {
 	return eachManifest(chart.Streams, func(m manifest) { install.Objects = append(install.Objects, describeInChart(m, install.Namespace)) })
 }
 
-// Warnings points out needs that are in "default" only because nothing names another namespace.
+// Warnings points out needs that are in "default" only because nothing names another namespace, and
+// subjects for which no role is narrow.
 func Warnings(profile needs.Profile) []diag.Warning {
 	var warnings []diag.Warning
+	for _, n := range profile.Needs {
+		if n.Applied && n.Permission == rbac.AllResources && len(n.Evidence) > 0 {
+			warnings = append(warnings, diag.Warnf(n.Evidence[0].Position, "%s needs every permission, because it applies this object, which grants them all", n.Subject))
+		}
+	}
 	for _, install := range profile.Installs {
 		namesIt := func(o needs.InstalledObject) bool { return o.Namespace == defaultNamespace }
 		isThere := func(n needs.Need) bool {

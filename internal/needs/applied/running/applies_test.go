@@ -103,9 +103,12 @@ func (l *lab) checkFixed(t *testing.T, in install) {
 // checkTight takes single permissions away. Each time check must predict a refusal, and one must come.
 func (l *lab) checkTight(t *testing.T, in install) {
 	certain, conditional := needsOf(t, in.evidence(l.newUser())...)
+	// A subject that must hold escalate or bind, because a role grants them, needs to hold nothing else.
+	canGrant := certain.Contains(rbac.Permission{Verb: "bind", Group: rbac.APIGroup, Resource: "clusterroles"}) ||
+		certain.Contains(rbac.Permission{Verb: "bind", Group: rbac.APIGroup, Resource: "roles"})
 	candidates := certain.Filter(func(p rbac.Permission) bool {
 		// The namespaces exist already, since the Roles are in them. Kubernetes grants discovery to everyone.
-		return p != rbac.Permission{Verb: "create", Resource: "namespaces"} && !needs.IsPublic(p)
+		return p != rbac.Permission{Verb: "create", Resource: "namespaces"} && !needs.IsPublic(p) && (!canGrant || p == rbac.AllResources)
 	}).Slice()
 	random := rand.New(rand.NewPCG(14, 8))
 	random.Shuffle(len(candidates), func(i, j int) { candidates[i], candidates[j] = candidates[j], candidates[i] })
