@@ -12,7 +12,8 @@ const (
 
 var appliedGaps = []GapDescription{
 	{Kind: GapUnreadManifests, Area: AreaApplied, Unreadable: true,
-		Meaning: "Some of the manifests under --applies could not be read. They might need any permission."},
+		Meaning: "Some of the manifests under --applies could not be read. They might need any permission.",
+		Remedy:  "give the same path to audit -f, which says what is missing"},
 	{Kind: GapIncompleteInstall, Area: AreaApplied,
 		Meaning: "What a Flux object installs is not completely known. Its service account might need any permission."},
 	{Kind: GapUnknownAppliedKind, Area: AreaApplied,

@@ -50,7 +50,7 @@ func Needs(found *report.Needs, all bool) *Page {
 	page := &Page{}
 	logWindows(page, found.Logs)
 	owners := ownersOf(found)
-	used, denied, missed := lists.GroupBy(found.Needs, recordOwner), lists.GroupBy(found.Denied, recordOwner), lists.GroupBy(found.Missed, recordOwner)
+	used, denied, missed := lists.GroupBy(found.Needs, recordOwner), lists.GroupBy(deniedOnly(found), recordOwner), lists.GroupBy(found.Missed, recordOwner)
 	if len(owners) > mostInFull && !all {
 		ownerSummary(page, owners, used.Items, denied.Items)
 		return page
