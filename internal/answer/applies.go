@@ -21,7 +21,7 @@ type AppliedReader func(ctx context.Context, path string, progress func(string))
 
 // repository returns the input with the Flux controllers that act on each of its objects.
 func (in *Input) repository() *applied.Repository {
-	r := &applied.Repository{Snapshot: in.Snapshot, Files: in.Files, Controllers: map[*snapshot.Custom][]applied.Controller{}}
+	r := &applied.Repository{Authorizer: in.Authorizer, Files: in.Files, Controllers: map[*snapshot.Custom][]applied.Controller{}}
 	if !slices.ContainsFunc(in.Snapshot.Customs, applied.IsFluxObject) {
 		return r
 	}
@@ -66,7 +66,7 @@ func (in *Input) readInstall(ctx context.Context, subject rbac.Subject, path str
 	if err != nil {
 		return needs.Profile{}, err
 	}
-	return applied.FromPath(subject, path, input, namespace)
+	return applied.FromPath(subject, path, input, namespace), nil
 }
 
 // withFlux adds what Flux installs as service accounts. Beside other evidence that adds no subject to check,
@@ -75,20 +75,18 @@ func (e Evidence) withFlux(in *Input, profile needs.Profile, chosen []rbac.Subje
 	repository, given := in.repository(), profile.Subjects()
 	// A program's account is not known yet, and may be any.
 	unbound := slices.ContainsFunc(profile.Programs, func(p needs.Program) bool { return p.Subject.IsZero() })
-	found, err := repository.Evidence(func(account rbac.Subject) bool {
+	found := repository.Evidence(func(account rbac.Subject) bool {
 		return slices.Contains(chosen, account) || len(chosen) == 0 && (!e.Given() || unbound || slices.Contains(given, account))
 	})
 	switch {
-	case err != nil:
-		return needs.Profile{}, nil, err
 	case e.Given():
 		unasked = lists.Filter(found.Subjects(), func(account rbac.Subject) bool { return !slices.Contains(given, account) })
 	case len(found.Installs) == 0 && len(chosen) == 0:
 		return needs.Profile{}, nil, ErrNoEvidence()
 	}
 	told := needs.Profile{Programs: profile.Programs, Installs: lists.Filter(profile.Installs, func(i needs.Install) bool { return !i.Automatic })}.Subjects()
-	doubts, err := repository.OtherUses(lists.Filter(found.Subjects(), func(account rbac.Subject) bool { return !slices.Contains(told, account) }))
-	return needs.Merge(profile, found, needs.Profile{Gaps: doubts}), unasked, err
+	doubts := repository.OtherUses(lists.Filter(found.Subjects(), func(account rbac.Subject) bool { return !slices.Contains(told, account) }))
+	return needs.Merge(profile, found, needs.Profile{Gaps: doubts}), unasked, nil
 }
 
 // ErrNoEvidence says that no flag gives evidence, and that the input has none either.

@@ -27,7 +27,7 @@ func (f *inputFlags) appliedReader(inv *invocation, in *answer.Input) answer.App
 func inputArguments(flags *pflag.FlagSet) []string {
 	spelled := map[string]string{"filename": "-f", "kustomize": "-k"}
 	var arguments []string
-	for _, name := range []string{"filename", "kustomize", "exclude", "charts", "allow-remote", "install-namespace", "kube-version", "live", "kubeconfig", "context"} {
+	for _, name := range []string{"filename", "kustomize", "exclude", "charts", "repository", "destination", "allow-remote", "install-namespace", "kube-version", "live", "kubeconfig", "context"} {
 		flag := flags.Lookup(name)
 		if flag == nil || !flag.Changed {
 			continue

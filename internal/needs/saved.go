@@ -185,11 +185,12 @@ func (p *Profile) adoptInstalls() error {
 		if err := p.Installs[i].validate(); err != nil {
 			return fmt.Errorf("installs[%d]: %w", i, err)
 		}
-		installed[p.Installs[i].Subject] = len(p.Installs[i].Objects) > 0 || installed[p.Installs[i].Subject]
+		installed[p.Installs[i].Subject] = installed[p.Installs[i].Subject] || len(p.Installs[i].Objects) > 0 || p.Installs[i].Incomplete
 	}
-	p.Needs = slices.DeleteFunc(p.Needs, func(n Need) bool { return n.Applied && installed[n.Subject] })
+	p.Needs = slices.DeleteFunc(p.Needs, func(n Need) bool { return n.Applied && n.FromRequests && installed[n.Subject] })
 	p.Gaps = slices.DeleteFunc(p.Gaps, func(gap diag.Gap) bool { return gap.FromRequests && IsInstallGap(gap) && installed[gap.Subject] })
-	for _, n := range p.Needs {
+	for i, n := range p.Needs {
+		p.Needs[i].FromRequests = n.FromRequests && !n.Applied
 		if n.Applied && !installed[n.Subject] {
 			installed[n.Subject] = true
 			p.Installs = append(p.Installs, Install{Subject: n.Subject, Name: "manifests that the saved needs do not list", Tool: Kubectl, Namespace: "default", Incomplete: true})

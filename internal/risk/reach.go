@@ -149,6 +149,9 @@ func (a *auditor) checkAppliers() []*Finding {
 	return findings
 }
 
+// IsAppliedAsAdmin reports whether the finding's Cause is an object that a controller applies as cluster-admin.
+func (f *Finding) IsAppliedAsAdmin() bool { return f.Rule.ID == appliedAsClusterAdmin }
+
 func (a *auditor) appliedAsAdmin(applier reach.Applier, applied reach.Applied) *Finding {
 	rule := ruleFor(appliedAsClusterAdmin)
 	finding := &Finding{Rule: rule, Severity: rule.Severity, Subject: applied.As, Cause: applied.Object.Title(), Position: applied.Object.Position,

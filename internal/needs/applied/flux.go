@@ -48,8 +48,8 @@ func (f fields) text(path ...string) string {
 func (f fields) isTrue(path ...string) bool { return f.at(path...) == true }
 
 // Install describes what a Kustomization or HelmRelease installs, with the subject as its account.
-func (r *Repository) Install(object *snapshot.Custom, subject rbac.Subject) (needs.Profile, error) {
-	install := needs.Install{Subject: subject, Name: object.Title(), Position: object.Position, Tool: fluxTool(object.Group, object.Kind), Namespace: object.Namespace}
+func (r *Repository) Install(object *snapshot.Custom, subject rbac.Subject) needs.Profile {
+	install := needs.Install{Subject: subject, Name: object.Title(), Position: object.Position, Tool: fluxTool(object.Group, object.Kind)}
 	rendered := r.renderingsOf(object)
 	var profile needs.Profile
 	if len(rendered) == 0 {
@@ -57,29 +57,30 @@ func (r *Repository) Install(object *snapshot.Custom, subject rbac.Subject) (nee
 	}
 	for _, rendering := range rendered {
 		install := install
-		install.Namespace, install.Incomplete = cmp.Or(rendering.Namespace, install.Namespace), rendering.Incomplete
-		add := addHelmRelease
+		install.Namespace = cmp.Or(rendering.Namespace, object.Namespace)
+		var unread []string
 		if install.Tool == needs.KustomizeController {
-			add, install.Settings.RolesFirst = addKustomization, r.appliesRolesFirst(object)
+			unread = addKustomization(&install, rendering)
+			install.Settings.RolesFirst = r.appliesRolesFirst(object)
+		} else {
+			unread = addHelmRelease(&install, rendering, object.Namespace)
 		}
-		if err := add(&install, rendering); err != nil {
-			return needs.Profile{}, err
-		}
+		install.Incomplete = rendering.Incomplete || len(unread) > 0
 		if install.Incomplete {
 			profile.Gaps = append(profile.Gaps, diag.GapIncompleteInstall.New(object.Position, "not all that %s installs is known", install.Name).
 				About(subject, "").Concerning(rbac.Everything().Slice()...))
 		}
 		profile.Installs = append(profile.Installs, install)
 	}
-	return profile, nil
+	return profile
 }
 
-func addKustomization(install *needs.Install, rendering load.Install) error {
+func addKustomization(install *needs.Install, rendering load.Install) (unread []string) {
 	const prefix = "kustomize." + fluxDomain + "/"
 	spec := fields(rendering.Spec)
 	install.Settings.Waits = spec.isTrue("wait")
 	removes := spec.isTrue("prune") || slices.Contains([]string{"Delete", "WaitForTermination"}, spec.text("deletionPolicy"))
-	err := eachManifest(rendering.Streams, func(m manifest) {
+	unread = eachManifest(rendering.Streams, func(m manifest) {
 		marked := func(key, value string) bool {
 			return m.marked(prefix+key, value) ||
 				strings.EqualFold(cmp.Or(spec.text("commonMetadata", "annotations", prefix+key), spec.text("commonMetadata", "labels", prefix+key)), value)
@@ -103,19 +104,15 @@ func addKustomization(install *needs.Install, rendering load.Install) error {
 			}
 		}
 	}
-	return err
+	return unread
 }
 
-func addHelmRelease(install *needs.Install, rendering load.Install) error {
-	spec, own := fields(rendering.Spec), install.Subject.Namespace
-	if rendering.By != nil {
-		own = rendering.By.Namespace
-	}
-	if err := addChart(install, rendering); err != nil {
-		return err
-	}
+// addHelmRelease takes the HelmRelease's own namespace.
+func addHelmRelease(install *needs.Install, rendering load.Install, namespace string) (unread []string) {
+	spec := fields(rendering.Spec)
+	unread = addChart(install, rendering)
 	install.Settings = needs.InstallSettings{
-		StorageNamespace: cmp.Or(spec.text("storageNamespace"), own, install.Namespace),
+		StorageNamespace: cmp.Or(spec.text("storageNamespace"), namespace),
 		Waits:            !spec.isTrue("install", "disableWait") || !spec.isTrue("upgrade", "disableWait"),
 		LegacyWait:       spec.text("waitStrategy", "name") == "legacy",
 		CreatesNamespace: spec.isTrue("install", "createNamespace") && spec.text("targetNamespace") != "",
@@ -141,7 +138,7 @@ func addHelmRelease(install *needs.Install, rendering load.Install) error {
 		kept = append(kept, o)
 	}
 	install.Objects = kept
-	return nil
+	return unread
 }
 
 func runsHooks(spec fields, event string) bool {

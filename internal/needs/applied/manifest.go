@@ -30,8 +30,9 @@ func (m manifest) marked(key, value string) bool {
 	return strings.EqualFold(m.annotation(key), value) || strings.EqualFold(m.Get("metadata", "labels", key).Text(), value)
 }
 
-// eachManifest visits the objects of every kind, which a Snapshot does not keep.
-func eachManifest(streams []load.Stream, visit func(manifest)) error {
+// eachManifest visits the objects of every kind, which a Snapshot does not keep. It returns the names of
+// the streams that it could not read to their end.
+func eachManifest(streams []load.Stream, visit func(manifest)) (unread []string) {
 	var parser tree.Parser
 	for i := range streams {
 		stream := &streams[i]
@@ -52,10 +53,10 @@ func eachManifest(streams []load.Stream, visit func(manifest)) error {
 			return parser.YAML(piece.Text, piece.Line, document)
 		})
 		if err != nil {
-			return diag.Errorf(diag.Position{File: stream.Name}, "%w", err)
+			unread = append(unread, stream.Name)
 		}
 	}
-	return nil
+	return unread
 }
 
 // eachItem takes the kind and apiVersion that a typed List gives to items which state none.

@@ -14,10 +14,11 @@ import (
 // findMentions returns a gap for each of the accounts that an object may act as, such as a Tekton
 // TaskRun or a Prometheus. Each operator has its own field for that, so any field with "serviceAccount"
 // in its name counts. namespace is for objects that name none.
-func findMentions(streams []load.Stream, namespace string, accounts []rbac.Subject, counts func(manifest) bool) ([]diag.Gap, error) {
+func findMentions(streams []load.Stream, namespace string, accounts []rbac.Subject, counts func(manifest) bool) []diag.Gap {
 	var gaps []diag.Gap
 	open := slices.Clone(accounts)
-	err := eachManifest(streams, func(m manifest) {
+	// The loader has a gap for a stream that cannot be read.
+	eachManifest(streams, func(m manifest) {
 		if m.kind == kindCRD || !counts(m) {
 			return
 		}
@@ -38,7 +39,7 @@ func findMentions(streams []load.Stream, namespace string, accounts []rbac.Subje
 			})
 		})
 	})
-	return gaps, err
+	return gaps
 }
 
 func mayStartPods(m manifest) bool {

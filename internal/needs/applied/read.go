@@ -18,49 +18,45 @@ const defaultNamespace = "default"
 
 // FromPath describes what was read from a path of --applies: Helm installs each chart, and kubectl
 // applies the rest. namespace is for objects that name none, and may be "".
-func FromPath(subject rbac.Subject, path string, input *load.Input, namespace string) (needs.Profile, error) {
+func FromPath(subject rbac.Subject, path string, input *load.Input, namespace string) needs.Profile {
 	var profile needs.Profile
+	base := needs.Install{Subject: subject, Name: textfile.Name(path), Tool: needs.Kubectl, Namespace: cmp.Or(namespace, defaultNamespace), NamespaceAssumed: namespace == ""}
 	for _, gap := range input.Objects.Gaps {
 		if gap.Unreadable {
+			base.Incomplete = true
 			profile.Gaps = append(profile.Gaps, diag.GapUnreadManifests.New(gap.Position, "%s", gap.Message).WithRemedy(gap.Remedy).About(subject, ""))
 		}
 	}
-	base := needs.Install{Subject: subject, Name: textfile.Name(path), Tool: needs.Kubectl, Namespace: cmp.Or(namespace, defaultNamespace), NamespaceAssumed: namespace == "",
-		Incomplete: len(profile.Gaps) > 0}
-	for _, chart := range input.Installs {
-		if chart.By != nil || chart.Release == nil {
-			continue
-		}
+	var unread []string
+	for _, chart := range lists.Filter(input.Installs, func(i load.Install) bool { return i.By == nil && i.Release != nil }) {
 		install := base
-		install.Tool = needs.Helm
+		install.Tool, install.Incomplete = needs.Helm, base.Incomplete || chart.Incomplete
 		if len(input.Installs) > 1 {
 			install.Name += " (" + chart.Release.Name + ")"
 		}
-		if err := addChart(&install, chart); err != nil {
-			return needs.Profile{}, err
-		}
+		unread = append(unread, addChart(&install, chart)...)
 		profile.Installs = append(profile.Installs, install)
 	}
-	err := eachManifest(lists.Filter(input.Streams, func(s load.Stream) bool { return s.Origin != load.FromHelm }), func(m manifest) {
+	unread = append(unread, eachManifest(slices.DeleteFunc(slices.Clone(input.Streams), isFromChart), func(m manifest) {
 		o := describe(m, base.Namespace)
 		o.Sorted = m.stream.Origin == load.FromKustomize
 		base.Objects = append(base.Objects, o)
-	})
-	if err != nil {
-		return needs.Profile{}, err
-	}
+	})...)
 	if len(base.Objects) > 0 || len(profile.Installs) == 0 {
 		profile.Installs = append(profile.Installs, base)
 	}
-	mentions, err := findMentions(input.Streams, base.Namespace, []rbac.Subject{subject}, func(manifest) bool { return true })
-	profile.Gaps = append(profile.Gaps, mentions...)
-	return profile, err
+	for _, name := range unread {
+		profile.Gaps = append(profile.Gaps, diag.GapUnreadManifests.New(diag.Position{File: name}, "not every object in this file could be read").About(subject, ""))
+	}
+	profile.Gaps = append(profile.Gaps, findMentions(input.Streams, base.Namespace, []rbac.Subject{subject}, func(manifest) bool { return true })...)
+	return profile
 }
 
-func addChart(install *needs.Install, chart load.Install) error {
+func isFromChart(stream load.Stream) bool { return stream.Origin == load.FromHelm }
+
+func addChart(install *needs.Install, chart load.Install) (unread []string) {
 	install.Settings.StorageNamespace = install.Namespace
 	if chart.Release != nil {
-		install.Settings.StorageNamespace = cmp.Or(chart.Release.StorageNamespace, install.Namespace)
 		install.Objects = lists.Map(chart.Release.Lookups, describeLookup)
 	}
 	return eachManifest(chart.Streams, func(m manifest) { install.Objects = append(install.Objects, describeInChart(m, install.Namespace)) })

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"leastwise/internal/access"
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
 	"leastwise/internal/load"
@@ -15,7 +16,7 @@ import (
 
 // Repository is an input with Flux objects in it.
 type Repository struct {
-	Snapshot *snapshot.Snapshot
+	*access.Authorizer
 	// Files is nil for a live cluster alone.
 	Files *load.Input
 	// Controllers are those that act on each object, as far as the input has them.
@@ -50,46 +51,55 @@ func isRemote(object *snapshot.Custom) bool {
 }
 
 // Evidence describes what Flux installs as each account that is wanted.
-func (r *Repository) Evidence(wanted func(rbac.Subject) bool) (needs.Profile, error) {
+func (r *Repository) Evidence(wanted func(rbac.Subject) bool) needs.Profile {
 	var all needs.Profile
 	for _, object := range r.Snapshot.Customs {
 		for _, account := range lists.Filter(r.AccountsOf(object), wanted) {
-			profile, err := r.Install(object, account)
-			if err != nil {
-				return needs.Profile{}, err
-			}
+			profile := r.Install(object, account)
 			all.Installs, all.Gaps = append(all.Installs, profile.Installs...), append(all.Gaps, profile.Gaps...)
+			for _, c := range r.Controllers[object] {
+				r.addImpersonation(&all, c.Workload.Subject(), account, profile.Installs[0], wanted)
+			}
 		}
 	}
 	for i := range all.Installs {
 		all.Installs[i].Automatic = true
 	}
-	return all, nil
+	return all
+}
+
+// addImpersonation adds a controller that cannot act as the account. That is all that is known of its needs.
+func (r *Repository) addImpersonation(profile *needs.Profile, controller, account rbac.Subject, install needs.Install, wanted func(rbac.Subject) bool) {
+	impersonate := rbac.Permission{Verb: "impersonate", Resource: "serviceaccounts", Scope: rbac.InNamespace(account.Namespace), Name: account.Name}
+	constrained := rbac.Permission{Verb: "impersonate:serviceaccount", Group: "authentication.k8s.io", Resource: "serviceaccounts", Scope: impersonate.Scope, Name: account.Name}
+	// With no binding at all, the controller's RBAC is more likely to be left out of the input.
+	if !wanted(controller) || len(r.AttachedTo(controller)) == 0 || r.Allowed(controller.User(), impersonate.Request()) || r.Allowed(controller.User(), constrained.Request()) {
+		return
+	}
+	install.Subject, install.Objects, install.Incomplete = controller, nil, true
+	profile.Installs = append(profile.Installs, install)
+	profile.Needs = append(profile.Needs, needs.Need{Permission: impersonate, Subject: controller, Applied: true,
+		Evidence: []needs.Evidence{{Kind: needs.FromManifest, Position: install.Position, Reason: "applies " + install.Name + " as that account"}}})
 }
 
 // OtherUses returns a gap for each sign that one of the accounts does more than apply what Flux gives it.
 // Nobody has said that it does nothing else, so any doubt counts. Workloads are left to the caller.
-func (r *Repository) OtherUses(accounts []rbac.Subject) ([]diag.Gap, error) {
+func (r *Repository) OtherUses(accounts []rbac.Subject) []diag.Gap {
 	var gaps []diag.Gap
 	for _, account := range accounts {
 		gaps = append(gaps, r.doubtsAbout(account)...)
 	}
 	if r.Files == nil || len(accounts) == 0 {
-		return gaps, nil
+		return gaps
 	}
 	// Flux's other kinds name an account for its cloud identity or its pull secrets, which RBAC does not govern.
 	isUnknown := func(m manifest) bool {
 		return !strings.HasSuffix(m.group, "."+fluxDomain) && !r.Snapshot.Catalog.IsBuiltInGroup(m.group)
 	}
-	rendered := func(s load.Stream) bool { return s.Origin == load.FromHelm }
-	for _, part := range append([]load.Install{{Streams: slices.DeleteFunc(slices.Clone(r.Files.Streams), rendered)}}, r.Files.Installs...) {
-		found, err := findMentions(part.Streams, cmp.Or(part.Namespace, defaultNamespace), accounts, isUnknown)
-		if err != nil {
-			return nil, err
-		}
-		gaps = append(gaps, found...)
+	for _, part := range append([]load.Install{{Streams: slices.DeleteFunc(slices.Clone(r.Files.Streams), isFromChart)}}, r.Files.Installs...) {
+		gaps = append(gaps, findMentions(part.Streams, cmp.Or(part.Namespace, defaultNamespace), accounts, isUnknown)...)
 	}
-	return gaps, nil
+	return gaps
 }
 
 func (r *Repository) doubtsAbout(account rbac.Subject) []diag.Gap {
@@ -106,11 +116,39 @@ func (r *Repository) doubtsAbout(account rbac.Subject) []diag.Gap {
 			break
 		}
 	}
-	if i := slices.IndexFunc(r.Snapshot.Gaps, func(gap diag.Gap) bool { return gap.Unreadable }); i >= 0 {
+	if i := slices.IndexFunc(r.Snapshot.Gaps, func(gap diag.Gap) bool { return gap.Unreadable && r.mayHideUseIn(gap, account.Namespace) }); i >= 0 {
 		gaps = append(gaps, otherUse(account, r.Snapshot.Gaps[i].Position, "some input could not be read, and it might use the account too").
 			WithRemedy("close the other gaps, or say what the account applies with --applies"))
 	}
 	return gaps
+}
+
+// mayHideUseIn is false for a gap in what other tenants install, since they cannot write to the namespace.
+func (r *Repository) mayHideUseIn(gap diag.Gap, namespace string) bool {
+	writesThere := func(account rbac.Subject) bool {
+		return slices.ContainsFunc(r.Permissions(account.User()).Slice(), func(p rbac.Permission) bool {
+			return p.URL == "" && p.Scope.Covers(rbac.InNamespace(namespace)) && !slices.Contains(rbac.ReadVerbs, p.Verb) && !needs.IsPublic(p)
+		})
+	}
+	places := []diag.Position{gap.Position}
+	return slices.ContainsFunc(places, func(at diag.Position) bool {
+		objects := lists.Filter(r.Snapshot.Customs, func(object *snapshot.Custom) bool { return at.Line > 0 && object.Position == at })
+		return len(objects) == 0 || slices.ContainsFunc(objects, func(object *snapshot.Custom) bool {
+			accounts := r.AccountsOf(object)
+			return len(accounts) == 0 || slices.ContainsFunc(accounts, writesThere)
+		})
+	})
+}
+
+// SizeOf returns the bytes of manifests that an object installs, and whether those are all of them.
+func (r *Repository) SizeOf(object *snapshot.Custom) (size int, complete bool) {
+	renderings := r.renderingsOf(object)
+	for _, rendering := range renderings {
+		for _, stream := range rendering.Streams {
+			size += len(stream.Text)
+		}
+	}
+	return size, len(renderings) > 0 && !slices.ContainsFunc(renderings, func(i load.Install) bool { return i.Incomplete })
 }
 
 // renderingsOf returns more than one install if the input defines the object more than once.
@@ -146,7 +184,7 @@ func (r *Repository) Named(reference string, subject rbac.Subject) (needs.Profil
 	objects := lists.Filter(r.Snapshot.Customs, IsFluxObject)
 	i := slices.IndexFunc(objects, func(object *snapshot.Custom) bool { return strings.EqualFold(reference, Reference(object)) })
 	if i >= 0 {
-		return r.Install(objects[i], subject)
+		return r.Install(objects[i], subject), nil
 	}
 	err := diag.Usagef("--applies: %s is neither a file nor a Flux object of the input", reference)
 	if near := diag.Closest(reference, slices.Values(lists.Map(objects, Reference))); near != "" {
