@@ -1,14 +1,18 @@
 package auditlog
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // cutEvent is what is left of an event that was cut to a length. AKS does that at 16 KiB, and CloudWatch at its limit.
 type cutEvent struct {
 	// whole holds the fields that are complete, as an object. It is nil if they do not say who asked.
 	whole []byte
-	// inBody is set if the cut came after the start of the request's or the response's body. The
-	// server records a body only after it has authorized the request.
+	// inBody is set if the cut came after the start of the request's or the response's body.
 	inBody bool
+	// isAuthorized is set by the request's body, which the server records only after it has authorized the request.
+	isAuthorized bool
 }
 
 // readCut reads the start of a JSON object that does not end.
@@ -20,22 +24,23 @@ func readCut(text []byte) cutEvent {
 	var hasUser, knowsSubject bool
 	c, end := newCursor(text, new([]byte)), 0
 	for more := c.enter('{', '}'); more; more = c.next('}') {
-		switch string(c.key()) {
+		switch key := string(c.key()); key {
 		case "user":
 			hasUser = true
 		case "requestObject", "responseObject":
-			cut.inBody = true
+			cut.inBody, cut.isAuthorized = true, cut.isAuthorized || key == "requestObject"
 			fallthrough
 		case "sourceIPs", "userAgent", "objectRef", "responseStatus":
 			knowsSubject = hasUser
 		}
-		if c.skip(); !c.failed {
+		c.skip()
+		if !c.failed {
 			end = c.pos
 		}
 	}
 	// A mark such as "[Truncated...]" may follow the cut. More JSON would be what is left of another record.
 	if c.failed && knowsSubject && !bytes.ContainsAny(text[c.failedAt:], `"{}`) {
-		cut.whole = append(text[:end:end], '}')
+		cut.whole = slices.Concat(text[:end], []byte("}"))
 	}
 	return cut
 }
@@ -52,7 +57,7 @@ func (w *worker) countCut(cut cutEvent, at place) bool {
 	if c.failed || !e.isComplete() {
 		return false
 	}
-	if cut.inBody && e.decision == undecided {
+	if cut.isAuthorized && e.decision == undecided {
 		e.decision = allowed
 	}
 	if w.countOnce(e) && e.decision == undecided && e.code == 0 && e.stage != received {

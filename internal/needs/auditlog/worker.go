@@ -139,7 +139,8 @@ func (w *worker) readWrapped(r record) {
 		r.text = rowAsObject(r.text, r.columns)
 	}
 	at := place{origin: origin{kind: r.kind}, line: r.line}
-	reply, isFaultyEvent, found := response{records: r.listed}, w.event.isAuditEvent, noRequest
+	reply, isFaultyEvent := response{records: r.listed}, w.event.isAuditEvent
+	var found finding
 	if r.text[0] == '{' {
 		at.depth = 1
 		found = w.searchObject(r.text, at, &reply)
