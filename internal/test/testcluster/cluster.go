@@ -30,10 +30,10 @@ const (
 	auditPolicy     = "apiVersion: audit.k8s.io/v1\nkind: Policy\nrules: [{level: Metadata}]\n"
 )
 
-// Options say which control plane to start. The zero value is the newest version with the Node and
+// Options say which control plane to start. The zero value is the version Newest with the Node and
 // RBAC authorizers and NodeRestriction.
 type Options struct {
-	// Version is a minor version from Versions, such as "1.31".
+	// Version is a minor version, such as "1.31".
 	Version string
 	// Flags are added to kube-apiserver's. One with the name of a usual flag replaces it.
 	Flags []string
@@ -47,6 +47,9 @@ type Options struct {
 	// notice a new CRD.
 	GarbageCollector bool
 }
+
+// EveryFeature are the Flags that turn on every alpha and beta API and feature.
+var EveryFeature = []string{"--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true"}
 
 // Cluster is a running control plane.
 type Cluster struct {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,9 +14,6 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Newest is the version that starts when Options names none.
-const Newest = "1.34"
-
 const (
 	etcd              = "etcd"
 	apiServer         = "kube-apiserver"
@@ -26,23 +22,12 @@ const (
 	setupEnvtest = "sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.25.3"
 )
 
-// releases are the patch releases that micromamba installs.
-var releases = map[string]string{
-	"1.29": "1.29.4", "1.30": "1.30.3", "1.31": "1.31.4", "1.32": "1.32.3", "1.33": "1.33.4", "1.34": "1.34.3",
-}
-
 // ErrUnavailable means that the servers could be neither found nor installed.
 var ErrUnavailable = errors.New("no real Kubernetes servers to test against")
-
-// Versions returns the minor versions that can be started, oldest first.
-func Versions() []string { return slices.Sorted(maps.Keys(releases)) }
 
 // findPrograms returns each program's path: from KUBEBUILDER_ASSETS or PATH if they have the
 // version, and otherwise from the user's cache, installing it there once.
 func findPrograms(ctx context.Context, version string, withControllerManager bool) (map[string]string, error) {
-	if releases[version] == "" {
-		return nil, fmt.Errorf("version %q is not one of %v", version, Versions())
-	}
 	names := []string{etcd, apiServer}
 	if withControllerManager {
 		names = append(names, controllerManager)
@@ -53,7 +38,11 @@ func findPrograms(ctx context.Context, version string, withControllerManager boo
 			return programs, nil
 		}
 	}
-	dir, err := install(ctx, version)
+	installers := []installer{installWithMicromamba, installWithEnvtest}
+	if packaged[version] == "" {
+		installers = []installer{adviseBuilding}
+	}
+	dir, err := install(ctx, version, installers...)
 	var programs map[string]string
 	if err == nil {
 		programs, err = locate(names, dir)
@@ -85,14 +74,25 @@ func hasVersion(ctx context.Context, program, version string) bool {
 	return err == nil && strings.Contains(string(output), " v"+version+".")
 }
 
+// installer puts a version's programs into prefix/bin.
+type installer func(ctx context.Context, prefix, version string) error
+
+// installedMarker is the file that an installer's folder gets last.
+const installedMarker = "installed"
+
+// cacheFolder has a folder for each version that is installed.
+func cacheFolder() (string, error) {
+	cache, err := os.UserCacheDir()
+	return filepath.Join(cache, "leastwise", "servers"), err
+}
+
 // install returns the folder that holds a version's programs. Test binaries run side by side, so a
 // file lock lets one of them install while the others wait.
-func install(ctx context.Context, version string) (string, error) {
-	cache, err := os.UserCacheDir()
+func install(ctx context.Context, version string, installers ...installer) (string, error) {
+	root, err := cacheFolder()
 	if err != nil {
 		return "", err
 	}
-	root := filepath.Join(cache, "leastwise", "servers")
 	if err := os.MkdirAll(root, 0o755); err != nil {
 		return "", err
 	}
@@ -103,12 +103,12 @@ func install(ctx context.Context, version string) (string, error) {
 	}
 	defer lock.Close()
 
-	bin, marker := filepath.Join(prefix, "bin"), filepath.Join(prefix, "installed")
+	bin, marker := filepath.Join(prefix, "bin"), filepath.Join(prefix, installedMarker)
 	if _, err := os.Stat(marker); err == nil {
 		return bin, nil
 	}
 	var failures []error
-	for _, installer := range []func(context.Context, string, string) error{installWithMicromamba, installWithEnvtest} {
+	for _, installer := range installers {
 		if err := os.RemoveAll(prefix); err != nil {
 			return "", err
 		}
@@ -123,7 +123,7 @@ func install(ctx context.Context, version string) (string, error) {
 
 func installWithMicromamba(ctx context.Context, prefix, version string) error {
 	_, err := output(ctx, "micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "-c", "conda-forge",
-		"kubernetes-server="+releases[version], "etcd")
+		"kubernetes-server="+packaged[version], "etcd")
 	return err
 }
 

@@ -1,0 +1,3 @@
+module leastwise/servers
+
+go 1.26.0
