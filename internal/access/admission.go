@@ -52,7 +52,15 @@ var nodeLimits = []nodeLimit{
 	{"storage.k8s.io", "csinodes", changeVerbs, "only its own CSINode", true},
 	{"resource.k8s.io", "resourceslices", []string{"create", "delete", "deletecollection"}, "only this node's slices", true},
 	{"certificates.k8s.io", "certificatesigningrequests", createVerb, "requests to the kubelet signers only in its own name", false},
+	{"certificates.k8s.io", "podcertificaterequests", createVerb,
+		"only for a pod on this node, and from a signer that the pod names or that " + rbac.VerbPodCertificateSigner + " allows", true},
+	{"certificates.k8s.io", "podcertificaterequests", changeVerbs[1:], "refused: a kubelet can only create these requests", true},
+	{"certificates.k8s.io", "podcertificaterequests/status", writeVerbs, "refused: a kubelet cannot use this subresource", true},
 }
+
+// tokenRequests is a further limit, which not every version has.
+var tokenRequests = nodeLimit{"", "serviceaccounts/token", createVerb,
+	"only for an audience that the pod uses or that " + rbac.VerbTokenAudience + " allows", true}
 
 func (l *nodeLimit) matches(p rbac.Permission) bool {
 	return p.Group == l.group && p.Resource == l.resource && slices.Contains(l.verbs, p.Verb)
@@ -80,6 +88,9 @@ func (a *Authorizer) Limits(user rbac.User, p rbac.Permission) []Limit {
 				limits = append(limits, Limit{NodeRestriction, nodeLimits[i].message})
 			}
 		}
+	}
+	if a.restrictedNode(user) && a.Snapshot.Version.LimitsNodeTokenAudience() && tokenRequests.matches(p) {
+		limits = append(limits, Limit{NodeRestriction, tokenRequests.message})
 	}
 	if limit, ok := a.escalationLimit(user, p); ok {
 		limits = append(limits, limit)

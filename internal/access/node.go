@@ -58,6 +58,12 @@ var nodeRules = []nodeRule{
 	{resource: "services", verbs: readVerbs},
 	{resource: "endpoints", verbs: getVerb},
 	{resource: "events", verbs: []string{"create", "update", "patch"}},
+	{group: "events.k8s.io", resource: "events", verbs: []string{"create", "update", "patch"}, applies: snapshot.Version.NodesWriteNewEvents},
+
+	{group: "certificates.k8s.io", resource: "clustertrustbundles", verbs: readVerbs, applies: snapshot.Version.HasPodCertificates},
+	{group: "certificates.k8s.io", resource: "podcertificaterequests", verbs: createVerb, applies: snapshot.Version.HasPodCertificates},
+	{group: "certificates.k8s.io", resource: "podcertificaterequests", verbs: getVerb, reach: linkedObject, applies: snapshot.Version.HasPodCertificates},
+	{group: "certificates.k8s.io", resource: "podcertificaterequests", verbs: []string{"list", "watch"}, reach: ownBySelector, applies: snapshot.Version.HasPodCertificates},
 
 	{resource: "secrets", verbs: readVerbs, reach: linkedObject},
 	{resource: "configmaps", verbs: readVerbs, reach: linkedObject},

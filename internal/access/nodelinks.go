@@ -83,7 +83,7 @@ func (a *Authorizer) linkPod(links nodeLinks, pod *snapshot.Workload) {
 	addAll("persistentvolumeclaims", pod.Pod.Claims...)
 	addAll("resourceclaims", pod.Pod.ResourceClaims...)
 	// Admission adds the token volume, with the cluster's CA, to a pod that a manifest defines.
-	if !pod.Live && !pod.Pod.ProjectsAPIToken && a.Snapshot.MountsToken(pod) {
+	if !pod.Live && !pod.Pod.ProjectsAPIToken && a.Snapshot.AutomountsToken(pod) {
 		addAll("configmaps", "kube-root-ca.crt")
 	}
 	for _, claim := range pod.Pod.Claims {

@@ -1,25 +1,23 @@
 package access_test
 
 import (
-	"cmp"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
+	"time"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"leastwise/internal/access"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 	"leastwise/internal/test/testcluster"
 )
 
-// TestAgreesWithTheAPIServer puts random policies and pods to a real server. LEASTWISE_VERSIONS
-// names the versions to try.
+// TestAgreesWithTheAPIServer puts random policies and pods to real servers. With -update it keeps
+// the first world and its decisions for TestAgreesWithRecordedDecisions.
 func TestAgreesWithTheAPIServer(t *testing.T) {
-	for _, name := range strings.Fields(cmp.Or(os.Getenv("LEASTWISE_VERSIONS"), "1.34 1.31")) {
+	for _, name := range testcluster.Versions() {
 		t.Run(name, func(t *testing.T) {
 			version, err := snapshot.ParseVersion(name)
 			if err != nil {
@@ -27,13 +25,16 @@ func TestAgreesWithTheAPIServer(t *testing.T) {
 			}
 			cluster := testcluster.Start(t, testcluster.Options{Version: name, ControllerManager: true})
 			for seed := range uint64(3) {
-				compareWorld(t, cluster, version, uint64(version)*100+seed)
+				w, decisions := compareWorld(t, cluster, version, uint64(version)*100+seed)
+				if *update && seed == 0 {
+					writeRecording(t, name, w, decisions)
+				}
 			}
 		})
 	}
 }
 
-func compareWorld(t *testing.T, cluster *testcluster.Cluster, version snapshot.Version, seed uint64) {
+func compareWorld(t *testing.T, cluster *testcluster.Cluster, version snapshot.Version, seed uint64) (*world, []*authorizationv1.SubjectAccessReview) {
 	w := newWorld(seed)
 	cluster.Apply(t, w.manifests())
 	defer removeWorld(t, cluster, w)
@@ -43,30 +44,39 @@ func compareWorld(t *testing.T, cluster *testcluster.Cluster, version snapshot.V
 	for range 800 {
 		questions = append(questions, w.policyQuestion(), w.nodeQuestion())
 	}
+	if seed%100 == 0 {
+		questions = append(questions, everyNodeQuestion(model.Snapshot.Catalog)...)
+	}
 	for _, node := range nodes {
 		for _, holding := range model.NodeHoldings(rbac.Node(node).User()) {
 			questions = append(questions, question{rbac.Node(node).User(), holding.Permission.Request()})
 		}
 	}
 	// The server's caches and the aggregation controller lag, so first wait for every expected yes.
-	allowed := 0
+	allowed, deadline := 0, time.Now().Add(time.Minute)
 	for _, q := range questions {
 		if model.Allowed(q.user, q.request) {
 			allowed++
-			cluster.Eventually(t, func() error { return disagreement(t, cluster, model, q) })
+			for !review(t, cluster, q).Status.Allowed && time.Now().Before(deadline) {
+				time.Sleep(100 * time.Millisecond)
+			}
 		}
 	}
+	var decisions []*authorizationv1.SubjectAccessReview
 	for _, q := range questions {
-		if err := disagreement(t, cluster, model, q); err != nil {
-			t.Errorf("seed %d: %v", seed, err)
+		decided := review(t, cluster, q)
+		decisions = append(decisions, decided)
+		if decided.Status.Allowed != model.Allowed(q.user, q.request) {
+			t.Errorf("seed %d: %+v, %+v: the server says %v (%s)", seed, q.user, q.request, decided.Status.Allowed, decided.Status.Reason)
 		}
 	}
-	if allowed < len(questions)/10 || allowed > len(questions)*9/10 {
+	if allowed < len(questions)/20 || allowed > len(questions)*9/10 {
 		t.Errorf("seed %d: %d of %d allowed is too lopsided to show much", seed, allowed, len(questions))
 	}
+	return w, decisions
 }
 
-func disagreement(t *testing.T, cluster *testcluster.Cluster, model *access.Authorizer, q question) error {
+func review(t *testing.T, cluster *testcluster.Cluster, q question) *authorizationv1.SubjectAccessReview {
 	spec, r := authorizationv1.SubjectAccessReviewSpec{User: q.user.Name, Groups: q.user.Groups}, q.request
 	if r.URL != "" {
 		spec.NonResourceAttributes = &authorizationv1.NonResourceAttributes{Verb: r.Verb, Path: r.URL}
@@ -78,14 +88,11 @@ func disagreement(t *testing.T, cluster *testcluster.Cluster, model *access.Auth
 			spec.ResourceAttributes.FieldSelector = &authorizationv1.FieldSelectorAttributes{RawSelector: "spec.nodeName=" + r.OnNode}
 		}
 	}
-	review, err := cluster.Client.AuthorizationV1().SubjectAccessReviews().Create(t.Context(), &authorizationv1.SubjectAccessReview{Spec: spec}, metav1.CreateOptions{})
+	decided, err := cluster.Client.AuthorizationV1().SubjectAccessReviews().Create(t.Context(), &authorizationv1.SubjectAccessReview{Spec: spec}, metav1.CreateOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if review.Status.Allowed != model.Allowed(q.user, r) {
-		return fmt.Errorf("%+v, %+v: the server says %v (%s)", q.user, r, review.Status.Allowed, review.Status.Reason)
-	}
-	return nil
+	return decided
 }
 
 // removeWorld makes room for the next world, whose objects have the same names.

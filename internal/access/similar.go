@@ -152,5 +152,40 @@ func (a *Authorizer) Notes(user rbac.User, request rbac.Request, decision Decisi
 			notes = append(notes, "the Node authorizer allows this with the field selector spec.nodeName="+node)
 		}
 	}
+	if !decision.Allowed {
+		notes = append(notes, a.otherWays(user, request)...)
+	}
+	return notes
+}
+
+// otherWays says which other permission of the user gives what a denied request would.
+func (a *Authorizer) otherWays(user rbac.User, request rbac.Request) []string {
+	var notes []string
+	version := a.Snapshot.Version
+	allowedAs := func(verb, resource string) bool {
+		other := request
+		other.Verb, other.Resource = verb, resource
+		return a.Allowed(user, other)
+	}
+	if request.Group == "" && slices.Contains([]string{"nodes/pods", "nodes/healthz", "nodes/configz"}, request.Resource) && allowedAs(request.Verb, "nodes/proxy") {
+		notes = append(notes, fmt.Sprintf("the subject can %s nodes/proxy, which a kubelet accepts for these endpoints too", request.Verb))
+	}
+	if request.Verb == "list" && version.HasWatchList() && allowedAs("watch", request.Resource) {
+		notes = append(notes, "the subject can watch them, which shows every object too; an informer that uses watch-list needs no list")
+	}
+	node, isKubelet := a.kubelet(user)
+	if isKubelet && version.HasPodCertificates() && request.Verb == "get" && request.Resource == "podcertificaterequests" && a.Snapshot.Cluster != nil {
+		notes = append(notes, "the Node authorizer allows this if the request's spec.nodeName is "+node+"; Leastwise does not list these objects")
+	}
+	if version.HasConstrainedImpersonation() && request.Verb == "impersonate" && request.Group == "" {
+		constrained := request
+		constrained.Group, constrained.Verb = "authentication.k8s.io", "impersonate:user-info"
+		if request.Resource == "serviceaccounts" {
+			constrained.Verb = "impersonate:serviceaccount"
+		}
+		if a.Allowed(user, constrained) {
+			notes = append(notes, "the subject has "+constrained.Verb+", so it can impersonate for the requests that its impersonate-on rules allow")
+		}
+	}
 	return notes
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
 )
 
 type object = map[string]any
@@ -202,7 +203,8 @@ var nodeTargets = strings.Fields(`:secrets+ :secrets+ :configmaps+ :pods+ :pods/
 	:services+ :endpoints+ :events+ events.k8s.io:events+ coordination.k8s.io:leases+ storage.k8s.io:csinodes storage.k8s.io:csidrivers
 	storage.k8s.io:volumeattachments node.k8s.io:runtimeclasses resource.k8s.io:resourceslices resource.k8s.io:resourceclaims+
 	certificates.k8s.io:certificatesigningrequests certificates.k8s.io:clustertrustbundles authentication.k8s.io:tokenreviews
-	authorization.k8s.io:subjectaccessreviews authorization.k8s.io:localsubjectaccessreviews+`)
+	authorization.k8s.io:subjectaccessreviews authorization.k8s.io:localsubjectaccessreviews+
+	certificates.k8s.io:podcertificaterequests+ certificates.k8s.io:podcertificaterequests/status+ storage.k8s.io:csinodes/status`)
 
 func (w *world) nodeQuestion() question {
 	node := w.one(nodes)
@@ -217,4 +219,21 @@ func (w *world) nodeQuestion() question {
 		request.OnNode = w.one([]string{node, "n1"})
 	}
 	return question{rbac.Node(node).User(), request}
+}
+
+// everyNodeQuestion asks about each verb on each resource, so that a rule that a new version gives
+// to every kubelet cannot go unnoticed. The node's own name and selector match the most rules.
+func everyNodeQuestion(catalog *snapshot.Catalog) []question {
+	const node = "unbound"
+	var questions []question
+	for _, resource := range catalog.All() {
+		for _, verb := range rbac.StandardVerbs {
+			request := rbac.Request{Verb: verb, Group: resource.Group, Resource: resource.Name, Name: node, OnNode: node}
+			if resource.Namespaced {
+				request.Namespace = "kube-node-lease"
+			}
+			questions = append(questions, question{rbac.Node(node).User(), request})
+		}
+	}
+	return questions
 }

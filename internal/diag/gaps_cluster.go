@@ -7,6 +7,7 @@ const (
 	GapFailedDiscovery   GapKind = "failed-discovery"
 	GapBrokenAPI         GapKind = "broken-api"
 	GapUnknownVersion    GapKind = "unknown-version"
+	GapNewerDefaults     GapKind = "newer-defaults"
 	GapSelfReview        GapKind = "self-review"
 	GapOtherAuthorizer   GapKind = "other-authorizer"
 	GapPredictedIdentity GapKind = "predicted-identity"
@@ -31,6 +32,9 @@ var clusterGaps = []GapDescription{
 	{Kind: GapUnknownVersion, Area: AreaCluster,
 		Meaning: "The server does not tell these credentials its version.",
 		Remedy:  "give the version with --kube-version"},
+	{Kind: GapNewerDefaults, Area: AreaCluster,
+		Meaning: "The server is newer than the versions that Leastwise knows. Roles and bindings that look like its defaults give no findings, although someone may have added to them.",
+		Remedy:  "upgrade Leastwise, or compare these objects with those of a new cluster"},
 	{Kind: GapSelfReview, Area: AreaCluster,
 		Meaning: "The credentials are not allowed to list roles and bindings, so the answer comes from what the server says about the caller.",
 		Remedy:  "for the whole answer, use credentials that have the role in deploy/leastwise.yaml"},

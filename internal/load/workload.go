@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"strings"
 
 	"leastwise/internal/load/tree"
 	"leastwise/internal/snapshot"
@@ -143,8 +142,8 @@ func (p podReader) volume(v tree.Value) {
 		case "persistentVolumeClaim":
 			addName(&p.Claims, source.Get("claimName").Text())
 		case "hostPath":
-			if mounted := path.Clean(source.Get("path").Text()); exposesNode(mounted) {
-				addName(&p.HostAccess, "hostPath "+mounted)
+			if mounted := path.Clean(source.Get("path").Text()); snapshot.ExposesNode(mounted) {
+				addName(&p.HostAccess, snapshot.HostPathAccess+mounted)
 			}
 		case "projected":
 			for projection := range source.Get("sources").Items() {
@@ -162,21 +161,6 @@ func (p podReader) projection(v tree.Value) {
 		p.ProjectsAPIToken = p.ProjectsAPIToken || audience == ""
 		addName(&p.TokenAudiences, audience)
 	}
-}
-
-// sensitiveHostPaths are the places on a node that hold its credentials, its pods' tokens or the socket of
-// its container runtime.
-var sensitiveHostPaths = []string{
-	"/etc/kubernetes/kubelet.conf", "/etc/kubernetes/manifests", "/etc/kubernetes/pki", "/etc/kubernetes/admin.conf",
-	"/var/lib/kubelet/pki", "/var/lib/kubelet/pods", "/var/lib/kubelet/kubeconfig", "/var/lib/etcd", "/root/.ssh",
-	"/run/containerd/containerd.sock", "/run/k3s/containerd/containerd.sock", "/run/crio/crio.sock",
-	"/run/docker.sock", "/run/dockershim.sock", "/run/cri-dockerd.sock",
-}
-
-// exposesNode reports whether a host path holds one of the sensitiveHostPaths. A log folder does not.
-func exposesNode(mounted string) bool {
-	folder := strings.Replace(strings.TrimSuffix(mounted, "/")+"/", "/var/run/", "/run/", 1)
-	return slices.ContainsFunc(sensitiveHostPaths, func(key string) bool { return strings.HasPrefix(key+"/", folder) })
 }
 
 func addName(list *[]string, name string) {

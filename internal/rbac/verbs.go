@@ -6,6 +6,13 @@ import (
 	"strings"
 )
 
+// NodeRestriction checks these verbs when a kubelet asks for a credential that its pod does not
+// name. The resource is the audience or the signer, and the name is the service account's.
+const (
+	VerbTokenAudience        = "request-serviceaccounts-token-audience"
+	VerbPodCertificateSigner = "request-serviceaccounts-podcertificate-signer"
+)
+
 var (
 	// StandardVerbs are the verbs of ordinary resource requests, in the order that people read them.
 	StandardVerbs = []string{"get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"}
@@ -15,7 +22,7 @@ var (
 	APIServerVerbs = []string{"approve", "attest", "bind", "escalate", "impersonate", "sign"}
 	// SpecialVerbs are all the verbs that Kubernetes checks besides the standard ones. Verbs with a
 	// colon, as in constrained impersonation, are not listed.
-	SpecialVerbs = slices.Concat(APIServerVerbs, []string{"proxy", "use", "request-serviceaccounts-token-audience", "unsafe-delete-ignore-read-errors"})
+	SpecialVerbs = slices.Concat(APIServerVerbs, []string{"proxy", "use", VerbTokenAudience, VerbPodCertificateSigner, "unsafe-delete-ignore-read-errors"})
 	// ResourceVerbs are the standard and the special verbs.
 	ResourceVerbs = slices.Concat(StandardVerbs, SpecialVerbs)
 	// URLVerbs are the verbs of requests for a URL.

@@ -8,7 +8,7 @@ import (
 
 var (
 	// valuedFlag matches the names of the flags whose values an analysis reads.
-	valuedFlag = regexp.MustCompile(`^(feature-gates?|default-service-account|job-cluster-role|api-audiences|service-account-issuer|[\w.-]*(?i:namespace)[\w.-]*)$`)
+	valuedFlag = regexp.MustCompile(`^(feature-gates?|default-service-account|job-cluster-role|custom-apply-stage-kinds|api-audiences|service-account-issuer|[\w.-]*(?i:namespace)[\w.-]*)$`)
 	// A bare flag with one dash is left out, because "-pswordfish" is a value.
 	switchFlag  = regexp.MustCompile(`^(--[a-zA-Z][\w.-]*|--?[a-zA-Z][\w.-]*=(?i:true|false))$`)
 	programPath = regexp.MustCompile(`^[\w./][\w./-]*$`)

@@ -33,7 +33,10 @@ func (s *Snapshot) addDefaultRoles(builtIn *defaults) {
 	s.Roles = append(s.Roles, added...)
 	slices.SortFunc(s.Roles, compareObjects)
 	for _, role := range s.Roles {
-		_, role.BuiltIn = builtIn.grants[role.Ref()]
+		role.BuiltIn = s.isRecorded(&role.Meta, func(d *defaults) bool {
+			_, recorded := d.grants[role.Ref()]
+			return recorded
+		})
 		role.Rules = slices.Clone(role.Rules)
 		for i := range role.Rules {
 			rule := &role.Rules[i]
@@ -44,6 +47,12 @@ func (s *Snapshot) addDefaultRoles(builtIn *defaults) {
 		}
 		role.Written = role.Rules
 	}
+}
+
+// isRecorded reports whether an object is a default. One that has the label of a default may be
+// another version's.
+func (s *Snapshot) isRecorded(m *Meta, has func(*defaults) bool) bool {
+	return has(defaultsFor(s.Version)) || hasDefaultsLabel(m.Labels) && s.inSomeRecording(has)
 }
 
 // inSomeRecording tries this version's defaults and then the others', because an upgraded cluster
@@ -104,10 +113,12 @@ func (s *Snapshot) addDefaultBindings(builtIn *defaults) {
 	s.Bindings = append(s.Bindings, added...)
 	slices.SortFunc(s.Bindings, compareObjects)
 	for _, binding := range s.Bindings {
-		standard := builtIn.bindings[binding.Ref()]
-		binding.BuiltIn = standard != nil
+		binding.BuiltIn = s.isRecorded(&binding.Meta, func(d *defaults) bool { return d.bindings[binding.Ref()] != nil })
 		for i, bound := range binding.Subjects {
-			binding.Subjects[i].Default = standard != nil && standard.Role == binding.RoleRef && slices.Contains(standard.Subjects, bound.Subject)
+			binding.Subjects[i].Default = binding.BuiltIn && s.isRecorded(&binding.Meta, func(d *defaults) bool {
+				standard := d.bindings[binding.Ref()]
+				return standard != nil && standard.Role == binding.RoleRef && slices.Contains(standard.Subjects, bound.Subject)
+			})
 		}
 	}
 }
@@ -134,20 +145,34 @@ func (s *Snapshot) addImplied(builtIn *defaults) {
 			imply(account, false)
 		}
 	}
-	for _, binding := range builtIn.Bindings {
-		for _, subject := range binding.Subjects {
-			if subject.Kind != rbac.KindServiceAccount {
-				continue
-			}
-			if i, ok := search(s.ServiceAccounts, Ref{subject.Namespace, subject.Name}); ok {
-				s.ServiceAccounts[i] = new(*s.ServiceAccounts[i])
-				s.ServiceAccounts[i].BuiltIn = true
-			} else if s.assumes("serviceaccounts", subject.Namespace) {
-				imply(subject, true)
-			}
+	for _, subject := range s.defaultSubjects(builtIn) {
+		if subject.Kind != rbac.KindServiceAccount {
+			continue
+		}
+		if i, ok := search(s.ServiceAccounts, Ref{subject.Namespace, subject.Name}); ok {
+			s.ServiceAccounts[i] = new(*s.ServiceAccounts[i])
+			s.ServiceAccounts[i].BuiltIn = true
+		} else if s.assumes("serviceaccounts", subject.Namespace) {
+			imply(subject, true)
 		}
 	}
 	s.ServiceAccounts = mergeImplied(s.ServiceAccounts, accounts)
+}
+
+// defaultSubjects returns those that Kubernetes binds, in the recording or on a newer server.
+func (s *Snapshot) defaultSubjects(builtIn *defaults) []rbac.Subject {
+	var subjects []rbac.Subject
+	for _, binding := range builtIn.Bindings {
+		subjects = append(subjects, binding.Subjects...)
+	}
+	for _, binding := range s.Bindings {
+		for _, bound := range binding.Subjects {
+			if bound.Default && builtIn.bindings[binding.Ref()] == nil {
+				subjects = append(subjects, bound.Subject)
+			}
+		}
+	}
+	return subjects
 }
 
 func namespacesOf[T object](sorted []T) []string {

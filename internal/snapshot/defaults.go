@@ -4,6 +4,9 @@ import (
 	"embed"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strconv"
+	"strings"
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -48,6 +51,18 @@ type defaults struct {
 	Recording
 	grants   map[Ref]rbac.Set
 	bindings map[Ref]*RecordedBinding
+}
+
+// recordedVersions reads the range from the names of the files, so that a new recording needs no code.
+func recordedVersions() (oldest, newest Version) {
+	files, _ := embedded.ReadDir("defaults")
+	var versions []Version
+	for _, file := range files {
+		if minor, err := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(file.Name(), "1."), ".json")); err == nil {
+			versions = append(versions, Version(minor))
+		}
+	}
+	return slices.Min(versions), slices.Max(versions)
 }
 
 var defaultsByVersion = func() map[Version]func() *defaults {
@@ -99,6 +114,11 @@ func DefaultCatalog(version Version) *Catalog {
 		version = NewestVersion
 	}
 	return newCatalog(defaultsFor(version).Resources, nil)
+}
+
+// RecordedRelease returns the release that a version was recorded from, such as "1.37.2".
+func RecordedRelease(version Version) (release string, recorded bool) {
+	return strings.TrimPrefix(defaultsFor(version).Server, "v"), version.recorded() == version
 }
 
 func builtInMeta(kind, namespace, name string) Meta {

@@ -17,7 +17,7 @@ var CloudIdentityAnnotations = []string{
 
 // KeepsAnnotation reports whether an analysis reads the annotation.
 func KeepsAnnotation(key string) bool {
-	return key == AnnotationAutoUpdate || slices.Contains(CloudIdentityAnnotations, key)
+	return key == AnnotationAutoUpdate || key == AnnotationEditedBy || slices.Contains(CloudIdentityAnnotations, key)
 }
 
 // ConfigMapKeys names the ConfigMaps that an analysis reads, in any namespace, and their keys.

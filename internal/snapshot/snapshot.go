@@ -27,6 +27,8 @@ type Snapshot struct {
 
 	workloadsAs func() map[rbac.Subject][]*Workload
 	podsOn      func() map[string][]*Workload
+	// namedAudiences are those that the API server's own command line gives.
+	namedAudiences func() []string
 }
 
 // New builds a Snapshot and leaves the input as it was. Of two definitions of one object the
@@ -36,6 +38,7 @@ func New(input *Objects, options Options) *Snapshot {
 	s.Cluster, s.APIResources = input.Cluster, input.APIResources
 	s.Gaps, s.Warnings = slices.Clone(input.Gaps), slices.Clone(input.Warnings)
 	s.workloadsAs, s.podsOn = sync.OnceValue(s.indexWorkloadsByAccount), sync.OnceValue(s.indexPodsByNode)
+	s.namedAudiences = sync.OnceValue(s.findNamedAudiences)
 	builtIn := defaultsFor(s.Version)
 	s.Catalog = newCatalog(builtIn.Resources, input.APIResources)
 
@@ -46,6 +49,7 @@ func New(input *Objects, options Options) *Snapshot {
 	}
 	s.addDefaultRoles(builtIn)
 	s.addDefaultBindings(builtIn)
+	s.markNewerDefaults()
 	s.addImplied(builtIn)
 	s.aggregate()
 	s.noteUnrecordedVersion()

@@ -9,15 +9,12 @@ import (
 // Version is the minor version of Kubernetes 1.x.
 type Version int
 
-// The range of versions whose defaults are recorded.
-const (
-	OldestVersion Version = 29
-	NewestVersion Version = 34
-)
+// OldestVersion and NewestVersion are the range of versions whose defaults are recorded.
+var OldestVersion, NewestVersion = recordedVersions()
 
 var versionPattern = regexp.MustCompile(`^v?1\.(\d{1,3})([.+-].*)?$`)
 
-// ParseVersion reads "1.34", "v1.34.3" and servers' spellings such as "v1.31.4-eks-2d5f260".
+// ParseVersion reads "1.37", "v1.37.2" and servers' spellings such as "v1.31.4-eks-2d5f260".
 func ParseVersion(text string) (Version, error) {
 	match := versionPattern.FindStringSubmatch(text)
 	if match == nil || match[1] == "0" {
@@ -50,3 +47,12 @@ func (v Version) WebSocketNeedsCreate() bool { return v >= 35 }
 
 // HasConstrainedImpersonation reports whether the impersonate:MODE verbs are on by default.
 func (v Version) HasConstrainedImpersonation() bool { return v >= 36 }
+
+// NodesWriteNewEvents reports whether a kubelet may write events in the group events.k8s.io too.
+func (v Version) NodesWriteNewEvents() bool { return v >= 35 }
+
+// HasPodCertificates reports whether PodCertificateRequests and ClusterTrustBundles are on by default.
+func (v Version) HasPodCertificates() bool { return v >= 37 }
+
+// HasWatchList reports whether an informer starts with a watch in place of a list, where its client asks for that.
+func (v Version) HasWatchList() bool { return v == 32 || v >= 34 }

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"cmp"
+	"slices"
 
 	"leastwise/internal/rbac"
 )
@@ -48,8 +49,8 @@ type PodSpec struct {
 	// ServiceAccount is as written; "" runs as the default account.
 	ServiceAccount string
 	AutomountToken *bool
-	// ProjectsAPIToken is set when a projected volume holds a token for the API server, which is
-	// one with no audience. TokenAudiences lists the audiences of the other projected tokens.
+	// ProjectsAPIToken is set when a projected volume holds a token with no audience, which is for
+	// the API server. TokenAudiences lists the audiences of the other projected tokens.
 	ProjectsAPIToken bool
 	TokenAudiences   []string
 	NodeName         string
@@ -97,9 +98,11 @@ func (w *Workload) Subject() rbac.Subject {
 
 // MountsToken reports whether the workload's pods hold an API token for their account.
 func (s *Snapshot) MountsToken(w *Workload) bool {
-	if w.Pod.Mirror || w.Pod.ProjectsAPIToken {
-		return !w.Pod.Mirror
-	}
+	return !w.Pod.Mirror && (w.Pod.ProjectsAPIToken || s.AutomountsToken(w) || slices.ContainsFunc(w.Pod.TokenAudiences, s.IsAPIAudience))
+}
+
+// AutomountsToken reports whether admission adds the usual token volume to the workload's pods.
+func (s *Snapshot) AutomountsToken(w *Workload) bool {
 	automount := w.Pod.AutomountToken
 	if account := s.ServiceAccount(w.Subject()); automount == nil && account != nil {
 		automount = account.AutomountToken

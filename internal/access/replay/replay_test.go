@@ -41,7 +41,12 @@ func answer(t *testing.T, a *access.Authorizer, reviews string) (string, error) 
 }
 
 func TestAgreesWithRecordedDecisions(t *testing.T) {
-	for _, cluster := range []string{"a", "b"} {
+	folders := map[string]snapshot.Version{"a": 34, "b": 34}
+	// CI has no server of these versions.
+	for version := snapshot.Version(37); version <= snapshot.NewestVersion; version++ {
+		folders[version.String()] = version
+	}
+	for cluster, version := range folders {
 		input, err := load.Read(t.Context(), load.Options{Paths: []string{testenv.Testdata(t, "decisions", cluster, "world.json")}})
 		if err != nil {
 			t.Fatal(err)
@@ -52,7 +57,7 @@ func TestAgreesWithRecordedDecisions(t *testing.T) {
 		}
 		recorded, _ := io.ReadAll(file)
 		_ = file.Close()
-		got, err := answer(t, access.New(snapshot.New(input.Objects, snapshot.Options{}), access.Options{}), string(recorded))
+		got, err := answer(t, access.New(snapshot.New(input.Objects, snapshot.Options{Version: version}), access.Options{}), string(recorded))
 		want := verdicts(t, string(recorded))
 		if err != nil || len(got) != len(want) || len(want) == 0 {
 			t.Fatalf("%d answers to %d reviews: %v", len(got), len(want), err)

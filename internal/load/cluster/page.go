@@ -98,6 +98,7 @@ func manifest(source source, item runtime.Object) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	snapshot.NoteEditor(metadata)
 	metadata.SetManagedFields(nil)
 	// This annotation repeats the whole object, even in a metadata-only list of Secrets.
 	annotations := metadata.GetAnnotations()

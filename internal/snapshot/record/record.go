@@ -30,15 +30,20 @@ func record(ctx context.Context, cluster *testcluster.Cluster) (*recording, erro
 		return nil, err
 	}
 	r := &recording{version: cluster.Version, server: info.GitVersion}
-	return r, errors.Join(r.addResources(discovery.NewDiscoveryClientForConfigOrDie(cluster.Admin)),
-		r.addRoles(ctx, cluster.Client), r.addBindings(ctx, cluster.Client), r.addNamespaces(ctx, cluster.Client))
+	resources, err := servedBy(cluster)
+	for _, resource := range resources {
+		r.resources = append(r.resources, resource)
+	}
+	return r, errors.Join(err, r.addRoles(ctx, cluster.Client), r.addBindings(ctx, cluster.Client), r.addNamespaces(ctx, cluster.Client))
 }
 
-func (r *recording) addResources(client *discovery.DiscoveryClient) error {
+// servedBy returns a server's resources and subresources, sorted.
+func servedBy(cluster *testcluster.Cluster) ([]snapshot.APIResource, error) {
+	client := discovery.NewDiscoveryClientForConfigOrDie(cluster.Admin)
 	client.UseLegacyDiscovery = true // asks each group itself, where the aggregated document may still be filling
 	_, lists, err := client.ServerGroupsAndResources()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	found := map[[2]string]snapshot.APIResource{}
 	for _, list := range slices.Backward(lists) { // a group's preferred version comes first, and wins
@@ -53,12 +58,9 @@ func (r *recording) addResources(client *discovery.DiscoveryClient) error {
 			}
 		}
 	}
-	for _, resource := range slices.SortedFunc(maps.Values(found), func(a, b snapshot.APIResource) int {
+	return slices.SortedFunc(maps.Values(found), func(a, b snapshot.APIResource) int {
 		return cmp.Or(strings.Compare(a.Group, b.Group), strings.Compare(a.Name, b.Name))
-	}) {
-		r.resources = append(r.resources, resource)
-	}
-	return nil
+	}), nil
 }
 
 func (r *recording) addRoles(ctx context.Context, client kubernetes.Interface) error {

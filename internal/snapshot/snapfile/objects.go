@@ -10,7 +10,9 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-var nodeObjectGroups = map[string]string{"VolumeAttachment": "storage.k8s.io", "ResourceSlice": "resource.k8s.io"}
+var nodeObjectGroups = map[string]string{
+	"VolumeAttachment": "storage.k8s.io", "ResourceSlice": "resource.k8s.io", "PodCertificateRequest": "certificates.k8s.io",
+}
 
 // fields is a JSON object under construction.
 type fields map[string]any

@@ -56,7 +56,7 @@ func volumes(pod *snapshot.PodSpec) []fields {
 		written = append(written, fields{}.with("projected.sources", sources))
 	}
 	for _, access := range pod.HostAccess {
-		if path, ok := strings.CutPrefix(access, "hostPath "); ok {
+		if path, ok := strings.CutPrefix(access, snapshot.HostPathAccess); ok {
 			written = append(written, fields{}.with("hostPath.path", path))
 		}
 	}
