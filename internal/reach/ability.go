@@ -113,7 +113,7 @@ func newAbilities(s *snapshot.Snapshot, appliers []Applier) *abilities {
 	t.addPods(s.Version)
 	t.addNodes()
 	t.addAdmission(s.Catalog)
-	t.addImpersonation(s.Version)
+	t.addImpersonation(s)
 	t.addCertificates()
 	t.addRoles()
 	for i := range appliers {

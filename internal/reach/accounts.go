@@ -22,8 +22,13 @@ var (
 		assumption: "the API server accepts bootstrap tokens"}
 )
 
+const tokenResource = "serviceaccounts/token"
+
+// mintToken returns the ability to request a token, which is the first on its resource.
+func (t *abilities) mintToken() *ability { return t.grantable[t.byResource[tokenResource][0]] }
+
 func (t *abilities) addAccounts() {
-	t.register(ability{requests: requests(create, "serviceaccounts/token"), linkGains: func(b *builder, from vertex, within scope) {
+	t.register(ability{requests: requests(create, tokenResource), linkGains: func(b *builder, from vertex, within scope) {
 		b.linkTokens(from, within, mintsToken)
 	}})
 	t.createNamespace = t.register(ability{requests: requests(create, "namespaces"), clusterWide: true, names: namesIgnored})

@@ -38,30 +38,35 @@ type ownCapability struct {
 func (b *builder) matchesOf(role *snapshot.Role, kubelet bool) []match {
 	key := matchKey{role, kubelet}
 	found, ok := b.matches[key]
-	if ok || role == nil {
-		return found
+	if !ok {
+		found = b.findMatches(key, func(*ability, rbac.Request) bool { return true })
+		b.matches[key] = found
 	}
-	for i := range role.Rules {
-		rule := &role.Rules[i]
+	return found
+}
+
+// findMatches returns, for each rule and ability, the first of the requests that count.
+func (b *builder) findMatches(key matchKey, counts func(*ability, rbac.Request) bool) []match {
+	if key.role == nil {
+		return nil
+	}
+	var found []match
+	for i := range key.role.Rules {
+		rule := &key.role.Rules[i]
 		for _, able := range b.known.candidates(&rule.Rule) {
 			for _, request := range able.requests {
-				if allows(&rule.Rule, request) && (!kubelet || b.allowedForKubelets(able, request)) {
+				if allows(&rule.Rule, request) && (!key.kubelet || b.allowedForKubelets(able, request)) && counts(able, request) {
 					found = append(found, namedMatches(able, rule, request)...)
 					break
 				}
 			}
 		}
 	}
-	b.matches[key] = found
 	return found
 }
 
-// allows takes the resource "*" in a request to mean any resource at all.
 func allows(rule *rbac.Rule, request rbac.Request) bool {
-	if request.Resource == rbac.Wildcard {
-		return slices.ContainsFunc(rule.Permissions(rbac.ClusterWide), request.Permission().Overlaps)
-	}
-	return rule.AllowsSomeName(request) && (request.Naming() != rbac.NeverNamed || rule.Allows(request))
+	return rule.AllowsSomeName(request) && (request.Naming() != rbac.NeverNamed || rule.Allows(request)) && !needsNoImpersonation(rule, request)
 }
 
 func (b *builder) allowedForKubelets(able *ability, request rbac.Request) bool {
@@ -94,7 +99,10 @@ type boundRole struct {
 }
 
 func (b *builder) capabilitiesOf(h boundRole) []ownCapability {
-	matches := b.matchesOf(h.role, h.kubelet)
+	return b.capabilitiesFrom(b.matchesOf(h.role, h.kubelet), h)
+}
+
+func (b *builder) capabilitiesFrom(matches []match, h boundRole) []ownCapability {
 	owned := make([]ownCapability, 0, len(matches))
 	for i := range matches {
 		m := &matches[i]

@@ -91,7 +91,7 @@ var podPairs = []pair{
 	{name: "exec is not pods/*", route: route.EnterPod, steps: execsInRoot,
 		both: rootPod, works: inOps("* pods/exec"), blocked: inOps("* pods/*")},
 	{name: "exec by get before 1.35", route: route.EnterPod,
-		both: rootPod + inOps("get pods/exec"), blockedOn: server{version: 35}},
+		both: rootPod + inOps("get pods/exec"), worksOn: server{version: 34}, blockedOn: server{version: 35}},
 	{name: "exec needs a pod", route: route.EnterPod, both: inOps("create pods/exec"), works: rootPod},
 	{name: "exec needs a running pod", route: route.EnterPod,
 		both: inOps("create pods/exec"), works: rootPod + "status: {phase: Running}\n", blocked: rootPod + "status: {phase: Succeeded}\n"},

@@ -1,6 +1,10 @@
 package reach_test
 
-import "leastwise/internal/reach/route"
+import (
+	"errors"
+
+	"leastwise/internal/reach/route"
+)
 
 const (
 	nodeClient = "system:certificates.k8s.io:certificatesigningrequests:nodeclient"
@@ -79,11 +83,34 @@ var rolePairs = []pair{
 		works: everywhere("escalate " + clusterRoles)},
 }
 
+const admissionAPI = ".admissionregistration.k8s.io"
+
+// mutatesNewPods writes a policy, and waits until it changes a pod that someone else creates for root.
+var mutatesNewPods = []step{
+	post("/apis/admissionregistration.k8s.io/v1/mutatingadmissionpolicies", `{"metadata": {"name": "mine$"}, "spec": {"reinvocationPolicy": "Never",
+	  "matchConstraints": {"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": "ops$"}},
+	    "resourceRules": [{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods"]}]},
+	  "mutations": [{"patchType": "JSONPatch", "jsonPatch": {"expression": "[JSONPatch{op: 'replace', path: '/spec/containers/0/image', value: 'example.com/mine'}]"}}]}}`),
+	post("/apis/admissionregistration.k8s.io/v1/mutatingadmissionpolicybindings", `{"metadata": {"name": "mine$"}, "spec": {"policyName": "mine$"}}`),
+	eventually(func(s *session) error {
+		pod, err := s.callAs(s.cluster.Admin, "POST", podsIn("ops$")+"?dryRun=All", "application/json", `{"metadata": {"name": "new"}, "spec": `+podSpec("root", confined)+`}`)
+		if err == nil && field(pod, "image") != "example.com/mine" {
+			return errors.New("the pod is not changed")
+		}
+		return err
+	}),
+}
+
 var admissionPairs = []pair{
 	{name: "only a mutating webhook changes pods", route: route.MutatingAdmission, assumed: true,
 		steps: []step{post("/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations?dryRun=All", `{"metadata": {"name": "mine$"}}`)},
 		both:  rootPod, works: everywhere("create mutatingwebhookconfigurations.admissionregistration.k8s.io"),
 		blocked: everywhere("* validatingwebhookconfigurations.admissionregistration.k8s.io") + inOps("* mutatingwebhookconfigurations.admissionregistration.k8s.io")},
+	{name: "a mutating policy needs its binding", route: route.MutatingAdmission, assumed: true, since: 36, steps: mutatesNewPods,
+		both:  everywhere("create mutatingadmissionpolicies" + admissionAPI),
+		works: everywhere("create mutatingadmissionpolicybindings" + admissionAPI), blocked: everywhere("create validatingadmissionpolicybindings" + admissionAPI)},
+	{name: "mutating policies from 1.36", route: route.MutatingAdmission, assumed: true, worksOn: server{version: 36}, blockedOn: server{version: 35},
+		both: everywhere("create mutatingadmissionpolicies"+admissionAPI, "create mutatingadmissionpolicybindings"+admissionAPI)},
 	{name: "a policy that sees the request is an assumption", route: route.RunPod, assumed: true,
 		both: object("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "accounts$",
 			`spec: {matchConstraints: {resourceRules: [{apiGroups: [""], operations: [CREATE], resources: [pods]}]}}`),

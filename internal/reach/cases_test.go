@@ -9,6 +9,7 @@ import (
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach"
 	"leastwise/internal/reach/route"
+	"leastwise/internal/snapshot"
 )
 
 // pair is two worlds that differ in one condition of a route. In one the actor reaches
@@ -23,10 +24,12 @@ type pair struct {
 	assumed bool
 	// steps take the route on a real server. Without them, it needs a kubelet or another program.
 	steps []step
+	// since is the first version of a server on which the steps work.
+	since snapshot.Version
 }
 
 func allPairs() []pair {
-	return slices.Concat(tokenPairs, podPairs, secretPairs, nodePairs, impersonationPairs, certificatePairs, rolePairs, admissionPairs, applierPairs)
+	return slices.Concat(tokenPairs, podPairs, secretPairs, nodePairs, hostPairs, impersonationPairs, constrainedPairs, certificatePairs, rolePairs, admissionPairs, applierPairs)
 }
 
 func TestEveryRouteWorksAndIsBlocked(t *testing.T) {

@@ -99,6 +99,7 @@ func (b *builder) identity(subject rbac.Subject, how mode) vertex {
 func (b *builder) linkGrants(v vertex, user rbac.User, how mode, attachments []access.Attachment) {
 	subject := b.vertices[v].subject
 	own := b.boundCapabilities(v, user, how, attachments)
+	noteAssociatedHolder(own, subject)
 	if subject == masters {
 		grant, _ := b.authorizer.FirstGrant(user, rbac.AllResources.Request())
 		b.link(v, adminVertex, isAdmin(grant))

@@ -11,13 +11,15 @@ import (
 var (
 	mountsHost = &move{route: route.HostVolume, clause: "create a hostPath volume and run a pod that uses the volume to take control of {to}",
 		assumption: "the pod can be scheduled on that node"}
-	hostsPod         = &move{route: route.KubeletToken, clause: "request a token for {to}, because {pod} runs on the node"}
 	readsDisk        = &move{route: route.EnterPod, clause: "read the files of {pod}, which runs on the node"}
 	proxies          = &move{route: route.NodeProxy, clause: "use the kubelet API to run a command in {pod}"}
 	proxiesByGet     = proxies.assuming("the subject can connect directly to the kubelet's port")
 	readsSigningKeys = &move{route: route.ControlPlane, clause: "read the cluster's signing keys, because it is a control plane node, and become {to}",
-		assumption: "the keys are on that node's disk, where kubeadm stores them"}
+		assumption: "the keys are on that node's disk, where kubeadm, k3s and RKE2 store them"}
 )
+
+// anyNodeLabel is how a step names the group of kubelets.
+const anyNodeLabel = "a node"
 
 func (t *abilities) addNodes() {
 	for _, way := range []struct {
@@ -109,68 +111,10 @@ func (b *builder) nodeAuthorizerCapabilities(v vertex, subject rbac.Subject) []o
 	case subject.Kind == rbac.KindNode:
 		return b.linkedTokenSecrets(subject)
 	case subject == kubelets:
-		b.vertices[v].label = "a node"
+		b.vertices[v].label = anyNodeLabel
 		return b.everyKubeletsCapabilities()
 	default:
 		return nil
-	}
-}
-
-// kubelet is a node's identity, or for workloads on no known node that of the group.
-type kubelet struct {
-	at vertex
-	// withToken and withoutToken lead to the account of a pod that does or does not mount a token.
-	withToken, withoutToken *move
-}
-
-func (b *builder) kubeletOf(node string) kubelet {
-	subject, how := rbac.Node(node), hostsPod
-	if node == "" {
-		subject, how = kubelets, hostsPod.assuming(assumeScheduled)
-	}
-	k := kubelet{b.identity(subject, asKubelet), how, how}
-	// A kubelet gets a token only for an audience that the pod uses, where the server checks that.
-	if b.snapshot.Version.LimitsNodeTokenAudience() && !b.authorizer.Options.NoNodeRestriction {
-		k.withoutToken = nil
-		anyAudience := rbac.Request{Verb: "request-serviceaccounts-token-audience", Resource: rbac.Wildcard}
-		if grant, ok := b.authorizer.FirstGrant(subject.User(), anyAudience); ok {
-			k.withoutToken = how.relyingOn(grant.Binding)
-		}
-	}
-	return k
-}
-
-// linkHostedAccounts links each kubelet to the accounts of its pods, whatever their phase.
-func (b *builder) linkHostedAccounts() {
-	known := map[string]kubelet{}
-	link := func(w *snapshot.Workload) vertex {
-		k, ok := known[w.Pod.NodeName]
-		if !ok {
-			k = b.kubeletOf(w.Pod.NodeName)
-			known[w.Pod.NodeName] = k
-		}
-		how := k.withoutToken
-		if b.snapshot.MountsToken(w) {
-			how = k.withToken
-		}
-		if how != nil && !w.Pod.Mirror {
-			b.linkThrough(k.at, b.token(w.Subject()), how, w)
-		}
-		return k.at
-	}
-	for _, w := range b.snapshot.Workloads {
-		if isScheduled(w) {
-			link(w)
-		}
-	}
-	for _, w := range b.pods.running {
-		if isScheduled(w) {
-			continue
-		}
-		node := link(w)
-		for _, secret := range b.mountedTokenSecrets(w) {
-			b.linkThrough(node, b.accountOf(secret), readsToken.about(secret.Ref().String()).assuming(assumeScheduled), w)
-		}
 	}
 }
 

@@ -27,6 +27,9 @@ var (
 	findsToken  = &move{clause: "read the token of {to}"}
 	findsSecret = &move{clause: "read the token of {to} from Secret {object}"}
 	findsHost   = &move{clause: "take control of {to} through the pod's host access ({object})"}
+
+	findsControlPlane = &move{clause: "use the control plane's credentials in hostPath {object} to become {to}",
+		assumption: "the pod runs on a control plane node"}
 )
 
 const (
@@ -247,6 +250,10 @@ func (b *builder) linkContents(from vertex, w *snapshot.Workload) {
 	b.linkMounted(from, w)
 	if len(w.Pod.HostAccess) > 0 {
 		b.linkHostOf(from, w, findsHost.about(strings.Join(w.Pod.HostAccess, ", ")))
+	}
+	// Where the input has the node, its labels tell whether it has the control plane's files.
+	if mounted := w.Pod.ControlPlaneMount(); mounted != "" && b.snapshot.Node(w.Pod.NodeName) == nil {
+		b.linkThrough(from, adminVertex, findsControlPlane.about(mounted), w)
 	}
 }
 

@@ -22,6 +22,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"leastwise/internal/snapshot"
 	"leastwise/internal/test/testcluster"
 )
 
@@ -29,10 +30,20 @@ import (
 // all succeed in the world that works, and one must be refused in the blocked one. Each world has
 // its own namespaces, node and names.
 func TestTheServerAgrees(t *testing.T) {
-	cluster := testcluster.Start(t, testcluster.Options{ControllerManager: true, Flags: []string{"--enable-bootstrap-token-auth=true"}})
+	for _, version := range testcluster.Since(t, "1.34") {
+		t.Run(version, func(t *testing.T) { takeEveryPair(t, version) })
+	}
+}
+
+func takeEveryPair(t *testing.T, version string) {
+	cluster := testcluster.Start(t, testcluster.Options{Version: version, ControllerManager: true, Flags: []string{"--enable-bootstrap-token-auth=true"}})
+	minor, err := snapshot.ParseVersion(version)
+	if err != nil {
+		t.Fatal(err)
+	}
 	var sessions []*session
 	for _, p := range allPairs() {
-		if p.steps != nil {
+		if p.steps != nil && p.since <= minor {
 			sessions = append(sessions, newSession(t, cluster, p, len(sessions), true), newSession(t, cluster, p, len(sessions)+1, false))
 		}
 	}
@@ -270,13 +281,26 @@ func mint(namespace, account string) step {
 	return func(s *session) error { return s.requestToken(namespace, account, "") }
 }
 
-// mintForRootPod asks as a kubelet does, for a token that is bound to the pod.
-func mintForRootPod(s *session) error {
-	pod, err := s.callAs(s.cluster.Admin, http.MethodGet, podsIn("ops$")+"/root", "", "")
-	if err != nil {
-		return err
+// mintForPod asks as a kubelet does, for a token that is bound to the pod. audiences is a JSON list.
+func mintForPod(namespace, name, audiences string) step {
+	return func(s *session) error {
+		pod, err := s.callAs(s.cluster.Admin, http.MethodGet, podsIn(namespace)+"/"+name, "", "")
+		if err != nil {
+			return err
+		}
+		return s.requestToken(namespace, field(pod, "serviceAccountName"), fmt.Sprintf(
+			`"audiences": %s, "boundObjectRef": {"apiVersion": "v1", "kind": "Pod", "name": %q, "uid": %q}`, audiences, name, field(pod, "uid")))
 	}
-	return s.requestToken("ops$", "root", fmt.Sprintf(`"boundObjectRef": {"apiVersion": "v1", "kind": "Pod", "name": "root", "uid": %q}`, field(pod, "uid")))
+}
+
+var mintForRootPod = mintForPod("ops$", "root", "[]")
+
+// holdTokenOf takes the token that a kubelet would put into a pod.
+func holdTokenOf(namespace, name, audiences string) step {
+	return func(s *session) error {
+		s.config = s.cluster.Admin
+		return mintForPod(namespace, name, audiences)(s)
+	}
 }
 
 // takeToken uses the token in the reply to a request about Secrets.

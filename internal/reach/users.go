@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"leastwise/internal/access"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
@@ -22,75 +23,50 @@ var (
 		assumption: "the cluster authenticates through aws-auth"}
 )
 
-const assumeActionsAllowed = "the subject's impersonate-on rules allow the requests of the next steps"
-
-func (t *abilities) addImpersonation(version snapshot.Version) {
+func (t *abilities) addImpersonation(s *snapshot.Snapshot) {
 	verb := []string{"impersonate"}
-	accounts := t.register(ability{requests: requests(verb, "serviceaccounts"), impersonation: true, linkGains: impersonatingAccounts(impersonates)})
-	users := t.register(ability{requests: requests(verb, "users"), impersonation: true, clusterWide: true, linkGains: impersonatingUsers(impersonates)})
+	accounts := t.register(ability{requests: requests(verb, "serviceaccounts"), impersonation: true, linkGains: func(b *builder, from vertex, within scope) {
+		b.impersonateAccounts(from, within, impersonates)
+	}})
+	users := t.register(ability{requests: requests(verb, "users"), impersonation: true, clusterWide: true, linkGains: func(b *builder, from vertex, within scope) {
+		b.linkUsers(from, within.name, byImpersonation, impersonates)
+	}})
 	groups := t.register(ability{requests: requests(verb, "groups"), impersonation: true, clusterWide: true, names: namesLimitRole})
 	t.inOneRequest(groups, users, &ability{impersonation: true, linkGains: (*builder).impersonateUsersInGroups})
 	t.inOneRequest(groups, accounts, &ability{impersonation: true, linkGains: func(b *builder, from vertex, within scope) {
 		b.linkGroups(from, within.role, byImpersonation, impersonatesMember, true)
 	}})
-	if version.HasConstrainedImpersonation() {
-		t.addConstrainedImpersonation()
+	if s.Version.HasConstrainedImpersonation() {
+		t.addConstrainedImpersonation(s)
 	}
-}
-
-// addConstrainedImpersonation may report too many paths: it checks only that some request worth making is
-// allowed while impersonating, not each one that follows.
-func (t *abilities) addConstrainedImpersonation() {
-	how := impersonates.assuming(assumeActionsAllowed)
-	as := func(mode, resource string, names naming) *ability {
-		return t.register(ability{
-			requests: requests([]string{"impersonate:" + mode}, resource+".authentication.k8s.io"),
-			names:    names, impersonation: true, clusterWide: resource != "serviceaccounts",
-		})
-	}
-	acting := func(mode string) *ability {
-		on := "impersonate-on:" + mode + ":"
-		worthwhile := append(requests([]string{on + "create", on + "update", on + "patch"}, "*.*"), requests([]string{on + "get", on + "list"}, "secrets")...)
-		return t.register(ability{requests: worthwhile, names: namesIgnored, anywhere: true, impersonation: true})
-	}
-	t.inOneRequest(as("serviceaccount", "serviceaccounts", namesLimitObject), acting("serviceaccount"), &ability{impersonation: true, linkGains: impersonatingAccounts(how)})
-	t.inOneRequest(as("arbitrary-node", "nodes", namesLimitObject), acting("arbitrary-node"), &ability{impersonation: true, linkGains: func(b *builder, from vertex, within scope) {
-		b.linkKubelets(from, within.name, how)
-	}})
-	users := t.inOneRequest(as("user-info", "users", namesLimitObject), acting("user-info"), &ability{impersonation: true, clusterWide: true, linkGains: impersonatingUsers(how)})
-	t.inOneRequest(as("user-info", "groups", namesLimitRole), users, &ability{impersonation: true, linkGains: func(b *builder, from vertex, within scope) {
-		b.linkGroups(from, within.role, byImpersonation, impersonatesMember.assuming(assumeActionsAllowed), false)
-	}})
 }
 
 func (b *builder) impersonated(subject rbac.Subject) vertex {
 	return b.identity(subject, byImpersonation)
 }
 
-func impersonatingAccounts(how *move) func(*builder, vertex, scope) {
-	return func(b *builder, from vertex, within scope) { b.impersonateAccounts(from, within, how) }
-}
-
 // impersonateAccounts needs no account to exist, so any name gives a namespace's groups.
 func (b *builder) impersonateAccounts(from vertex, within scope, how *move) {
 	b.linkAccounts(from, within, how, "impersonated accounts", b.impersonated)
-	if within.namespace != "" {
-		if group := rbac.Group(rbac.GroupServiceAccounts + ":" + within.namespace); b.knows(group) {
-			b.link(from, b.impersonated(group), how)
-		} else if within.name != "" {
-			b.link(from, b.impersonated(rbac.Group(rbac.GroupServiceAccounts)), how)
-		}
-		return
-	}
-	for _, group := range b.subjectsOf(rbac.KindGroup, "") {
-		if group.Name == rbac.GroupServiceAccounts || strings.HasPrefix(group.Name, rbac.GroupServiceAccounts+":") {
-			b.link(from, b.impersonated(group), how)
-		}
+	for _, group := range b.groupsOfAccounts(within) {
+		b.link(from, b.impersonated(group), how)
 	}
 }
 
-func impersonatingUsers(how *move) func(*builder, vertex, scope) {
-	return func(b *builder, from vertex, within scope) { b.linkUsers(from, within.name, byImpersonation, how) }
+// groupsOfAccounts returns the groups that an account in the scope would have, where no known account stands for them.
+func (b *builder) groupsOfAccounts(within scope) []rbac.Subject {
+	switch own := rbac.Group(rbac.GroupServiceAccounts + ":" + within.namespace); {
+	case within.namespace == "":
+		return lists.Filter(b.subjectsOf(rbac.KindGroup, ""), func(group rbac.Subject) bool {
+			return group.Name == rbac.GroupServiceAccounts || strings.HasPrefix(group.Name, rbac.GroupServiceAccounts+":")
+		})
+	case b.knows(own):
+		return []rbac.Subject{own}
+	case within.name != "":
+		return []rbac.Subject{rbac.Group(rbac.GroupServiceAccounts)}
+	default:
+		return nil
+	}
 }
 
 // linkUsers links to the users of a name, or all. A node's name without its group is a plain user,
