@@ -12,7 +12,7 @@
   keeps:
     - verbs: [get, create]
       apiGroups: [""]
-      resources: [nodes/proxy, nodes/metrics, nodes/stats, nodes/log, nodes/spec, nodes/pods, nodes/healthz, nodes/configz, nodes/checkpoint]
+      resources: [nodes/proxy, nodes/metrics, nodes/stats, nodes/log, nodes/spec, nodes/pods, nodes/healthz, nodes/configz, nodes/statusz, nodes/checkpoint]
 
 - reason: other servers check URL permissions too, such as a metrics endpoint that it scrapes, and audit policies often leave URLs out
   source: true

@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"leastwise/internal/access"
+	"leastwise/internal/diag"
 	"leastwise/internal/load"
 	"leastwise/internal/risk"
 	"leastwise/internal/snapshot"
@@ -14,8 +15,8 @@ import (
 )
 
 // A dump does not say its version, so the oldest cluster's is judged by the newest defaults too.
-func TestADumpOfAFreshClusterHasNoFindings(t *testing.T) {
-	for _, version := range []string{snapshot.OldestVersion.String(), testcluster.Newest} {
+func TestAFreshClusterHasNoFindings(t *testing.T) {
+	for _, version := range append([]string{snapshot.OldestVersion.String()}, testcluster.Since(t, "1.34")...) {
 		t.Run(version, func(t *testing.T) {
 			cluster := testcluster.Start(t, testcluster.Options{Version: version, ControllerManager: true})
 			cluster.Eventually(t, func() error {
@@ -45,6 +46,12 @@ func TestADumpOfAFreshClusterHasNoFindings(t *testing.T) {
 			}
 			if len(result.Standings) > 0 {
 				t.Errorf("standings: %v", result.Standings)
+			}
+
+			live := liveSnapshot(t, cluster)
+			result = auditWith(t, access.New(live, access.Options{}), risk.Options{})
+			if len(result.Findings)+len(result.Standings)+len(result.Gaps)+len(live.Gaps) > 0 {
+				t.Errorf("read live: findings %q, standings %v, gaps %v %v", summary(result, diag.Open), result.Standings, result.Gaps, live.Gaps)
 			}
 		})
 	}

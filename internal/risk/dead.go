@@ -68,6 +68,9 @@ func (a *auditor) faultsOf(role *snapshot.Role, rule *snapshot.Rule, namespacedO
 		return append(faults, `a rule has no apiGroups; the core group is ""`)
 	}
 	for _, resource := range rule.Resources {
+		if isNoResource(rule, resource) {
+			continue
+		}
 		if fault := a.resourceFault(rule.APIGroups, resource); fault != "" {
 			faults = append(faults, fault)
 		} else if namespacedOnly && a.inertInNamespace(rule, resource) {
@@ -76,6 +79,25 @@ func (a *auditor) faultsOf(role *snapshot.Role, rule *snapshot.Rule, namespacedO
 	}
 	return append(faults, a.nameFaults(role, rule)...)
 }
+
+// isNoResource reports whether the server checks the rule's verbs with something else in the place
+// of the resource: an audience, a signer, or the API groups that a webhook's token is for.
+func isNoResource(rule *snapshot.Rule, resource string) bool {
+	checks := func(verb, group string) bool {
+		return rule.AllowsSomeName(rbac.Request{Verb: verb, Group: group, Resource: resource})
+	}
+	// With every verb, a rule is more likely meant for a resource, unless no resource could have the name.
+	meant := func(verb string) bool { return slices.Contains(rule.Verbs, verb) || strings.Contains(resource, ":") }
+	if resource != rbac.Wildcard && strings.Contains(resource, rbac.Wildcard) {
+		return false
+	}
+	return checks(rbac.VerbTokenAudience, "") && meant(rbac.VerbTokenAudience) ||
+		checks(rbac.VerbPodCertificateSigner, "certificates.k8s.io") && strings.Contains(resource, ":") ||
+		checks("attest", "authentication.k8s.io") && resource == "admissionReviewAPIGroups"
+}
+
+// isUnrecorded reports whether the input is for a version whose new names cannot be known.
+func (a *auditor) isUnrecorded() bool { return a.snapshot.Version > snapshot.NewestVersion }
 
 // verbFaults accepts any verb on a custom resource, whose controller may check its own, unless it
 // is a standard verb in the wrong case.
@@ -92,7 +114,9 @@ func (a *auditor) verbFaults(rule *snapshot.Rule) []string {
 		case slices.Contains(rbac.StandardVerbs, lower), slices.Contains(rbac.SpecialVerbs, lower):
 			faults = append(faults, fmt.Sprintf("verbs are lower case: %q should be %q", verb, lower))
 		case !slices.ContainsFunc(rule.APIGroups, func(group string) bool { return !a.snapshot.Catalog.IsBuiltInGroup(group) }):
-			faults = append(faults, fmt.Sprintf("Kubernetes has no verb %q%s", verb, suggest(diag.Closest(verb, slices.Values(rbac.StandardVerbs)))))
+			if near := diag.Closest(verb, slices.Values(rbac.StandardVerbs)); near != "" || !a.isUnrecorded() {
+				faults = append(faults, fmt.Sprintf("Kubernetes has no verb %q%s", verb, suggest(near)))
+			}
 		}
 	}
 	return faults
@@ -112,7 +136,7 @@ func (a *auditor) nameFaults(role *snapshot.Role, rule *snapshot.Rule) []string 
 	var faults []string
 	for _, name := range rule.ResourceNames {
 		// A signer's "domain/*" is matched by the approver itself.
-		if strings.Contains(name, rbac.Wildcard) && !slices.Contains(rule.Resources, "signers") {
+		if strings.Contains(name, rbac.Wildcard) && !slices.Contains(rule.Resources, "signers") && !asksForLiteralStar(rule, name) {
 			faults = append(faults, fmt.Sprintf("resourceNames do not support wildcards, so %q is a literal name", name))
 		}
 	}
@@ -123,6 +147,13 @@ func (a *auditor) nameFaults(role *snapshot.Role, rule *snapshot.Rule) []string 
 		faults = append(faults, "create never matches resourceNames here: it has a name only in an apply or a PUT, and this role allows neither")
 	}
 	return faults
+}
+
+// asksForLiteralStar reports whether the server itself asks about the name "*": in constrained
+// impersonation, and for a webhook's token.
+func asksForLiteralStar(rule *snapshot.Rule, name string) bool {
+	return name == rbac.Wildcard && (slices.Contains(rule.Resources, "admissionReviewAPIGroups") ||
+		slices.Contains(rule.Verbs, "impersonate:associated-node") || slices.Contains(rule.Verbs, "impersonate:user-info"))
 }
 
 func (a *auditor) createsOnlyByPost(role *snapshot.Role, p rbac.Permission) bool {
@@ -154,6 +185,7 @@ func (a *auditor) inertInNamespace(rule *snapshot.Rule, resource string) bool {
 func (a *auditor) resourceFault(groups []string, resource string) string {
 	base, subresource := rbac.SplitResource(resource)
 	switch lower := strings.ToLower(resource); {
+	case resource == "userextras/*": // Constrained impersonation asks about this name.
 	case strings.Contains(subresource, rbac.Wildcard), base != rbac.Wildcard && strings.Contains(base, rbac.Wildcard):
 		return fmt.Sprintf(`%q is a literal name: the only wildcards are "*" and "*/subresource"`, resource)
 	case resource == "podsecuritypolicies":
@@ -198,6 +230,8 @@ func (a *auditor) groupFault(group, resource string) string {
 	}
 	switch {
 	case !fullyKnown, base == rbac.Wildcard && catalog.HasGroup(group):
+		return ""
+	case a.isUnrecorded() && catalog.HasGroup(group) && catalog.Resolve(base).Suggestion == "":
 		return ""
 	case !catalog.HasGroup(group):
 		return fmt.Sprintf("Kubernetes %s has no API group %q", a.snapshot.Version, group)

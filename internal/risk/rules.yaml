@@ -121,6 +121,7 @@
   - {verbs: ["impersonate:user-info"], resources: [users.authentication.k8s.io], since: 36}
   - {verbs: ["impersonate:serviceaccount"], resources: [serviceaccounts.authentication.k8s.io], since: 36}
   - {verbs: ["impersonate:arbitrary-node"], resources: [nodes.authentication.k8s.io], since: 36}
+  - {verbs: ["impersonate:associated-node"], resources: [nodes.authentication.k8s.io], names: ["*"], since: 36}
   scopes: {cluster: high, system: high, other: high, own: medium}
   named: {cluster: high, system: high, other: high, own: medium}
   why: >-
@@ -187,6 +188,29 @@
   remedy: >-
     Grant the permission only to the group that new nodes use to join the cluster, and make that group's
     bootstrap tokens expire soon.
+
+- id: pod-certificate
+  title: Can request the certificates of any pod
+  permissions:
+  - {verbs: [create], resources: [podcertificaterequests.certificates.k8s.io], since: 37}
+  scopes: {cluster: medium, system: medium, other: medium, own: low}
+  why: >-
+    A signer trusts what a PodCertificateRequest says about its pod and service account. The API server
+    checks these fields only for kubelets, so any other subject can get a certificate for any pod.
+  remedy: Remove the permission. Kubelets have it from the Node authorizer, and signers need only the status.
+
+- id: trust-bundle-write
+  title: Can change which certificate authorities pods trust
+  permissions:
+  - verbs: [attest]
+    resources: [signers.certificates.k8s.io]
+    with: [{verbs: [create, update, patch], resources: [clustertrustbundles.certificates.k8s.io], anyName: true}]
+    since: 37
+  scopes: {cluster: medium}
+  why: >-
+    Pods mount the ClusterTrustBundles of a signer. The subject can add its own certificate authority to
+    them, and then act as the servers and clients that those pods trust.
+  remedy: Use resourceNames to limit `attest` to the subject's own signer.
 
 - id: workload-write
   title: Can run pods

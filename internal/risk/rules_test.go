@@ -114,6 +114,7 @@ var ruleCases = map[string][]ruleCase{
 	"impersonate": {
 		{diag.High, "users", grant(actor, "", "impersonate users")},
 		{diag.Medium, "its namespace's accounts", builtIn("edit", actor, "app")},
+		{diag.High, "its own node", grant(actor, "", "impersonate:associated-node nodes.authentication.k8s.io")},
 		{silent, "groups alone", grant(actor, "", "impersonate groups")},
 		{silent, "users, by a RoleBinding", grant(actor, "app", "impersonate users")},
 	},
@@ -127,6 +128,16 @@ var ruleCases = map[string][]ruleCase{
 		{diag.High, "all three", grant(actor, "", "create "+csrs, "update "+csrs+"/approval", "approve "+signers+" kubernetes.io/*")},
 		{silent, "its own signer", grant(actor, "", "create "+csrs, "update "+csrs+"/approval", "approve "+signers+" example.com/mine")},
 		{silent, "approval alone", grant(actor, "", "update "+csrs+"/approval", "approve "+signers)},
+	},
+	"pod-certificate": {
+		{diag.Medium, "an account", grant(actor, "", "create podcertificaterequests.certificates.k8s.io")},
+		{silent, "kubelets, which NodeRestriction limits", grant("group:system:nodes", "", "create podcertificaterequests.certificates.k8s.io")},
+		{silent, "a signer", grant(actor, "", "list,watch podcertificaterequests.certificates.k8s.io", "update podcertificaterequests.certificates.k8s.io/status")},
+	},
+	"trust-bundle-write": {
+		{diag.Medium, "every signer", grant(actor, "", "attest "+signers, "update clustertrustbundles.certificates.k8s.io")},
+		{silent, "its own signer", grant(actor, "", "attest "+signers+" example.com/mine", "update clustertrustbundles.certificates.k8s.io")},
+		{silent, "attest alone", grant(actor, "", "attest "+signers)},
 	},
 	"node-certificate": {
 		{diag.High, "nodeclient", grant(actor, "", "create,get "+csrs, "create "+csrs+"/nodeclient")},
@@ -142,7 +153,7 @@ var ruleCases = map[string][]ruleCase{
 		{silent, "the wrong group", grant(actor, "", "create deployments")},
 	},
 	"pod-exec": {
-		{diag.High, "get is enough", grant(actor, "", "get pods/exec")},
+		{silent, "get, which is enough only before 1.35", grant(actor, "", "get pods/exec")},
 		{diag.High, "a pod that leads to its node", grant(actor, "app", "create pods/exec") + object("v1", "Pod", "name: p, namespace: app",
 			"spec: {nodeName: n1, containers: [{name: c, image: c, securityContext: {privileged: true}}]}")},
 		{diag.Medium, "its own namespace", grant(actor, "app", "create pods/exec")},

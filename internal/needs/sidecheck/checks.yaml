@@ -272,6 +272,10 @@
       apiGroups: ["*"]
       resources: ["*"]
       cluster: true
+    # Discovery is made as someone else too.
+    - verbs: ["impersonate-on:user-info:get", "impersonate-on:serviceaccount:get", "impersonate-on:arbitrary-node:get", "impersonate-on:associated-node:get"]
+      nonResourceURLs: ["*"]
+      cluster: true
   unless:
     - {verbs: [impersonate]}
 

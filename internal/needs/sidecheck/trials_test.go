@@ -132,8 +132,8 @@ var trials = []trial{
 
 	{id: "unsafe-delete", request: "delete configmaps@shop#old", path: core + "configmaps/old",
 		body:    "{apiVersion: v1, kind: DeleteOptions, ignoreStoreReadErrorWithClusterBreakingPotential: true}",
-		refusal: "unsafe-delete-ignore-read-errors", allowed: "is exclusively used to delete corrupt object"},
-	{id: "impersonate", request: "impersonate users#guest", path: "/api", refusal: `cannot impersonate resource "groups"`},
+		refusal: "unsafe-delete-ignore-read-errors", allowed: "StorageError"},
+	{id: "impersonate", request: "impersonate users#guest", path: "/api", refusal: "cannot impersonate"},
 	{id: "token-audience", request: "create serviceaccounts/token@shop#app", path: core + "serviceaccounts/app/token", fromNode: true,
 		body: object("authentication.k8s.io/v1", "TokenRequest", "app",
 			"spec: {audiences: [vault], boundObjectRef: {apiVersion: v1, kind: Pod, name: old, uid: POD_UID}}"), refusal: "audience"},
