@@ -30,7 +30,8 @@ var reportImports = []string{"lists", "rbac", "diag", "diag/words", "textfile", 
 // confined names the only packages that may import each large library.
 var confined = map[string][]string{
 	"k8s.io/client-go":       {"load/cluster", "live", "test/testcluster", "snapshot/record"},
-	"helm.sh/":               {"load/helm"},
+	"helm.sh/":               {"load/helm", "load/fetch"},
+	"oras.land/":             {"load/fetch"},
 	"sigs.k8s.io/kustomize":  {"load/kustomize", "fix"},
 	"golang.org/x/tools":     {"needs/gosource", "test/testenv"},
 	"github.com/spf13/cobra": {"cli"},

@@ -61,8 +61,13 @@ func Audit(ctx context.Context, in *Input, q AuditQuestion) (*Audited, error) {
 	summary := report.AuditSummary{Baseline: q.BaselineFile, FailOn: q.FailOn, Only: slices.Concat(q.Evidence.Subjects, q.Only)}
 	audit := newAudit(in.Authorizer, found, summary, checked.Gaps...)
 	audit.Warnings = append(audit.Warnings, checked.Warnings...)
+	audit.Summary.Incomplete = diag.AnyUnreadable(audit.Gaps)
+	if in.Files != nil {
+		audit.Files = lists.Map(in.Files.Files, newInputFile)
+		addInstallers(audit.Findings, found.Findings, in.Snapshot)
+	}
 	audit.Outcome.Act = audit.Summary.Failing > 0
-	audit.Outcome.Incomplete = !audit.Outcome.Act && diag.AnyUnreadable(audit.Gaps)
+	audit.Outcome.Incomplete = !audit.Outcome.Act && audit.Summary.Incomplete
 	return &Audited{audit, in.Authorizer, graph, q.Options.Evidence, found.Findings}, nil
 }
 

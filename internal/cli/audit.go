@@ -79,6 +79,7 @@ func (c *auditCommand) run(ctx context.Context, inv *invocation) error {
 		return err
 	}
 	audit := audited.Report
+	audit.Warnings = append(audit.Warnings, inv.config.AcceptedGaps.Unused()...)
 	if namespace := c.input.namespace(); namespace != "" {
 		audit.Warnings = append(audit.Warnings, diag.Warnf(diag.Position{},
 			"-n has no effect, because audit covers every namespace; see --install-namespace and --subject %s", diag.ShellWord("sa:"+namespace+"/*")))

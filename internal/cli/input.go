@@ -11,6 +11,7 @@ import (
 	"leastwise/internal/answer"
 	"leastwise/internal/diag"
 	"leastwise/internal/load"
+	"leastwise/internal/load/gitops"
 	"leastwise/internal/load/helm"
 	"leastwise/internal/load/kustomize"
 	"leastwise/internal/load/limit"
@@ -22,7 +23,9 @@ import (
 type inputFlags struct {
 	files, kustomizations []string
 	values, set           []string
-	release               string
+	exclude, charts       []string
+	repositories          []string
+	release, destination  string
 	installNamespace      string
 	kubeVersion           string
 	live, allowRemote     bool
@@ -56,8 +59,13 @@ func (f *inputFlags) registerRendering(cmd *cobra.Command) {
 	flags.StringVar(&f.installNamespace, "install-namespace", "", "the `NAMESPACE` for objects that have no namespace (default \"default\")")
 	flags.StringVar(&f.kubeVersion, "kube-version", "",
 		"use the default roles and behaviour of this Kubernetes `VERSION` for files (default "+snapshot.NewestVersion.String()+")")
-	flags.BoolVar(&f.allowRemote, "allow-remote", false, "let a kustomization fetch remote resources")
-	flags.DurationVar(&f.renderTimeout, "render-timeout", limit.RenderTime, "the longest `DURATION` for rendering one chart or kustomization")
+	flags.StringArrayVar(&f.exclude, "exclude", nil, "leave out the files that match this `GLOB`, written as in .gitignore (repeatable)")
+	flags.StringArrayVar(&f.charts, "charts", nil, "a `DIR` with copies of remote charts, as NAME-VERSION.tgz files or folders (repeatable)")
+	flags.StringArrayVar(&f.repositories, "repository", nil,
+		"a checkout as `[URL=]DIR`: of a repository that GitOps objects name or, without URL, of this one (repeatable)")
+	flags.StringVar(&f.destination, "destination", "", "the `CLUSTER` to read, if GitOps objects install into several (default \"in-cluster\")")
+	flags.BoolVar(&f.allowRemote, "allow-remote", false, "download the charts, repositories and kustomization resources that the input names")
+	flags.DurationVar(&f.renderTimeout, "render-timeout", limit.RenderTime, "the longest `DURATION` for rendering or downloading one chart or kustomization")
 	flags.StringSliceVar(&f.authorizationMode, "authorization-mode", []string{rbac.ByNode, rbac.ByRBAC}, "the authorization `MODES` of the API server: Node,RBAC or RBAC")
 	flags.BoolVar(&f.nodeRestriction, "node-restriction", true, "whether the NodeRestriction admission plugin is on")
 	f.connection.register(cmd)
@@ -88,6 +96,9 @@ func (f *inputFlags) read(ctx context.Context, inv *invocation) (*answer.Input, 
 	if f.usesCluster() {
 		if err := f.connection.readCluster(ctx, inv, in, progress); err != nil {
 			return nil, err
+		}
+		if in.Cluster != nil {
+			inv.config.AcceptedGaps.Apply(in.Cluster.Gaps)
 		}
 	}
 	if f.hasFiles() {
@@ -138,7 +149,8 @@ func (f *inputFlags) loadOptions(inv *invocation, in *answer.Input, progress fun
 	options := load.Options{
 		Paths: f.files, Kustomizations: f.kustomizations, Stdin: inv.In,
 		Values: f.values, Set: f.set, Release: f.release, Namespace: f.installNamespace, KubeVersion: f.kubeVersion,
-		Helm: helm.Render, Kustomize: kustomize.Render, RenderTimeout: f.renderTimeout,
+		Exclude: f.exclude, Charts: f.charts, Repositories: f.repositories, Destination: f.destination, AcceptedGaps: inv.config.AcceptedGaps,
+		GitOps: gitops.Follow, Helm: helm.Render, Kustomize: kustomize.Render, RenderTimeout: f.renderTimeout,
 		AllowRemote: f.allowRemote, KeepStreams: f.keepStreams, SharedValues: f.sharedValues, Progress: progress,
 	}
 	if options.KubeVersion == "" && in.Cluster != nil {

@@ -25,14 +25,17 @@ func (r *reader) acceptance(node *yaml.Node) risk.Acceptance {
 		"cause":    func(n *yaml.Node) { a.Cause = r.word(n) },
 		"grant":    func(n *yaml.Node) { a.Grant = rbac.NewSet(slices.Concat(each(r, n, r.grantRule)...)...) },
 		"expires":  func(n *yaml.Node) { a.Expires = parsed(r, n, parseDay) },
-		"reason": func(n *yaml.Node) {
-			a.Reason = strings.TrimSpace(r.text(n))
-			if a.Reason == "" {
-				r.fail(n, "an acceptance's reason is empty").advise("say why this risk is accepted")
-			}
-		},
+		"reason":   func(n *yaml.Node) { a.Reason = r.reason(n) },
 	}, "rule", "cause", "reason")
 	return a
+}
+
+func (r *reader) reason(node *yaml.Node) string {
+	reason := strings.TrimSpace(r.text(node))
+	if reason == "" {
+		r.fail(node, "an acceptance's reason is empty").advise("say why this risk is accepted")
+	}
+	return reason
 }
 
 func parseDay(text string) (time.Time, error) {

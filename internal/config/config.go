@@ -37,15 +37,18 @@ type Config struct {
 	// Assume holds the IDs of the accepted assumptions.
 	Assume []string
 	// FailOn is a severity, "never" or "".
-	FailOn      string
-	Acceptances []risk.Acceptance
-	Invariants  []risk.Invariant
+	FailOn       string
+	Acceptances  []risk.Acceptance
+	AcceptedGaps diag.GapAcceptances
+	Invariants   []risk.Invariant
 }
 
 // Inputs mean what the flags of the same names do.
 type Inputs struct {
 	Files, Kustomizations, Values, Set     []string
+	Exclude, Charts, Repositories          []string
 	Release, InstallNamespace, KubeVersion string
+	Destination                            string
 }
 
 // Source is a Go program's folder, and the subject that runs it if that has to be said.
@@ -101,6 +104,7 @@ func Parse(path string, text []byte) (*Config, error) {
 		"assume":     func(n *yaml.Node) { c.Assume = each(r, n, r.assumption) },
 		"failOn":     func(n *yaml.Node) { c.FailOn = r.failOn(n) },
 		"accept":     func(n *yaml.Node) { c.Acceptances = each(r, n, r.acceptance) },
+		"acceptGaps": func(n *yaml.Node) { c.AcceptedGaps = each(r, n, r.gapAcceptance) },
 		"invariants": func(n *yaml.Node) { c.Invariants = r.invariants(n) },
 	})
 	if r.err != nil {
@@ -133,6 +137,10 @@ func (r *reader) inputs(node *yaml.Node) (inputs Inputs) {
 		"kustomizations":   func(n *yaml.Node) { inputs.Kustomizations = each(r, n, r.path) },
 		"values":           func(n *yaml.Node) { inputs.Values = each(r, n, r.path) },
 		"set":              func(n *yaml.Node) { inputs.Set = each(r, n, r.word) },
+		"exclude":          func(n *yaml.Node) { inputs.Exclude = each(r, n, r.word) },
+		"charts":           func(n *yaml.Node) { inputs.Charts = each(r, n, r.path) },
+		"repositories":     func(n *yaml.Node) { inputs.Repositories = each(r, n, r.repository) },
+		"destination":      func(n *yaml.Node) { inputs.Destination = r.word(n) },
 		"release":          func(n *yaml.Node) { inputs.Release = r.word(n) },
 		"installNamespace": func(n *yaml.Node) { inputs.InstallNamespace = r.word(n) },
 		"kubeVersion": func(n *yaml.Node) {
@@ -141,6 +149,19 @@ func (r *reader) inputs(node *yaml.Node) (inputs Inputs) {
 		},
 	})
 	return inputs
+}
+
+// repository returns [URL=]DIR.
+func (r *reader) repository(node *yaml.Node) string {
+	if node.Kind == yaml.ScalarNode {
+		return r.path(node)
+	}
+	var url, dir string
+	r.fields(node, "a repository", fields{
+		"url": func(n *yaml.Node) { url = r.word(n) },
+		"dir": func(n *yaml.Node) { dir = r.path(n) },
+	}, "url", "dir")
+	return url + "=" + dir
 }
 
 func (r *reader) source(node *yaml.Node) (source Source) {

@@ -17,9 +17,13 @@ type Gap struct {
 	Message string  `json:"message"`
 	Remedy  string  `json:"remedy,omitempty"`
 	Position
+	// Details list the parts of a gap that has several, each with its place.
+	Details []Warning `json:"details,omitempty"`
 	// Unreadable is true for input that could not be read. Such a gap changes a result of "no" or "nothing to
 	// fix" to exit status 3. It is false for a limit of an analysis.
 	Unreadable bool `json:"unreadable,omitempty"`
+	// Accepted is the reason that the configuration gives for accepting the gap. Such a gap is not Unreadable.
+	Accepted string `json:"accepted,omitempty"`
 	// Resource and Namespace name the objects that could not be listed, for a gap of that kind.
 	Resource  string `json:"resource,omitempty"`
 	Namespace string `json:"namespace,omitempty"`

@@ -6,7 +6,9 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"leastwise/internal/access"
 	"leastwise/internal/access/compare"
@@ -76,12 +78,18 @@ func Run(ctx context.Context, input Input, goals []narrow.Goal, only narrow.Sele
 
 // YAML returns the whole input, fixed, as one stream.
 func (r *Result) YAML(ctx context.Context) (string, error) {
-	text := edit.Join(r.Edited)
+	text := edit.Join(r.Edited, r.isNamespaced)
 	if len(r.Edited) == 1 && text == string(r.Edited[0].Text) {
 		return text, nil
 	}
 	_, _, err := r.prove(ctx, nil, load.Stream{Name: "the output", Text: []byte(text)})
 	return text, err
+}
+
+// isNamespaced takes an unknown kind for a namespaced one, since the server ignores a namespace that does not apply.
+func (r *Result) isNamespaced(apiVersion, kind string) bool {
+	resource, known := r.Before.Snapshot.Catalog.ForKind(strings.TrimSuffix(path.Dir(apiVersion), "."), kind)
+	return !known || resource.Namespaced
 }
 
 // clusterStream writes out the subjects' own roles and bindings, which are all that a plan can concern.

@@ -73,7 +73,7 @@ type object struct {
 	metadata tree.Value
 }
 
-// document decodes an object, a List or a bare list of them, and ignores anything else.
+// document decodes an object, a List or a bare list of them.
 func (d *decoder) document(v tree.Value, inherited objectType) error {
 	items := v
 	if v.Kind() == tree.Map {
@@ -106,11 +106,16 @@ func (d *decoder) checkList(list listHeader) {
 	}
 }
 
+// object gives every map one of three ends. It is read, or it is of a kind that is known to grant nothing, or
+// it is searched for RBAC, which is then a gap.
 func (d *decoder) object(v tree.Value, inherited objectType) {
 	written := typeOf(v)
 	o := object{v, objectType{cmp.Or(written.apiVersion, inherited.apiVersion), cmp.Or(written.kind, inherited.kind)}, v.Get("metadata")}
 	if o.apiVersion == "" || o.kind == "" {
 		d.sawUntyped = true
+	}
+	if d.isStandIn(o) || d.unwrap(o) {
+		return
 	}
 	if kind := d.rbacKind(o); kind != "" {
 		d.count++
@@ -121,11 +126,15 @@ func (d *decoder) object(v tree.Value, inherited objectType) {
 		d.snapshotHeader(o)
 	}
 	if o.apiVersion == "" || o.kind == "" || o.name() == "" {
+		d.otherData++
 		d.checkIncomplete(o)
+		d.checkOtherData(o)
 		return
 	}
 	d.count++
-	switch kind := o.groupKind(); kind {
+	kind := o.groupKind()
+	d.keepDocument(o, kind)
+	switch kind {
 	case groupKind{"", "ServiceAccount"}:
 		d.serviceAccount(o)
 	case groupKind{"", "Namespace"}:
@@ -148,12 +157,11 @@ func (d *decoder) object(v tree.Value, inherited objectType) {
 		d.nodeObject(o)
 	case groupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}:
 		d.customResourceDefinition(o)
-	case groupKind{"operators.coreos.com", "ClusterServiceVersion"}, groupKind{"template.openshift.io", "Template"}:
-		d.wrapper(o)
 	default:
 		d.checkKind(o)
 		d.workload(o, kind)
 		d.custom(o, kind)
+		d.checkOtherKind(o, kind)
 	}
 }
 
@@ -189,8 +197,8 @@ func (o object) stored() bool {
 
 func (d *decoder) meta(o object, meta *snapshot.Meta) {
 	*meta = snapshot.Meta{
-		Kind: o.kind, Name: o.name(), Namespace: o.metadata.Get("namespace").Text(),
-		Labels: d.labels(o.metadata.Get("labels")), Position: d.at(o.Value),
+		Kind: o.kind, Name: o.name(), Namespace: d.namespaceOf(o),
+		Labels: d.labels(o.metadata.Get("labels")), Position: d.at(o.Value), Installer: d.stream.Installer, Shaped: d.stream.Shaped,
 	}
 	for key, value := range o.metadata.Get("annotations").Fields() {
 		if name := key.Text(); snapshot.KeepsAnnotation(name) {
@@ -202,6 +210,13 @@ func (d *decoder) meta(o object, meta *snapshot.Meta) {
 	}
 	d.refusePlaceholder(o, o.metadata.Get("name"))
 	d.refusePlaceholder(o, o.metadata.Get("namespace"))
+}
+
+func (d *decoder) namespaceOf(o object) string {
+	if o.kind == snapshot.KindClusterRole || o.kind == snapshot.KindClusterRoleBinding {
+		return ""
+	}
+	return cmp.Or(o.metadata.Get("namespace").Text(), d.stream.Namespace)
 }
 
 func (d *decoder) labels(v tree.Value) map[string]string {

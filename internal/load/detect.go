@@ -13,7 +13,8 @@ import (
 	"leastwise/internal/load/tree"
 )
 
-const chartFile = "Chart.yaml"
+// ChartFile makes a folder a chart.
+const ChartFile = "Chart.yaml"
 
 var kustomizationFiles = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 
@@ -31,7 +32,7 @@ func IsKustomizationFile(path string) bool {
 func LocalDependency(chart, repository string) (folder string, found bool) {
 	relative, isLocal := strings.CutPrefix(repository, "file://")
 	folder = filepath.Join(chart, relative)
-	return folder, isLocal && isChart(folder)
+	return folder, isLocal && IsChart(folder)
 }
 
 func isArchive(path string) bool {
@@ -40,30 +41,49 @@ func isArchive(path string) bool {
 
 // isChartArchive tells a packaged chart from any other archive.
 func isChartArchive(path string) bool {
+	_, found := packedChartFile(path)
+	return found
+}
+
+func packedChartFile(path string) (text []byte, found bool) {
 	file, err := os.Open(path)
 	if err != nil {
-		return false
+		return nil, false
 	}
 	defer file.Close()
 	unzipped, err := gzip.NewReader(file)
 	if err != nil {
-		return false
+		return nil, false
 	}
 	for archive := tar.NewReader(io.LimitReader(unzipped, limit.ChartBytes)); ; {
 		header, err := archive.Next()
 		if err != nil {
-			return false
+			return nil, false
 		}
-		if _, inChart, _ := strings.Cut(header.Name, "/"); inChart == chartFile {
-			return true
+		if _, inChart, _ := strings.Cut(header.Name, "/"); inChart == ChartFile {
+			text, _ = io.ReadAll(io.LimitReader(archive, limit.MiB))
+			return text, true
 		}
 	}
 }
 
-func isChart(folder string) bool { return isRegular(filepath.Join(folder, chartFile)) }
+// ChartIdentity returns the name and version of the chart in a folder or an archive.
+func ChartIdentity(path string) (name, version string, found bool) {
+	var text []byte
+	if isArchive(path) && isRegular(path) {
+		text, _ = packedChartFile(path)
+	} else if IsChart(path) {
+		text, _ = readStart(filepath.Join(path, ChartFile), limit.MiB)
+	}
+	peekText(text, func(chart tree.Value) { name, version = chart.Get("name").Text(), chart.Get("version").Text() })
+	return name, version, name != ""
+}
 
-// kustomizationFile returns the folder's, or "".
-func kustomizationFile(folder string) string {
+// IsChart reports whether a folder is a chart.
+func IsChart(folder string) bool { return isRegular(filepath.Join(folder, ChartFile)) }
+
+// KustomizationFile returns the folder's, or "".
+func KustomizationFile(folder string) string {
 	for _, name := range kustomizationFiles {
 		if path := filepath.Join(folder, name); isRegular(path) && isKustomization(path) {
 			return path
@@ -87,8 +107,8 @@ func isRegular(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// realPath is the one name that every route to a file shares.
-func realPath(path string) string {
+// RealPath is the one name that every route to a file shares.
+func RealPath(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
@@ -98,14 +118,34 @@ func realPath(path string) string {
 	return path
 }
 
+// IsWithin reports whether a path is the folder or is below it. Both must be real paths.
+func IsWithin(folder, path string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+func withoutCompression(path string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(path, ".gz"), ".zst")
+}
+
+// isTemplateFile reports whether a file is in a language that manifests are often generated from.
+func isTemplateFile(path string) bool {
+	return slices.Contains([]string{
+		".cue", ".dhall", ".envsubst", ".erb", ".gotmpl", ".in", ".j2", ".jinja", ".jinja2", ".jsonnet", ".libsonnet", ".pkl", ".sed",
+		".template", ".tf", ".tftpl", ".tmpl", ".tpl",
+	}, strings.ToLower(filepath.Ext(path)))
+}
+
 // peek visits the documents of a small YAML file. What is wrong with it is for its real reader to say.
 func peek(path string, visit func(tree.Value)) {
-	file, err := os.Open(path)
-	if err != nil {
+	saved, _ := readStart(path, limit.MiB)
+	peekText(saved, visit)
+}
+
+func peekText(saved []byte, visit func(tree.Value)) {
+	if len(saved) == 0 {
 		return
 	}
-	defer file.Close()
-	saved, _ := io.ReadAll(io.LimitReader(file, limit.MiB))
 	text, _ := (&Stream{Text: saved}).Decoded()
 	_ = new(tree.Parser).YAML(text, 1, func(document tree.Value) error {
 		visit(document)

@@ -90,7 +90,7 @@ func (d *decoder) settings(o object) {
 	if data.Kind() != tree.Null && !isMap(data) {
 		return
 	}
-	settings := snapshot.Settings{Ref: reference(o.metadata)}
+	settings := snapshot.Settings{Ref: snapshot.Ref{Namespace: d.namespaceOf(o), Name: o.metadata.Get("name").Text()}}
 	for key, value := range data.Fields() {
 		settings.Data = append(settings.Data, literal(key.Text(), value))
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"leastwise/internal/diag"
 	"leastwise/internal/snapshot"
 )
 
@@ -16,6 +17,14 @@ type found struct {
 	generated []*snapshot.Meta
 	// isSnapshot is set by the header of a snapshot file.
 	isSnapshot bool
+	documents  []*Document
+	// texts are the places of the documents that are plain text, and otherData counts those that are
+	// some other program's maps or lists.
+	texts     []diag.Position
+	otherData int
+	// operators and operatorGroups are OLM's.
+	operators      []operator
+	operatorGroups []operatorGroup
 }
 
 func (f *found) add(other *found) {
@@ -23,6 +32,9 @@ func (f *found) add(other *found) {
 	f.count += other.count
 	f.isSnapshot = f.isSnapshot || other.isSnapshot
 	f.generated = append(f.generated, other.generated...)
+	f.documents = append(f.documents, other.documents...)
+	f.texts, f.otherData = append(f.texts, other.texts...), f.otherData+other.otherData
+	f.operators, f.operatorGroups = append(f.operators, other.operators...), append(f.operatorGroups, other.operatorGroups...)
 }
 
 // gather joins what the sources held, in their order.
@@ -39,6 +51,7 @@ func gather(sources []*source) *snapshot.Objects {
 		}
 	}
 	numberGenerated(all.generated)
+	all.bindOperators()
 	dropUnusedSettings(&all.Objects)
 	return &all.Objects
 }

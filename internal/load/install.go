@@ -15,6 +15,9 @@ type Install struct {
 	Namespace string
 	// Incomplete is set where a gap may hide some of the objects.
 	Incomplete bool
+
+	// sources are set by Decode.
+	sources []*source
 }
 
 // Release is a Helm release.
@@ -23,4 +26,24 @@ type Release struct {
 	// StorageNamespace is where Helm keeps the release's Secrets. "" is the install namespace.
 	StorageNamespace string
 	Lookups          []Lookup
+}
+
+// protectSharedFiles counts a file that several installs use as rendered, because an edit for one would
+// change the others too.
+func protectSharedFiles(installs []Install) {
+	users := map[string]*snapshot.Installer{}
+	shared := map[string]bool{}
+	for _, install := range installs {
+		for _, s := range install.sources {
+			shared[s.Name] = shared[s.Name] || users[s.Name] != nil && users[s.Name] != install.By
+			users[s.Name] = install.By
+		}
+	}
+	for _, install := range installs {
+		for _, s := range install.sources {
+			if s.Origin == FromFile && shared[s.Name] {
+				s.Origin = FromKustomize
+			}
+		}
+	}
 }

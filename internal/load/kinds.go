@@ -22,13 +22,6 @@ func (d *decoder) snapshotHeader(o object) {
 	d.err = cmp.Or(d.err, err)
 }
 
-// wrapper notes an object that an installer turns into RBAC. In a cluster, that has happened.
-func (d *decoder) wrapper(o object) {
-	if !o.stored() {
-		d.Gaps = append(d.Gaps, diag.GapWrappedObjects.New(d.at(o.Value), "the roles and workloads that %s %s would install were not read", o.kind, o.name()))
-	}
-}
-
 func (d *decoder) serviceAccount(o object) {
 	account := &snapshot.ServiceAccount{AutomountToken: optionalBool(o.Get("automountServiceAccountToken"))}
 	d.meta(o, &account.Meta)
@@ -39,7 +32,7 @@ func (d *decoder) serviceAccount(o object) {
 // secret keeps whose token a token Secret holds, and never looks at any Secret's data.
 func (d *decoder) secret(o object) {
 	if !o.Get("type").Is("kubernetes.io/service-account-token") {
-		d.OtherSecrets = append(d.OtherSecrets, snapshot.Ref{Namespace: o.metadata.Get("namespace").Text(), Name: o.name()})
+		d.OtherSecrets = append(d.OtherSecrets, snapshot.Ref{Namespace: d.namespaceOf(o), Name: o.name()})
 		return
 	}
 	secret := &snapshot.TokenSecret{ServiceAccount: o.metadata.Get("annotations", "kubernetes.io/service-account.name").Text()}

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"slices"
 	"time"
 
 	"leastwise/internal/diag"
@@ -23,10 +24,22 @@ type Options struct {
 	// Helm and Kustomize are helm.Render and kustomize.Render. They are given, not imported, so
 	// that reading plain manifests does not link their libraries.
 	Helm, Kustomize Renderer
+	// GitOps is gitops.Follow. Without it, what GitOps objects install is left out, with no gap.
+	GitOps Follower
+	// Exclude has patterns, as in .gitignore, for the files that are not part of the input.
+	Exclude []string
+	// Excludes applies those patterns. Read sets it for the Follower.
+	Excludes func(path string) bool
+	// AcceptedGaps do not make the input incomplete.
+	AcceptedGaps diag.GapAcceptances
+	// Charts are folders with copies of remote charts, and Repositories are checkouts, as [URL=]DIR.
+	Charts, Repositories []string
+	// Destination chooses among the clusters that GitOps objects install into.
+	Destination string
 	// Values, Set, Release, Namespace and KubeVersion are for charts, and mean what Helm's flags do.
 	Values, Set                     []string
 	Release, Namespace, KubeVersion string
-	// AllowRemote lets a kustomization fetch the bases and files that it names by URL.
+	// AllowRemote permits downloads: of charts, of repositories and of what a kustomization names by URL.
 	AllowRemote bool
 	// RenderTimeout, if set, replaces limit.RenderTime.
 	RenderTimeout time.Duration
@@ -52,6 +65,8 @@ type Rendering struct {
 	Warnings []diag.Warning
 	// Release is set for a chart.
 	Release *Release
+	// Files are the real paths of the files that it was made from.
+	Files []string
 }
 
 // Input is what Read found.
@@ -61,6 +76,8 @@ type Input struct {
 	Streams []Stream
 	// Installs are the charts and the GitOps objects that were rendered.
 	Installs []Install
+	// Files say what became of each file that was found, in the order of their names.
+	Files []FileStatus
 }
 
 // Origin says where a Stream's text came from.
@@ -89,6 +106,11 @@ type Stream struct {
 	Lines map[int]int
 	// ChartCRDs is set for a file in a chart's crds folder.
 	ChartCRDs bool
+	// Namespace, if it is set, is for the objects that name none.
+	Namespace string
+	// Installer is the GitOps object that installs the text, and Shaped is as in snapshot.Meta.
+	Installer *snapshot.Installer
+	Shaped    bool
 }
 
 // Parse reads the objects in the streams. Unlike Read, it does not mind finding none.
@@ -99,6 +121,11 @@ func Parse(streams ...Stream) (*snapshot.Objects, error) {
 	}
 	if err := readSources(context.Background(), sources, Options{}); err != nil {
 		return nil, err
+	}
+	for _, s := range sources {
+		if s.err != nil {
+			return nil, s.err
+		}
 	}
 	return gather(sources), nil
 }
@@ -113,6 +140,7 @@ func DecodeLive(text []byte) (*snapshot.Objects, error) {
 	}
 	markLive(&found.Objects)
 	forgetEnvironments(&found.Objects)
+	found.Gaps = slices.DeleteFunc(found.Gaps, func(gap diag.Gap) bool { return gap.Kind != diag.GapPartialList })
 	return &found.Objects, nil
 }
 

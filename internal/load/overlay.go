@@ -1,18 +1,13 @@
 package load
 
 import (
-	"context"
-	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"leastwise/internal/diag"
 	"leastwise/internal/load/tree"
-	"leastwise/internal/rbac"
-	"leastwise/internal/textfile"
 )
 
 // kustomization is what must be known of one to tell whether another builds on it.
@@ -32,7 +27,7 @@ func readKustomization(file string) *kustomization {
 		} {
 			for entry := range document.Get(list).Items() {
 				if path := entry.Text() + entry.Get("path").Text(); path != "" {
-					k.uses = append(k.uses, realPath(filepath.Join(k.folder, path)))
+					k.uses = append(k.uses, RealPath(filepath.Join(k.folder, path)))
 				}
 			}
 		}
@@ -56,28 +51,22 @@ func (o overlays) reach(path string, paths map[string]bool) map[string]bool {
 	return paths
 }
 
-// addOverlays renders the kustomizations that no other builds on, and says what that leaves out.
-func (r *reader) addOverlays(ctx context.Context, kustomizations []*kustomization, owned []string) error {
+// addOverlays adds the kustomizations that no other builds on.
+func (r *reader) addOverlays(kustomizations []*kustomization) {
 	all := overlays{}
 	for _, k := range kustomizations {
-		all[realPath(k.folder)] = k
+		all[RealPath(k.folder)] = k
 	}
-	reached := map[string]bool{}
-	builtBy := map[string][]string{}
 	for _, k := range topmost(kustomizations, all) {
-		if err := r.asGap(r.addKustomization(ctx, k.folder)); err != nil {
-			return err
-		}
-		for path := range all.reach(realPath(k.folder), map[string]bool{}) {
-			reached[path] = true
-			if all[path] != nil {
-				builtBy[path] = append(builtBy[path], k.folder)
+		part := &Part{Path: k.folder, Kind: KustomizationPart, inFolder: true}
+		for path := range all.reach(RealPath(k.folder), map[string]bool{}) {
+			part.Files = append(part.Files, path)
+			if base := all[path]; base != nil {
+				part.bases = append(part.bases, base.folder)
 			}
 		}
+		r.addPart(part)
 	}
-	r.warnOfSharedBases(all, builtBy)
-	r.warnOfUnlisted(owned, reached)
-	return nil
 }
 
 // topmost returns the kustomizations that nothing builds on, components aside. Those in a cycle
@@ -88,7 +77,7 @@ func topmost(kustomizations []*kustomization, all overlays) []*kustomization {
 		below[path] = all.reach(path, map[string]bool{})
 	}
 	return slices.DeleteFunc(slices.Clone(kustomizations), func(k *kustomization) bool {
-		path := realPath(k.folder)
+		path := RealPath(k.folder)
 		for other, above := range all {
 			if !above.isComponent && below[other][path] && !below[path][other] {
 				return true
@@ -98,56 +87,22 @@ func topmost(kustomizations []*kustomization, all overlays) []*kustomization {
 	})
 }
 
-// warnOfSharedBases notes overlays that may be meant for different clusters, once for each set of them.
-func (r *reader) warnOfSharedBases(all overlays, builtBy map[string][]string) {
+// sharedBases notes overlays that may be meant for different clusters, once for each set of them.
+func sharedBases(parts []*Part) []diag.Warning {
+	builtBy := map[string][]string{}
+	for _, part := range parts {
+		for _, base := range part.bases {
+			builtBy[base] = append(builtBy[base], part.Path)
+		}
+	}
+	var warnings []diag.Warning
 	warned := map[string]bool{}
 	for _, base := range slices.Sorted(maps.Keys(builtBy)) {
 		if names := strings.Join(builtBy[base], ", "); len(builtBy[base]) > 1 && !warned[names] {
 			warned[names] = true
-			r.Warnings = append(r.Warnings, diag.Warnf(diag.Position{File: all[base].folder},
+			warnings = append(warnings, diag.Warnf(diag.Position{File: base},
 				"the overlays %s share this base, and were read as if all were installed in one cluster; use -k to read only one", names))
 		}
 	}
-}
-
-// warnOfUnlisted names the files with RBAC that no kustomization reaches, once for each folder.
-func (r *reader) warnOfUnlisted(files []string, reached map[string]bool) {
-	const mostNames = 3
-	unlisted := map[string][]string{}
-	for _, file := range files {
-		if !reached[realPath(file)] && holdsRBAC(file) {
-			unlisted[filepath.Dir(file)] = append(unlisted[filepath.Dir(file)], filepath.Base(file))
-		}
-	}
-	for _, folder := range slices.Sorted(maps.Keys(unlisted)) {
-		names := unlisted[folder]
-		if len(names) > mostNames+1 {
-			names = append(names[:mostNames], fmt.Sprintf("and %d more", len(names)-mostNames))
-		}
-		r.Warnings = append(r.Warnings, diag.Warnf(diag.Position{File: folder},
-			"RBAC that no kustomization includes was not read: %s", strings.Join(names, ", ")))
-	}
-}
-
-// addDetectedKustomization is for -f, which may have been meant for every file in the folder.
-func (r *reader) addDetectedKustomization(ctx context.Context, folder string) error {
-	entries, err := os.ReadDir(folder)
-	if err != nil {
-		return textfile.ReadError(folder, err)
-	}
-	var beside []string
-	for _, entry := range entries {
-		if file := filepath.Join(folder, entry.Name()); IsManifestFile(file) && isRegular(file) {
-			beside = append(beside, file)
-		}
-	}
-	alone := overlays{folder: readKustomization(kustomizationFile(folder))}
-	r.warnOfUnlisted(beside, alone.reach(folder, map[string]bool{}))
-	return r.addKustomization(ctx, folder)
-}
-
-func holdsRBAC(file string) bool {
-	holds := false
-	peek(file, func(document tree.Value) { holds = holds || typeOf(document).groupKind().group == rbac.APIGroup })
-	return holds
+	return warnings
 }

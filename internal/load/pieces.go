@@ -79,6 +79,9 @@ func decodeStream(ctx context.Context, parsers *parserPool, stream *Stream, text
 	if all.Cluster != nil {
 		markLive(&all.Objects)
 	}
+	if all.isSnapshot {
+		all.documents = nil
+	}
 	return all, err
 }
 
@@ -131,7 +134,14 @@ func (s *streamDecoder) start(j *job) {
 
 func (s *streamDecoder) decode(j *job, parser *tree.Parser) error {
 	d := decoder{found: &j.found, stream: s.stream}
-	visit := func(document tree.Value) error { return d.document(document, j.itemType) }
+	visit := func(document tree.Value) error {
+		if document.Kind() == tree.String {
+			d.texts = append(d.texts, d.at(document))
+		} else if document.Kind() == tree.List && j.Part == split.Documents {
+			d.otherData++
+		}
+		return d.document(document, j.itemType)
+	}
 	if j.Part == split.ListHead || j.Part == split.ListTail {
 		visit = func(document tree.Value) error {
 			d.checkJoined(document)

@@ -14,13 +14,11 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-var rbacKinds = []string{snapshot.KindRole, snapshot.KindClusterRole, snapshot.KindRoleBinding, snapshot.KindClusterRoleBinding}
-
 // rbacKind returns the RBAC kind that an object is, or was plainly meant to be, or else "".
 // Skipping a binding because of a typo in its type would hide a grant that is one edit from real.
 func (d *decoder) rbacKind(o object) string {
 	group, version, _ := strings.Cut(o.apiVersion, "/")
-	known := slices.Contains(rbacKinds, o.kind)
+	known := snapshot.IsRBACKind(o.kind)
 	if known && group == rbac.APIGroup && slices.Contains([]string{"v1", "v1beta1", "v1alpha1"}, version) {
 		return o.kind
 	}
@@ -33,10 +31,10 @@ func (d *decoder) rbacKind(o object) string {
 	if group != rbac.APIGroup || strings.HasSuffix(o.kind, "List") || o.metadata.Kind() != tree.Map {
 		return ""
 	}
-	meant := diag.Closest(o.kind, slices.Values(rbacKinds))
+	meant := diag.Closest(o.kind, slices.Values(snapshot.RBACKinds))
 	if meant == "" {
 		d.Gaps = append(d.Gaps, diag.GapUnknownRBACKind.New(d.at(o.Value), "an RBAC object with a missing or unknown kind was not read").
-			WithRemedy("write one of "+strings.Join(rbacKinds, ", ")))
+			WithRemedy("write one of "+strings.Join(snapshot.RBACKinds, ", ")))
 		return ""
 	}
 	d.warnf(o.Get("kind"), "%s has kind %q, which the API server refuses; it is read as %s", o.name(), o.kind, meant)
@@ -53,19 +51,21 @@ func (d *decoder) rbac(o object, kind string) {
 	o.kind = kind
 	isRole := kind == snapshot.KindRole || kind == snapshot.KindClusterRole
 	d.checkRBAC(o, isRole)
+	d.checkResolved(o)
 	switch {
 	case o.name() == "":
 		d.Gaps = append(d.Gaps, diag.GapNamelessObject.New(d.at(o.Value), "a %s with no name was not read", kind))
 	case isRole:
-		d.role(o)
+		role := &snapshot.Role{}
+		d.meta(o, &role.Meta)
+		d.addRole(role, o.Value)
 	default:
 		d.binding(o)
 	}
 }
 
-func (d *decoder) role(o object) {
-	role := &snapshot.Role{}
-	d.meta(o, &role.Meta)
+// addRole gives a role the rules and the aggregation rule that stand in o.
+func (d *decoder) addRole(role *snapshot.Role, o tree.Value) {
 	rules := o.Get("rules")
 	role.Rules = slices.Grow(role.Rules, rules.Len())
 	permissions := 0.0
@@ -83,7 +83,7 @@ func (d *decoder) role(o object) {
 			d.err = limit.RoleSize(rule.Line(), role.Title())
 		}
 	}
-	if o.kind == snapshot.KindClusterRole {
+	if role.Kind == snapshot.KindClusterRole {
 		for selector := range elements(o.Get("aggregationRule", "clusterRoleSelectors")) {
 			role.Aggregation = append(role.Aggregation, labelSelector(selector))
 		}
@@ -117,16 +117,16 @@ func (d *decoder) binding(o object) {
 	for v := range elements(o.Get("subjects")) {
 		d.refusePlaceholder(o, v.Get("name"))
 		d.refusePlaceholder(o, v.Get("namespace"))
-		if subject := boundSubject(v); subject.Name != "" {
+		if subject := boundSubject(v.Get("kind").Text(), v); subject.Name != "" {
 			binding.Subjects = append(binding.Subjects, snapshot.BoundSubject{Subject: subject, Position: d.at(v)})
 		}
 	}
 	d.Bindings = append(d.Bindings, binding)
 }
 
-func boundSubject(v tree.Value) rbac.Subject {
+func boundSubject(kind string, v tree.Value) rbac.Subject {
 	name := v.Get("name").Text()
-	switch v.Get("kind").Text() {
+	switch kind {
 	case "ServiceAccount":
 		return rbac.ServiceAccount(v.Get("namespace").Text(), name)
 	case "User":

@@ -3,48 +3,44 @@ package load
 import (
 	"context"
 	"errors"
-	"io"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"leastwise/internal/diag"
-	"leastwise/internal/load/limit"
 	"leastwise/internal/load/tree"
+	"leastwise/internal/snapshot"
 	"leastwise/internal/textfile"
 )
 
-// Read reads everything that the options name. Finding no Kubernetes object is an error.
+// Read reads everything that the options name, and what the GitOps objects in it install. Each file is
+// read, or is known to grant nothing, or is a gap. Finding no Kubernetes object is an error.
 func Read(ctx context.Context, options Options) (*Input, error) {
-	r := reader{Options: options, seen: map[string]bool{}, rendered: map[[2]string]bool{}}
-	var arguments []argument
-	for i, path := range slices.Concat(options.Paths, options.Kustomizations) {
-		add, first := r.addPath, len(r.sources)
-		if i >= len(options.Paths) {
-			add = r.addKustomization
-		}
-		r.repeated = false
-		if err := add(ctx, path); err != nil {
-			return nil, err
-		}
-		if !r.repeated {
-			arguments = append(arguments, argument{path, r.sources[first:]})
-		}
-	}
-	if !r.sawChart && !options.SharedValues && len(options.Values)+len(options.Set) > 0 {
-		r.Warnings = append(r.Warnings, diag.Warning{Message: "--values and --set have no effect, because the input has no chart"})
-	}
-	if err := readSources(ctx, r.sources, options); err != nil {
+	r := &reader{Options: options, exclusions: newExclusions(options), ledger: ledger{}, seen: map[string]bool{}, skipped: map[string]error{}}
+	if err := r.readParts(ctx); err != nil {
 		return nil, err
 	}
-	if err := r.checkNotEmpty(arguments); err != nil {
+	followed, err := r.follow(ctx)
+	if err != nil {
 		return nil, err
 	}
-	input := &Input{Objects: gather(r.sources), Installs: r.installs}
-	input.Objects.Gaps = append(input.Objects.Gaps, r.Gaps...)
-	input.Objects.Warnings = append(input.Objects.Warnings, r.Warnings...)
-	for _, s := range r.sources {
+	input := &Input{}
+	sources, err := r.choose(followed, input)
+	if err != nil {
+		return nil, err
+	}
+	input.Objects = gather(sources)
+	objects := input.Objects
+	objects.Gaps = slices.Concat(objects.Gaps, r.gaps, followed.Gaps)
+	objects.Warnings = slices.Concat(objects.Warnings, r.warnings, followed.Warnings)
+	if err := r.checkNotEmpty(objects); err != nil {
+		return nil, err
+	}
+	if err := r.ledger.examineRest(ctx, objects); err != nil {
+		return nil, err
+	}
+	options.AcceptedGaps.Apply(objects.Gaps)
+	objects.Gaps = append(objects.Gaps, missingChartGaps(followed.MissingCharts, options.AcceptedGaps)...)
+	input.Files = r.ledger.close(objects.Gaps)
+	for _, s := range sources {
 		if options.KeepStreams && s.holdsObjects() {
 			input.Streams = append(input.Streams, s.Stream)
 		}
@@ -52,163 +48,142 @@ func Read(ctx context.Context, options Options) (*Input, error) {
 	return input, nil
 }
 
-// argument is a path that the user gave, and the sources that it led to.
-type argument struct {
-	path    string
-	sources []*source
-}
-
-// reader turns paths into sources.
+// reader turns paths into parts, and parts into sources.
 type reader struct {
 	Options
-	sources  []*source
-	installs []Install
-	Gaps     []diag.Gap
-	Warnings []diag.Warning
+	exclusions exclusions
+	ledger     ledger
+	parts      []*Part
+	gaps       []diag.Gap
+	warnings   []diag.Warning
 
-	// seen holds the real paths that are taken, so that no route to one counts it twice.
+	// argument is the path that is being added, and repeated has those that led to a part of an earlier one.
+	argument string
+	repeated []string
+	// seen holds the real paths of the parts, so that no route to one counts it twice.
 	seen map[string]bool
-	// rendered holds the name and text of each rendered stream, since overlays share bases.
-	rendered map[[2]string]bool
-	// repeated is set when the current argument leads to something that is taken.
-	repeated bool
-	sawChart bool
-	// skipped is the first failure of a rendering that became a gap.
-	skipped error
+	// skipped holds, for each argument, the first failure that did not end the reading.
+	skipped map[string]error
 }
 
-// take reports whether a path is new.
-func (r *reader) take(path string) bool {
-	resolved := realPath(path)
-	taken := r.seen[resolved]
-	r.seen[resolved], r.repeated = true, r.repeated || taken
-	return !taken
-}
-
-func (r *reader) addPath(ctx context.Context, path string) error {
-	if path == textfile.StdinPath {
-		return r.addStdin()
-	}
-	info, err := os.Stat(path)
-	switch {
-	case err != nil && strings.Contains(path, "://"):
-		return diag.Errorf(diag.Position{File: path}, "-f does not fetch URLs").WithRemedy("download it first, or pipe it to -f -")
-	case err != nil:
-		return textfile.ReadError(path, err)
-	case info.IsDir() && isChart(path), !info.IsDir() && isArchive(path):
-		return r.addChart(ctx, path)
-	case info.IsDir() && kustomizationFile(path) != "":
-		return r.addDetectedKustomization(ctx, path)
-	case info.IsDir():
-		return r.addFolder(ctx, path)
-	case filepath.Base(path) == chartFile:
-		return r.addChart(ctx, filepath.Dir(path))
-	case IsKustomizationFile(path) && isKustomization(path):
-		return r.addKustomization(ctx, filepath.Dir(path))
-	default:
-		r.addFile(path, false)
-		return nil
-	}
-}
-
-func (r *reader) addStdin() error {
-	if r.Stdin == nil {
-		return diag.Errorf(diag.Position{}, "standard input cannot be read here").WithRemedy("name a file")
-	}
-	if r.take(textfile.StdinName) {
-		r.sources = append(r.sources, &source{
-			Stream: Stream{Name: textfile.StdinName, Origin: FromStdin},
-			open:   func() (io.ReadCloser, error) { return io.NopCloser(r.Stdin), nil },
-		})
-	}
-	return nil
-}
-
-func (r *reader) addFile(path string, inFolder bool) {
-	if r.take(path) {
-		r.sources = append(r.sources, &source{
-			Stream: Stream{Name: path}, inFolder: inFolder,
-			open: func() (io.ReadCloser, error) { return os.Open(path) },
-		})
-	}
-}
-
-func (r *reader) addChart(ctx context.Context, path string) error {
-	r.sawChart = true
-	return r.render(ctx, r.Helm, path)
-}
-
-func (r *reader) addKustomization(ctx context.Context, path string) error {
-	if _, err := os.Stat(path); err != nil {
-		return textfile.ReadError(path, err)
-	}
-	if kustomizationFile(path) == "" {
-		return diag.Errorf(diag.Position{File: path}, "not a folder with a kustomization.yaml").WithRemedy("-f reads plain manifests")
-	}
-	return r.render(ctx, r.Kustomize, path)
-}
-
-func (r *reader) render(ctx context.Context, renderer Renderer, path string) error {
-	if renderer == nil {
-		return diag.Errorf(diag.Position{File: path}, "charts and kustomizations cannot be read here")
-	}
-	if !r.take(path) {
-		return nil
-	}
-	r.report("rendering " + path)
-	rendering, err := renderer(ctx, path, r.Options)
-	if err != nil {
-		return err
-	}
-	for _, stream := range rendering.Streams {
-		key := [2]string{stream.Name, string(stream.Text)}
-		if r.rendered[key] {
-			r.repeated = true
-			continue
+func (r *reader) readParts(ctx context.Context) error {
+	for i, path := range slices.Concat(r.Paths, r.Kustomizations) {
+		add := r.addPath
+		if r.argument = path; i >= len(r.Paths) {
+			add = r.addKustomization
 		}
-		r.rendered[key] = true
-		r.sources = append(r.sources, &source{Stream: stream, open: textOpener(stream.Text)})
+		if err := add(ctx, path); err != nil {
+			return err
+		}
 	}
-	if rendering.Release != nil {
-		r.installs = append(r.installs, Install{Release: rendering.Release, Streams: rendering.Streams, Incomplete: diag.AnyUnreadable(rendering.Gaps)})
+	hasChart := slices.ContainsFunc(r.parts, func(part *Part) bool { return part.Kind == ChartPart })
+	if !hasChart && !r.SharedValues && len(r.Values)+len(r.Set) > 0 {
+		r.warnings = append(r.warnings, diag.Warning{Message: "--values and --set have no effect, because the input has no chart"})
 	}
-	r.Gaps, r.Warnings = append(r.Gaps, rendering.Gaps...), append(r.Warnings, rendering.Warnings...)
-	return nil
+	var sources []*source
+	for _, part := range r.parts {
+		if part.Kind != FilePart {
+			if err := r.render(ctx, part); err != nil {
+				return err
+			}
+		}
+		sources = append(sources, part.sources...)
+	}
+	return readSources(ctx, sources, r.Options)
 }
 
-// asGap lets the rest of a folder be read when one of its charts or kustomizations does not render
-// as it stands. Broken YAML and a limit still end the run.
-func (r *reader) asGap(err error) error {
-	failure, located := errors.AsType[*diag.Error](err)
-	if !located || errors.Is(err, limit.ErrExceeded) || errors.Is(err, tree.ErrInvalidYAML) || errors.Is(err, tree.ErrUnrendered) || failure.File == "" {
-		return err
+func (r *reader) follow(ctx context.Context) (*Followed, error) {
+	installs := func(part *Part) bool { return slices.ContainsFunc(part.Documents(), (*Document).Installs) }
+	if r.GitOps == nil || r.Shallow || !slices.ContainsFunc(r.parts, installs) {
+		return &Followed{}, nil
 	}
-	if r.skipped == nil {
-		r.skipped = err
+	options := r.Options
+	options.Excludes = func(path string) bool { return r.exclusions.excludes(path, false) }
+	return r.GitOps(ctx, r.parts, options)
+}
+
+// choose returns the sources that count: of the parts that no GitOps object installs, and then of the installs.
+func (r *reader) choose(followed *Followed, input *Input) ([]*source, error) {
+	for _, path := range r.Values {
+		r.ledger[RealPath(path)].set(StatusRead, "as --values")
 	}
-	r.Gaps = append(r.Gaps, diag.GapNotRendered.New(failure.Position, "%s", failure.Cause).WithRemedy(failure.Remedy))
-	return nil
+	var kept []*Part
+	for _, part := range r.parts {
+		main := part.MainFile()
+		hasOwnValues := part.Kind == ChartPart && !part.inFolder
+		isValues := part.inFolder && r.ledger[main] != nil && r.ledger[main].Status == StatusRead
+		if (followed.Used[main] == "" || hasOwnValues) && !followed.Elsewhere[main] && !isValues {
+			kept = append(kept, part)
+		}
+	}
+	for real, use := range followed.Used {
+		r.ledger[real].set(StatusRead, use)
+	}
+	var sources []*source
+	// Overlays share bases, so one stream may be built many times.
+	rendered := map[[2]string]bool{}
+	for _, part := range kept {
+		if err := r.settle(part); err != nil {
+			return nil, err
+		}
+		r.ledger.enter(part)
+		r.gaps, r.warnings = append(r.gaps, part.rendering.Gaps...), append(r.warnings, part.rendering.Warnings...)
+		if release := part.rendering.Release; release != nil {
+			input.Installs = append(input.Installs, Install{Release: release, Streams: part.rendering.Streams, Incomplete: diag.AnyUnreadable(part.rendering.Gaps)})
+		}
+		for _, s := range part.sources {
+			if part.Kind != FilePart {
+				key := [2]string{s.Name, string(s.Text)}
+				if rendered[key] {
+					continue
+				}
+				rendered[key] = true
+			}
+			sources = append(sources, s)
+		}
+	}
+	elsewhere := StatusSkipped
+	if slices.ContainsFunc(followed.Gaps, func(gap diag.Gap) bool { return gap.Kind == diag.GapOtherCluster }) {
+		elsewhere = StatusGap
+	}
+	for real := range followed.Elsewhere {
+		r.ledger[real].set(elsewhere, "it is for another cluster")
+	}
+	r.warnings = append(r.warnings, sharedBases(kept)...)
+	protectSharedFiles(followed.Installs)
+	for _, install := range followed.Installs {
+		sources, input.Installs = append(sources, install.sources...), append(input.Installs, install)
+	}
+	return sources, nil
 }
 
 // checkNotEmpty fails if nothing was found at all, or in standard input, whose writer has then
 // failed. It warns of any other argument that gave nothing.
-func (r *reader) checkNotEmpty(arguments []argument) error {
+func (r *reader) checkNotEmpty(objects *snapshot.Objects) error {
 	const remedy = "an object has an apiVersion, a kind and a name; in a folder only .yaml, .yml and .json files are read"
-	anything := slices.ContainsFunc(r.sources, (*source).holdsObjects)
-	if !anything && r.skipped != nil {
-		return r.skipped
-	}
-	for _, given := range arguments {
-		at := diag.Position{File: textfile.Name(given.path)}
-		switch {
-		case slices.ContainsFunc(given.sources, (*source).holdsObjects):
-		case !anything, given.path == textfile.StdinPath:
-			return diag.Errorf(at, "no Kubernetes object was found").WithRemedy(remedy)
-		default:
-			r.Warnings = append(r.Warnings, diag.Warnf(at, "no Kubernetes object was found"))
+	holding := map[string]bool{}
+	for _, part := range r.parts {
+		if slices.ContainsFunc(part.sources, (*source).holdsObjects) {
+			holding[part.Argument] = true
 		}
 	}
-	if !anything {
+	for _, path := range slices.Concat(r.Paths, r.Kustomizations) {
+		at := diag.Position{File: textfile.Name(path)}
+		standIn := slices.IndexFunc(objects.Gaps, func(gap diag.Gap) bool { return gap.Kind == diag.GapStandIn })
+		switch mustHold := len(holding) == 0 || path == textfile.StdinPath; {
+		case holding[path], slices.Contains(r.repeated, path):
+		case r.skipped[path] != nil && (mustHold || errors.Is(r.skipped[path], tree.ErrUnrendered)):
+			return r.skipped[path]
+		case mustHold && standIn >= 0 && len(holding) == 0:
+			gap := objects.Gaps[standIn]
+			return diag.Errorf(gap.Position, "no Kubernetes object was found: %s", gap.Message).WithRemedy("%s", gap.Remedy)
+		case mustHold:
+			return diag.Errorf(at, "no Kubernetes object was found").WithRemedy(remedy)
+		default:
+			objects.Warnings = append(objects.Warnings, diag.Warnf(at, "no Kubernetes object was found"))
+		}
+	}
+	if len(holding) == 0 {
 		return diag.Errorf(diag.Position{}, "no Kubernetes object was found").WithRemedy(remedy)
 	}
 	return nil

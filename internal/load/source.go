@@ -2,19 +2,19 @@ package load
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"runtime"
-	"sync"
-	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"leastwise/internal/diag"
 	"leastwise/internal/load/limit"
 	"leastwise/internal/load/split"
 	"leastwise/internal/load/tree"
+	"leastwise/internal/snapshot"
 	"leastwise/internal/textfile"
 )
 
@@ -30,6 +30,9 @@ type source struct {
 	inFolder bool
 
 	found *found
+	// err is why it could not be read. mentionsRBAC is then set if it might have granted something.
+	err          error
+	mentionsRBAC bool
 }
 
 func (s *source) holdsObjects() bool { return s.found.count > 0 }
@@ -37,47 +40,37 @@ func (s *source) holdsObjects() bool { return s.found.count > 0 }
 // readSources returns as soon as the context ends. A read from a pipe or a terminal cannot be
 // interrupted, so it is left behind.
 func readSources(ctx context.Context, sources []*source, options Options) error {
-	done := make(chan error, 1)
-	go func() { done <- readConcurrently(ctx, sources, options) }()
+	done := make(chan struct{})
+	go func() {
+		readConcurrently(ctx, sources, options)
+		close(done)
+	}()
 	select {
 	case <-ctx.Done():
-		return ctx.Err()
-	case err := <-done:
-		return cmp.Or(ctx.Err(), err)
+	case <-done:
 	}
+	return ctx.Err()
 }
 
-// readConcurrently returns the error of the first source that has one.
-func readConcurrently(ctx context.Context, sources []*source, options Options) error {
-	var (
-		cores   = runtime.GOMAXPROCS(0)
-		parsers = newParserPool(cores)
-		slots   = make(chan struct{}, cores)
-		errs    = make([]error, len(sources))
-		failed  atomic.Bool
-		reading sync.WaitGroup
-	)
-	for i, s := range sources {
-		slots <- struct{}{}
-		if failed.Load() {
+// readConcurrently gives each source what it held, or its error.
+func readConcurrently(ctx context.Context, sources []*source, options Options) {
+	cores := runtime.GOMAXPROCS(0)
+	parsers := newParserPool(cores)
+	var reading errgroup.Group
+	reading.SetLimit(cores)
+	for _, s := range sources {
+		if ctx.Err() != nil {
 			break
 		}
 		options.report("reading " + s.Name)
-		reading.Go(func() {
-			errs[i] = s.read(ctx, parsers, options.KeepStreams)
-			if errs[i] != nil {
-				failed.Store(true)
+		reading.Go(func() error {
+			if err := s.read(ctx, parsers, options.KeepStreams); err != nil {
+				s.found, s.err = &found{}, s.locate(err)
 			}
-			<-slots
+			return nil
 		})
 	}
-	reading.Wait()
-	for i, err := range errs {
-		if err != nil {
-			return sources[i].locate(err)
-		}
-	}
-	return nil
+	_ = reading.Wait() // Each source keeps its own error.
 }
 
 func (o Options) report(progress string) {
@@ -106,11 +99,12 @@ func (s *source) read(ctx context.Context, parsers *parserPool, keepText bool) e
 	if err != nil {
 		return err
 	}
-	if bytes.IndexByte(start[:min(len(start), 512)], 0) >= 0 {
+	s.mentionsRBAC = true
+	if bytes.IndexByte(start[:min(len(start), 512)], 0) >= 0 && !s.inFolder {
 		return diag.Errorf(diag.Position{}, "this is a binary file, not YAML or JSON").
 			WithRemedy("a packaged chart is read from a file whose name ends in .tgz")
 	}
-	return s.decode(ctx, parsers, withLineFeeds(start), complete, text)
+	return s.decode(ctx, parsers, withoutToolMessages(withLineFeeds(start)), complete, text)
 }
 
 // decode reads a text that is given as its start and, unless that is complete, the rest.
@@ -123,7 +117,16 @@ func (s *source) decode(ctx context.Context, parsers *parserPool, start []byte, 
 			s.found, err = asYAML, nil
 		}
 	}
-	if err != nil && s.inFolder && complete && isForeign(start, isJSON, err) {
+	if err == nil {
+		s.found.checkTexts(start)
+		return nil
+	}
+	if gap, isStandIn := standIn(s.position(0), start); isStandIn {
+		s.found = &found{Objects: snapshot.Objects{Gaps: []diag.Gap{gap}}}
+		return nil
+	}
+	s.mentionsRBAC = !complete || mentionsRBAC(start)
+	if s.inFolder && !s.mentionsRBAC && isForeign(start, isJSON, err) {
 		s.found = &found{}
 		if isJSON {
 			s.found.Warnings = []diag.Warning{diag.Warnf(s.position(0), "this is neither valid JSON nor a manifest, and was skipped")}

@@ -35,6 +35,10 @@ func (v variants) absorb(next, all *found) bool {
 		differed = joinRoles(first.Roles[0], next.Roles[0])
 	case len(first.Bindings) == 1 && len(next.Bindings) == 1 && first.Bindings[0].RoleRef == next.Bindings[0].RoleRef:
 		differed = union(&first.Bindings[0].Subjects, next.Bindings[0].Subjects, func(a, b snapshot.BoundSubject) bool { return a.Subject == b.Subject })
+	case len(first.Bindings) == 1 && len(next.Bindings) == 1 && metas[0].Installer == nil:
+		all.Gaps = append(all.Gaps, diag.GapConflict.New(metas[0].Position, "overlays bind different roles in %s; only the last overlay's role was read", metas[0].Title()).
+			WithRemedy("use -k to read one overlay at a time"))
+		return false
 	default:
 		return reflect.DeepEqual(first.Objects, next.Objects)
 	}

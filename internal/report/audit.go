@@ -27,10 +27,32 @@ type Audit struct {
 	// StaleAcceptances are the acceptances that have expired, that match no finding, or whose grant is now
 	// larger than what was accepted.
 	StaleAcceptances []StaleAcceptance `json:"lapses"`
+	// Files say what became of each file of the input.
+	Files []InputFile `json:"files,omitempty"`
 }
+
+// InputFile is a file of the input.
+type InputFile struct {
+	// File is absent in the one entry that counts the files that are not manifests by their names.
+	File string `json:"file,omitempty"`
+	// Status is read, skipped (the file grants nothing, or you left it out) or gap.
+	Status string `json:"status"`
+	Reason string `json:"reason"`
+}
+
+// Installer is a Flux or Argo CD object that installs other objects.
+type Installer struct {
+	Object
+	diag.Position
+}
+
+// Title reads as "HelmRelease shop/web".
+func (i *Installer) Title() string { return i.Kind + " " + i.QualifiedName() }
 
 // AuditSummary counts an audit's findings.
 type AuditSummary struct {
+	// Incomplete is true if input that could not be read might add findings.
+	Incomplete bool `json:"incomplete"`
 	// Bindings is how many bindings were audited, without Kubernetes' default bindings.
 	Bindings int `json:"bindings"`
 	// Open counts, for each severity, the findings that are neither accepted nor in the baseline.
@@ -72,7 +94,10 @@ type Finding struct {
 	Fingerprint string `json:"fingerprint"`
 	// Position is the line to change, if it is known.
 	diag.Position
-	Title string `json:"title"`
+	// InstalledBy is the GitOps object that installs the cause. If its values, patches or variables shape the
+	// cause, Position is in that object.
+	InstalledBy *Installer `json:"installedBy,omitempty"`
+	Title       string     `json:"title"`
 	// Message says what was found. Details lists the parts of the finding, if it has several.
 	Message string         `json:"message"`
 	Details []diag.Warning `json:"details,omitempty"`

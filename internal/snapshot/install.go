@@ -52,6 +52,7 @@ func (s *Snapshot) install(input *Objects, namespace string) {
 	for i, binding := range s.Bindings {
 		s.Bindings[i] = new(*binding)
 	}
+	s.placeInstalledAccounts(namespace)
 }
 
 // installKind takes the namespace for objects that name none, or "" for a cluster-scoped kind,
@@ -96,7 +97,16 @@ func (s *Snapshot) redefines(earlier, later object) bool {
 	if second.Live {
 		return false
 	}
-	if !sameDefinition(earlier, later) {
+	same, isInstalled := sameDefinition(earlier, later), first.Installer != nil || second.Installer != nil
+	if isInstalled && (same || !IsRBACKind(second.Kind)) {
+		return second.Installer != nil
+	}
+	if isInstalled {
+		s.Gaps = append(s.Gaps, diag.GapConflict.New(second.Place(),
+			"%s is also defined, differently, at %s; only this definition was read", second.Title(), first.Place()))
+		return true
+	}
+	if !same {
 		s.Warnings = append(s.Warnings, diag.Warnf(second.Position,
 			"%s is defined twice, differently; this definition replaces the one at %s", second.Title(), first.Position))
 		return true
@@ -117,7 +127,7 @@ func withoutPositions(o object) object {
 	value := reflect.New(reflect.TypeOf(o).Elem())
 	value.Elem().Set(reflect.ValueOf(o).Elem())
 	bare, _ := value.Interface().(object)
-	bare.meta().Position = diag.Position{}
+	bare.meta().Position, bare.meta().Installer, bare.meta().Shaped = diag.Position{}, nil, false
 	switch bare := bare.(type) {
 	case *Role:
 		bare.Rules = slices.Clone(bare.Rules)
@@ -153,6 +163,16 @@ func appliedOver[T object](applied, existing T) T {
 		}
 	}
 	return applied
+}
+
+// placeInstalledAccounts gives a namespace to the accounts that are installed together with their bindings.
+func (s *Snapshot) placeInstalledAccounts(namespace string) {
+	for _, binding := range s.Bindings {
+		if binding.InstallsAccount && binding.Subjects[0].Subject.Namespace == "" {
+			binding.Subjects = slices.Clone(binding.Subjects)
+			binding.Subjects[0].Subject.Namespace = namespace
+		}
+	}
 }
 
 // resolveSubjects puts accounts that name no namespace in their RoleBinding's.

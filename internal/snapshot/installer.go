@@ -15,3 +15,11 @@ type Installer struct {
 
 // Title reads as "HelmRelease shop/web".
 func (i *Installer) Title() string { return i.Kind + " " + Ref{i.Namespace, i.Name}.String() }
+
+// Place is where a person would change the object: at its GitOps object, if that shapes it.
+func (m *Meta) Place() diag.Position {
+	if m.Shaped {
+		return m.Installer.Position
+	}
+	return m.Position
+}

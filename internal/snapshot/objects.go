@@ -4,6 +4,7 @@ package snapshot
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,6 +22,12 @@ const (
 	KindPod                = "Pod"
 	KindDaemonSet          = "DaemonSet"
 )
+
+// RBACKinds are the kinds of role and binding.
+var RBACKinds = []string{KindRole, KindClusterRole, KindRoleBinding, KindClusterRoleBinding}
+
+// IsRBACKind reports whether the kind is one of RBACKinds.
+func IsRBACKind(kind string) bool { return slices.Contains(RBACKinds, kind) }
 
 // Ref names an object of a known kind. Namespace is "" for a cluster-scoped one.
 type Ref struct {
@@ -58,6 +65,13 @@ type Meta struct {
 	Implied bool
 	// BuiltIn marks a role, binding or account that Kubernetes itself creates, changed or not.
 	BuiltIn bool
+	// Derived marks a role or binding that is made from an object of another kind, so that there is no
+	// text of it to edit.
+	Derived bool
+	// Installer is the GitOps object that installs it, if there is one. Shaped is set if that object's
+	// values, patches or variables decide what it contains.
+	Installer *Installer `json:"-"`
+	Shaped    bool       `json:"-"`
 }
 
 // Ref returns the object's namespace and name.
@@ -112,6 +126,8 @@ type Binding struct {
 	Meta
 	RoleRef  RoleRef
 	Subjects []BoundSubject
+	// InstallsAccount is set if its one subject is an account in the namespace that it is installed in.
+	InstallsAccount bool `json:"-"`
 }
 
 // RoleKey returns the role that the binding refers to; its Namespace is "" for a ClusterRole.

@@ -19,10 +19,11 @@ import (
 // in the streams, and as base the objects that it concerns. Each patch first tests what it changes,
 // so that a later version of the install fails to build rather than lose the wrong rule.
 func Component(plan *narrow.Plan, streams []load.Stream, installNamespace string) (text, base string, err error) {
-	c := component{style: plainStyle(), plan: newPlanIndex(plan, installNamespace)}
+	c, index := component{style: plainStyle()}, newPlanIndex(plan, installNamespace)
 	c.inlineLists = true
 	for _, stream := range slices.SortedStableFunc(slices.Values(streams), func(a, b load.Stream) int { return strings.Compare(a.Name, b.Name) }) {
 		decoded, _ := stream.Decoded()
+		c.plan = index.in(stream.Namespace)
 		for _, d := range parseMentioning(string(decoded), snapshot.KindRole) {
 			for _, o := range d.objects() {
 				c.patchObject(o)
@@ -34,7 +35,7 @@ func Component(plan *narrow.Plan, streams []load.Stream, installNamespace string
 		text += "# One file cannot list resources, so each new object starts as a placeholder that is then rewritten.\n" +
 			"configMapGenerator:" + c.afterKey(sequence(c.placeholders...)) + "\ntransformers:" + c.afterKey(sequence(c.rewrites...)) + "\n"
 	}
-	return text, strings.Join(c.base, "---\n"), c.plan.checkAllFound()
+	return text, strings.Join(c.base, "---\n"), index.checkAllFound()
 }
 
 type component struct {

@@ -45,7 +45,7 @@ func Apply(plan *narrow.Plan, streams []load.Stream, installNamespace string) ([
 	}
 	// Of two definitions of a binding, the one in the first file by name gets the new objects.
 	for _, file := range slices.SortedStableFunc(slices.Values(files), func(a, b *File) int { return strings.Compare(a.Name, b.Name) }) {
-		if err := file.apply(index); err != nil {
+		if err := file.apply(index.in(file.Namespace)); err != nil {
 			return nil, diag.Errorf(diag.Position{File: file.Name}, "cannot edit this text: %w", err)
 		}
 	}
@@ -116,6 +116,13 @@ func newPlanIndex(plan *narrow.Plan, installNamespace string) *planIndex {
 		index.additions[id] = append(index.additions[id], addition)
 	}
 	return index
+}
+
+// in returns the index for a stream that may have a namespace of its own.
+func (p *planIndex) in(namespace string) *planIndex {
+	index := *p
+	index.namespace = cmp.Or(namespace, p.namespace)
+	return &index
 }
 
 func (p *planIndex) checkAllFound() error {

@@ -114,10 +114,11 @@ func asBlock(n *node) *node {
 }
 
 // Join returns the new text of all files as one stream of YAML, in UTF-8. JSON is converted.
-func Join(files []*File) string {
+func Join(files []*File, isNamespaced func(apiVersion, kind string) bool) string {
 	var stream strings.Builder
 	for _, file := range files {
 		for _, text := range asYAML(file.after) {
+			text = withNamespace(text, file.Namespace, isNamespaced)
 			if stream.Len() > 0 && lineStart(stream.String(), stream.Len()) < stream.Len() {
 				stream.WriteString("\n")
 			}

@@ -61,7 +61,7 @@ func newRoleUsage(s *snapshot.Snapshot) roleUsage {
 
 // mayChange reports whether the object is the user's to change.
 func (p *planner) mayChange(object *snapshot.Meta) bool {
-	return !object.Implied && (!object.Live || !p.options.FilesOnly)
+	return !object.Implied && !object.Derived && (!object.Live || !p.options.FilesOnly)
 }
 
 // isPrivate reports whether nobody depends on the role but the subjects being narrowed.
@@ -98,7 +98,7 @@ func (p *planner) isEditable(role *snapshot.Role) bool {
 func mayHideUsers(gap diag.Gap, role *snapshot.Role) bool {
 	switch gap.Resource {
 	case "":
-		return gap.Unreadable
+		return gap.Unreadable || gap.Accepted != ""
 	case "rolebindings":
 		return role.Namespace == "" || gap.Namespace == "" || gap.Namespace == role.Namespace
 	case "clusterrolebindings", "clusterroles":

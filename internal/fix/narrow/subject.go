@@ -110,6 +110,11 @@ func (sp *subjectPlanner) addBinding(attachment access.Attachment) {
 			sp.reportLeftover(binding, fmt.Sprintf("it binds %s, and the other members of that group would also lose permissions", attachment.Bound.Subject),
 				"replace the group with the subjects that need the role, then run fix again")
 		}
+	case binding.Derived:
+		if sp.grantsUnneeded(binding, role) {
+			sp.reportLeftover(binding, "the binding is written as part of another kind of object, which fix does not edit",
+				"leastwise needs -o yaml prints the rules to put there")
+		}
 	case !sp.mayChange(&binding.Meta):
 		if sp.grantsUnneeded(binding, role) {
 			sp.reportLeftover(binding, "the binding is in the cluster but not in the files", "add the binding to the files, or run without -f")

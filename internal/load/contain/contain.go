@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -23,6 +24,12 @@ import (
 
 // ErrRemote is what an HTTP request gets during a rendering that may fetch nothing.
 var ErrRemote = errors.New("nothing is fetched without --allow-remote")
+
+// ErrStillRunning is in the chain of an error about a rendering that may still be taking memory.
+var ErrStillRunning = errors.New("the rendering could not be stopped")
+
+// stopTime is how long a rendering that is past a limit may take to stop.
+const stopTime = 250 * time.Millisecond
 
 // Memory is what a rendering may use.
 type Memory struct {
@@ -51,10 +58,13 @@ type outcome struct {
 }
 
 // Run returns what render does, or an error about path as soon as render passes a limit or the
-// context ends. Neither library can be stopped, so render is then left running until the process exits.
-func Run(ctx context.Context, path string, options load.Options, render func(*Memory) (*load.Rendering, error)) (*load.Rendering, error) {
+// context ends. Render's own context ends then. If render does not stop soon, it is left running until the
+// process exits, and the error wraps ErrStillRunning.
+func Run(ctx context.Context, path string, options load.Options, render func(context.Context, *Memory) (*load.Rendering, error)) (*load.Rendering, error) {
 	at, memory := diag.Position{File: path}, &Memory{}
-	debug.FreeOSMemory()
+	wanted, abandon := context.WithCancel(ctx)
+	defer abandon()
+	releaseGarbage()
 	memory.Allow(memoryInUse() + limit.RenderBytes)
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
 
@@ -69,9 +79,18 @@ func Run(ctx context.Context, path string, options load.Options, render func(*Me
 			restore()
 			done <- result
 		}()
-		result.rendering, result.err = render(memory)
+		result.rendering, result.err = render(wanted, memory)
 	}()
 
+	stop := func(exceeded *diag.Error) error {
+		abandon()
+		select {
+		case <-done:
+		case <-time.After(stopTime):
+			exceeded.Cause = fmt.Errorf("%w%.0w", exceeded.Cause, ErrStillRunning)
+		}
+		return exceeded
+	}
 	timeout := cmp.Or(max(options.RenderTimeout, 0), limit.RenderTime)
 	deadline, poll := time.After(timeout), time.Tick(2*time.Millisecond)
 	for !memory.exceeded() {
@@ -81,12 +100,24 @@ func Run(ctx context.Context, path string, options load.Options, render func(*Me
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		case <-deadline:
-			return nil, limit.Exceeded(at, "rendering time", timeout.String()).
-				WithRemedy("look for a loop that does not end, or increase --render-timeout")
+			return nil, stop(limit.Exceeded(at, "rendering time", timeout.String()).
+				WithRemedy("look for a loop that does not end, or increase --render-timeout"))
 		case <-poll:
 		}
 	}
-	return nil, limit.RenderMemory(at)
+	return nil, stop(limit.RenderMemory(at))
+}
+
+// baseline is the memory that was in use after garbage was last released.
+var baseline atomic.Int64
+
+// releaseGarbage keeps what earlier renderings left behind from adding to this one's allowance. A collection
+// costs more than a small rendering, so a little garbage may stay.
+func releaseGarbage() {
+	if memoryInUse() > baseline.Load()+limit.RenderBytes/4 {
+		debug.FreeOSMemory()
+		baseline.Store(memoryInUse())
+	}
 }
 
 // memoryInUse is what the soft limit counts. It includes an allocation before its pages are touched.

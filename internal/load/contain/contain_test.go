@@ -28,7 +28,7 @@ func TestARenderingThatGoesWrongEndsWithAnError(t *testing.T) {
 	} {
 		ctx, cancel := context.WithCancel(t.Context())
 		released, ended := make(chan struct{}), make(chan struct{})
-		_, err := contain.Run(ctx, "chart", load.Options{RenderTimeout: c.timeout}, func(*contain.Memory) (*load.Rendering, error) {
+		_, err := contain.Run(ctx, "chart", load.Options{RenderTimeout: c.timeout}, func(context.Context, *contain.Memory) (*load.Rendering, error) {
 			defer close(ended)
 			c.render(cancel, released)
 			return &load.Rendering{}, nil

@@ -1,28 +1,29 @@
 package helm
 
 import (
-	"bytes"
+	"cmp"
+	"context"
 	"errors"
-	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
 
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
-	"helm.sh/helm/v4/pkg/strvals"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"leastwise/internal/diag"
 	"leastwise/internal/load"
+	"leastwise/internal/load/fetch"
 	"leastwise/internal/load/limit"
-	"leastwise/internal/textfile"
 )
 
-// loadChart loads a chart and the file:// dependencies that `helm dependency build` would copy
-// into it. Parents are the charts that depend on it in that way.
-func loadChart(path string, parents []string) (*chart.Chart, error) {
-	at := diag.Position{File: path}
+// loadChart loads a chart and the dependencies that `helm dependency build` would copy into it. Parents are
+// the charts that depend on it in that way.
+func (r *release) loadChart(ctx context.Context, path string, parents []string) (*chart.Chart, error) {
+	at := diag.Position{File: cmp.Or(r.Label, path)}
 	if unpacksPastLimit(path) {
 		return nil, chartTooLarge(at)
 	}
@@ -40,21 +41,61 @@ func loadChart(path string, parents []string) (*chart.Chart, error) {
 	default:
 		return nil, diag.Errorf(at, "not a readable chart: %w", err)
 	}
+	r.files = append(r.files, renderedFiles(path, loaded)...)
 	for _, dependency := range loaded.Metadata.Dependencies {
-		folder, isLocal := load.LocalDependency(path, dependency.Repository)
-		if !isLocal || hasDependency(loaded, dependency.Name) {
+		if hasDependency(loaded, dependency.Name) {
+			continue
+		}
+		folder, found := load.LocalDependency(path, dependency.Repository)
+		if !found {
+			folder, found = r.fetchDependency(ctx, loaded, dependency)
+		}
+		if !found {
 			continue
 		}
 		if slices.Contains(parents, folder) {
 			return nil, diag.Errorf(at, "the chart and its dependency %s depend on each other", dependency.Name)
 		}
-		local, err := loadChart(folder, append(parents, folder))
+		local, err := r.loadChart(ctx, folder, append(parents, folder))
 		if err != nil {
 			return nil, err
 		}
 		loaded.AddDependency(local)
 	}
 	return loaded, nil
+}
+
+// renderedFiles returns the real paths of the files that become objects or decide them.
+func renderedFiles(path string, c *chart.Chart) []string {
+	if !load.IsChart(path) {
+		return []string{load.RealPath(path)}
+	}
+	var files []string
+	for _, file := range c.Raw {
+		if renderedFile.MatchString(file.Name) {
+			files = append(files, load.RealPath(filepath.Join(path, file.Name)))
+		}
+	}
+	return files
+}
+
+var renderedFile = regexp.MustCompile(`^(charts/[^/]+/)*(templates/|crds/|(Chart|values|requirements)\.yaml$|charts/[^/]+\.tgz$)`)
+
+// fetchDependency takes the version in Chart.lock, if that has one.
+func (r *release) fetchDependency(ctx context.Context, parent *chart.Chart, dependency *chart.Dependency) (path string, found bool) {
+	wanted := fetch.Chart{Repository: dependency.Repository, Name: dependency.Name, Version: dependency.Version}
+	if parent.Lock != nil {
+		for _, locked := range parent.Lock.Dependencies {
+			if locked.Name == wanted.Name && locked.Repository == wanted.Repository && chartutil.IsCompatibleRange(cmp.Or(wanted.Version, "*"), locked.Version) {
+				wanted.Version = locked.Version
+			}
+		}
+	}
+	copied, err := r.Store.Chart(ctx, wanted)
+	if err != nil && !errors.Is(err, fetch.ErrOffline) {
+		r.unfetched[cmp.Or(dependency.Alias, dependency.Name)] = err
+	}
+	return copied.Path, err == nil
 }
 
 func hasDependency(c *chart.Chart, name string) bool {
@@ -74,31 +115,4 @@ func missingDependencies(c *chart.Chart) []string {
 	}
 	slices.Sort(missing)
 	return slices.Compact(missing)
-}
-
-// userValues merges the --values files in order, and then each --set.
-func userValues(options load.Options) (map[string]any, error) {
-	values := map[string]any{}
-	for _, path := range options.Values {
-		saved, err := os.ReadFile(filepath.Clean(path))
-		if err != nil {
-			return nil, textfile.ReadError(path, err)
-		}
-		stream := load.Stream{Name: path, Text: saved}
-		text, _ := stream.Decoded()
-		read, err := loader.LoadValues(bytes.NewReader(text))
-		if err != nil {
-			if _, located := load.Parse(stream); located != nil {
-				return nil, located
-			}
-			return nil, diag.Errorf(diag.Position{File: path}, "not a valid values file: %w", err)
-		}
-		values = loader.MergeMaps(values, read)
-	}
-	for _, set := range options.Set {
-		if err := strvals.ParseInto(set, values); err != nil {
-			return nil, diag.Errorf(diag.Position{}, "--set: %w", err).WithRemedy("write it as --set key.path=value")
-		}
-	}
-	return values, nil
 }

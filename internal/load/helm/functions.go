@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,8 +16,9 @@ var errTooLarge = errors.New("the result would be too large")
 
 // boundedFunctions replace the template functions that can ask for any amount of memory in one
 // step, which would end the process before the memory limit is noticed.
-func boundedFunctions() template.FuncMap {
+func boundedFunctions(ctx context.Context) template.FuncMap {
 	original, bounded := sprig.TxtFuncMap(), template.FuncMap{}
+	bounded[stopFunction] = func() (string, error) { return "", ctx.Err() }
 	for name, unit := range map[string]func(string) int{"repeat": byteCount, "indent": lineCount, "nindent": lineCount} {
 		if function, ok := original[name].(func(int, string) string); ok {
 			bounded[name] = func(count int, text string) (string, error) {
@@ -77,3 +79,22 @@ func tooLarge(count, unitBytes int) bool { return unitBytes > 0 && count > limit
 func byteCount(text string) int { return len(text) }
 
 func lineCount(text string) int { return strings.Count(text, "\n") + 1 }
+
+// Execute runs a Go template with Sprig's functions and some more, within the same bounds as a chart's. Like
+// Helm and Argo CD, it gives no access to the environment.
+func Execute(ctx context.Context, text string, data any, functions template.FuncMap, options []string) (string, error) {
+	if !strings.Contains(text, "{{") {
+		return text, nil
+	}
+	sprigs := sprig.TxtFuncMap()
+	for _, name := range []string{"env", "expandenv", "getHostByName"} {
+		delete(sprigs, name)
+	}
+	parsed, err := template.New("").Funcs(sprigs).Funcs(boundedFunctions(ctx)).Funcs(functions).Option(options...).Parse(string(stoppable("", []byte(text))))
+	if err != nil {
+		return "", err
+	}
+	var output strings.Builder
+	err = parsed.Execute(&output, data)
+	return output.String(), err
+}

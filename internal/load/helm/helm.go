@@ -21,42 +21,81 @@ import (
 	"leastwise/internal/diag"
 	"leastwise/internal/load"
 	"leastwise/internal/load/contain"
+	"leastwise/internal/load/fetch"
 	"leastwise/internal/load/limit"
 	"leastwise/internal/snapshot"
 )
 
 // Render is a load.Renderer for a chart's folder or archive.
 func Render(ctx context.Context, path string, options load.Options) (*load.Rendering, error) {
-	return contain.Run(ctx, path, options, func(*contain.Memory) (*load.Rendering, error) {
-		r := release{path: path, options: options}
-		if err := r.prepare(); err != nil {
+	return Install{
+		Path: path, Release: options.Release, Namespace: options.Namespace, Store: fetch.NewStore(options),
+		Values: func(ChartFiles) (Values, error) { return userValues(options) },
+	}.Render(ctx, options)
+}
+
+// Install is a chart with what it is installed with.
+type Install struct {
+	// Path is the chart's folder or archive.
+	Path string
+	// Label is set for a chart that is not the user's to edit. It replaces Path in positions, and no line is traced.
+	Label              string
+	Release, Namespace string
+	// KubeVersion, if it is set, replaces that of the options. APIVersions are added to Kubernetes' own.
+	KubeVersion string
+	APIVersions []string
+	// Values returns the user's values. Defaults, if it is set, returns values in place of the chart's own.
+	Values, Defaults func(ChartFiles) (Values, error)
+	// Store supplies the dependencies that the chart does not hold.
+	Store *fetch.Store
+}
+
+// ChartFiles returns a file of the chart by its path in the chart.
+type ChartFiles func(name string) (text []byte, found bool)
+
+// Render renders the chart within the limits.
+func (i Install) Render(ctx context.Context, options load.Options) (*load.Rendering, error) {
+	r := &release{Install: i, path: cmp.Or(i.Label, i.Path), options: options}
+	return contain.Run(ctx, r.path, options, func(ctx context.Context, _ *contain.Memory) (*load.Rendering, error) {
+		if err := r.prepare(ctx); err != nil {
 			return nil, err
 		}
 		return r.render(ctx)
 	})
 }
 
-// release is a chart with what it is installed with.
+// release is an Install that is being rendered.
 type release struct {
+	Install
+	// path is how the chart is shown.
 	path    string
 	options load.Options
 
 	chart        *chart.Chart
-	values       map[string]any
+	files        []string
+	values       Values
 	capabilities *common.Capabilities
+	// unfetched says why the Store did not supply a dependency, by its name.
+	unfetched map[string]error
 }
 
-func (r *release) prepare() (err error) {
-	if r.chart, err = loadChart(r.path, nil); err != nil {
+func (r *release) prepare(ctx context.Context) (err error) {
+	r.unfetched = map[string]error{}
+	if r.chart, err = r.loadChart(ctx, r.Path, nil); err != nil {
 		return err
 	}
-	if r.values, err = userValues(r.options); err != nil {
+	if r.Defaults != nil {
+		if r.chart.Values, err = r.Defaults(r.chartFile); err != nil {
+			return err
+		}
+	}
+	if r.values, err = r.Values(r.chartFile); err != nil {
 		return err
 	}
 	if err := chartutil.ProcessDependencies(r.chart, r.values); err != nil {
 		return diag.Errorf(r.at("Chart.yaml"), "%w", err)
 	}
-	version := cmp.Or(r.options.KubeVersion, snapshot.NewestVersion.String())
+	version := cmp.Or(r.KubeVersion, r.options.KubeVersion, snapshot.NewestVersion.String())
 	if strings.Count(version, ".") == 1 {
 		version += ".0"
 	}
@@ -66,19 +105,33 @@ func (r *release) prepare() (err error) {
 	}
 	r.capabilities = common.DefaultCapabilities.Copy()
 	r.capabilities.KubeVersion = *kubeVersion
+	r.capabilities.APIVersions = slices.Concat(r.capabilities.APIVersions, r.APIVersions)
 	return nil
+}
+
+func (r *release) chartFile(name string) ([]byte, bool) {
+	i := slices.IndexFunc(r.chart.Raw, func(file *common.File) bool { return file.Name == filepath.ToSlash(filepath.Clean(name)) })
+	if i < 0 {
+		return nil, false
+	}
+	return r.chart.Raw[i].Data, true
 }
 
 func (r *release) render(ctx context.Context) (*load.Rendering, error) {
 	missing := missingDependencies(r.chart)
+	lookups := r.lookups()
+	editTemplates(r.chart, stoppable)
 	outputs, err := r.execute(ctx)
 	if err != nil {
 		return nil, r.explain(err, missing)
 	}
-	rendering := &load.Rendering{Release: &load.Release{Name: cmp.Or(r.options.Release, r.chart.Name()), Lookups: r.lookups()}}
+	rendering := &load.Rendering{Release: &load.Release{Name: cmp.Or(r.Release, r.chart.Name()), Lookups: lookups}, Files: r.files}
 	for _, name := range missing {
-		rendering.Gaps = append(rendering.Gaps, diag.GapMissingDependency.New(r.at("Chart.yaml"),
-			"the chart's dependency %s has not been fetched, so what it installs is unknown", name).WithRemedy(r.fetchRemedy()))
+		gap := diag.GapMissingDependency.New(r.at("Chart.yaml"), "the chart's dependency %s has not been fetched, so what it installs is unknown", name)
+		if err := r.unfetched[name]; err != nil {
+			gap.Message += ": " + err.Error()
+		}
+		rendering.Gaps = append(rendering.Gaps, gap.WithRemedy(r.fetchRemedy()))
 	}
 	if wanted := r.chart.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, r.capabilities.KubeVersion.String()) {
 		rendering.Warnings = append(rendering.Warnings, diag.Warnf(r.at("Chart.yaml"),
@@ -87,8 +140,11 @@ func (r *release) render(ctx context.Context) (*load.Rendering, error) {
 	for _, crd := range r.chart.CRDObjects() {
 		rendering.Streams = append(rendering.Streams, load.Stream{Name: r.file(crd.Filename), Origin: load.FromHelm, Text: crd.File.Data, ChartCRDs: true})
 	}
-	markLines(r.chart)
-	marked, _ := r.execute(ctx) // If the marks break a template, no line is known.
+	var marked map[string]string
+	if r.Label == "" {
+		editTemplates(r.chart, markTemplate)
+		marked, _ = r.execute(ctx) // If the marks break a template, no line is known.
+	}
 	for _, name := range slices.Sorted(maps.Keys(outputs)) {
 		if output := outputs[name]; !strings.HasSuffix(name, "NOTES.txt") && strings.TrimSpace(output) != "" {
 			text, lines := asHelmSplits(output, traceLines(name, output, marked[name]))
@@ -102,12 +158,12 @@ func (r *release) render(ctx context.Context) (*load.Rendering, error) {
 // references Helm would fetch.
 func (r *release) execute(ctx context.Context) (map[string]string, error) {
 	values, err := util.ToRenderValuesWithSchemaValidation(r.chart, r.values, common.ReleaseOptions{
-		Name: cmp.Or(r.options.Release, r.chart.Name()), Namespace: cmp.Or(r.options.Namespace, "default"), Revision: 1, IsInstall: true,
+		Name: cmp.Or(r.Release, r.chart.Name()), Namespace: cmp.Or(r.Namespace, "default"), Revision: 1, IsInstall: true,
 	}, r.capabilities, true)
 	if err != nil {
 		return nil, err
 	}
-	return engine.Engine{CustomTemplateFuncs: boundedFunctions()}.RenderWithContext(ctx, r.chart, values)
+	return engine.Engine{CustomTemplateFuncs: boundedFunctions(ctx)}.RenderWithContext(ctx, r.chart, values)
 }
 
 // file turns Helm's name for a template, which starts with the chart's name, into a path.
@@ -117,10 +173,15 @@ func (r *release) file(name string) string {
 }
 
 func (r *release) at(inChart string) diag.Position {
+	if r.Label != "" {
+		return diag.Position{File: r.Label + "/" + inChart}
+	}
 	return diag.Position{File: filepath.Join(r.path, inChart)}
 }
 
-func (r *release) fetchRemedy() string { return "run `helm dependency build " + r.path + "`" }
+func (r *release) fetchRemedy() string {
+	return "run `helm dependency build " + r.path + "`, or use --charts or --allow-remote"
+}
 
 // explain reduces the engine's trace to its first place and its last cause.
 func (r *release) explain(err error, missing []string) error {

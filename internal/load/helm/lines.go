@@ -16,15 +16,15 @@ import (
 // line's literal text. Matching the texts instead would credit a rule to its look-alike in a
 // branch that was not taken.
 
-// markLines marks the templates of a chart and of its dependencies.
-func markLines(c *chart.Chart) {
-	marked := make([]*common.File, len(c.Templates))
+// editTemplates changes the templates of a chart and of its dependencies.
+func editTemplates(c *chart.Chart, edit func(name string, source []byte) []byte) {
+	edited := make([]*common.File, len(c.Templates))
 	for i, file := range c.Templates {
-		marked[i] = &common.File{Name: file.Name, Data: markTemplate(file.Name, file.Data)}
+		edited[i] = &common.File{Name: file.Name, Data: edit(file.Name, file.Data)}
 	}
-	c.Templates = marked
+	c.Templates = edited
 	for _, dependency := range c.Dependencies() {
-		markLines(dependency)
+		editTemplates(dependency, edit)
 	}
 }
 
@@ -37,7 +37,11 @@ func markTemplate(name string, source []byte) []byte {
 	}
 	var marked []byte
 	copied, line := 0, 1
-	eachText(tree.Root, func(node *parse.TextNode) {
+	eachNode(tree.Root, func(visited parse.Node) {
+		node, isText := visited.(*parse.TextNode)
+		if !isText {
+			return
+		}
 		offset := int(node.Pos)
 		for text := range bytes.Lines(node.Text) {
 			if content := bytes.TrimLeft(text, " \t\r\n"); len(content) > 0 {
@@ -51,16 +55,15 @@ func markTemplate(name string, source []byte) []byte {
 	return append(marked, source[copied:]...)
 }
 
-// eachText visits a template's literal texts in the order that they are written.
-func eachText(list *parse.ListNode, visit func(*parse.TextNode)) {
+// eachNode visits a template's texts and actions in the order that they are written.
+func eachNode(list *parse.ListNode, visit func(parse.Node)) {
 	if list == nil {
 		return
 	}
 	for _, node := range list.Nodes {
+		visit(node)
 		var branch parse.BranchNode
 		switch node := node.(type) {
-		case *parse.TextNode:
-			visit(node)
 		case *parse.IfNode:
 			branch = node.BranchNode
 		case *parse.RangeNode:
@@ -68,8 +71,8 @@ func eachText(list *parse.ListNode, visit func(*parse.TextNode)) {
 		case *parse.WithNode:
 			branch = node.BranchNode
 		}
-		eachText(branch.List, visit)
-		eachText(branch.ElseList, visit)
+		eachNode(branch.List, visit)
+		eachNode(branch.ElseList, visit)
 	}
 }
 

@@ -29,6 +29,11 @@ type fileSystem struct {
 	root        filesys.ConfirmedDir
 	allowRemote bool
 	memory      *contain.Memory
+	overlay     Overlay
+	// stopped returns an error once the result is no longer wanted.
+	stopped func() error
+	// used are the real paths of the files that were read.
+	used []string
 
 	// kustomizations holds the folder that each kustomization file, by its real path, is for.
 	kustomizations map[string]string
@@ -39,14 +44,14 @@ type fileSystem struct {
 	refusal error
 }
 
-func newFileSystem(path string, allowRemote bool, memory *contain.Memory) (*fileSystem, error) {
+func newFileSystem(path string, overlay Overlay, allowRemote bool, memory *contain.Memory) (*fileSystem, error) {
 	disk := filesys.MakeFsOnDisk()
 	root, err := filesys.ConfirmDir(disk, path)
 	if err != nil {
 		return nil, diag.Errorf(diag.Position{File: path}, "%w", err)
 	}
 	return &fileSystem{
-		FileSystem: disk, path: path, root: root, allowRemote: allowRemote, memory: memory,
+		FileSystem: disk, path: path, root: root, allowRemote: allowRemote, memory: memory, overlay: overlay,
 		kustomizations: map[string]string{}, read: map[string]load.Stream{},
 	}, nil
 }
@@ -64,15 +69,25 @@ func (f *fileSystem) ReadFile(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	at := diag.Position{File: f.display(path)}
 	switch {
+	case f.stopped() != nil:
+		return nil, f.refuse(f.stopped())
+	case err != nil && f.overlay.Resources != nil && path == f.root.Join("kustomization.yaml"):
+		return f.kustomization(load.Stream{Name: f.path, Text: []byte("resources: []")}, string(f.root))
 	case err != nil || info.IsDir():
 		return f.FileSystem.ReadFile(path)
+	case !f.mayRead(path):
+		return nil, f.refuse(diag.Errorf(at, "the kustomization uses this file, which is outside the repository"))
 	case !info.Mode().IsRegular():
 		return nil, f.refuse(diag.Errorf(at, "not a regular file"))
 	case info.Size() > limit.RenderBytes/4:
 		return nil, f.refuse(limit.RenderMemory(at))
 	}
 	text, err := f.FileSystem.ReadFile(path)
+	f.used = append(f.used, load.RealPath(path))
 	folder, isKustomization := f.kustomizations[path]
+	if f.overlay.Repository != "" && load.KustomizationFile(filepath.Dir(path)) == path {
+		folder, isKustomization = filepath.Dir(path), true // Without load restrictions, CleanedAbs is not asked.
+	}
 	if err != nil || !isKustomization && !load.IsManifestFile(path) {
 		return text, err
 	}
@@ -85,6 +100,15 @@ func (f *fileSystem) ReadFile(path string) ([]byte, error) {
 		return f.kustomization(stream, folder)
 	}
 	return stream.Text, nil
+}
+
+// mayRead keeps a controller's build inside its repository, and the folders that remote bases are cloned to.
+func (f *fileSystem) mayRead(path string) bool {
+	real := load.RealPath(path)
+	if f.overlay.Repository == "" || load.IsWithin(f.overlay.Repository, real) {
+		return true
+	}
+	return f.allowRemote && strings.HasPrefix(real, filepath.Join(load.RealPath(os.TempDir()), "kustomize-"))
 }
 
 func (f *fileSystem) refuse(err error) error {
@@ -134,16 +158,22 @@ func (f *fileSystem) kustomization(stream load.Stream, folder string) ([]byte, e
 		}
 		return nil, f.refuse(diag.Errorf(diag.Position{File: stream.Name}, "%w", err))
 	}
+	isRoot := folder == string(f.root)
+	if isRoot {
+		f.overlay.applyTo(&k)
+	}
 	//nolint:staticcheck // Kustomize still follows bases.
 	for _, entry := range slices.Concat(k.Resources, k.Bases, k.Components, k.Generators, k.Transformers, k.Validators) {
 		if err := f.checkEntry(stream, folder, entry); err != nil {
 			return nil, f.refuse(err)
 		}
 	}
-	if folder != string(f.root) || slices.Contains(k.BuildMetadata, types.OriginAnnotations) {
+	if !isRoot {
 		return stream.Text, nil
 	}
-	k.BuildMetadata = append(k.BuildMetadata, types.OriginAnnotations)
+	if !slices.Contains(k.BuildMetadata, types.OriginAnnotations) {
+		k.BuildMetadata = append(k.BuildMetadata, types.OriginAnnotations)
+	}
 	text, err := yaml.Marshal(k)
 	if err != nil {
 		return nil, f.refuse(fmt.Errorf("%s: %w", stream.Name, err))

@@ -16,6 +16,7 @@ import (
 // outline is where an object, its rules and its subjects stand in a text.
 type outline struct {
 	kind, namespace, name string
+	role                  string
 	line                  int
 	rules, subjects       []entry
 }
@@ -42,11 +43,8 @@ func (t *tracer) stream(object *resource.Resource) (load.Stream, error) {
 	if err != nil {
 		return load.Stream{}, err
 	}
-	if err := object.SetOrigin(nil); err != nil {
-		return load.Stream{}, err
-	}
 	stream := load.Stream{Name: t.name(origin), Origin: load.FromKustomize, Lines: map[int]int{}}
-	if stream.Text, err = object.AsYAML(); err != nil {
+	if stream.Text, err = withoutOrigin(object); err != nil {
 		return load.Stream{}, err
 	}
 	// Definitions are most of the text of an install, and nothing cites their lines.
@@ -57,10 +55,25 @@ func (t *tracer) stream(object *resource.Resource) (load.Stream, error) {
 				pair(built.rules, source.rules, stream.Lines, isUnchanged)
 				pair(built.subjects, source.subjects, stream.Lines, isUnchanged)
 				pair(built.subjects, source.subjects, stream.Lines, isRenamedAccount)
+				stream.Shaped = t.files.overlay.mayChangeRBAC() && isPatched(built, source, stream.Lines)
 			}
 		}
 	}
 	return stream, nil
+}
+
+func withoutOrigin(object *resource.Resource) ([]byte, error) {
+	if err := object.SetOrigin(nil); err != nil {
+		return nil, err
+	}
+	return object.AsYAML()
+}
+
+// isPatched reports whether a built object has a role, a rule or a subject that the written one has not.
+func isPatched(built, written outline, lines map[int]int) bool {
+	isNew := func(e entry) bool { return lines[e.line] == 0 }
+	return built.role != written.role && !(strings.Contains(built.role, written.role) && built.name != written.name) ||
+		slices.ContainsFunc(built.rules, isNew) || slices.ContainsFunc(built.subjects, isNew)
 }
 
 func (t *tracer) name(origin *resource.Origin) string {
@@ -92,7 +105,7 @@ func (t *tracer) outlines(text []byte) []outline {
 		for _, v := range append(slices.Collect(document.Get("items").Items()), document) {
 			outlines = append(outlines, outline{
 				kind: v.Get("kind").Text(), namespace: v.Get("metadata", "namespace").Text(), name: v.Get("metadata", "name").Text(),
-				line: v.Line(), rules: entries(v.Get("rules")), subjects: entries(v.Get("subjects")),
+				role: v.Get("roleRef", "name").Text(), line: v.Line(), rules: entries(v.Get("rules")), subjects: entries(v.Get("subjects")),
 			})
 		}
 		return nil

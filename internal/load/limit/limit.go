@@ -32,6 +32,9 @@ const (
 	RenderTime  = 30 * time.Second
 	// RenderBytesPerByte is added to RenderBytes for each byte of a kustomization's manifests.
 	RenderBytesPerByte = 100
+	// Installs bounds the GitOps objects that are followed, and InstallDepth how deep they install each other.
+	Installs     = 10_000
+	InstallDepth = 16
 )
 
 // ErrExceeded is in the chain of every error about a limit.

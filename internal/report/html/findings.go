@@ -40,6 +40,7 @@ type finding struct {
 	UsageAt     diag.Position      `json:"usageAt,omitzero"`
 	Unused      []rbac.Permission  `json:"unused,omitempty"`
 	Acceptance  *report.Acceptance `json:"acceptance,omitempty"`
+	InstalledBy *report.Installer  `json:"installedBy,omitempty"`
 }
 
 // advice is a finding's words.
@@ -81,7 +82,7 @@ func (b *findingsBuilder) add(f *report.Finding) int {
 		Subject: f.Subject, Fingerprint: f.Fingerprint, Position: f.Position, Details: f.Details,
 		Advice:      lists.Intern(b.advice, &b.Advice, said, func() advice { return said }),
 		Permissions: lists.Intern(b.permissions, &b.Permissions, rbac.Key(f.Permissions), func() []rbac.Permission { return f.Permissions }),
-		Grants:      []int{}, UsageAt: f.UsageAt, Unused: f.Unused, Acceptance: f.Acceptance,
+		Grants:      []int{}, UsageAt: f.UsageAt, Unused: f.Unused, Acceptance: f.Acceptance, InstalledBy: f.InstalledBy,
 	}
 	for _, grant := range f.Grants {
 		grant = asShown(grant)

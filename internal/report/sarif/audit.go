@@ -64,6 +64,9 @@ func ruleScores(findings []report.Finding) map[string]string {
 
 func (l *log) addFinding(f *report.Finding, hasBaseline bool) {
 	places := append(append([]diag.Warning{{Position: f.Position}}, f.Details...), grantPlaces(f.Grants)...)
+	if f.InstalledBy != nil {
+		places = append(places, diag.Warning{Message: "installed by " + f.InstalledBy.Title(), Position: f.InstalledBy.Position})
+	}
 	result := l.addResult(f.Rule, ranks[shownSeverity(f)].level, findingText(f), f.Fingerprint, f.Cause, places)
 	result.WithProperties(sarif.NewPropertyBag().Add("severity", f.Severity).Add("subject", f.Subject).Add("cause", f.Cause))
 	if f.Usage != "" {
@@ -90,6 +93,9 @@ func findingText(f *report.Finding) string {
 	about := f.Cause
 	if !f.Subject.IsZero() {
 		about = fmt.Sprintf("%s, through %s", f.Subject, f.Cause)
+	}
+	if f.InstalledBy != nil {
+		about += ", installed by " + f.InstalledBy.Title()
 	}
 	text := fmt.Sprintf("%s (%s): %s: %s.", f.Title, f.Severity, about, strings.TrimSuffix(f.Message, "."))
 	if f.Usage != "" {

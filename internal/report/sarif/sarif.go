@@ -39,12 +39,17 @@ func (w Writer) newLog(header *report.Header) *log {
 	for _, gap := range header.Gaps {
 		level, text := sarif.LevelWarning, gap.Message
 		if gap.Unreadable {
-			level = sarif.LevelError
+			level, text = sarif.LevelError, "Incomplete: "+text
 		}
-		if gap.Remedy != "" {
+		if gap.Accepted != "" {
+			text += "; accepted: " + gap.Accepted
+		} else if gap.Remedy != "" {
 			text += "; " + gap.Remedy
 		}
 		l.notify(string(gap.Kind), level, text, gap.Position)
+		for _, detail := range gap.Details {
+			l.notify(string(gap.Kind), sarif.LevelNote, detail.Message, detail.Position)
+		}
 	}
 	for _, warning := range header.Warnings {
 		l.notify("warning", sarif.LevelNote, warning.Message, warning.Position)

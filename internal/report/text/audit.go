@@ -44,6 +44,9 @@ func Audit(audit *report.Audit, all bool) *Page {
 		problemList(page, "In the baseline", audit.Problems(diag.InBaseline), all)
 	}
 	auditAcceptances(page, audit, all)
+	if all {
+		inputFiles(page, audit.Files)
+	}
 	page.Break()
 	if slices.ContainsFunc(audit.Findings, func(f report.Finding) bool { return f.Subject.IsKubelet() }) {
 		page.Line(0, assumedModel(audit.Model))
@@ -66,6 +69,8 @@ func auditSummary(page *Page, audit *report.Audit, problems []*report.Problem) {
 	headline := Good("No " + noun + "s")
 	if len(problems) > 0 {
 		headline = Strong(words.Count(len(problems), noun))
+	} else if summary.Incomplete {
+		headline = Strong("No " + noun + "s in the part that was read")
 	}
 	separator := ": "
 	for _, severity := range diag.Severities() {
@@ -89,15 +94,20 @@ func auditSummary(page *Page, audit *report.Audit, problems []*report.Problem) {
 	switch {
 	case summary.Failing > 0:
 		page.Line(0, Bad("Failed"), ": ", words.Count(summary.Failing, "finding"), " at or above ", summary.FailOn, ". To accept a finding, use -o acceptances.")
-	case summary.FailOn != 0:
+	case summary.FailOn != 0 && !summary.Incomplete:
 		page.Line(0, Good("Passed"), ": no open finding at or above ", summary.FailOn, ".")
+	}
+	if summary.Incomplete {
+		Incomplete(page, "There may be more findings, and more subjects may be cluster-admin.")
 	}
 }
 
 // auditAdmins says who is cluster-admin, who can become it, and through what.
 func auditAdmins(page *Page, audit *report.Audit, all bool) {
 	if len(audit.ClusterAdmins)+len(audit.CanBecomeAdmin) == 0 {
-		page.Line(0, "No subject is cluster-admin or has a known path to it, except Kubernetes' built-in subjects.")
+		if !audit.Summary.Incomplete {
+			page.Line(0, "No subject is cluster-admin or has a known path to it, except Kubernetes' built-in subjects.")
+		}
 		return
 	}
 	var certain, assumed []rbac.Subject
@@ -108,7 +118,13 @@ func auditAdmins(page *Page, audit *report.Audit, all bool) {
 			certain = append(certain, candidate.Subject)
 		}
 	}
-	rows := [][]Text{{Strong("Is cluster-admin"), subjectList(audit.ClusterAdmins, all)}, {Strong("Can become it"), subjectList(certain, all)}}
+	known := func(subjects []rbac.Subject) Text {
+		if len(subjects) == 0 && audit.Summary.Incomplete {
+			return Join("unknown")
+		}
+		return subjectList(subjects, all)
+	}
+	rows := [][]Text{{Strong("Is cluster-admin"), known(audit.ClusterAdmins)}, {Strong("Can become it"), known(certain)}}
 	if len(assumed) > 0 {
 		rows = append(rows, []Text{Strong("Might become it"), Join(subjectList(assumed, all), Dim(" (depends on an assumption)"))})
 	}

@@ -47,6 +47,11 @@ func Via(g report.Grant, subject rbac.Subject) Text {
 	return Join(", through ", Name(g.Via))
 }
 
+// Incomplete stands in place of a verdict that unread input could change.
+func Incomplete(page *Page, consequence ...any) {
+	page.Line(0, Warn("Incomplete"), ": some input was not read; see the gaps below. ", Join(consequence...))
+}
+
 // Gaps ends a view with what could not be seen. Unless all is set, it shows only the first few
 // of each kind.
 func Gaps(page *Page, gaps []diag.Gap, all bool) {
@@ -67,7 +72,19 @@ func Gaps(page *Page, gaps []diag.Gap, all bool) {
 			continue
 		}
 		page.Item(1, gap.Message, At(gap.Position))
-		if gap.Remedy != "" && gap.Remedy != remedy {
+		for i, detail := range gap.Details {
+			if i == perKind && !all {
+				page.Line(2, Dim(fmt.Sprintf("and %d more; --all lists them", len(gap.Details)-i)))
+				break
+			}
+			page.Line(2, detail.Message, At(detail.Position))
+		}
+		if gap.Accepted != "" {
+			page.Line(2, Dim("accepted: "+strings.Join(strings.Fields(gap.Accepted), " ")))
+			remedy = ""
+			continue
+		}
+		if gap.Remedy != "" && (gap.Remedy != remedy || len(gap.Details) > 0) {
 			page.Line(2, Dim(gap.Remedy))
 		}
 		remedy = gap.Remedy

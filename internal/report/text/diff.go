@@ -14,7 +14,11 @@ import (
 func Diff(diff *report.Diff, all bool) *Page {
 	page := &Page{}
 	if len(diff.Gained)+len(diff.Lost) == 0 {
-		page.Line(0, Good("No difference:"), " every subject has the same permissions in ", side(diff.Old), " and ", side(diff.New), ".")
+		if diff.Outcome.Incomplete {
+			Incomplete(page, "The parts of ", side(diff.Old), " and ", side(diff.New), " that were read give every subject the same permissions.")
+		} else {
+			page.Line(0, Good("No difference:"), " every subject has the same permissions in ", side(diff.Old), " and ", side(diff.New), ".")
+		}
 		pathChanges(page, diff.PathChanges, all)
 		return page
 	}

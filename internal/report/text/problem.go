@@ -58,7 +58,10 @@ func problemInFull(page *Page, problem *report.Problem, all bool) {
 	if len(subjects) > 0 {
 		page.Line(1, Dim("for "), subjectList(subjects, all))
 	}
-	if first.File != "" {
+	if by := first.InstalledBy; by != nil {
+		page.Line(1, Dim("installed by "), causeText(by.Title()), At(by.Position))
+	}
+	if first.File != "" && (first.InstalledBy == nil || first.InstalledBy.Position != first.Position) {
 		page.Line(1, Dim("at "+first.Position.String()))
 	}
 	groups := groupAlike(problem.Findings, all)

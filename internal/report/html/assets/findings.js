@@ -44,7 +44,7 @@ function unusedBadge(findings) {
  */
 function findingInFull(index, alike) {
   const [finding] = alike;
-  const { acceptance, details, grants, steps } = finding;
+  const { acceptance, details, grants, installedBy, steps } = finding;
   return el("div", "finding",
     el("h3", "", badge(finding.severity), finding.title, code(finding.rule), usageBadge(finding)),
     facts([
@@ -52,6 +52,7 @@ function findingInFull(index, alike) {
       ["For", lines(alike.filter(({ subject }) => subject), ({ subject }) => [subjectLink(subject), pathLink(index.paths.get(subject))])],
       ["Permissions", lines(permissionLines(finding.permissions), (line) => line)],
       ["Granted by", !details && lines(grants, (i) => grantParts(index.data.grants[i]))],
+      ["Installed by", installedBy && [`${installedBy.kind} `, code(`${installedBy.namespace}/${installedBy.name}`), " ", place(installedBy)]],
       [alike.length > 1 ? "One path" : "Path", steps && stepList(index.data, steps)],
       ["Usage", finding.usageReason && [capitalized(finding.usageReason), " ", place(finding.usageAt)]],
       ["Why", withCode(finding.why)],

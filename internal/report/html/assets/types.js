@@ -4,6 +4,7 @@
 /** @typedef {"open" | "accepted" | "baseline"} Status */
 /** @typedef {{file?: string, line?: number}} Place */
 /** @typedef {Place & {message: string}} Remark */
+/** @typedef {Remark & {remedy?: string, unreadable?: boolean, accepted?: string, details?: Remark[]}} Gap */
 /** @typedef {{verb: string, url?: string, group?: string, resource?: string, scope?: string, namespace?: string, name?: string}} Permission */
 
 /**
@@ -24,6 +25,7 @@
  * @typedef {Place & {
  *   subject: string, fingerprint: string, details?: Remark[], advice: number, permissions: number, grants: number[], steps?: number[],
  *   usageAt?: Place, unused?: Permission[], acceptance?: Place & {reason: string, expires?: string},
+ *   installedBy?: Place & {kind: string, namespace: string, name: string},
  * }} StoredFinding
  */
 
@@ -34,7 +36,7 @@
  * @property {{bindings: number, accepted: number, inBaseline: number, baseline?: string, resolved: number,
  *   failOn?: Severity, failing: number, only?: string[]}} summary
  * @property {{grant: Grant, closes: string[]}[]} chokePoints
- * @property {(Remark & {remedy?: string, unreadable?: boolean})[]} gaps
+ * @property {Gap[]} gaps
  * @property {Remark[]} warnings
  * @property {Remark[]} lapses
  */

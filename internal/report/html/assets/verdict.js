@@ -33,8 +33,8 @@ function headline(paths, isPartial) {
   for (const [number, verb] of /** @type {const} */ ([[certain, "can"], [assumed, "might"]])) {
     if (number) clauses.push(clauses.length ? `${number.toLocaleString("en")} more ${verb} become it` : `${count(number, "subject")} ${verb} become cluster-admin`);
   }
-  if (clauses.length === 0) return isPartial ? "The readable input shows no path to cluster-admin" : "No subject has a known path to cluster-admin";
-  return new Intl.ListFormat("en").format(clauses);
+  if (clauses.length === 0) return isPartial ? "Incomplete: some input was not read" : "No subject has a known path to cluster-admin";
+  return (isPartial ? "Incomplete: at least " : "") + new Intl.ListFormat("en").format(clauses);
 }
 
 /**
@@ -97,12 +97,13 @@ function adminList(paths) {
 
 /** @param {Index} index */
 function showGaps({ data: { audit } }) {
-  /** @type {(title: string, remarks: (Remark & {remedy?: string, unreadable?: boolean})[]) => Part[]} */
+  /** @type {(title: string, remarks: Gap[]) => Part[]} */
   const part = (title, remarks) => {
     const list = el("ul", "rows");
     fillPaged(list, remarks, 10, (remark) => el("li", "",
       remark.unreadable && [badge("medium", "unreadable"), " "], capitalized(remark.message), " ", place(remark),
-      remark.remedy && el("p", "note", withCode(capitalized(remark.remedy)))));
+      remark.details && lines(remark.details, (detail) => [detail.message, " ", place(detail)]),
+      remark.accepted ? el("p", "note", `Accepted: ${remark.accepted.replace(/\s+/g, " ")}`) : remark.remedy && el("p", "note", withCode(capitalized(remark.remedy)))));
     return remarks.length ? [title && el("h3", "", title), el("div", "card", list)] : [];
   };
   fill(byId("gaps"), el("h2", "", "Gaps"),

@@ -1,0 +1,115 @@
+// Package gitops follows Flux's and Argo CD's objects to what they install, as their controllers do.
+// Whatever it cannot follow is a gap at the object that names it.
+package gitops
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"leastwise/internal/load"
+	"leastwise/internal/load/fetch"
+)
+
+// follower holds what the runs over one input share.
+type follower struct {
+	options   load.Options
+	store     *fetch.Store
+	checkouts *checkouts
+	// renderings holds each build and chart by what it was made from.
+	renderings map[string]rendered
+}
+
+// Follow is a load.Follower. A part that another part's objects install is not a start, because the install
+// may give its objects another namespace, or patch them.
+func Follow(ctx context.Context, parts []*load.Part, options load.Options) (*load.Followed, error) {
+	checkouts, err := newCheckouts(options.Repositories)
+	if err != nil {
+		return nil, err
+	}
+	f := &follower{options: options, store: fetch.NewStore(options), checkouts: checkouts, renderings: map[string]rendered{}}
+	roots, err := f.findRoots(ctx, parts)
+	if err != nil {
+		return nil, err
+	}
+	followed := &load.Followed{Used: map[string]string{}, Elsewhere: map[string]bool{}}
+	roots = chooseCluster(roots, parts, followed)
+
+	r := f.newRun()
+	for _, part := range parts {
+		isRoot := slices.ContainsFunc(roots, func(t *root) bool { return t.Part == part })
+		if main := part.MainFile(); isRoot || !followed.Elsewhere[main] && !isUsed(roots, main) {
+			r.addPart(part, isRoot)
+		}
+	}
+	if err := r.followAll(ctx); err != nil {
+		return nil, err
+	}
+	results, err := chooseDestination(r.results, parts, options.Destination, followed)
+	if err != nil {
+		return nil, err
+	}
+	for _, result := range results {
+		for _, file := range result.files {
+			followed.Used[file] = cmp.Or(followed.Used[file], "for "+result.installer.Title())
+			delete(followed.Elsewhere, file)
+		}
+		followed.Installs = append(followed.Installs, result.Install)
+		followed.Gaps, followed.Warnings = append(followed.Gaps, result.gaps...), append(followed.Warnings, result.warnings...)
+		followed.MissingCharts = append(followed.MissingCharts, result.missingCharts...)
+	}
+	return followed, nil
+}
+
+// root is a part that following starts from, with what it leads to in this repository.
+type root struct {
+	*load.Part
+	// files are real paths.
+	files map[string]bool
+	// specs holds the spec of each GitOps object, as JSON.
+	specs map[identity]string
+}
+
+func isUsed(roots []*root, file string) bool {
+	return slices.ContainsFunc(roots, func(t *root) bool { return t.files[file] })
+}
+
+// findRoots follows each part on its own, unless a root leads to it. Of parts that lead to each other, the first is the root.
+func (f *follower) findRoots(ctx context.Context, parts []*load.Part) ([]*root, error) {
+	var roots []*root
+	waiting := slices.DeleteFunc(slices.Clone(parts), func(part *load.Part) bool {
+		return !slices.ContainsFunc(part.Documents(), (*load.Document).Installs)
+	})
+	// A root is most often a plain file near the top. Trying it first saves following what it leads to twice.
+	slices.SortStableFunc(waiting, func(a, b *load.Part) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(strings.Count(a.Path, "/"), strings.Count(b.Path, "/")))
+	})
+	mains, anywhere := map[*load.Part]string{}, f.newRun()
+	for _, part := range parts {
+		mains[part] = part.MainFile()
+		anywhere.addPart(part, false)
+	}
+	for {
+		next := slices.IndexFunc(waiting, func(part *load.Part) bool { return !isUsed(roots, mains[part]) })
+		if next < 0 {
+			return roots, nil
+		}
+		survey := f.newRun()
+		survey.isSurvey, survey.known = true, maps.Clone(anywhere.known)
+		survey.addPart(waiting[next], true)
+		if err := survey.followAll(ctx); err != nil {
+			return nil, err
+		}
+		found := &root{Part: waiting[next], files: map[string]bool{}, specs: map[identity]string{}}
+		for _, result := range survey.results {
+			found.specs[result.identity] = result.specText
+			for _, file := range result.files {
+				found.files[file] = true
+			}
+		}
+		roots = append(slices.DeleteFunc(roots, func(t *root) bool { return found.files[mains[t.Part]] }), found)
+		waiting = slices.Delete(waiting, next, next+1)
+	}
+}

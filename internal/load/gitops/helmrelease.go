@@ -1,0 +1,295 @@
+package gitops
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"leastwise/internal/diag"
+	"leastwise/internal/load"
+	"leastwise/internal/load/fetch"
+	"leastwise/internal/load/helm"
+	"leastwise/internal/load/kustomize"
+)
+
+// helmRelease is the spec of Flux's HelmRelease.
+type helmRelease struct {
+	fluxTarget
+	Chart struct {
+		Spec fluxChart `json:"spec"`
+	} `json:"chart"`
+	ChartRef         reference         `json:"chartRef"`
+	ReleaseName      string            `json:"releaseName"`
+	StorageNamespace string            `json:"storageNamespace"`
+	Values           helm.Values       `json:"values"`
+	ValuesFrom       []valuesReference `json:"valuesFrom"`
+	PostRenderers    []struct {
+		Kustomize patchSet `json:"kustomize"`
+	} `json:"postRenderers"`
+}
+
+// fluxChart is the spec of a HelmChart, which a HelmRelease may also hold.
+type fluxChart struct {
+	Chart                    string    `json:"chart"`
+	Version                  string    `json:"version"`
+	SourceRef                reference `json:"sourceRef"`
+	ValuesFile               string    `json:"valuesFile"`
+	ValuesFiles              []string  `json:"valuesFiles"`
+	IgnoreMissingValuesFiles bool      `json:"ignoreMissingValuesFiles"`
+}
+
+type valuesReference struct {
+	dataReference
+	ValuesKey  string `json:"valuesKey"`
+	TargetPath string `json:"targetPath"`
+	Literal    bool   `json:"literal"`
+}
+
+func (h *helmRelease) names(o *object) (source identity, data []identity) {
+	for _, from := range h.ValuesFrom {
+		data = append(data, o.resolve(from.reference))
+	}
+	return o.resolve(cmp.Or(h.ChartRef, h.Chart.Spec.SourceRef)), data
+}
+
+// chart returns the chart's spec, and its source. A reference to a HelmChart that is not known stays the source.
+func (h *helmRelease) chart(r *run, o *object) (fluxChart, identity) {
+	source, _ := h.names(o)
+	var chart fluxChart
+	if named := r.known[source]; source.kind == "HelmChart" && named != nil && named.spec(&chart) == nil {
+		return chart, named.resolve(chart.SourceRef)
+	}
+	return h.Chart.Spec, source
+}
+
+// remoteChartOf returns the chart that a source of charts supplies. Its Repository is "" if the source is not known.
+func (r *run) remoteChartOf(chart fluxChart, source identity) (remote fetch.Chart, isRemote bool) {
+	switch spec := r.source(source); {
+	case source.kind == "OCIRepository" && spec != nil && chart.Chart == "":
+		return spec.artifact(), true
+	case source.kind == "HelmRepository" && spec != nil:
+		return fetch.Chart{Repository: spec.URL, Name: chart.Chart, Version: chart.Version, PlainHTTP: spec.Insecure}, true
+	default:
+		return fetch.Chart{Name: chart.Chart, Version: chart.Version}, source.kind == "HelmRepository"
+	}
+}
+
+// downloadCharts fetches the charts of a batch side by side. The store keeps the results and the errors.
+func (r *run) downloadCharts(ctx context.Context, batch []*object) {
+	if r.isSurvey || !r.options.AllowRemote {
+		return
+	}
+	const mostAtOnce = 4
+	var downloads errgroup.Group
+	downloads.SetLimit(mostAtOnce)
+	for _, o := range batch {
+		var charts []fetch.Chart
+		switch p, _ := planOf(o); p := p.(type) {
+		case *helmRelease:
+			if chart, isRemote := r.remoteChartOf(p.chart(r, o)); isRemote {
+				charts = append(charts, chart)
+			}
+		case *application:
+			charts = p.remoteCharts()
+		}
+		for _, chart := range charts {
+			downloads.Go(func() error {
+				_, err := r.store.Chart(ctx, chart)
+				return err
+			})
+		}
+	}
+	_ = downloads.Wait()
+}
+
+func (h *helmRelease) install(ctx context.Context, res *result) error {
+	h.setDestination(res)
+	res.Namespace = cmp.Or(h.TargetNamespace, res.namespace)
+	res.Release = &load.Release{Name: h.releaseName(res.object), StorageNamespace: cmp.Or(h.StorageNamespace, res.namespace)}
+	chart, source := h.chart(res.run, res.object)
+	install, repo, found := h.findChart(ctx, res, chart, source)
+	if !found {
+		return nil
+	}
+	values := h.values(res)
+	var err error
+	install.Release, install.Namespace = res.Release.Name, res.Namespace
+	install.Values = func(helm.ChartFiles) (helm.Values, error) { return values, nil }
+	if install.Defaults, err = chart.defaults(res, repo); err != nil {
+		return err
+	}
+	streams, err := res.renderChart(ctx, install, jsonText([]any{chart, values}))
+	overlays := []kustomize.Overlay{}
+	for _, renderer := range h.PostRenderers {
+		overlays = append(overlays, renderer.Kustomize.overlay())
+	}
+	for _, overlay := range append(overlays, kustomize.Overlay{Labels: h.CommonMetadata.Labels}) {
+		if err != nil || !overlay.Changes() {
+			continue
+		}
+		// If a post-renderer fails, the chart's own output may still raise an alarm.
+		var changed []load.Stream
+		if changed, err = kustomize.PostRender(ctx, cmp.Or(install.Label, install.Path), streams, overlay, res.options); err == nil {
+			streams = changed
+		}
+	}
+	for _, stream := range streams {
+		stream.Shaped = true
+		res.addStream(stream, streamNote{taint{hasSecret: res.sawSecret}, install.Label != ""})
+	}
+	return err
+}
+
+// releaseName shortens a long name as Flux does, since charts name their objects after it.
+func (h *helmRelease) releaseName(o *object) string {
+	const longest, hashLength = 53, 12
+	name := o.name
+	if h.TargetNamespace != "" {
+		name = h.TargetNamespace + "-" + name
+	}
+	if name = cmp.Or(h.ReleaseName, name); len(name) > longest {
+		return fmt.Sprintf("%s-%x", name[:longest-hashLength-1], sha256.Sum256([]byte(name)))[:longest]
+	}
+	return name
+}
+
+// findChart also returns the repository that the chart is a folder of, if it is.
+func (h *helmRelease) findChart(ctx context.Context, res *result, chart fluxChart, source identity) (install helm.Install, repo *repository, found bool) {
+	if source.name == "" {
+		res.installsNothing("chart")
+		return install, nil, false
+	}
+	if h.ChartRef.Kind == "HelmChart" {
+		res.use(res.resolve(h.ChartRef))
+	}
+	remote, isRemote := res.remoteChartOf(chart, source)
+	switch {
+	case isRemote:
+		res.use(source)
+		if remote.Repository == "" {
+			return res.chartWithoutSource(ctx, remote, source)
+		}
+		install, found = res.remoteChart(ctx, remote)
+		return install, nil, found
+	case chart.Chart == "" && res.known[source] == nil:
+		res.lacksSource(source)
+		return install, nil, false
+	}
+	if repo = res.fluxRepository(ctx, source, chart.Chart); repo != nil {
+		install.Path, found = res.folder(repo, chart.Chart)
+	}
+	return install, repo, found
+}
+
+// chartWithoutSource uses a copy under --charts, for which the repository's address does not matter.
+func (res *result) chartWithoutSource(ctx context.Context, chart fetch.Chart, source identity) (helm.Install, *repository, bool) {
+	if _, err := res.store.Chart(ctx, chart); err != nil {
+		res.missingCharts = append(res.missingCharts, load.MissingChart{Chart: chart.String(), Repository: source.String() + ", which is not in the input", By: res.installer})
+		return helm.Install{}, nil, false
+	}
+	install, found := res.remoteChart(ctx, chart)
+	return install, nil, found
+}
+
+// defaults returns a function for the files that replace the chart's values.yaml, or nil if none is named.
+func (c fluxChart) defaults(res *result, repo *repository) (func(helm.ChartFiles) (helm.Values, error), error) {
+	names := c.ValuesFiles
+	if c.ValuesFile != "" {
+		names = append([]string{c.ValuesFile}, names...)
+	}
+	if len(names) == 0 {
+		return nil, nil
+	}
+	var inRepository map[string][]byte
+	if repo != nil && !strings.HasSuffix(c.Chart, ".tgz") {
+		inRepository = map[string][]byte{}
+		for _, name := range names {
+			if path, err := repo.locate(name); err == nil {
+				if inRepository[name], err = res.readFile(repo, path); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	return func(inChart helm.ChartFiles) (helm.Values, error) {
+		merged := helm.Values{}
+		for _, name := range names {
+			text, found := inRepository[name]
+			if inRepository == nil {
+				text, found = inChart(name)
+			}
+			if !found && !c.IgnoreMissingValuesFiles {
+				return nil, fmt.Errorf("the values file %s does not exist", name)
+			}
+			values, err := helm.ParseValues(name, text)
+			if err != nil {
+				return nil, err
+			}
+			merged = helm.Merge(merged, values)
+		}
+		return merged, nil
+	}, nil
+}
+
+// values merges the values in Flux's order. Those that are unknown are a gap, and the chart is rendered without them.
+func (h *helmRelease) values(res *result) helm.Values {
+	if strings.Contains(res.specText, encryptedMark) {
+		res.gap(diag.GapUnknownValues, "contains encrypted values")
+	}
+	merged := helm.Values{}
+	for _, from := range h.ValuesFrom {
+		id, key := res.resolve(from.reference), cmp.Or(from.ValuesKey, "values.yaml")
+		res.use(id)
+		data, unknown := res.data(from.dataReference)
+		text, found := data[key]
+		if strings.Contains(text, encryptedMark) {
+			unknown = id.String() + ", which is encrypted"
+		} else if unknown == "" && !found && !from.Optional {
+			unknown = id.String() + ", which has no key " + key
+		}
+		if unknown != "" {
+			res.gap(diag.GapUnknownValues, "takes values from %s", unknown)
+		}
+		if !found || strings.HasPrefix(text, encryptedMark) {
+			continue
+		}
+		var err error
+		if from.TargetPath != "" {
+			// This changes maps of the inline values too, and so wins over them, as it does in Flux.
+			merged = helm.Merge(merged, h.Values)
+			err = from.set(merged, text)
+		} else if values, invalid := helm.ParseValues(key, []byte(text)); invalid == nil {
+			merged = helm.Merge(merged, values)
+		} else {
+			err = invalid
+		}
+		if err != nil {
+			res.gap(diag.GapUnknownValues, "takes values from %s, whose key %s does not parse", id, key)
+		}
+	}
+	return helm.Merge(merged, h.Values)
+}
+
+func (from valuesReference) set(values helm.Values, text string) error {
+	if from.Literal {
+		return helm.Set(values, from.TargetPath+"="+escaped(text, `\,[]{}`), true)
+	}
+	isQuoted := len(text) > 1 && text[0] == text[len(text)-1] && strings.ContainsAny(text[:1], `"'`)
+	if isQuoted {
+		text = strings.Trim(text, `"'`)
+	}
+	return helm.Set(values, from.TargetPath+"="+text, isQuoted)
+}
+
+// escaped puts a backslash before each of the characters.
+func escaped(text, characters string) string {
+	var pairs []string
+	for _, c := range characters {
+		pairs = append(pairs, string(c), `\`+string(c))
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}

@@ -1,0 +1,132 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"leastwise/internal/diag"
+	"leastwise/internal/load/limit"
+	"leastwise/internal/load/tree"
+)
+
+// PartKind says how a Part is read.
+type PartKind uint8
+
+// The kinds.
+const (
+	FilePart PartKind = iota
+	ChartPart
+	KustomizationPart
+)
+
+// Part is a file, a chart or a kustomization of the input, read on its own.
+type Part struct {
+	// Path is as the user would write it, and Argument is the path that the user did write.
+	Path, Argument string
+	Kind           PartKind
+	// Files are the real paths of what a chart or kustomization is made from.
+	Files []string
+
+	// inFolder marks a part that was found, not named.
+	inFolder bool
+	// bases are the folders of the kustomizations that it builds on, and its own.
+	bases     []string
+	sources   []*source
+	rendering Rendering
+	// err is why it could not be rendered.
+	err error
+}
+
+// MainFile is the real path of the file that makes it what it is.
+func (p *Part) MainFile() string {
+	switch {
+	case p.Kind == KustomizationPart:
+		return RealPath(KustomizationFile(p.Path))
+	case p.Kind == ChartPart && IsChart(p.Path):
+		return RealPath(filepath.Join(p.Path, ChartFile))
+	default:
+		return RealPath(p.Path)
+	}
+}
+
+// Documents are the part's GitOps objects, and the objects that those may name.
+func (p *Part) Documents() []*Document {
+	var documents []*Document
+	for _, s := range p.sources {
+		documents = append(documents, s.found.documents...)
+	}
+	return documents
+}
+
+// render gives a chart or a kustomization its sources. It fails only if nothing more can be read.
+func (r *reader) render(ctx context.Context, part *Part) error {
+	renderer := map[PartKind]Renderer{ChartPart: r.Helm, KustomizationPart: r.Kustomize}[part.Kind]
+	if renderer == nil {
+		return diag.Errorf(diag.Position{File: part.Path}, "charts and kustomizations cannot be read here")
+	}
+	r.report("rendering " + part.Path)
+	rendering, err := renderer(ctx, part.Path, r.Options)
+	if err != nil {
+		if part.err = err; part.inFolder && !errors.Is(err, limit.ErrExceeded) && isAboutAFile(err) {
+			return nil
+		}
+		return err
+	}
+	part.rendering, part.Files = *rendering, append(part.Files, rendering.Files...)
+	for _, stream := range rendering.Streams {
+		if !r.exclusions.excludes(stream.Name, false) {
+			part.sources = append(part.sources, &source{Stream: stream, open: textOpener(stream.Text)})
+		}
+	}
+	return nil
+}
+
+func isAboutAFile(err error) bool {
+	located, ok := errors.AsType[*diag.Error](err)
+	return ok && located.File != ""
+}
+
+// settle turns a part's failures into gaps, so that the rest of a folder is read. What the user named must
+// be readable. So must YAML that a person has just broken, unless it is there for a test.
+func (r *reader) settle(part *Part) error {
+	settle := func(err error, mayGrant bool) error {
+		if err == nil {
+			return nil
+		}
+		failure, _ := errors.AsType[*diag.Error](err)
+		isTemplate := errors.Is(err, tree.ErrUnrendered)
+		isBroken := part.Kind == FilePart && !isTemplate || errors.Is(err, tree.ErrInvalidYAML) && part.Kind == KustomizationPart || errors.Is(err, limit.ErrExceeded)
+		if !part.inFolder || failure == nil || isBroken && !isTestData(part) {
+			return err
+		}
+		if r.skipped[part.Argument] == nil {
+			r.skipped[part.Argument] = err
+		}
+		if mayGrant {
+			r.gaps = append(r.gaps, diag.GapNotRendered.New(failure.Position, "%s", failure.Cause).WithRemedy(failure.Remedy))
+		} else {
+			r.ledger.skip(part.Path, "it does not parse, and mentions no RBAC")
+		}
+		return nil
+	}
+	if err := settle(part.err, true); err != nil {
+		return err
+	}
+	for _, s := range part.sources {
+		if err := settle(s.err, s.mentionsRBAC || part.Kind != FilePart); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isTestData reports whether a part is in a folder where projects keep input that is broken on purpose.
+func isTestData(part *Part) bool {
+	relative, _ := filepath.Rel(part.Argument, part.Path)
+	return slices.ContainsFunc(strings.Split(filepath.ToSlash(relative), "/"), func(name string) bool {
+		return slices.Contains([]string{"test", "tests", "testdata", "test-data", "fixtures", "e2e", "vendor"}, name)
+	})
+}
