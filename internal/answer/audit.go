@@ -58,6 +58,7 @@ func Audit(ctx context.Context, in *Input, q AuditQuestion) (*Audited, error) {
 	if found.Findings, err = q.chosen(in, found.Findings); err != nil {
 		return nil, err
 	}
+	q.Evidence.adviseAppliers(in, found.Findings)
 	summary := report.AuditSummary{Baseline: q.BaselineFile, FailOn: q.FailOn, Only: slices.Concat(q.Evidence.Subjects, q.Only)}
 	audit := newAudit(in.Authorizer, found, summary, checked.Gaps...)
 	audit.Warnings = append(audit.Warnings, checked.Warnings...)

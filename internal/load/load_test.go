@@ -132,7 +132,7 @@ func TestMistakesAreReportedAtTheirLine(t *testing.T) {
 		{readerRole, "[get]", "[]", "in:5: the API server would refuse Role shop/reader: a rule has no verbs"},
 		{readerRole, `[""]`, "[]", "in:5: the API server would refuse Role shop/reader: a rule has no apiGroups"},
 		{readerRole, "resourceNames", "nonResourceURLs", "in:8: the API server would refuse Role shop/reader: only a ClusterRole"},
-		{readerRole, "shop}", "$NAMESPACE}", `in:3: the API server would refuse Role $NAMESPACE/reader: "$NAMESPACE" cannot be`},
+		{readerRole, "shop}", "my_shop}", `in:3: the API server would refuse Role my_shop/reader: "my_shop" cannot be`},
 		{readerRole, "k8s.io/v1", "k8s.io", `in:1: Role reader has apiVersion "rbac.authorization.k8s.io"`},
 		{readerRole, "kind: Role", "kind: role", `in:2: reader has kind "role"`},
 		{readerRole, "name: reader, ", "", "in:1: a Role with no name was not read"},

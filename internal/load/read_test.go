@@ -34,7 +34,8 @@ func renderAccount(_ context.Context, path string, _ load.Options) (*load.Render
 	if filepath.Base(path) == "failing" {
 		return nil, diag.Errorf(diag.Position{File: path}, "it needs a value")
 	}
-	return &load.Rendering{Streams: []load.Stream{{Name: path, Text: []byte(account("rendered"))}}}, nil
+	templates, _ := filepath.Glob(filepath.Join(load.RealPath(path), "templates", "*"))
+	return &load.Rendering{Streams: []load.Stream{{Name: path, Text: []byte(account("rendered"))}}, Files: templates}, nil
 }
 
 func read(t *testing.T, paths ...string) (*load.Input, error) {
@@ -85,10 +86,11 @@ bases: [../base]
 		t.Errorf("got  %s\nwant %s", names(input), want)
 	}
 	warnings := filepath.ToSlash(fmt.Sprint(input.Objects.Warnings))
-	if len(input.Objects.Warnings) != 2 || !strings.Contains(warnings, "repo/prod, repo/test share this base") || !strings.Contains(warnings, "was not read: forgotten.yaml") {
+	if len(input.Objects.Warnings) != 1 || !strings.Contains(warnings, "repo/prod, repo/test share this base") {
 		t.Errorf("warnings: %s", warnings)
 	}
-	if gaps := input.Objects.Gaps; len(gaps) != 1 || !gaps[0].Unreadable || gaps[0].Message != "it needs a value" {
+	if gaps := input.Objects.Gaps; len(gaps) != 2 || !gaps[0].Unreadable || gaps[0].Message != "it needs a value" ||
+		gaps[1].Kind != diag.GapLeftOut || filepath.ToSlash(gaps[1].Position.String()) != "repo/base/forgotten.yaml:1" {
 		t.Errorf("gaps: %v", gaps)
 	}
 }
@@ -106,8 +108,8 @@ func TestLinksAreFollowedOnceAndLoopsEnd(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := names(input); got != "a@top/z/a.yaml b@top/out/b.yaml" || len(input.Objects.Warnings) != 1 {
-		t.Errorf("got %s, %v", got, input.Objects.Warnings)
+	if got := names(input); got != "a@top/z/a.yaml b@top/out/b.yaml" || len(input.Objects.Gaps) != 1 {
+		t.Errorf("got %s, %v", got, input.Objects.Gaps)
 	}
 }
 

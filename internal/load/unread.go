@@ -49,7 +49,7 @@ func (d *decoder) checkOtherKind(o object, kind groupKind) {
 // checkOtherData notes bindings and charts in another tool's file, such as a playbook or a helmfile.
 func (d *decoder) checkOtherData(o object) {
 	for release := range o.Get("releases").Items() {
-		if release.Get("name").Kind() == tree.String && (release.Get("chart").Kind() == tree.String || release.Get("inherit").Len() > 0) {
+		if !release.Get("name").Is("") && (!release.Get("chart").Is("") || !release.Get("namespace").Is("") || release.Get("inherit").Len() > 0) {
 			d.Gaps = append(d.Gaps, diag.GapNotFollowed.New(d.at(release), "the charts that this helmfile installs were not read").
 				WithRemedy("run helmfile template and give its output with -f, or leave the file out with --exclude"))
 			return
@@ -126,7 +126,7 @@ var roleOrInstallerKind = regexp.MustCompile(`(?m)^kind:.*(Role|HelmRelease|Appl
 const encryptedValue = "ENC["
 
 // placeholder matches the variables of Flux, of the shell and of Kustomize.
-var placeholder = regexp.MustCompile(`\$\{\{?\w+|\$\(\w+|^\$[A-Z][A-Z0-9_]+$`)
+var placeholder = regexp.MustCompile(`\$\{\{?\w+|\$\([A-Z][A-Z0-9_]*\)|^\$[A-Z][A-Z0-9_]+$`)
 
 // checkResolved notes a role or binding with a value that some other tool is still to fill in.
 func (d *decoder) checkResolved(o object) {
@@ -150,7 +150,7 @@ func (d *decoder) checkResolved(o object) {
 		}
 		what := "an encrypted value"
 		if name := placeholder.Find(at.Bytes()); name != nil {
-			what = "the variable " + strings.TrimLeft(string(name), "${(")
+			what = "the variable " + strings.Trim(string(name), "${()")
 		}
 		d.Gaps = append(d.Gaps, diag.GapUnresolvedVariable.New(d.at(at), "%s %s contains %s, so what it grants is unknown", o.kind, o.name(), what))
 		return

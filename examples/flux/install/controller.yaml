@@ -42,4 +42,5 @@ spec:
   serviceAccountName: kustomize-controller
   interval: 10m
   prune: true
-  sourceRef: {kind: GitRepository, name: platform}
+  path: ./examples/flux/platform
+  sourceRef: {kind: GitRepository, name: flux-system}

@@ -18,4 +18,5 @@ metadata: {name: site, namespace: blog}
 spec:
   interval: 10m
   prune: true
-  sourceRef: {kind: GitRepository, name: site}
+  path: ./examples/flux/site
+  sourceRef: {kind: GitRepository, name: flux-system}
