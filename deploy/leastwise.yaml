@@ -35,10 +35,10 @@ rules:
 - apiGroups: [resource.k8s.io]
   resources: [resourceslices]
   verbs: [list]
-# EKS's map of cloud identities, and the settings of Argo CD and Argo Workflows. No other ConfigMap.
+# EKS's map of cloud identities, and the settings of Argo CD, Argo Workflows and Kyverno. No other ConfigMap.
 - apiGroups: [""]
   resources: [configmaps]
-  resourceNames: [argocd-cm, argocd-cmd-params-cm, aws-auth, workflow-controller-configmap]
+  resourceNames: [argocd-cm, argocd-cmd-params-cm, aws-auth, kyverno, workflow-controller-configmap]
   verbs: [list]
 # Which service accounts Flux and Argo CD act as, and for which objects.
 - apiGroups: [kustomize.toolkit.fluxcd.io]
@@ -49,6 +49,13 @@ rules:
   verbs: [list]
 - apiGroups: [argoproj.io]
   resources: [applications, appprojects]
+  verbs: [list]
+# Which monitors each Prometheus uses, and as which service account OLM installs operators.
+- apiGroups: [monitoring.coreos.com]
+  resources: [prometheusagents, prometheuses]
+  verbs: [list]
+- apiGroups: [operators.coreos.com]
+  resources: [operatorgroups]
   verbs: [list]
 # Admission that may block a step of an escalation path.
 - apiGroups: [admissionregistration.k8s.io]

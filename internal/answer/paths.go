@@ -62,7 +62,7 @@ const chokePointsListed = 5
 
 // newPaths lists the paths of every subject to a target.
 func newPaths(a *access.Authorizer, graph *reach.Graph, to reach.Target) *report.Paths {
-	paths := emptyPaths(a, graph, to)
+	paths := emptyPaths(a, to, graph.Gaps(to))
 	for _, standing := range graph.Standings(to) {
 		path, _ := graph.Path(standing.Subject, to)
 		if standing.BuiltIn {
@@ -79,7 +79,7 @@ func newPaths(a *access.Authorizer, graph *reach.Graph, to reach.Target) *report
 
 // newPathsFrom gives one subject's path to a target, and what else it reaches.
 func newPathsFrom(a *access.Authorizer, graph *reach.Graph, from rbac.Subject, to reach.Target) *report.Paths {
-	paths := emptyPaths(a, graph, to)
+	paths := emptyPaths(a, to, graph.GapsFrom(from, to))
 	paths.From = from
 	if path, ok := graph.Path(from, to); ok {
 		paths.Paths = append(paths.Paths, newPath(path))
@@ -105,9 +105,9 @@ func newPathsFrom(a *access.Authorizer, graph *reach.Graph, from rbac.Subject, t
 	return paths
 }
 
-func emptyPaths(a *access.Authorizer, graph *reach.Graph, to reach.Target) *report.Paths {
+func emptyPaths(a *access.Authorizer, to reach.Target, gaps []diag.Gap) *report.Paths {
 	return &report.Paths{
-		Header: newHeader(a.Snapshot, append(graph.Gaps(to), risk.UnknownRoles(a.Snapshot, nil)...)...), Model: newModel(a), To: to.String(),
+		Header: newHeader(a.Snapshot, append(gaps, risk.UnknownRoles(a.Snapshot, nil)...)...), Model: newModel(a), To: to.String(),
 		Paths: []report.Path{}, BuiltIn: []report.Path{}, ChokePoints: []report.ChokePoint{}, Reaches: []report.ReachedSubject{},
 	}
 }

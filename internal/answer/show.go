@@ -91,12 +91,12 @@ func nodeEffect(a *access.Authorizer, user rbac.User, holding access.Holding) st
 // addAppliers adds the controllers that run as the subject shown.
 func addAppliers(show *report.Show, s *snapshot.Snapshot, appliers []reach.Applier) {
 	for _, x := range appliers {
-		if x.Subject != show.Subject {
+		if x.Subject != show.Subject || len(x.Actions) == 0 {
 			continue
 		}
+		actions := applierActions(x)
 		show.Appliers = append(show.Appliers, report.Applier{
-			Name: x.Operator.Name, Product: x.Operator.Product, Acts: x.Operator.Acts,
-			Kinds:    lists.Map(x.Operator.Objects, func(kind reach.ObjectKind) string { return kind.Kind }),
+			Name: x.Operator.Name, Product: x.Operator.Product, Acts: actions[0].Acts, Kinds: actions[0].Kinds, Actions: actions,
 			Workload: newWorkload(s, x.Workload), Namespace: x.Namespace, DefaultAccount: x.DefaultAccount, Open: x.Open,
 			Lockdown: lists.Map(x.Lockdown, func(setting reach.Setting) report.FlagSetting { return report.FlagSetting(setting) }),
 			Objects: lists.Map(x.Objects, func(o reach.Applied) report.AppliedObject {
@@ -104,4 +104,25 @@ func addAppliers(show *report.Show, s *snapshot.Snapshot, appliers []reach.Appli
 			}),
 		})
 	}
+}
+
+// applierActions merges the actions that differ only in their kinds and conditions.
+func applierActions(x reach.Applier) []report.ApplierAction {
+	var merged []report.ApplierAction
+	for _, action := range x.Actions {
+		i := slices.IndexFunc(merged, func(m report.ApplierAction) bool {
+			return m.Acts == action.Acts && m.Confined == action.Confined && slices.Equal(m.Namespaces, action.Namespaces())
+		})
+		if i < 0 {
+			i, merged = len(merged), append(merged, report.ApplierAction{Acts: action.Acts, Namespaces: action.Namespaces(), Confined: action.Confined})
+		}
+		for _, kind := range action.Objects {
+			for _, title := range kind.Titles() {
+				if !slices.Contains(merged[i].Kinds, title) {
+					merged[i].Kinds = append(merged[i].Kinds, title)
+				}
+			}
+		}
+	}
+	return merged
 }

@@ -81,6 +81,8 @@ type abilities struct {
 	byResource map[string][]int
 	// pairs are ordered so that one pass over them combines what a single identity has.
 	pairs []pair
+	// kinds holds the kind of each resource that a controller acts on.
+	kinds map[string]string
 
 	runPod, readSecret, createNamespace         *ability
 	createRoleBinding, createClusterRoleBinding *ability
@@ -105,7 +107,7 @@ func requests(verbs []string, resources ...string) []rbac.Request {
 }
 
 func newAbilities(s *snapshot.Snapshot, appliers []Applier) *abilities {
-	t := &abilities{byResource: map[string][]int{}}
+	t := &abilities{byResource: map[string][]int{}, kinds: map[string]string{}}
 	t.createRoleBinding = t.register(ability{requests: requests(create, "rolebindings."+rbac.APIGroup), names: namesIgnored})
 	t.createClusterRoleBinding = t.register(ability{requests: requests(create, "clusterrolebindings."+rbac.APIGroup), names: namesIgnored, clusterWide: true})
 	t.addAccounts()

@@ -1,9 +1,10 @@
 package reach
 
 import (
-	"cmp"
+	"maps"
 	"slices"
-	"strings"
+
+	"golang.org/x/mod/semver"
 
 	"leastwise/internal/access"
 	"leastwise/internal/rbac"
@@ -28,9 +29,23 @@ type Applier struct {
 	// Lockdown lists the lockdown settings that are missing.
 	Lockdown []Setting
 	Objects  []Applied
+	// Actions are the operator's that its settings and its version leave on.
+	Actions []ActiveAction
 
-	flags commandLine
+	container *snapshot.Container
+	flags     commandLine
 }
+
+// ActiveAction is an Action of one Applier.
+type ActiveAction struct {
+	*Action
+	// Assumption is the action's own, together with what is unknown about this installation.
+	Assumption string
+	watched    watchedNamespaces
+}
+
+// Namespaces returns the only namespaces whose objects count, or nil.
+func (a *ActiveAction) Namespaces() []string { return a.watched.only }
 
 // Applied is an object that an Applier acts on.
 type Applied struct {
@@ -45,14 +60,19 @@ type Applied struct {
 }
 
 // Appliers returns the operators found among the workloads, by namespace and name.
-func (g *Graph) Appliers() []Applier { return slices.Clip(g.appliers) }
+func (g *Graph) Appliers() []Applier { return withWorkloads(g.appliers) }
 
 // FindAppliers returns what Graph.Appliers would, without building a graph.
 func FindAppliers(a *access.Authorizer, extra []Operator) []Applier {
 	pods := indexPods(a.Snapshot)
-	return findAppliers(a, &pods, extra)
+	return withWorkloads(findAppliers(a, &pods, extra))
 }
 
+func withWorkloads(appliers []Applier) []Applier {
+	return slices.DeleteFunc(slices.Clone(appliers), func(x Applier) bool { return x.Workload == nil })
+}
+
+// findAppliers also returns the operators that are part of the server, which have no Workload.
 func findAppliers(a *access.Authorizer, pods *podIndex, extra []Operator) []Applier {
 	var found []Applier
 	operators := withBuiltInOperators(extra)
@@ -65,63 +85,94 @@ func findAppliers(a *access.Authorizer, pods *podIndex, extra []Operator) []Appl
 			if container == nil {
 				continue
 			}
-			flags := commandLine(slices.Concat(container.Command, container.Args))
 			if !slices.ContainsFunc(found, func(replica Applier) bool {
-				return replica.Operator == &operators[i] && replica.Subject == w.Subject() && slices.Equal(replica.flags, flags)
+				return replica.Operator == &operators[i] && replica.Subject == w.Subject() && launchedAlike(replica.container, container)
 			}) {
-				found = append(found, newApplier(a, &operators[i], w, flags))
+				found = append(found, newApplier(a, &operators[i], w, container))
 			}
+		}
+	}
+	for i := range operators {
+		x := Applier{Operator: &operators[i]}
+		hasWorkload := slices.ContainsFunc(found, func(other Applier) bool { return other.Operator == x.Operator })
+		if assumption, possible := x.Operator.inServer(a.Snapshot, hasWorkload); possible {
+			for _, action := range x.Operator.allActions() {
+				x.Actions = append(x.Actions, ActiveAction{Action: action, Assumption: bothAssumptions(assumption, action.Assuming)})
+			}
+			found = append(found, x)
 		}
 	}
 	return found
 }
 
-func newApplier(a *access.Authorizer, operator *Operator, w *snapshot.Workload, flags commandLine) Applier {
-	isAdmin := func(subject rbac.Subject) bool {
-		return !subject.IsZero() && a.Allowed(subject.User(), rbac.AllResources.Request())
-	}
+func launchedAlike(a, b *snapshot.Container) bool {
+	return a.Image == b.Image && slices.Equal(slices.Concat(a.Command, a.Args), slices.Concat(b.Command, b.Args)) && maps.Equal(a.Namespaces, b.Namespaces)
+}
+
+func bothAssumptions(first, second string) string {
+	return move{assumption: first}.assuming(second).assumption
+}
+
+func newApplier(a *access.Authorizer, operator *Operator, w *snapshot.Workload, container *snapshot.Container) Applier {
+	flags := commandLine(slices.Concat(container.Command, container.Args))
 	x := Applier{
-		Operator: operator, Workload: w, Subject: w.Subject(), flags: flags,
+		Operator: operator, Workload: w, Subject: w.Subject(), container: container, flags: flags,
 		Namespace:      watchedNamespace(operator.Flags, flags, w.Namespace),
 		DefaultAccount: flags.value(operator.Flags.DefaultAccount),
-		ClusterAdmin:   isAdmin(w.Subject()),
+		ClusterAdmin:   isClusterAdmin(a, w.Subject()),
 		Lockdown:       slices.DeleteFunc(slices.Clone(operator.Lockdown), flags.has),
 	}
 	x.Open = operator.Acts == route.Applies && x.DefaultAccount == "" && x.Namespace != w.Namespace
-	applied := x.applied
-	if operator.Acts == route.SyncsProjects {
-		applied = readArgoCD(a.Snapshot, &x).applied
+	for _, action := range operator.allActions() {
+		if active, on := x.activate(a.Snapshot, action); on {
+			x.Actions = append(x.Actions, active)
+		}
 	}
-	for _, object := range within(a.Snapshot.Customs, x.Namespace, snapshot.InNamespace) {
-		if !slices.ContainsFunc(operator.Objects, func(kind ObjectKind) bool { return kind.describes(object) }) {
-			continue
-		}
-		if result, acts := applied(object); acts {
-			result.Object, result.ClusterAdmin = object, isAdmin(result.As)
-			result.Suspended = slices.Contains(valuesAt(object.Fields, "spec.suspend"), any(true))
-			x.Objects = append(x.Objects, result)
-		}
+	switch operator.Acts {
+	case route.Applies:
+		x.Objects = x.appliedObjects(a, x.applied)
+	case route.SyncsProjects:
+		x.Objects = x.appliedObjects(a, readArgoCD(a.Snapshot, &x).applied)
 	}
 	return x
 }
 
-func watchedNamespace(names OperatorFlags, flags commandLine, own string) string {
-	if names.OwnNamespace != "" && !flags.switched(names.OwnNamespace) {
-		return ""
-	}
-	switch named := flags.value(names.Namespace); {
-	case strings.Contains(named, "$("):
-		return "" // Which one is not known, so it may be any.
-	case names.OwnNamespace != "":
-		return cmp.Or(named, own)
-	default:
-		return named
-	}
+func isClusterAdmin(a *access.Authorizer, subject rbac.Subject) bool {
+	return !subject.IsZero() && a.Allowed(subject.User(), rbac.AllResources.Request())
 }
 
-func (k ObjectKind) describes(object *snapshot.Custom) bool {
-	group, _ := rbac.ParseTarget(k.Resource)
-	return object.Kind == k.Kind && object.Group == group
+func (x *Applier) activate(s *snapshot.Snapshot, action *Action) (active ActiveAction, on bool) {
+	active = ActiveAction{Action: action, Assumption: action.Assuming, watched: x.watches(s, &action.Watches)}
+	if x.flags.switched(action.OffWith) || action.OnlyWith != "" && !x.flags.switched(action.OnlyWith) {
+		return active, false
+	}
+	if setting := action.RestrictedBy; setting.in(s, x.Workload.Namespace) != "" {
+		configMap := s.ConfigMap(x.Workload.Namespace, setting.ConfigMap)
+		active.Assumption = bothAssumptions(active.Assumption, setting.Key+" in "+configMap.Title()+" allows the object")
+	}
+	if len(action.FixedIn) == 0 {
+		return active, true
+	}
+	fixed, known := hasFix(x.container.Image, action.FixedIn)
+	if !known {
+		active.Assumption = bothAssumptions(active.Assumption, x.Operator.Name+" is older than "+slices.MaxFunc(action.FixedIn, semver.Compare))
+	}
+	return active, !fixed
+}
+
+func (x *Applier) appliedObjects(a *access.Authorizer, applied func(*snapshot.Custom) (Applied, bool)) []Applied {
+	var all []Applied
+	for _, object := range within(a.Snapshot.Customs, x.Namespace, snapshot.InNamespace) {
+		if !slices.ContainsFunc(x.Operator.Objects, func(kind ObjectKind) bool { return kind.describes(object) }) {
+			continue
+		}
+		if result, acts := applied(object); acts {
+			result.Object, result.ClusterAdmin = object, isClusterAdmin(a, result.As)
+			result.Suspended = slices.Contains(valuesAt(object.Fields, "spec.suspend"), any(true))
+			all = append(all, result)
+		}
+	}
+	return all
 }
 
 func (x *Applier) applied(object *snapshot.Custom) (Applied, bool) {
@@ -137,123 +188,4 @@ func (x *Applier) applied(object *snapshot.Custom) (Applied, bool) {
 		return Applied{As: rbac.ServiceAccount(object.Namespace, x.DefaultAccount), Why: "--" + x.Operator.Flags.DefaultAccount}, true
 	}
 	return Applied{As: x.Subject, Why: "it names no service account"}, true
-}
-
-var (
-	createsObject   = &move{clause: "create {object}"}
-	appliedAsSelf   = &move{route: route.Applier, clause: "make {object} apply it as {to}, because the object names no service account"}
-	appliedAsNamed  = &move{route: route.Applier, clause: "make {object} apply it as {to}, the service account that the object names"}
-	makesController = &move{clause: "make {object}", continues: true}
-	changesObject   = &move{clause: "change {object}"}
-)
-
-func (t *abilities) addApplier(x *Applier) {
-	writing := &ability{}
-	switch x.Operator.Acts {
-	case route.Applies:
-		var sources *ability
-		if x.flags.switched(x.Operator.Flags.LocalSources) {
-			sources = t.register(ability{requests: requests(slices.Concat(create, write), x.Operator.Sources...), names: namesIgnored})
-			t.inTwoRequests(writing, sources, &ability{linkGains: func(b *builder, from vertex, within scope) { b.apply(from, x, within, "") }})
-		}
-		writing.linkGains = func(b *builder, from vertex, within scope) {
-			if sources == nil {
-				b.apply(from, x, within, "")
-			} else {
-				b.apply(from, x, within, "the namespace has a source whose manifests the object can patch")
-			}
-		}
-	case route.RunsPods:
-		writing.linkGains = func(b *builder, from vertex, within scope) { b.runPodsThrough(from, x, within) }
-	case route.SyncsProjects:
-		t.addArgoCD(x, writing)
-	}
-	for _, kind := range x.Operator.Objects {
-		t.addObjectWriting(kind, x.Namespace, writing)
-	}
-}
-
-// addObjectWriting lets the permissions on a kind of object, in the watched namespace, lead to writing.
-func (t *abilities) addObjectWriting(kind ObjectKind, watched string, writing *ability) {
-	t.register(ability{requests: requests(create, kind.Resource), names: namesIgnored, linkGains: func(b *builder, from vertex, within scope) {
-		if both, ok := within.intersect(scope{namespace: watched}); ok {
-			b.link(from, b.capability(writing, both), createsObject.about(withArticle(kind.Kind)))
-		}
-	}})
-	if kind.Editable {
-		t.register(ability{requests: requests(write, kind.Resource), linkGains: func(b *builder, from vertex, within scope) {
-			if both, ok := within.intersect(scope{namespace: watched}); ok {
-				b.changeObjects(from, kind, both, writing)
-			}
-		}})
-	}
-}
-
-func withArticle(kind string) string {
-	if strings.ContainsAny(kind[:1], "AEIOU") {
-		return "an " + kind
-	}
-	return "a " + kind
-}
-
-func (b *builder) changeObjects(from vertex, kind ObjectKind, covered scope, writing *ability) {
-	kept := slices.ContainsFunc(snapshot.CustomKinds, func(k snapshot.CustomKind) bool { return k.Resource+"."+k.Group == kind.Resource })
-	if !kept {
-		how := changesObject.about(withArticle(kind.Kind)).assuming("such an object exists")
-		b.link(from, b.capability(writing, scope{namespace: covered.namespace}), how)
-		return
-	}
-	last := ""
-	for _, object := range within(b.snapshot.Customs, covered.namespace, snapshot.InNamespace) {
-		if kind.describes(object) && object.Namespace != last && covered.covers(object.Ref()) {
-			last = object.Namespace
-			b.link(from, b.capability(writing, scope{namespace: last}), changesObject.about(object.Title()))
-		}
-	}
-}
-
-// whereAllowed visits each part of a scope in which the applier may make a request, with the binding that says so.
-func (b *builder) whereAllowed(x *Applier, request rbac.Request, covered scope, visit func(within scope, by *snapshot.Binding)) {
-	for _, grant := range b.authorizer.Grants(x.Subject.User()) {
-		both, overlaps := covered.intersect(scope{namespace: grant.Binding.Namespace})
-		if !overlaps || !grant.Rule.AllowsSomeName(request) {
-			continue
-		}
-		if len(grant.Rule.ResourceNames) == 0 {
-			visit(both, grant.Binding)
-		}
-		for _, name := range grant.Rule.ResourceNames {
-			if request.Naming() != rbac.NamedByApply && fits(both.name, name) {
-				visit(scope{namespace: both.namespace, name: name}, grant.Binding)
-			}
-		}
-	}
-}
-
-var (
-	impersonateAccount = rbac.Request{Verb: "impersonate", Resource: "serviceaccounts"}
-	createPod          = rbac.Request{Verb: "create", Resource: "pods"}
-)
-
-func (b *builder) apply(from vertex, x *Applier, covered scope, assumption string) {
-	if x.DefaultAccount == "" {
-		b.link(from, b.impersonated(x.Subject), appliedAsSelf.about(x.Operator.Name).assuming(assumption))
-	} else if x.Operator.AccountField == "" {
-		covered.name = x.DefaultAccount
-	}
-	if x.DefaultAccount != "" || x.Operator.AccountField != "" {
-		b.whereAllowed(x, impersonateAccount, covered, func(within scope, by *snapshot.Binding) {
-			b.impersonateAccounts(from, within, appliedAsNamed.about(x.Operator.Name).assuming(assumption).relyingOn(by))
-		})
-	}
-}
-
-func (b *builder) runPodsThrough(from vertex, x *Applier, covered scope) {
-	how, restriction := makesController.about(x.Operator.Name), x.Operator.RestrictedBy
-	if settings := b.snapshot.ConfigMap(x.Workload.Namespace, restriction.ConfigMap); settings != nil && settings.Data[restriction.Key] != "" {
-		how.assumption = restriction.Key + " in " + settings.Title() + " allows the object"
-	}
-	b.whereAllowed(x, createPod, covered, func(within scope, by *snapshot.Binding) {
-		b.link(from, b.capability(b.known.runPod, within), how.relyingOn(by))
-	})
 }

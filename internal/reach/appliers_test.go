@@ -6,9 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"leastwise/internal/load"
 	"leastwise/internal/reach"
 	"leastwise/internal/reach/route"
-	"leastwise/internal/snapshot"
+	"leastwise/internal/snapshot/snapfile"
 )
 
 const (
@@ -35,22 +36,13 @@ func kustomization(name, spec string) string {
 	return object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", name, "spec: {"+spec+"}")
 }
 
-func argoProject(name, spec string) string {
-	return object("argoproj.io/v1alpha1", "AppProject", "ops$/"+name, "spec: {"+spec+"}")
-}
-
 func setting(configMap, key, value string) string {
 	return object("v1", "ConfigMap", "ops$/"+configMap, fmt.Sprintf("data: {%s: %q}", key, value))
 }
 
-var (
-	argoCD       = workload("StatefulSet", "ops$/gitops", podSpec("root", "command: [/usr/local/bin/argocd-application-controller]", onN1))
-	anywhere     = `destinations: [{server: "*", namespace: "*"}]`
-	anyKind      = `clusterResourceWhitelist: [{group: "*", kind: "*"}]`
-	impersonated = setting("argocd-cm", "application.sync.impersonation.enabled", "true")
-)
+var applierPairs = slices.Concat(fluxAndPipelinePairs, sourcePairs, argoPairs, controllerPairs)
 
-var applierPairs = []pair{
+var fluxAndPipelinePairs = []pair{
 	{name: "Flux applies as itself", route: route.Applier, both: inApp("create " + kustomizations), works: flux(), blocked: flux(lockdown)},
 	{name: "a flag's value may follow it", route: route.Applier, both: inApp("create " + kustomizations),
 		works: flux(lockdown, "--default-service-account="), blocked: flux("--default-service-account", "default")},
@@ -66,25 +58,6 @@ var applierPairs = []pair{
 	{name: "only appliers apply", route: route.Applier, both: inApp("create helmreleases.helm.toolkit.fluxcd.io"),
 		works:   controller("example.com/fluxcd/helm-controller"),
 		blocked: flux() + controller("example.com/fluxcd/source-controller") + controller("example.com/rancher/helm-controller")},
-	{name: "Argo CD's own namespace", route: route.Applier, both: argoCD, works: inOps("create " + applications), blocked: inApp("create " + applications)},
-	{name: "another namespace must be enabled", route: route.Applier, assumed: true,
-		both:  argoCD + inApp("create "+applications) + argoProject("team", anywhere+", "+anyKind+`, sourceNamespaces: ["*"]`),
-		works: setting("argocd-cmd-params-cm", "application.namespaces", "other, /^ap.*/")},
-	{name: "and a project must admit it", route: route.Applier, assumed: true,
-		both:  argoCD + inApp("create "+applications) + setting("argocd-cmd-params-cm", "application.namespaces", "ap*"),
-		works: argoProject("team", anywhere+", "+anyKind+`, sourceNamespaces: [app$]`)},
-	{name: "a project bounds the destinations", route: route.RunPod, assumed: true, both: argoCD + inOps("create "+applications),
-		works: argoProject("default", `destinations: [{name: in-cluster, namespace: "o*"}]`),
-		blocked: argoProject("default", `destinations: [{name: in-cluster, namespace: app$}, {server: "https://example.com", namespace: "*"}],
-		  namespaceResourceBlacklist: [{group: rbac.authorization.k8s.io, kind: "*"}]`)},
-	{name: "a project bounds the kinds", route: route.RunPod, assumed: true, both: argoCD + inOps("create "+applications),
-		works:   argoProject("default", anywhere),
-		blocked: argoProject("default", anywhere+`, namespaceResourceWhitelist: [{group: "", kind: ConfigMap}]`)},
-	{name: "an author may write the project too", route: route.Applier,
-		both: argoCD + inOps("create "+applications) + argoProject("default", ""), works: inOps("create appprojects.argoproj.io")},
-	{name: "Argo CD impersonates", route: route.Applier, assumed: true, both: argoCD + impersonated + inOps("create "+applications),
-		works:   argoProject("default", anywhere+`, destinationServiceAccounts: [{server: "*", namespace: "*", defaultServiceAccount: "ops$:root"}]`),
-		blocked: argoProject("default", anywhere+", "+anyKind+`, destinationServiceAccounts: [{server: "*", namespace: "*", defaultServiceAccount: plain}]`)},
 	{name: "Argo Workflows", route: route.RunPod, both: inOps("create workflows.argoproj.io"),
 		works:   controller("example.com/argoproj/workflow-controller", "--namespaced"),
 		blocked: controller("example.com/argoproj/workflow-controller", "--namespaced", "--managed-namespace", "app$")},
@@ -124,16 +97,23 @@ func TestAppliedAs(t *testing.T) {
 	}
 }
 
-// A live cluster and a snapshot keep little of a command line, and that must be enough.
-func TestRedactedArgumentsSuffice(t *testing.T) {
+// A snapshot keeps little of a command line and of an object, and that must be enough.
+func TestASnapshotGivesTheSamePaths(t *testing.T) {
 	for _, p := range applierPairs {
-		for world, want := range map[string]bool{p.works: true, p.blocked: false} {
-			objects := parse(t, base+p.both+world)
-			for _, w := range objects.Workloads {
-				w.Pod.Containers = []snapshot.Container{w.Pod.Containers[0].Redacted()}
+		for _, world := range []string{p.works, p.blocked} {
+			a := server{}.authorizer(parse(t, base+p.both+world))
+			var stored strings.Builder
+			if err := snapfile.Write(&stored, a.Snapshot, nil); err != nil {
+				t.Fatal(err)
 			}
-			if _, got := reach.New(server{}.authorizer(objects), reach.Options{}).Path(subject(actor), reach.ClusterAdmin); got != want {
-				t.Errorf("%s: found a path: %t", p.name, got)
+			objects, err := load.Parse(load.Stream{Name: "snapshot.json", Text: []byte(stored.String())})
+			if err != nil {
+				t.Fatal(err)
+			}
+			want, _ := reach.New(a, reach.Options{}).Path(subject(actor), reach.ClusterAdmin)
+			got, _ := reach.New(server{}.authorizer(objects), reach.Options{}).Path(subject(actor), reach.ClusterAdmin)
+			if sentences(got.Steps) != sentences(want.Steps) || got.Assumed() != want.Assumed() {
+				t.Errorf("%s: the files give\n%s\nand the snapshot gives\n%s", p.name, sentences(want.Steps), sentences(got.Steps))
 			}
 		}
 	}
@@ -174,6 +154,14 @@ func TestBadOperatorTables(t *testing.T) {
 		{"runs.example.com", "runs", `own.yaml:3: operator "runner" needs objects`},
 		{"  acts:", "  flags: {ownNamespace: local}\n  acts:", `own.yaml:3: operator "runner" needs ownNamespace`},
 		{"true}]", "true}]\n---\nversion: 1", "own.yaml: a table of operators must be one YAML document"},
+		{"  acts:", "  creates: widgets.example.com\n  acts:", `own.yaml:3: operator "runner" needs under creates`},
+		{"  acts:", "  fixedIn: [two]\n  acts:", `own.yaml:3: operator "runner" needs each version`},
+		{"  acts:", "  offWith: runs\n  acts:", `own.yaml:3: operator "runner" needs offWith`},
+		{"  acts:", "  watches: {exceptIn: {pattern: '('}}\n  acts:", `own.yaml:3: operator "runner" needs a regular expression`},
+		{"  acts:", "  actions: [{acts: reads-secrets}]\n  acts:", `own.yaml:3: operator "runner" needs objects`},
+		{"  acts:", "  actions: [{acts: applies, objects: [{resource: a.b, kind: A}]}]\n  acts:", `own.yaml:3: operator "runner" needs acts: applies beside`},
+		{"  acts:", "  harmless: [runs]\n  acts:", `own.yaml:3: operator "runner" needs each harmless`},
+		{"{images:", "{builtInto: [mine], images:", `own.yaml:3: operator "runner" can have builtInto only`},
 		{"{images", "{{images", "own.yaml:"},
 	} {
 		_, err := reach.ParseOperators("own.yaml", []byte(strings.Replace(ownTable, test[0], test[1], 1)))
@@ -185,6 +173,7 @@ func TestBadOperatorTables(t *testing.T) {
 
 func FuzzParseOperators(f *testing.F) {
 	f.Add(ownTable)
+	f.Add(strings.Replace(ownTable, "  acts: runs-pods", "  acts: sends-token\n  fixedIn: [v3.0.0]\n  through: {objects: [{resource: a.b, kind: A}]}", 1))
 	a := server{}.authorizer(parse(f, base+controller("example.com/runner")+inOps("* *.*")))
 	f.Fuzz(func(t *testing.T, table string) {
 		operators, err := reach.ParseOperators("own.yaml", []byte(table))

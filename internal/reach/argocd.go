@@ -2,22 +2,18 @@ package reach
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
-	globs "github.com/gobwas/glob"
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
 )
 
-const (
-	inClusterServer = "https://kubernetes.default.svc"
-	inClusterName   = "in-cluster"
-	defaultProject  = "default"
-)
+const defaultProject = "default"
 
 var (
 	projectKind = ObjectKind{Resource: "appprojects.argoproj.io", Kind: "AppProject", Editable: true}
@@ -32,109 +28,84 @@ type argoCD struct {
 	home string
 	// otherNamespaces are the patterns of the namespaces, beside home, whose Applications count.
 	otherNamespaces []string
-	impersonates    bool
-	projects        []*snapshot.Custom
+	// impersonates is set where a project picks the account. With fallsBack, it need not pick one.
+	impersonates, fallsBack bool
+	// remoteOnly is set where it does not sync to the cluster that it runs in.
+	remoteOnly bool
+	projects   []*argoProject
 }
 
 func readArgoCD(s *snapshot.Snapshot, x *Applier) *argoCD {
 	argo := &argoCD{Applier: x, home: x.Workload.Namespace}
-	setting := func(name, key string) string {
-		if found := s.ConfigMap(argo.home, name); found != nil {
-			return found.Data[key]
-		}
-		return ""
+	setting := func(key string) string { return ConfigMapKey{"argocd-cm", key}.in(s, argo.home) }
+	argo.impersonates = setting("application.sync.impersonation.enabled") == "true"
+	argo.fallsBack = setting("application.sync.impersonation.enforced") == "false"
+	argo.remoteOnly = setting("cluster.inClusterEnabled") == "false"
+	enabled := cmp.Or(strings.Join(x.flags.values("application-namespaces"), ","), x.container.Namespaces["ARGOCD_APPLICATION_NAMESPACES"])
+	if enabled == "" || strings.Contains(enabled, "$(") {
+		enabled = ConfigMapKey{"argocd-cmd-params-cm", "application.namespaces"}.in(s, argo.home)
 	}
-	argo.impersonates = setting("argocd-cm", "application.sync.impersonation.enabled") == "true"
-	enabled := cmp.Or(x.flags.value("application-namespaces"), setting("argocd-cmd-params-cm", "application.namespaces"))
 	for pattern := range strings.SplitSeq(enabled, ",") {
 		argo.otherNamespaces = append(argo.otherNamespaces, strings.TrimSpace(pattern))
 	}
 	for _, object := range snapshot.InNamespace(s.Customs, argo.home) {
 		if projectKind.describes(object) {
-			argo.projects = append(argo.projects, object)
+			argo.projects = append(argo.projects, &argoProject{Custom: object})
 		}
 	}
 	if argo.project(defaultProject) == nil {
 		argo.projects = append(argo.projects, unrestrictedProject(argo.home))
 	}
+	argo.inherit(setting("globalProjects"))
 	return argo
 }
 
 // unrestrictedProject is the project that Argo CD creates when it starts.
-func unrestrictedProject(home string) *snapshot.Custom {
-	return &snapshot.Custom{
+func unrestrictedProject(home string) *argoProject {
+	return &argoProject{Custom: &snapshot.Custom{
 		Meta: snapshot.Meta{Kind: projectKind.Kind, Namespace: home, Name: defaultProject, Implied: true},
 		Fields: map[string]any{"spec": map[string]any{
+			"sourceRepos":              "*",
 			"destinations":             map[string]any{"server": "*", "namespace": "*"},
 			"clusterResourceWhitelist": map[string]any{"group": "*", "kind": "*"},
 		}},
+	}}
+}
+
+// inherit gives each project the global projects that select it. Like Argo CD, it stops at a mistake.
+func (argo *argoCD) inherit(setting string) {
+	var records []any
+	if yaml.Unmarshal([]byte(setting), &records) != nil {
+		return
+	}
+	for _, record := range records {
+		fields, _ := record.(map[string]any)
+		global := argo.project(textAt(record, "projectName"))
+		selector, understood := labelSelector(fields["labelSelector"])
+		if !understood {
+			return
+		}
+		for _, project := range argo.projects {
+			if global != nil && project != global && selector.Matches(labels.Set(project.Labels)) {
+				project.inherited = append(project.inherited, global.Custom)
+			}
+		}
 	}
 }
 
-func (argo *argoCD) project(name string) *snapshot.Custom {
-	if i := slices.IndexFunc(argo.projects, func(p *snapshot.Custom) bool { return p.Name == name }); i >= 0 {
+func (argo *argoCD) project(name string) *argoProject {
+	if i := slices.IndexFunc(argo.projects, func(p *argoProject) bool { return p.Name == name }); i >= 0 {
 		return argo.projects[i]
 	}
 	return nil
 }
 
-// glob matches as Argo CD does: a pattern between slashes is a regular expression, and in any
-// other "*" also spans slashes.
-func glob(pattern, value string) bool {
-	if len(pattern) > 2 && strings.HasPrefix(pattern, "/") && strings.HasSuffix(pattern, "/") {
-		matched, _ := regexp.MatchString(pattern[1:len(pattern)-1], value)
-		return matched
-	}
-	compiled, err := globs.Compile(pattern)
-	return err == nil && compiled.Match(value)
-}
-
-func anyGlob(patterns []string, value string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return glob(pattern, value) })
-}
-
 func (argo *argoCD) watches(namespace string) bool {
-	return namespace == argo.home || anyGlob(argo.otherNamespaces, namespace)
+	return namespace == argo.home || listsNamespace(argo.otherNamespaces, namespace)
 }
 
-func (argo *argoCD) admits(project *snapshot.Custom, namespace string) bool {
-	return namespace == argo.home || argo.watches(namespace) && anyGlob(textsAt(project.Fields, "spec.sourceNamespaces"), namespace)
-}
-
-func isLocal(destination any) bool {
-	server, name := textAt(destination, "server"), textAt(destination, "name")
-	return glob(server, inClusterServer) || glob(name, inClusterName) ||
-		strings.HasPrefix(server, "!") && !glob(server[1:], inClusterServer)
-}
-
-// deploysTo reports whether a project allows a namespace of this cluster. "!" denies.
-func deploysTo(project *snapshot.Custom, namespace string) bool {
-	allowed := false
-	for _, destination := range valuesAt(project.Fields, "spec.destinations") {
-		pattern, denies := strings.CutPrefix(textAt(destination, "namespace"), "!")
-		switch matches := glob(pattern, namespace); {
-		case !isLocal(destination):
-		case denies && matches:
-			return false
-		default:
-			allowed = allowed || denies || matches
-		}
-	}
-	return allowed
-}
-
-// syncAccount returns the account that a project's first matching record picks for a destination.
-func syncAccount(project *snapshot.Custom, namespace string) (rbac.Subject, bool) {
-	for _, record := range valuesAt(project.Fields, "spec.destinationServiceAccounts") {
-		if isLocal(record) && glob(textAt(record, "namespace"), namespace) {
-			name := textAt(record, "defaultServiceAccount")
-			if elsewhere, rest, qualified := strings.Cut(name, ":"); qualified {
-				namespace, name = elsewhere, rest
-			}
-			return rbac.ServiceAccount(namespace, name), name != ""
-		}
-	}
-	return rbac.Subject{}, false
+func (argo *argoCD) admits(project *argoProject, namespace string) bool {
+	return namespace == argo.home || argo.watches(namespace) && listsNamespace(textsAt(project.Fields, "spec.sourceNamespaces"), namespace)
 }
 
 func (argo *argoCD) applied(application *snapshot.Custom) (Applied, bool) {
@@ -142,102 +113,163 @@ func (argo *argoCD) applied(application *snapshot.Custom) (Applied, bool) {
 	if project == nil || !argo.admits(project, application.Namespace) {
 		return Applied{}, false
 	}
-	if !slices.ContainsFunc(valuesAt(application.Fields, "spec.destination"), isLocal) {
+	destination := func(field string) string { return textAt(application.Fields, "spec.destination."+field) }
+	if destination("server") != inClusterServer && destination("name") != inClusterName {
 		return Applied{Why: "it is applied to another cluster"}, true
 	}
-	if !argo.impersonates {
-		return Applied{As: argo.Subject, Why: "Argo CD syncs with its own service account, limited by " + project.Title()}, true
+	account, matched := project.syncAccount(destination("namespace"), application.Namespace)
+	if !argo.impersonates || argo.fallsBack && !matched {
+		return Applied{As: argo.Subject, Why: "Argo CD syncs with its own service account, limited by " + project.Title()}, !argo.remoteOnly
 	}
-	account, found := syncAccount(project, cmp.Or(textAt(application.Fields, "spec.destination.namespace"), application.Namespace))
-	return Applied{As: account, Why: "destinationServiceAccounts of " + project.Title()}, found
+	return Applied{As: account, Why: "destinationServiceAccounts of " + project.Title()}, !argo.remoteOnly && !account.IsZero()
 }
 
-func (t *abilities) addArgoCD(x *Applier, writing *ability) {
-	writingProjects := &ability{}
-	t.addObjectWriting(projectKind, x.Workload.Namespace, writingProjects)
-	writing.linkGains = func(b *builder, from vertex, within scope) {
-		argo, open := readArgoCD(b.snapshot, x), map[*snapshot.Custom]bool{}
-		for _, namespace := range b.namespaces(within) {
-			if !argo.watches(namespace.Name) {
-				continue
-			}
-			if len(open) == 0 {
-				open[nil] = true
-				b.join(from, b.capability(writingProjects, scope{namespace: argo.home}), b.ownProject(argo), emptyMove)
-			}
-			for _, project := range argo.projects {
-				if !open[project] && argo.admits(project, namespace.Name) {
-					open[project] = true
-					b.link(from, b.project(argo, project), emptyMove)
-				}
+func (t *abilities) addArgoCD(x *Applier, action *ActiveAction) {
+	var argo *argoCD
+	projectsAtHome := &ability{}
+	t.addObjectWriting([]ObjectKind{projectKind}, &ability{linkGains: func(b *builder, from vertex, within scope) {
+		if fits(within.namespace, x.Workload.Namespace) {
+			b.link(from, b.capability(projectsAtHome, scope{}), emptyMove)
+		}
+	}})
+	t.addAction(action, func(b *builder, from vertex, within scope) {
+		if argo == nil {
+			argo = readArgoCD(b.snapshot, x)
+		}
+		watched := slices.DeleteFunc(slices.Clone(b.namespaces(within)), func(n *snapshot.Namespace) bool { return !argo.watches(n.Name) })
+		if argo.remoteOnly || len(watched) == 0 {
+			return
+		}
+		b.join(from, b.capability(projectsAtHome, scope{}), b.ownProject(argo), emptyMove)
+		for _, project := range argo.projects {
+			admitted := slices.DeleteFunc(slices.Clone(watched), func(n *snapshot.Namespace) bool { return !argo.admits(project, n.Name) })
+			if len(admitted) > 0 && !project.isEmptied("sourceRepos") {
+				b.link(from, b.project(argo, project), emptyMove)
+				b.syncWithoutDestination(from, argo, project, admitted)
 			}
 		}
-	}
+	})
 }
 
 // ownProject is what an Application gains under a project that its author writes too.
 func (b *builder) ownProject(argo *argoCD) vertex {
 	return b.set(setKey{kind: "own project of " + argo.Subject.String()}, func(set vertex) {
 		how := syncedAs.about("that project")
-		if !argo.impersonates {
+		if !argo.impersonates || argo.fallsBack {
 			b.link(set, b.impersonated(argo.Subject), how)
-			return
 		}
-		b.whereAllowed(argo.Applier, impersonateAccount, scope{}, func(within scope, by *snapshot.Binding) {
-			b.impersonateAccounts(set, within, how.relyingOn(by))
-		})
+		if argo.impersonates {
+			b.whereAllowed(argo.Applier, impersonateAccount, scope{}, func(within scope, by *snapshot.Binding) {
+				b.impersonateAccounts(set, within, how.relyingOn(by))
+			})
+		}
 	})
 }
 
 // project is what an Application gains under one project.
-func (b *builder) project(argo *argoCD, project *snapshot.Custom) vertex {
+func (b *builder) project(argo *argoCD, project *argoProject) vertex {
 	return b.set(setKey{kind: "project of " + argo.Subject.String(), name: project.Name}, func(set vertex) {
-		// The allowed repositories are not kept, since their addresses may hold credentials.
-		assumption := ""
-		if !project.Implied {
-			assumption = "the author controls a source that the project allows"
-		}
-		as := syncedAs.about(project.Title()).assuming(assumption)
-		anyLocal := slices.ContainsFunc(valuesAt(project.Fields, "spec.destinations"), isLocal)
-		if !argo.impersonates && anyLocal && permits(project, "cluster", rbac.APIGroup, snapshot.KindClusterRoleBinding) {
-			b.link(set, b.impersonated(argo.Subject), as)
-			return
-		}
-		for _, namespace := range b.snapshot.Namespaces {
-			if deploysTo(project, namespace.Name) {
-				b.syncInto(set, argo, project, namespace.Name, assumption)
+		destinations := project.destinations(b.snapshot.Namespaces)
+		asItself := !argo.impersonates && len(destinations) > 0
+		for _, destination := range destinations {
+			if !argo.impersonates {
+				break
 			}
+			account, matched := project.syncAccount(destination, "")
+			asItself = asItself || argo.fallsBack && !matched
+			if b.snapshot.Namespace(account.Namespace) != nil {
+				b.syncAs(set, argo, project, account)
+			}
+		}
+		if asItself {
+			b.syncAsItself(set, argo, project)
 		}
 	})
 }
 
-func (b *builder) syncInto(from vertex, argo *argoCD, project *snapshot.Custom, namespace, assumption string) {
-	if argo.impersonates {
-		if account, ok := syncAccount(project, namespace); ok {
-			b.whereAllowed(argo.Applier, impersonateAccount, scope{namespace: account.Namespace, name: account.Name}, func(_ scope, by *snapshot.Binding) {
-				b.link(from, b.impersonated(account), syncedAs.about(project.Title()).assuming(assumption).relyingOn(by))
-			})
-		}
+// syncWithoutDestination follows Applications that name no namespace, so that the account is one of their own.
+func (b *builder) syncWithoutDestination(from vertex, argo *argoCD, project *argoProject, namespaces []*snapshot.Namespace) {
+	if !argo.impersonates || !project.deploysTo("") {
 		return
 	}
-	into := scope{namespace: namespace}
-	if permits(project, "namespace", rbac.APIGroup, snapshot.KindRoleBinding) {
-		b.whereAllowed(argo.Applier, rbac.AllResources.Request(), into, func(_ scope, by *snapshot.Binding) {
-			b.link(from, b.gained(anyRule, rbac.InNamespace(namespace)), syncedWithin.about(project.Title()).assuming(assumption).relyingOn(by))
-		})
-	}
-	if permits(project, "namespace", "", snapshot.KindPod) || permits(project, "namespace", "apps", "Deployment") || permits(project, "namespace", "batch", "Job") {
-		b.whereAllowed(argo.Applier, createPod, into, func(_ scope, by *snapshot.Binding) {
-			b.link(from, b.capability(b.known.runPod, into), makesController.about("Argo CD, in "+project.Title()+",").assuming(assumption).relyingOn(by))
-		})
+	for _, namespace := range namespaces {
+		if account, _ := project.syncAccount("", namespace.Name); account.Namespace == namespace.Name {
+			b.syncAs(from, argo, project, account)
+		}
 	}
 }
 
-// permits reads a project's lists for "cluster" or "namespace" resources. Without an allow list,
-// every namespaced kind is allowed and no cluster-scoped one.
-func permits(project *snapshot.Custom, level, group, kind string) bool {
-	lists := func(entry any) bool { return glob(textAt(entry, "group"), group) && glob(textAt(entry, "kind"), kind) }
-	allowed := valuesAt(project.Fields, "spec."+level+"ResourceWhitelist")
-	return (slices.ContainsFunc(allowed, lists) || level == "namespace" && len(allowed) == 0) &&
-		!slices.ContainsFunc(valuesAt(project.Fields, "spec."+level+"ResourceBlacklist"), lists)
+func (b *builder) syncAs(from vertex, argo *argoCD, project *argoProject, account rbac.Subject) {
+	b.whereAllowed(argo.Applier, impersonateAccount, scope{namespace: account.Namespace, name: account.Name}, func(_ scope, by *snapshot.Binding) {
+		b.link(from, b.impersonated(account), syncedAs.about(project.Title()).assuming(project.assumption()).relyingOn(by))
+	})
+}
+
+// syncAsItself links to what the controller's own permissions gain through the kinds that a project allows.
+func (b *builder) syncAsItself(from vertex, argo *argoCD, project *argoProject) {
+	assumption := project.assumption()
+	if project.permitsClusterKind(rbac.APIGroup, snapshot.KindClusterRoleBinding) {
+		b.link(from, b.impersonated(argo.Subject), syncedAs.about(project.Title()).assuming(assumption))
+		return
+	}
+	how := makesController.about("Argo CD, in " + project.Title() + ",").assuming(assumption)
+	b.syncClusterObjects(from, argo, project, how)
+
+	var into []scope
+	for _, namespace := range b.snapshot.Namespaces {
+		if project.deploysTo(namespace.Name) {
+			into = append(into, scope{namespace: namespace.Name})
+		}
+	}
+	if len(into) == len(b.snapshot.Namespaces) && project.deploysTo(anotherName) {
+		into = []scope{{}}
+	}
+	permitted := map[rbac.Request]bool{}
+	for _, h := range b.heldBy(argo.Applier) {
+		permitted[h.request] = project.permitsNamespaced(h.request.Group, b.kindOf(h.request))
+	}
+	for _, within := range into {
+		gainsAll := false
+		if project.permitsNamespaced(rbac.APIGroup, snapshot.KindRoleBinding) {
+			b.whereAllowed(argo.Applier, rbac.AllResources.Request(), within, func(allowed scope, by *snapshot.Binding) {
+				gainsAll = gainsAll || allowed == within
+				place := cmp.Or(rbac.InNamespace(allowed.namespace), rbac.EveryNamespace)
+				b.link(from, b.gained(anyRule, place), syncedWithin.about(project.Title()).assuming(assumption).relyingOn(by))
+			})
+		}
+		// With every permission in the namespace, only the shorter path through a pod is worth adding.
+		b.createObjectsIn(from, argo.Applier, within, func(r rbac.Request) bool {
+			return permitted[r] && (!gainsAll || slices.Contains(b.known.runPod.requests, r))
+		}, how)
+	}
+}
+
+func (b *builder) syncClusterObjects(from vertex, argo *argoCD, project *argoProject, how *move) {
+	// Every cluster binds this role to everyone, so whoever may change it needs no other.
+	const boundToEveryone = "system:basic-user"
+	anyRole := project.permitsClusterObject(rbac.APIGroup, snapshot.KindClusterRole, boundToEveryone)
+	uses := func(h heldAbility) bool {
+		return h.appliesManifest() && (h.clusterWide || b.snapshot.Catalog.ClusterScoped(h.request.Group, h.request.Resource)) &&
+			project.permitsClusterKind(h.request.Group, b.kindOf(h.request))
+	}
+	changesRole := func(h heldAbility) bool {
+		return h.request.Resource == "clusterroles" && slices.Contains(write, h.request.Verb)
+	}
+	b.delegate(from, argo.Applier, scope{}, func(h heldAbility) bool { return uses(h) && (anyRole || !changesRole(h)) }, how)
+	if anyRole {
+		return
+	}
+	for _, role := range snapshot.InNamespace(b.snapshot.Roles, "") {
+		if project.permitsClusterObject(rbac.APIGroup, role.Kind, role.Name) {
+			b.delegate(from, argo.Applier, scope{role: role.Name}, func(h heldAbility) bool { return h.request.Resource == "clusterroles" && uses(h) }, how)
+		}
+	}
+}
+
+// kindOf returns the kind of a request's resource, also for a controller whose CRDs are not in the input.
+func (b *builder) kindOf(request rbac.Request) string {
+	if resource, known := b.snapshot.Catalog.Lookup(request.Group, request.Resource); known {
+		return resource.Kind
+	}
+	return b.known.kinds[request.Permission().Target()]
 }

@@ -27,6 +27,8 @@ type builder struct {
 	adminRoles        map[*snapshot.Role]*snapshot.Rule
 	admission         admission
 	pods              podIndex
+	held              map[rbac.Subject][]heldAbility
+	customs           map[string][]*snapshot.Custom
 	// latest saves a lookup for each of an account's pods, which come together.
 	latest struct {
 		account rbac.Subject
@@ -61,13 +63,14 @@ func newBuilder(a *access.Authorizer, options Options) *builder {
 	b := &builder{
 		Graph: &Graph{
 			authorizer: a, snapshot: s, subjects: subjects,
-			vertices:   append(make([]vertexInfo, 0, 4*len(subjects)), vertexInfo{}, vertexInfo{kind: gainedRole, label: clusterAdminName}),
-			edges:      make([]edge, 0, 6*len(subjects)+3*len(s.Workloads)),
-			sources:    make([]vertex, len(subjects)),
-			identities: make(map[identityKey]vertex, len(subjects)),
-			gains:      map[gain]vertex{},
-			absent:     map[rbac.Subject]vertex{},
-			podRunners: map[string]vertex{},
+			vertices:    append(make([]vertexInfo, 0, 4*len(subjects)), vertexInfo{}, vertexInfo{kind: gainedRole, label: clusterAdminName}),
+			edges:       make([]edge, 0, 6*len(subjects)+3*len(s.Workloads)),
+			sources:     make([]vertex, len(subjects)),
+			identities:  make(map[identityKey]vertex, len(subjects)),
+			gains:       map[gain]vertex{},
+			absent:      map[rbac.Subject]vertex{},
+			podRunners:  map[string]vertex{},
+			extraGroups: options.Subjects,
 		},
 		options:           options,
 		capabilities:      make(map[capability]vertex, 2*len(s.Bindings)),
@@ -78,6 +81,8 @@ func newBuilder(a *access.Authorizer, options Options) *builder {
 		adminRoles:        map[*snapshot.Role]*snapshot.Rule{},
 		admission:         readAdmission(s),
 		pods:              indexPods(s),
+		held:              map[rbac.Subject][]heldAbility{},
+		customs:           map[string][]*snapshot.Custom{},
 	}
 	for _, role := range snapshot.InNamespace(s.Roles, "") {
 		if rule := adminRule(role); rule != nil {

@@ -49,7 +49,9 @@ func (s *solution) describeSteps(source vertex, pathStart []edgeID, start vertex
 }
 
 func (d stepDraft) joined(other stepDraft) stepDraft {
-	d.moves, d.partner, d.pod = slices.Concat(d.moves, other.moves), other.actor, cmp.Or(d.pod, other.pod)
+	// The two halves may start with the same moves.
+	added := slices.DeleteFunc(slices.Clone(other.moves), func(how *move) bool { return slices.Contains(d.moves, how) })
+	d.moves, d.partner, d.pod = slices.Concat(d.moves, added), other.actor, cmp.Or(d.pod, other.pod)
 	if other.route == "" {
 		d.uses = slices.Concat(d.uses, other.uses)
 		return d

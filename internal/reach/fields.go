@@ -36,3 +36,11 @@ func textsAt(value any, path string) []string {
 func textAt(value any, path string) string {
 	return append(textsAt(value, path), "")[0]
 }
+
+func valuesAtAny(value any, paths []string) []any {
+	var all []any
+	for _, path := range paths {
+		all = append(all, valuesAt(value, path)...)
+	}
+	return all
+}

@@ -1,12 +1,41 @@
 package reach
 
 import (
+	"slices"
+
+	"leastwise/internal/access"
 	"leastwise/internal/diag"
+	"leastwise/internal/rbac"
 )
 
-// Gaps returns what the files leave unknown about paths to the target: the accounts that they bind
-// without defining, and that would give someone a path if they existed.
+// Gaps returns what is unknown about everyone's paths to the target.
 func (g *Graph) Gaps(to Target) []diag.Gap {
+	found := g.solutionFor(to)
+	var authors []rbac.User
+	for i, subject := range g.subjects {
+		if !found.solved(g.sources[i]) && slices.ContainsFunc(g.authorizer.AttachedTo(subject), func(a access.Attachment) bool { return !a.IsBuiltIn() }) {
+			authors = append(authors, subject.User())
+		}
+	}
+	return diag.SortGaps(append(g.undefinedAccounts(to), g.unknownControllerGaps(authors, found)...))
+}
+
+// GapsFrom is like Gaps, for one subject and the identities that it can become.
+func (g *Graph) GapsFrom(from rbac.Subject, to Target) []diag.Gap {
+	found := g.solutionFor(to)
+	var authors []rbac.User
+	if !found.solved(g.sourceOf(from)) {
+		authors = append(authors, from.User(g.extraGroups[from]...))
+		for _, reached := range g.Reach(from) {
+			authors = append(authors, reached.Subject.User())
+		}
+	}
+	return diag.SortGaps(append(g.undefinedAccounts(to), g.unknownControllerGaps(authors, found)...))
+}
+
+// undefinedAccounts returns a gap for each account that the files bind without defining, and that
+// would give someone a path if it existed.
+func (g *Graph) undefinedAccounts(to Target) []diag.Gap {
 	if g.snapshot.Cluster != nil {
 		return nil
 	}
@@ -19,7 +48,7 @@ func (g *Graph) Gaps(to Target) []diag.Gap {
 				"%s is bound but not defined, so Leastwise assumes that it does not exist; if it exists, more subjects have a path to %s", account, to))
 		}
 	}
-	return diag.SortGaps(gaps)
+	return gaps
 }
 
 // wouldOpen reports whether an identity that has no path leads to the vertex.

@@ -34,7 +34,10 @@ type Graph struct {
 	identities map[identityKey]vertex
 	gains      map[gain]vertex
 	// podRunners are the capabilities to run a pod, by namespace.
-	podRunners map[string]vertex
+	podRunners    map[string]vertex
+	secretReaders []secretReader
+	// extraGroups is Options.Subjects.
+	extraGroups map[rbac.Subject][]string
 	// absent holds the accounts that are bound but do not exist, each with the waypoint at which
 	// the routes to its token stop.
 	absent   map[rbac.Subject]vertex

@@ -16,7 +16,10 @@ type IndirectPath struct {
 	Steps []Step
 }
 
-var mountsObject = &move{route: route.Mount, clause: "run a pod that mounts the object"}
+var (
+	mountsObject = &move{route: route.Mount, clause: "run a pod that mounts the object"}
+	readsSent    = &move{route: route.Applier, clause: "read it"}
+)
 
 // Indirect returns the subjects that are not among the query's holders but can become one, gain
 // the permission, or for Secrets and ConfigMaps mount the object. It is sorted by subject.
@@ -65,6 +68,12 @@ func (g *Graph) gainsAllowing(query access.Query) []goal {
 			if inScope(rbac.InNamespace(namespace)) {
 				goals = append(goals, goal{v, mountsObject})
 			}
+		}
+	}
+	for _, reader := range g.secretReaders {
+		asked := query.Verb == "get" && query.Group == "" && query.Resource == "secrets"
+		if asked && inScope(rbac.InNamespace(reader.namespace)) && fits(reader.name, query.Name) {
+			goals = append(goals, goal{reader.vertex, readsSent})
 		}
 	}
 	slices.SortFunc(goals, func(a, b goal) int { return cmp.Compare(a.at, b.at) })

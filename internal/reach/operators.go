@@ -1,32 +1,24 @@
 package reach
 
 import (
-	"bytes"
-	_ "embed"
-	"errors"
-	"io"
-	"path"
-	"regexp"
-	"slices"
-	"strconv"
-	"strings"
-	"sync"
-
-	"go.yaml.in/yaml/v3"
-
-	"leastwise/internal/diag"
-	"leastwise/internal/reach/route"
+	"leastwise/internal/lists"
+	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
 
 // Operator is a controller that acts for whoever can write its objects.
 type Operator struct {
-	Name      string      `yaml:"name"`
-	Product   string      `yaml:"product"`
-	Recognise Recognition `yaml:"recognise"`
-	// Acts is Applies, RunsPods or SyncsProjects.
-	Acts    string       `yaml:"acts"`
-	Objects []ObjectKind `yaml:"objects"`
+	Name    string `yaml:"name"`
+	Product string `yaml:"product"`
+	// SourceRead is the version of the controller whose source the record describes.
+	SourceRead string      `yaml:"sourceRead"`
+	Recognise  Recognition `yaml:"recognise"`
+	// Action is its main action, if it has one, and Actions are the others.
+	Action  `yaml:",inline"`
+	Actions []Action `yaml:"actions"`
+	// Harmless are the resources that it watches and that give their authors nothing.
+	Harmless []string `yaml:"harmless"`
+
 	// AccountField is where an object names an account of its own namespace to be applied as.
 	AccountField string `yaml:"accountField"`
 	// RemoteFields are set in an object that is applied to another cluster.
@@ -34,13 +26,19 @@ type Operator struct {
 	// Sources are the resources that objects take their manifests from.
 	Sources []string      `yaml:"sources"`
 	Flags   OperatorFlags `yaml:"flags"`
-	// RestrictedBy is a setting beside the controller that limits objects in ways not evaluated here.
-	RestrictedBy struct {
-		ConfigMap string `yaml:"configMap"`
-		Key       string `yaml:"key"`
-	} `yaml:"restrictedBy"`
 	// Lockdown lists the flags that keep tenants apart.
 	Lockdown []Setting `yaml:"lockdown"`
+}
+
+func (o *Operator) allActions() []*Action {
+	var all []*Action
+	if o.Acts != "" {
+		all = append(all, &o.Action)
+	}
+	for i := range o.Actions {
+		all = append(all, &o.Actions[i])
+	}
+	return all
 }
 
 // Recognition picks out an Operator's workload. Any one of Images, Names and Labels is enough.
@@ -48,10 +46,63 @@ type Recognition struct {
 	// Images are parts of an image's name, and NotImages those that rule a container out.
 	Images    []string `yaml:"images"`
 	NotImages []string `yaml:"notImages"`
-	// Names are those of the workload, the container or its program.
-	Names []string `yaml:"names"`
+	// Names are those of the workload, the container or its program. NotNames rule a container out.
+	Names    []string `yaml:"names"`
+	NotNames []string `yaml:"notNames"`
 	// Labels must all be on the workload.
 	Labels map[string]string `yaml:"labels"`
+	// BuiltInto names the distributions whose server runs the controller itself, with no workload.
+	BuiltInto []string `yaml:"builtInto"`
+}
+
+// Action is one thing that an Operator does for whoever writes some of its objects.
+type Action struct {
+	// Acts is one of route.Acts.
+	Acts    string       `yaml:"acts"`
+	Objects []ObjectKind `yaml:"objects"`
+	// With are further kinds, one of which the author must write too.
+	With []ObjectKind `yaml:"with"`
+	// Through is set where an object counts only if another, existing object picks it up.
+	Through Through `yaml:"through"`
+	// Assuming is what must also be true, and cannot be seen.
+	Assuming string `yaml:"assuming"`
+
+	// Creates is the workload resource with which it runs pods; "" is pods.
+	Creates string `yaml:"creates"`
+	// Confined is set where it creates objects only in the namespace of the author's object.
+	Confined bool `yaml:"confined"`
+	// AnyNamespace is set where it acts in any namespace, not only in that of the author's object.
+	AnyNamespace bool `yaml:"anyNamespace"`
+	// NamespaceFlag, written NAME=DEFAULT, holds the namespace in which it acts.
+	NamespaceFlag string `yaml:"namespaceFlag"`
+	// RoleFlag holds the ClusterRole that it grants.
+	RoleFlag string `yaml:"roleFlag"`
+	// ReferenceFields are where an applied object has the kind, namespace and name of its source.
+	ReferenceFields []string `yaml:"referenceFields"`
+	// VerifyFields are set in an applied object that takes only signed manifests.
+	VerifyFields []string `yaml:"verifyFields"`
+
+	Watches Watches `yaml:"watches"`
+	// OffWith is a switch that turns the action off, and OnlyWith one without which it is off.
+	OffWith  string `yaml:"offWith"`
+	OnlyWith string `yaml:"onlyWith"`
+	// FixedIn is the first release without the action, and any older ones that got the same fix.
+	FixedIn []string `yaml:"fixedIn"`
+	// RestrictedBy is a setting beside the controller that limits objects in ways not evaluated here.
+	RestrictedBy ConfigMapKey `yaml:"restrictedBy"`
+}
+
+// ConfigMapKey is a setting in the controller's namespace.
+type ConfigMapKey struct {
+	ConfigMap string `yaml:"configMap"`
+	Key       string `yaml:"key"`
+}
+
+func (k ConfigMapKey) in(s *snapshot.Snapshot, namespace string) string {
+	if found := s.ConfigMap(namespace, k.ConfigMap); found != nil {
+		return found.Data[k.Key]
+	}
+	return ""
 }
 
 // ObjectKind is a kind of object that an Operator acts on.
@@ -61,6 +112,58 @@ type ObjectKind struct {
 	Kind     string `yaml:"kind"`
 	// Editable is set where changing an existing object is as good as creating one.
 	Editable bool `yaml:"editable"`
+	// EditOnly is set where a new object gives nothing, because nothing refers to it.
+	EditOnly bool `yaml:"editOnly"`
+	// ClusterScoped is set for a kind that has no namespace.
+	ClusterScoped bool `yaml:"clusterScoped"`
+	// Names are the only objects that count. They come with the controller, so they exist.
+	Names []string `yaml:"names"`
+	// Partial is set where the controller does more with the kind than the record says.
+	Partial bool `yaml:"partial"`
+	// Relays is set for a source that takes its manifests from another source of its namespace.
+	Relays bool `yaml:"relays"`
+}
+
+// Titles returns the kind, or each of its named objects.
+func (k ObjectKind) Titles() []string {
+	if len(k.Names) == 0 {
+		return []string{k.Kind}
+	}
+	return lists.Map(k.Names, func(name string) string { return k.Kind + " " + name })
+}
+
+func (k ObjectKind) describes(object *snapshot.Custom) bool {
+	group, _ := rbac.ParseTarget(k.Resource)
+	return object.Kind == k.Kind && object.Group == group
+}
+
+// Through describes the existing objects that pick up an author's object.
+type Through struct {
+	Objects []ObjectKind `yaml:"objects"`
+	// AccountField names the account, in the existing object's namespace, that is then used.
+	AccountField string `yaml:"accountField"`
+	// SelectorField must be set, whatever it selects: the author chooses the labels.
+	SelectorField string `yaml:"selectorField"`
+	// NamespaceSelectorField selects namespaces. Without it, only the object's own counts.
+	NamespaceSelectorField string `yaml:"namespaceSelectorField"`
+	// OffWith are fields, written PATH=true or PATH=false, any of which turns the action off.
+	OffWith []string `yaml:"offWith"`
+}
+
+// Watches says which settings limit the namespaces whose objects count. Values are lists with commas.
+type Watches struct {
+	// Flags and then Variable are tried in order, and the first that is set counts.
+	Flags    []string `yaml:"flags"`
+	Variable string   `yaml:"variable"`
+	// Own is set where, without any of those, only the controller's own namespace counts.
+	Own bool `yaml:"own"`
+	// ExceptFlag holds namespaces that do not count, unless one of Flags is set.
+	ExceptFlag string `yaml:"exceptFlag"`
+	// ExceptIn is a setting in which the first group of Pattern finds wildcards for such namespaces.
+	ExceptIn struct {
+		ConfigMapKey `yaml:",inline"`
+		Pattern      string `yaml:"pattern"`
+	} `yaml:"exceptIn"`
 }
 
 // OperatorFlags name the container flags that change what an Operator does, without their dashes.
@@ -79,187 +182,4 @@ type OperatorFlags struct {
 type Setting struct {
 	Flag   string `yaml:"flag"`
 	Effect string `yaml:"effect"`
-}
-
-//go:embed operators.yaml
-var operatorTable []byte
-
-var builtInOperators = sync.OnceValue(func() []Operator {
-	operators, err := ParseOperators("operators.yaml", operatorTable)
-	if err != nil {
-		panic(err) // The table is part of the program, and every test reads it.
-	}
-	return operators
-})
-
-func withBuiltInOperators(extra []Operator) []Operator {
-	all := slices.Clone(builtInOperators())
-	for _, operator := range extra {
-		all = append(slices.DeleteFunc(all, func(o Operator) bool { return o.Name == operator.Name }), operator)
-	}
-	return all
-}
-
-const operatorTableVersion = 1
-
-// ParseOperators reads a table of operators. file is for messages.
-func ParseOperators(file string, data []byte) ([]Operator, error) {
-	var outline struct {
-		Version   int         `yaml:"version"`
-		Operators []yaml.Node `yaml:"operators"`
-	}
-	if err := yaml.Unmarshal(data, &outline); err != nil {
-		return nil, tableError(file, err)
-	}
-	switch {
-	case outline.Version > operatorTableVersion:
-		return nil, diag.Errorf(diag.Position{File: file}, "this table of operators has version %d, but this Leastwise reads only up to version %d",
-			outline.Version, operatorTableVersion).WithRemedy("upgrade leastwise")
-	case outline.Version != operatorTableVersion || len(outline.Operators) == 0:
-		return nil, diag.Errorf(diag.Position{File: file}, "not a table of operators").
-			WithRemedy("it needs \"version: %d\" and a list under \"operators\"", operatorTableVersion)
-	}
-	var table struct {
-		Version   int        `yaml:"version"`
-		Operators []Operator `yaml:"operators"`
-	}
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&table); err != nil {
-		return nil, tableError(file, err)
-	}
-	if more := new(any); !errors.Is(decoder.Decode(more), io.EOF) && *more != nil {
-		return nil, diag.Errorf(diag.Position{File: file}, "a table of operators must be one YAML document, but this file has several")
-	}
-	for i := range table.Operators {
-		if problem := table.Operators[i].problem(); problem != "" {
-			return nil, diag.Errorf(diag.Position{File: file, Line: outline.Operators[i].Line}, "operator %q %s", table.Operators[i].Name, problem)
-		}
-	}
-	return table.Operators, nil
-}
-
-var (
-	yamlLine     = regexp.MustCompile(`line (\d+): (.*)`)
-	unknownField = regexp.MustCompile(`field (\S+) not found in type .*`)
-	wrongType    = regexp.MustCompile(`cannot unmarshal !!(\w+).* into .*`)
-)
-
-func tableError(file string, err error) error {
-	at, message := diag.Position{File: file}, err.Error()
-	if found := yamlLine.FindStringSubmatch(message); found != nil {
-		at.Line, _ = strconv.Atoi(found[1])
-		message = unknownField.ReplaceAllString(found[2], `unknown field "$1"`)
-		message = wrongType.ReplaceAllString(message, "a value of the wrong type ($1)")
-	}
-	return diag.Errorf(at, "%s", message).WithRemedy("docs/escalation-paths.md describes the table of operators")
-}
-
-func (o *Operator) problem() string {
-	isSwitch := func(flag string) bool {
-		return flag == "" || strings.HasSuffix(flag, "=true") || strings.HasSuffix(flag, "=false")
-	}
-	switch r := o.Recognise; {
-	case o.Name == "":
-		return "has no name"
-	case len(r.Images)+len(r.Names)+len(r.Labels) == 0 || slices.Contains(r.Images, ""):
-		return "needs images, names or labels under recognise"
-	case !slices.Contains([]string{route.Applies, route.RunsPods, route.SyncsProjects}, o.Acts):
-		return "needs acts: " + route.Applies + ", " + route.RunsPods + " or " + route.SyncsProjects
-	case len(o.Objects) == 0 || slices.ContainsFunc(o.Objects, func(k ObjectKind) bool { return k.Kind == "" || !strings.Contains(k.Resource, ".") }):
-		return "needs objects, each with a kind and a resource written as resource.group"
-	case !isSwitch(o.Flags.OwnNamespace) || !isSwitch(o.Flags.LocalSources):
-		return "needs ownNamespace and localSources written as NAME=true or NAME=false"
-	default:
-		return ""
-	}
-}
-
-// container returns the workload's container that is the operator, if any.
-func (r *Recognition) container(w *snapshot.Workload) *snapshot.Container {
-	var first *snapshot.Container
-	for i := range w.Pod.Containers {
-		c := &w.Pod.Containers[i]
-		inImage := func(part string) bool { return strings.Contains(c.Image, part) }
-		if slices.ContainsFunc(r.NotImages, inImage) {
-			continue
-		}
-		if slices.ContainsFunc(r.Images, inImage) || slices.Contains(r.Names, c.Name) || slices.Contains(r.Names, program(c)) {
-			return c
-		}
-		if i == 0 {
-			first = c
-		}
-	}
-	labelled := len(r.Labels) > 0
-	for key, value := range r.Labels {
-		labelled = labelled && w.Labels[key] == value
-	}
-	if labelled || slices.Contains(r.Names, w.Name) {
-		return first
-	}
-	return nil
-}
-
-func program(c *snapshot.Container) string {
-	for _, words := range [...][]string{c.Command, c.Args} {
-		if len(words) > 0 {
-			return path.Base(words[0])
-		}
-	}
-	return ""
-}
-
-// commandLine is a container's words.
-type commandLine []string
-
-// value returns the last value that a flag is given.
-func (c commandLine) value(flag string) string {
-	last := ""
-	c.each(flag, func(value string, hasValue bool, next string) {
-		if hasValue {
-			last = value
-		} else {
-			last = next
-		}
-	})
-	return last
-}
-
-// switched reports whether a switch, written NAME=true or NAME=false, is given so.
-func (c commandLine) switched(setting string) bool {
-	flag, wanted, _ := strings.Cut(setting, "=")
-	matches := false
-	c.each(flag, func(value string, hasValue bool, _ string) {
-		on, err := strconv.ParseBool(value)
-		matches = !hasValue && wanted == "true" || err == nil && strconv.FormatBool(on) == wanted
-	})
-	return matches
-}
-
-// has reports whether a flag of a lockdown is set: a switch as written, any other to some value.
-func (c commandLine) has(setting Setting) bool {
-	flag, value, hasValue := strings.Cut(strings.TrimLeft(setting.Flag, "-"), "=")
-	switch {
-	case !hasValue:
-		return c.switched(flag + "=true")
-	case value == "true" || value == "false":
-		return c.switched(flag + "=" + value)
-	default:
-		return c.value(flag) != ""
-	}
-}
-
-func (c commandLine) each(flag string, visit func(value string, hasValue bool, next string)) {
-	for i, word := range c {
-		name, value, hasValue := strings.Cut(strings.TrimLeft(word, "-"), "=")
-		if flag == "" || name != flag || !strings.HasPrefix(word, "-") {
-			continue
-		}
-		next := ""
-		if i+1 < len(c) {
-			next = c[i+1]
-		}
-		visit(value, hasValue, next)
-	}
 }

@@ -9,10 +9,11 @@ import (
 type Applier struct {
 	Name    string `json:"name"`
 	Product string `json:"product,omitempty"`
-	// Acts is applies, runs-pods or syncs-projects. Kinds are the kinds of object that the controller acts on.
-	Acts     string   `json:"acts"`
-	Kinds    []string `json:"kinds"`
-	Workload Workload `json:"workload"`
+	// Acts and Kinds are those of the first of the actions.
+	Acts     string          `json:"acts"`
+	Kinds    []string        `json:"kinds"`
+	Actions  []ApplierAction `json:"actions"`
+	Workload Workload        `json:"workload"`
 	// Namespace is the only namespace that the controller watches. It is absent if the controller watches all
 	// namespaces.
 	Namespace      string `json:"namespace,omitempty"`
@@ -23,6 +24,17 @@ type Applier struct {
 	// Lockdown lists the flags that a tenant lockdown requires and that the controller does not have.
 	Lockdown []FlagSetting   `json:"lockdown"`
 	Objects  []AppliedObject `json:"objects"`
+}
+
+// ApplierAction is one thing that a controller does for the subjects that can write some kinds of object.
+type ApplierAction struct {
+	// Acts is the kind of action, such as applies, runs-pods or reads-secrets.
+	Acts  string   `json:"acts"`
+	Kinds []string `json:"kinds"`
+	// Namespaces are the only namespaces whose objects count, if the controller's settings list some.
+	Namespaces []string `json:"namespaces,omitempty"`
+	// Confined is true if the controller creates objects only in the namespace of the author's object.
+	Confined bool `json:"confined,omitempty"`
 }
 
 // FlagSetting is a flag to set, and what it does.

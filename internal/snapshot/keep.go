@@ -23,15 +23,22 @@ func KeepsAnnotation(key string) bool {
 // ConfigMapKeys names the ConfigMaps that an analysis reads, in any namespace, and their keys.
 var ConfigMapKeys = map[string][]string{
 	"aws-auth":                      {"mapRoles", "mapUsers"},
-	"argocd-cm":                     {"application.sync.impersonation.enabled"},
+	"argocd-cm":                     {"application.sync.impersonation.enabled", "application.sync.impersonation.enforced", "cluster.inClusterEnabled", "globalProjects"},
+	"kyverno":                       {"resourceFilters"},
 	"argocd-cmd-params-cm":          {"application.namespaces"},
 	"workflow-controller-configmap": {"workflowRestrictions"},
 }
+
+// OptionalConfigMaps are those that can only close a path, each with the API group without which it is not needed.
+var OptionalConfigMaps = map[string]string{"kyverno": "kyverno.io"}
 
 // CustomKind is a kind that is kept as a Custom.
 type CustomKind struct {
 	Group, Kind, Resource string
 	Namespaced            bool
+	// Optional is set where an analysis makes an assumption if it cannot see the objects, so that
+	// its answer is complete without them.
+	Optional bool
 	// Fields are dotted paths. A path leads through every element of a list.
 	Fields []string
 }
@@ -74,16 +81,33 @@ func (s *Snapshot) CustomOf(w *Workload) *Custom {
 
 // CustomKinds are the kinds that an analysis reads beyond the typed ones.
 var CustomKinds = []CustomKind{
-	{"kustomize.toolkit.fluxcd.io", "Kustomization", "kustomizations", true,
-		[]string{"spec.serviceAccountName", "spec.kubeConfig.secretRef.name", "spec.kubeConfig.configMapRef.name", "spec.suspend"}},
-	{"helm.toolkit.fluxcd.io", "HelmRelease", "helmreleases", true,
-		[]string{"spec.serviceAccountName", "spec.kubeConfig.secretRef.name", "spec.kubeConfig.configMapRef.name", "spec.suspend"}},
-	{"argoproj.io", "Application", "applications", true, []string{"spec.project", "spec.destination"}},
-	{"argoproj.io", "AppProject", "appprojects", true, []string{
-		"spec.destinations", "spec.sourceNamespaces", "spec.destinationServiceAccounts",
+	{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization", Resource: "kustomizations", Namespaced: true,
+		Fields: slices.Concat(fluxFields, referenceAt("spec.sourceRef"))},
+	{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease", Resource: "helmreleases", Namespaced: true,
+		Fields: slices.Concat(fluxFields, referenceAt("spec.chartRef"), referenceAt("spec.chart.spec.sourceRef"), []string{"spec.chart.spec.verify.provider"})},
+	{Group: "argoproj.io", Kind: "Application", Resource: "applications", Namespaced: true, Fields: []string{"spec.project", "spec.destination"}},
+	{Group: "argoproj.io", Kind: "AppProject", Resource: "appprojects", Namespaced: true, Fields: []string{
+		"spec.destinations", "spec.sourceNamespaces", "spec.destinationServiceAccounts", "spec.permitOnlyProjectScopedClusters",
+		"spec.signatureKeys.keyID", "spec.sourceIntegrity.git.policies.gpg.mode",
 		"spec.clusterResourceWhitelist", "spec.clusterResourceBlacklist", "spec.namespaceResourceWhitelist", "spec.namespaceResourceBlacklist"}},
-	{"admissionregistration.k8s.io", "ValidatingWebhookConfiguration", "validatingwebhookconfigurations", false,
-		[]string{"webhooks.name", "webhooks.rules"}},
-	{"admissionregistration.k8s.io", "ValidatingAdmissionPolicy", "validatingadmissionpolicies", false,
-		[]string{"spec.matchConstraints.resourceRules"}},
+	{Group: "monitoring.coreos.com", Kind: "Prometheus", Resource: "prometheuses", Namespaced: true, Optional: true, Fields: prometheusFields},
+	{Group: "monitoring.coreos.com", Kind: "PrometheusAgent", Resource: "prometheusagents", Namespaced: true, Optional: true, Fields: prometheusFields},
+	{Group: "operators.coreos.com", Kind: "OperatorGroup", Resource: "operatorgroups", Namespaced: true, Optional: true, Fields: []string{"spec.serviceAccountName"}},
+	{Group: "admissionregistration.k8s.io", Kind: "ValidatingWebhookConfiguration", Resource: "validatingwebhookconfigurations",
+		Fields: []string{"webhooks.name", "webhooks.rules"}},
+	{Group: "admissionregistration.k8s.io", Kind: "ValidatingAdmissionPolicy", Resource: "validatingadmissionpolicies",
+		Fields: []string{"spec.matchConstraints.resourceRules"}},
+}
+
+var (
+	fluxFields       = []string{"spec.serviceAccountName", "spec.kubeConfig.secretRef.name", "spec.kubeConfig.configMapRef.name", "spec.suspend"}
+	prometheusFields = []string{
+		"spec.serviceAccountName", "spec.automountServiceAccountToken", "spec.arbitraryFSAccessThroughSMs.deny",
+		"spec.serviceMonitorSelector", "spec.serviceMonitorNamespaceSelector", "spec.podMonitorSelector", "spec.podMonitorNamespaceSelector",
+		"spec.probeSelector", "spec.probeNamespaceSelector", "spec.scrapeConfigSelector", "spec.scrapeConfigNamespaceSelector",
+	}
+)
+
+func referenceAt(path string) []string {
+	return []string{path + ".kind", path + ".namespace", path + ".name"}
 }

@@ -85,12 +85,23 @@ func (s served) add(group, version string, resources []metav1.APIResource) []sna
 	return added
 }
 
+func (s served) hasGroup(group string) bool {
+	for resource := range s.versions {
+		if resource.Group == group {
+			return true
+		}
+	}
+	return false
+}
+
 // sources returns the lists that this server has, or may have.
 func (s served) sources() []source {
 	var sources []source
 	for _, source := range allSources() {
 		version := s.versions[schema.GroupResource{Group: source.group, Resource: source.resource}]
 		switch {
+		case source.onlyWith != "" && !s.hasGroup(source.onlyWith):
+			continue
 		case version != "":
 			source.version, source.discovered = version, true
 		case s.broken[source.group] != "":

@@ -16,7 +16,7 @@ func TestTheShippedRolesGrantExactlyWhatIsListed(t *testing.T) {
 	}
 	for _, source := range allSources() {
 		file := "leastwise.yaml"
-		if source.optional {
+		if source.resource == "secrets" {
 			file = "leastwise-secrets.yaml"
 		}
 		needed[file] = append(needed[file], source.request("").Permission())

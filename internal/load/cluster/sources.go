@@ -20,6 +20,8 @@ type source struct {
 	name, secretType string
 	// optional marks a list without which answers are still taken to be complete.
 	optional bool
+	// onlyWith, where set, is an API group without which the list is not needed.
+	onlyWith string
 	// discovered is set where discovery confirmed the version.
 	discovered bool
 }
@@ -53,10 +55,11 @@ var typedSources = []source{
 func allSources() []source {
 	sources := slices.Clone(typedSources)
 	for _, name := range slices.Sorted(maps.Keys(snapshot.ConfigMapKeys)) {
-		sources = append(sources, source{version: "v1", resource: "configmaps", kind: "ConfigMap", namespaced: true, name: name})
+		group, optional := snapshot.OptionalConfigMaps[name]
+		sources = append(sources, source{version: "v1", resource: "configmaps", kind: "ConfigMap", namespaced: true, name: name, optional: optional, onlyWith: group})
 	}
 	for _, custom := range snapshot.CustomKinds {
-		sources = append(sources, source{group: custom.Group, resource: custom.Resource, kind: custom.Kind, namespaced: custom.Namespaced})
+		sources = append(sources, source{group: custom.Group, resource: custom.Resource, kind: custom.Kind, namespaced: custom.Namespaced, optional: custom.Optional})
 	}
 	return sources
 }

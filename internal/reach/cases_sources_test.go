@@ -1,0 +1,42 @@
+package reach_test
+
+import "leastwise/internal/reach/route"
+
+const (
+	gitRepositories  = "gitrepositories.source.toolkit.fluxcd.io"
+	helmRepositories = "helmrepositories.source.toolkit.fluxcd.io"
+	fromFleet        = "sourceRef: {kind: GitRepository, name: fleet, namespace: app$}"
+)
+
+var fluxHelm = controller("example.com/fluxcd/helm-controller")
+
+func helmRelease(spec string) string {
+	return object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "ops$/web", "spec: {"+spec+"}")
+}
+
+var sourcePairs = []pair{
+	{name: "a source must be the one in use", route: route.Applier, both: flux() + kustomization("ops$/fleet", fromFleet),
+		works:   inApp("patch " + gitRepositories + " fleet"),
+		blocked: inApp("patch "+gitRepositories+" other", "patch buckets.source.toolkit.fluxcd.io") + inOps("patch "+gitRepositories)},
+	{name: "a source's status has its address", route: route.Applier, both: flux() + kustomization("ops$/fleet", fromFleet),
+		works: inApp("update " + gitRepositories + "/status")},
+	{name: "a source can be replaced", route: route.Applier, both: flux() + kustomization("ops$/fleet", fromFleet) + inApp("create "+gitRepositories),
+		works: inApp("delete " + gitRepositories)},
+	{name: "a source gives the account of its user", route: route.Applier, both: flux() + inApp("patch "+gitRepositories),
+		works: kustomization("ops$/fleet", "serviceAccountName: root, "+fromFleet), blocked: kustomization("ops$/fleet", "serviceAccountName: plain, "+fromFleet)},
+	{name: "a source gives the default account", route: route.Applier, both: kustomization("ops$/fleet", fromFleet) + inApp("patch "+gitRepositories),
+		works: flux("--default-service-account=root"), blocked: flux(lockdown)},
+	{name: "a source must be in reach", route: route.Applier, both: kustomization("ops$/fleet", fromFleet) + inApp("patch "+gitRepositories),
+		works: flux(), blocked: flux("--no-cross-namespace-refs")},
+	{name: "a source must be for this cluster", route: route.Applier, assumed: true, both: flux() + inApp("patch "+gitRepositories),
+		works:   kustomization("ops$/fleet", "suspend: true, "+fromFleet),
+		blocked: kustomization("ops$/fleet", "kubeConfig: {secretRef: {name: far}}, "+fromFleet)},
+	{name: "an older snapshot names no source", route: route.Applier, assumed: true, both: flux() + inApp("patch "+gitRepositories),
+		works: kustomization("ops$/fleet", "")},
+	{name: "a chart has a source", route: route.Applier, both: fluxHelm + helmRelease("chart: {spec: {sourceRef: {kind: HelmRepository, name: charts}}}"),
+		works: inOps("patch " + helmRepositories), blocked: inApp("patch " + helmRepositories)},
+	{name: "a chart may need a signature", route: route.Applier, assumed: true, works: inOps("patch " + helmRepositories),
+		both: fluxHelm + helmRelease("chart: {spec: {verify: {provider: cosign}, sourceRef: {kind: HelmRepository, name: charts}}}")},
+	{name: "a HelmChart relays a source", route: route.Applier, assumed: true, both: fluxHelm + inOps("patch "+helmRepositories),
+		works: helmRelease("chartRef: {kind: HelmChart, name: web}"), blocked: helmRelease("chartRef: {kind: OCIRepository, name: web}")},
+}

@@ -1,0 +1,98 @@
+package reach
+
+import (
+	"slices"
+	"strings"
+
+	"leastwise/internal/diag"
+	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
+)
+
+var (
+	createsObject = &move{clause: "create {object}"}
+	changesObject = &move{clause: "change {object}"}
+)
+
+// addObjectWriting lets the permissions on some kinds of object lead to writing, in the object's namespace.
+func (t *abilities) addObjectWriting(kinds []ObjectKind, writing *ability) *ability {
+	for _, kind := range kinds {
+		t.kinds[kind.Resource] = kind.Kind
+		if !kind.EditOnly && kind.Names == nil {
+			t.register(ability{requests: requests(create, kind.Resource), names: namesIgnored, clusterWide: kind.ClusterScoped,
+				linkGains: func(b *builder, from vertex, within scope) {
+					b.link(from, b.capability(writing, within), createsObject.about(withArticle(kind.Kind)))
+				}})
+		}
+		if kind.Editable || kind.EditOnly || kind.Names != nil {
+			t.register(ability{requests: requests(write, kind.Resource), only: kind.Names, clusterWide: kind.ClusterScoped,
+				linkGains: func(b *builder, from vertex, within scope) { b.changeObjects(from, kind, within, writing) }})
+		}
+	}
+	return writing
+}
+
+func withArticle(kind string) string {
+	if strings.ContainsAny(kind[:1], "AEIOU") {
+		return "an " + kind
+	}
+	return "a " + kind
+}
+
+func (b *builder) changeObjects(from vertex, kind ObjectKind, covered scope, writing *ability) {
+	anyOfThem := scope{namespace: covered.namespace}
+	for _, name := range kind.Names {
+		if fits(covered.name, name) {
+			b.link(from, b.capability(writing, anyOfThem), changesObject.about(kind.Kind+" "+name))
+			return
+		}
+	}
+	last := ""
+	change := func(object *snapshot.Meta) {
+		if object.Namespace != last && covered.covers(object.Ref()) {
+			last = object.Namespace
+			b.link(from, b.capability(writing, scope{namespace: last}), changesObject.about(object.Title()))
+		}
+	}
+	for _, object := range within(b.objectsOf(kind), covered.namespace, snapshot.InNamespace) {
+		change(&object.Meta)
+	}
+	if b.knowsAll(kind, covered.namespace) {
+		return
+	}
+	group, _ := rbac.ParseTarget(kind.Resource)
+	for _, w := range within(b.pods.templates, covered.namespace, snapshot.InNamespace) {
+		if w.Kind == kind.Kind && w.Group == group {
+			change(&w.Meta)
+		}
+	}
+	b.link(from, b.capability(writing, anyOfThem), changesObject.about(withArticle(kind.Kind)).assuming("such an object exists"))
+}
+
+// objectsOf returns the objects of a kind that the input has, sorted.
+func (b *builder) objectsOf(kind ObjectKind) []*snapshot.Custom {
+	objects, found := b.customs[kind.Resource]
+	if !found {
+		objects = slices.DeleteFunc(slices.Clone(b.snapshot.Customs), func(object *snapshot.Custom) bool { return !kind.describes(object) })
+		b.customs[kind.Resource] = objects
+	}
+	return objects
+}
+
+// knowsAll reports whether objectsOf has every object of a kind in a namespace, or in all for "".
+func (b *builder) knowsAll(kind ObjectKind, namespace string) bool {
+	i := slices.IndexFunc(snapshot.CustomKinds, func(k snapshot.CustomKind) bool { return k.Resource+"."+k.Group == kind.Resource })
+	if i < 0 {
+		return false
+	}
+	kept := snapshot.CustomKinds[i]
+	if !kept.Optional {
+		return true // If these cannot be listed, the whole answer is incomplete.
+	}
+	unlisted := slices.ContainsFunc(b.snapshot.Gaps, func(gap diag.Gap) bool {
+		return gap.Resource == kept.Resource && (namespace == "" || fits(gap.Namespace, namespace))
+	})
+	// An older snapshot has none of them, and does not say so.
+	_, served := b.snapshot.Catalog.Lookup(kept.Group, kept.Resource)
+	return !unlisted && (b.snapshot.Cluster == nil || !served || len(b.objectsOf(kind)) > 0)
+}

@@ -1,0 +1,89 @@
+package reach
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/semver"
+
+	"leastwise/internal/diag/words"
+	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
+)
+
+// container returns the workload's container that is the operator, if any.
+func (r *Recognition) container(w *snapshot.Workload) *snapshot.Container {
+	var first *snapshot.Container
+	for i := range w.Pod.Containers {
+		c := &w.Pod.Containers[i]
+		inImage := func(part string) bool { return imageHas(c.Image, part) }
+		if slices.ContainsFunc(r.NotImages, inImage) || slices.Contains(r.NotNames, c.Name) {
+			continue
+		}
+		if slices.ContainsFunc(r.Images, inImage) || slices.Contains(r.Names, c.Name) || slices.Contains(r.Names, program(c)) {
+			return c
+		}
+		if i == 0 {
+			first = c
+		}
+	}
+	labelled := len(r.Labels) > 0
+	for key, value := range r.Labels {
+		labelled = labelled && w.Labels[key] == value
+	}
+	if labelled || slices.Contains(r.Names, w.Name) {
+		return first
+	}
+	return nil
+}
+
+// imageHas lets a part that ends in ":" match the end of the name, with or without a tag or digest.
+func imageHas(image, part string) bool {
+	ending, isEnding := strings.CutSuffix(part, ":")
+	name, _, _ := strings.Cut(image, "@")
+	return strings.Contains(image, part) || isEnding && strings.HasSuffix(name, ending)
+}
+
+func program(c *snapshot.Container) string {
+	for _, line := range [...][]string{c.Command, c.Args} {
+		if len(line) > 0 {
+			return path.Base(line[0])
+		}
+	}
+	return ""
+}
+
+// inServer reports whether the cluster's server may run the operator itself, and on what assumption.
+// A cluster shows that by its version and its APIs. In files, a role for the API is the only sign.
+func (o *Operator) inServer(s *snapshot.Snapshot, hasWorkload bool) (assumption string, possible bool) {
+	if len(o.Recognise.BuiltInto) == 0 || len(o.allActions()) == 0 {
+		return "", false
+	}
+	group, _ := rbac.ParseTarget(o.allActions()[0].Objects[0].Resource)
+	served := s.Catalog.HasGroup(group)
+	if s.Cluster != nil && slices.ContainsFunc(o.Recognise.BuiltInto, func(name string) bool {
+		return strings.Contains(s.Cluster.Version, "+"+strings.ToLower(name))
+	}) {
+		return "", served
+	}
+	named := s.Cluster == nil && slices.ContainsFunc(s.Roles, func(role *snapshot.Role) bool {
+		return slices.ContainsFunc(role.Rules, func(rule snapshot.Rule) bool { return slices.Contains(rule.APIGroups, group) })
+	})
+	return "the cluster is " + words.Join(o.Recognise.BuiltInto, "or") + ", whose server runs that controller", !hasWorkload && (served || named)
+}
+
+var releaseTag = regexp.MustCompile(`:v?(\d+\.\d+\.\d+)[^:/@]*(@.*)?$`)
+
+// hasFix reports whether an image is known to have a fix, and whether its tag tells at all.
+func hasFix(image string, fixedIn []string) (fixed, known bool) {
+	tag := releaseTag.FindStringSubmatch(image)
+	if tag == nil || tag[1] == "0.0.0" {
+		return false, false
+	}
+	version, newest := "v"+tag[1], slices.MaxFunc(fixedIn, semver.Compare)
+	return slices.ContainsFunc(fixedIn, func(fix string) bool {
+		return semver.Compare(version, fix) >= 0 && (fix == newest || semver.MajorMinor(fix) == semver.MajorMinor(version))
+	}), true
+}
