@@ -39,6 +39,9 @@ func (g *Graph) unknownControllerGaps(authors []rbac.User, found *solution) []di
 		return nil
 	}
 	watchers := g.watchers(found)
+	if len(watchers) == 0 {
+		return nil
+	}
 	type exposure struct {
 		at        diag.Position
 		authors   map[string]bool
@@ -192,6 +195,9 @@ func (g *Graph) watchedBy(role *snapshot.Role, custom []snapshot.APIResource, de
 	var watched []watcher
 	for i := range role.Rules {
 		rule := &role.Rules[i].Rule
+		if !slices.ContainsFunc(rule.APIGroups, func(group string) bool { return !g.snapshot.Catalog.IsBuiltInGroup(group) }) {
+			continue
+		}
 		candidates := slices.Clip(custom)
 		for _, group := range rule.APIGroups {
 			for _, resource := range rule.Resources {
@@ -212,10 +218,13 @@ func (g *Graph) watchedBy(role *snapshot.Role, custom []snapshot.APIResource, de
 
 // unlistedResources names the resources of a group whose CRDs are not in the files. For "*", the other roles tell.
 func (g *Graph) unlistedResources(group, resource string) []snapshot.APIResource {
+	if resource != rbac.Wildcard {
+		return []snapshot.APIResource{{Group: group, Name: resource}}
+	}
 	names := map[string]bool{resource: true}
 	for _, role := range g.snapshot.Roles {
 		for _, rule := range role.Written {
-			if resource == rbac.Wildcard && slices.Contains(rule.APIGroups, group) {
+			if slices.Contains(rule.APIGroups, group) {
 				for _, name := range rule.Resources {
 					names[name] = g.isCustom(group, name)
 				}
