@@ -177,7 +177,7 @@ func (b *builder) project(argo *argoCD, project *argoProject) vertex {
 			}
 			account, matched := project.syncAccount(destination, "")
 			asItself = asItself || argo.fallsBack && !matched
-			if b.snapshot.Namespace(account.Namespace) != nil {
+			if account.Namespace != "" && !strings.Contains(account.Namespace, anotherName) {
 				b.syncAs(set, argo, project, account)
 			}
 		}

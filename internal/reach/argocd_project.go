@@ -8,6 +8,7 @@ import (
 
 	globs "github.com/gobwas/glob"
 
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -19,10 +20,12 @@ const (
 	inClusterName   = "in-cluster"
 )
 
-// argoProject is an AppProject, followed by the global projects that it inherits from.
+// argoProject is an AppProject, with the global projects that it inherits from.
 type argoProject struct {
 	*snapshot.Custom
 	inherited []*snapshot.Custom
+	// patterns are its destinations, once deploysTo has read them.
+	patterns []destinationPattern
 }
 
 // list returns one of the lists that a project inherits.
@@ -40,14 +43,16 @@ func (p *argoProject) isEmptied(field string) bool {
 	return spec[field] != nil && len(p.list(field)) == 0
 }
 
-// glob matches as Argo CD does, where "*" also spans slashes.
-func glob(pattern, value string) bool {
+// globMatcher matches as Argo CD does, where "*" also spans slashes.
+func globMatcher(pattern string) func(string) bool {
 	if pattern == rbac.Wildcard || !strings.ContainsAny(pattern, `*?[{\`) {
-		return pattern == rbac.Wildcard || pattern == value
+		return func(value string) bool { return pattern == rbac.Wildcard || pattern == value }
 	}
 	compiled, err := globs.Compile(pattern)
-	return err == nil && compiled.Match(value)
+	return func(value string) bool { return err == nil && compiled.Match(value) }
 }
+
+func glob(pattern, value string) bool { return globMatcher(pattern)(value) }
 
 // listsNamespace reads a list of namespaces, in which a pattern between slashes is a regular expression.
 func listsNamespace(patterns []string, namespace string) bool {
@@ -60,20 +65,36 @@ func listsNamespace(patterns []string, namespace string) bool {
 	})
 }
 
-// matchField matches a field of a destination, and says whether it is a "!" pattern that refuses the value.
-func matchField(destination any, field, value string) (matches, refuses bool) {
-	pattern, negated := strings.CutPrefix(textAt(destination, field), "!")
-	matches = glob(pattern, value) != negated
-	return matches, negated && !matches
+// fieldPattern is a field of a destination, which "!" negates.
+type fieldPattern struct {
+	matcher func(string) bool
+	negated bool
 }
+
+func readPattern(destination any, field string) fieldPattern {
+	pattern, negated := strings.CutPrefix(textAt(destination, field), "!")
+	return fieldPattern{globMatcher(pattern), negated}
+}
+
+func (p fieldPattern) match(value string) (matches, refuses bool) {
+	matches = p.matcher(value) != p.negated
+	return matches, p.negated && !matches
+}
+
+type destinationPattern struct{ name, server, namespace fieldPattern }
 
 // deploysTo reports whether a project allows a namespace of this cluster.
 func (p *argoProject) deploysTo(namespace string) bool {
+	if p.patterns == nil {
+		p.patterns = lists.Map(p.list("destinations"), func(destination any) destinationPattern {
+			return destinationPattern{readPattern(destination, "name"), readPattern(destination, "server"), readPattern(destination, "namespace")}
+		})
+	}
 	allowed := false
-	for _, destination := range p.list("destinations") {
-		byName, refusesName := matchField(destination, "name", inClusterName)
-		byServer, refusesServer := matchField(destination, "server", inClusterServer)
-		inNamespace, refusesNamespace := matchField(destination, "namespace", namespace)
+	for _, destination := range p.patterns {
+		byName, refusesName := destination.name.match(inClusterName)
+		byServer, refusesServer := destination.server.match(inClusterServer)
+		inNamespace, refusesNamespace := destination.namespace.match(namespace)
 		switch {
 		case (byName || byServer) && inNamespace:
 			allowed = true
