@@ -97,7 +97,8 @@ func TestAppliedAs(t *testing.T) {
 	}
 }
 
-// A snapshot keeps little of a command line and of an object, and that must be enough.
+// A snapshot keeps little of a command line and of an object, and that must be enough. It keeps no
+// literal variable, so it may only show more than files that have one.
 func TestASnapshotGivesTheSamePaths(t *testing.T) {
 	for _, p := range applierPairs {
 		for _, world := range []string{p.works, p.blocked} {
@@ -112,7 +113,8 @@ func TestASnapshotGivesTheSamePaths(t *testing.T) {
 			}
 			want, _ := reach.New(a, reach.Options{}).Path(subject(actor), reach.ClusterAdmin)
 			got, _ := reach.New(server{}.authorizer(objects), reach.Options{}).Path(subject(actor), reach.ClusterAdmin)
-			if sentences(got.Steps) != sentences(want.Steps) || got.Assumed() != want.Assumed() {
+			showsMore := len(want.Steps) == 0 && strings.Contains(stored.String(), `"partial":true`)
+			if !showsMore && (sentences(got.Steps) != sentences(want.Steps) || got.Assumed() != want.Assumed()) {
 				t.Errorf("%s: the files give\n%s\nand the snapshot gives\n%s", p.name, sentences(want.Steps), sentences(got.Steps))
 			}
 		}

@@ -41,8 +41,12 @@ func readArgoCD(s *snapshot.Snapshot, x *Applier) *argoCD {
 	argo.impersonates = setting("application.sync.impersonation.enabled") == "true"
 	argo.fallsBack = setting("application.sync.impersonation.enforced") == "false"
 	argo.remoteOnly = setting("cluster.inClusterEnabled") == "false"
-	enabled := cmp.Or(strings.Join(x.flags.values("application-namespaces"), ","), x.container.Namespaces["ARGOCD_APPLICATION_NAMESPACES"])
-	if enabled == "" || strings.Contains(enabled, "$(") {
+	variable, isKept := x.container.Namespaces["ARGOCD_APPLICATION_NAMESPACES"]
+	enabled := cmp.Or(strings.Join(x.flags.values("application-namespaces"), ","), variable)
+	switch {
+	case enabled == "" && !isKept && x.container.Partial:
+		enabled = rbac.Wildcard // Its value was dropped, so only the projects limit the namespaces.
+	case enabled == "" || strings.Contains(enabled, "$("):
 		enabled = ConfigMapKey{"argocd-cmd-params-cm", "application.namespaces"}.in(s, argo.home)
 	}
 	for pattern := range strings.SplitSeq(enabled, ",") {

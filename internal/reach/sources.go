@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	repointsSource = &move{route: route.Applier, clause: "change {object} as {to}"}
-	replacesSource = &move{route: route.Applier, clause: "delete and create {object} as {to}"}
+	replacesSource = &move{clause: "delete and create {object}"}
+	appliesOthers  = &move{route: route.Applier, clause: "apply other manifests for {object} as {to}"}
 )
 
 // sourceUse is an applied object that may take its manifests from a source.
@@ -32,7 +32,7 @@ func (t *abilities) addSourceWriting(x *Applier, action *ActiveAction) {
 			}
 		}
 		// The status has the address from which the controller downloads the manifests.
-		t.register(ability{requests: requests(write, kind.Resource, kind.Resource+"/status"), linkGains: supplies(repointsSource)})
+		t.register(ability{requests: requests(write, kind.Resource, kind.Resource+"/status"), linkGains: supplies(changesObject)})
 		t.inTwoRequests(t.register(ability{requests: requests(create, kind.Resource)}),
 			t.register(ability{requests: requests([]string{"delete", "deletecollection"}, kind.Resource)}), &ability{linkGains: supplies(replacesSource)})
 	}
@@ -81,12 +81,15 @@ func (b *builder) supply(from vertex, x *Applier, use sourceUse, kind ObjectKind
 	if source.namespace != "" && source.name != "" {
 		title = kind.Kind + " " + source.namespace + "/" + source.name
 	}
-	how = how.about(title + ", and so make " + x.Operator.Name + " apply other manifests for " + use.Object.Title()).assuming(use.assumption)
+	changed, applying := b.addVertex(vertexInfo{}), b.addVertex(vertexInfo{})
+	b.link(from, changed, how.about(title))
+	b.link(changed, applying, makesController.about(x.Operator.Name))
+	how = appliesOthers.about(use.Object.Title()).assuming(use.assumption)
 	if use.As == x.Subject {
-		b.link(from, b.impersonated(use.As), how)
+		b.link(applying, b.impersonated(use.As), how)
 		return
 	}
 	b.whereAllowed(x, impersonateAccount, scope{namespace: use.As.Namespace, name: use.As.Name}, func(_ scope, by *snapshot.Binding) {
-		b.link(from, b.impersonated(use.As), how.relyingOn(by))
+		b.link(applying, b.impersonated(use.As), how.relyingOn(by))
 	})
 }

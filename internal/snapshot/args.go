@@ -12,22 +12,17 @@ var (
 	// A bare flag with one dash is left out, because "-pswordfish" is a value.
 	switchFlag  = regexp.MustCompile(`^(--[a-zA-Z][\w.-]*|--?[a-zA-Z][\w.-]*=(?i:true|false))$`)
 	programPath = regexp.MustCompile(`^[\w./][\w./-]*$`)
-	// watchVariables hold the namespaces that a controller watches.
-	watchVariables = []string{"ARGOCD_APPLICATION_NAMESPACES", "NAMESPACE", "WATCH_NAMESPACE"}
-	namespaceList  = regexp.MustCompile(`^[a-z0-9*?/^$.+()|\[\], -]+$`)
 )
 
 // Redacted returns the container with only what an analysis reads of its command line: the
 // program, switches and the flags that valuedFlag names. Any other argument may be a password, as
-// may any literal environment value but those of watchVariables.
+// may any literal environment value.
 func (c Container) Redacted() Container {
 	redacted := Container{Name: c.Name, Image: c.Image, Partial: c.Partial}
 	for name, value := range c.Namespaces {
 		if value != Reference(name) {
 			redacted.Partial = true
-			if !slices.Contains(watchVariables, name) || !namespaceList.MatchString(value) {
-				continue
-			}
+			continue
 		}
 		if redacted.Namespaces == nil {
 			redacted.Namespaces = map[string]string{}

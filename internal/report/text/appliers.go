@@ -12,10 +12,12 @@ import (
 func appliers(page *Page, found []report.Applier, all bool) {
 	for _, x := range found {
 		page.Heading("Acts for other users: ", applierTitle(x))
-		for _, action := range x.Actions {
+		for i, action := range x.Actions {
 			page.Line(1, actionSummary(x, action))
+			if i == 0 {
+				appliedObjects(page, x.Objects, all)
+			}
 		}
-		appliedObjects(page, x.Objects, all)
 		switch {
 		case len(x.Lockdown) == 0:
 		case x.Open:
