@@ -179,6 +179,7 @@ func drawPacking(t *rapid.T, file drawnFile) drawnFile {
 // However a request is written, wrapped, packed, named or damaged, it is a need or its file is a gap
 // that keeps every permission. Sound files give no such gap, and nothing is made up.
 func TestEveryRequestIsReadOrIsAGap(t *testing.T) {
+	skipIfShort(t)
 	seeded.Check(t, func(rt *rapid.T) {
 		files, drawn := withFile(companions, "audit.log", logOf(request{verb: "list", resource: "secrets", namespace: "first"})), map[string]drawnFile{}
 		for _, folder := range []string{"a", "b", "c"} {

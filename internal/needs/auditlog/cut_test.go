@@ -28,6 +28,7 @@ func cutInBody(r request) string {
 
 // Wherever the cut is, the result is the whole event's or a gap, and from sourceIPs on it is the whole event's.
 func TestACutAtEveryByte(t *testing.T) {
+	skipIfShort(t)
 	r := sample[1]
 	r.as = deployer
 	event, other := asWritten(r), lines([]object{{"message": logOf(sample[0])}})

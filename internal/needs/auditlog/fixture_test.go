@@ -184,3 +184,10 @@ func expect(t testing.TB, got string, want ...string) {
 		t.Errorf("got:\n%s\nwant:\n%s", got, joined)
 	}
 }
+
+// skipIfShort keeps the slow tests out of the run under the race detector.
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
+}

@@ -99,6 +99,7 @@ func gzipped(text string) string {
 }
 
 func TestEveryFormatHoweverSaved(t *testing.T) {
+	skipIfShort(t)
 	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1))
 	if err != nil {
 		t.Fatal(err)
@@ -139,6 +140,9 @@ func TestLongInputInEveryFormat(t *testing.T) {
 	const repeats = 251 // Not round, or a response would seem to have stopped at its limit.
 	for name, format := range formats(slices.Repeat(sample, repeats)) {
 		t.Run(name, func(t *testing.T) {
+			if name != "lines" && name != "CloudWatch" && name != "Splunk CSV" {
+				skipIfShort(t)
+			}
 			profile := mustRead(t, format.text)
 			expect(t, strings.ReplaceAll(summary(profile), "x251", "x1"), sampleSummary...)
 			if got := profile.Logs[0].Requests; got != repeats*len(sample) || len(profile.Gaps) > 0 {

@@ -36,9 +36,7 @@ subjects: [{kind: User, name: dana}]
 
 // readCut relies on the order of a real server's fields, and on when it records a body.
 func TestARealServersLogCutInEveryBody(t *testing.T) {
-	if testing.Short() {
-		t.Skip("starts a server")
-	}
+	skipIfShort(t)
 	policy := filepath.Join(writeFolder(t, map[string]string{"policy": "apiVersion: audit.k8s.io/v1\nkind: Policy\nrules: [{level: RequestResponse, users: [admin]}]\n"}), "policy")
 	cluster := testcluster.Start(t, testcluster.Options{AuditLog: true, Flags: []string{"--audit-policy-file=" + policy}})
 	cluster.Apply(t, danasRole)

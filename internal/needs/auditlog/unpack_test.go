@@ -68,6 +68,7 @@ var zstdEncoder = must(zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1)))
 func zstdPacked(text string) string { return string(zstdEncoder.EncodeAll([]byte(text), nil)) }
 
 func TestPackings(t *testing.T) {
+	skipIfShort(t)
 	first, rest := logOf(sample[:2]...), logOf(sample[2:]...)
 	for name, packed := range map[string]string{
 		"nested":           zipped("a.tar.xz", xzipped(tarred("x/a.log", first, "README", "notes", "b.zip", zipped("b.log.gz", gzipped(rest))))),
@@ -115,6 +116,7 @@ func TestWhatCannotBeUnpackedIsAGapWithItsPlace(t *testing.T) {
 }
 
 func TestPackedDataCutAtEveryByte(t *testing.T) {
+	skipIfShort(t)
 	log := logOf(sample[:2]...)
 	for name, packed := range map[string]string{
 		"gzip": gzipped(log), "zstd": zstdPacked(log), "xz": xzipped(log), "zip": zipped("a", log), "tar": tarred("a", log, "b", log),
