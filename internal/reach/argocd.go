@@ -118,7 +118,7 @@ func (argo *argoCD) applied(application *snapshot.Custom) (Applied, bool) {
 		return Applied{}, false
 	}
 	destination := func(field string) string { return textAt(application.Fields, "spec.destination."+field) }
-	if destination("server") != inClusterServer && destination("name") != inClusterName {
+	if strings.TrimRight(destination("server"), "/") != inClusterServer && destination("name") != inClusterName {
 		return Applied{Why: "it is applied to another cluster"}, true
 	}
 	account, matched := project.syncAccount(destination("namespace"), application.Namespace)

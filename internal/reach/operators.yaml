@@ -442,7 +442,7 @@ operators:
     objects:
     - {resource: backups.velero.io, kind: Backup}
     - {resource: schedules.velero.io, kind: Schedule, editable: true}
-    watches: &velero-namespace {flags: [namespace, n], own: true}
+    watches: &velero-namespace {flags: [namespace, n], variable: VELERO_NAMESPACE, own: true}
   - acts: creates-objects
     objects: &restores [{resource: restores.velero.io, kind: Restore}]
     watches: *velero-namespace

@@ -73,7 +73,11 @@ func (x *Applier) watches(s *snapshot.Snapshot, settings *Watches) watchedNamesp
 			values = x.flags.values(flag)
 		}
 	}
-	list := strings.Trim(cmp.Or(strings.Join(values, ","), x.container.Namespaces[settings.Variable]), `",`)
+	variable := x.container.Namespaces[settings.Variable]
+	if settings.Own && variable == snapshot.Reference(settings.Variable) {
+		variable = "" // Such a variable is how the controller learns its own namespace.
+	}
+	list := strings.Trim(cmp.Or(strings.Join(values, ","), variable), `",`)
 	switch {
 	case list != "":
 		watched.only = x.namespacesIn(list)

@@ -90,9 +90,12 @@ func pathsOfAll(page *Page, paths *report.Paths, all bool) {
 			indirect = append(indirect, path)
 		}
 	}
-	if len(paths.Paths) == 0 {
+	switch {
+	case len(paths.Paths) == 0 && paths.Outcome.Incomplete:
+		Incomplete(page, "The part that was read shows no path to ", Name(paths.To), ".")
+	case len(paths.Paths) == 0:
 		page.Line(0, Good("No subject"), " is or can become ", Name(paths.To), ", except Kubernetes' built-in subjects.")
-	} else {
+	default:
 		page.Line(0, Strong(words.Count(len(direct), "subject is", "subjects are")), " ", Name(paths.To), ", and ",
 			Strong(fmt.Sprint(len(indirect), " more")), " can become it", assumedCount(indirect), ".")
 	}
@@ -211,6 +214,8 @@ func pathsOfOne(page *Page, paths *report.Paths, all bool) {
 		who = Join("An attacker on ", who)
 	}
 	switch {
+	case len(paths.Paths) == 0 && paths.Outcome.Incomplete:
+		Incomplete(page, "In the part that was read, ", Name(paths.From), " has no known path to ", Name(paths.To), ".")
 	case len(paths.Paths) == 0:
 		page.Line(0, who, " has ", Good("no known path"), " to ", Name(paths.To), ".")
 	case paths.Paths[0].Direct:
