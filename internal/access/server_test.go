@@ -36,6 +36,9 @@ func TestAgreesWithTheAPIServer(t *testing.T) {
 
 func compareWorld(t *testing.T, cluster *testcluster.Cluster, version snapshot.Version, seed uint64) (*world, []*authorizationv1.SubjectAccessReview) {
 	w := newWorld(seed)
+	if version.HasPodCertificates() {
+		w.addPodCertificateRequests()
+	}
 	cluster.Apply(t, w.manifests())
 	defer removeWorld(t, cluster, w)
 	model := authorizerFor(t, w.manifests(), snapshot.Options{Version: version})

@@ -1,6 +1,8 @@
 package access_test
 
 import (
+	"crypto/ed25519"
+	"crypto/x509"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -171,6 +173,17 @@ func (w *world) addPods() {
 		}})
 		w.add("storage.k8s.io/v1", "VolumeAttachment", "", name, object{"spec": object{
 			"attacher": "d", "nodeName": w.one(nodes), "source": object{"persistentVolumeName": name}}})
+	}
+}
+
+// addPodCertificateRequests needs 1.37. The server checks what they say only if a kubelet sends them.
+func (w *world) addPodCertificateRequests() {
+	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+	stub, _ := x509.CreateCertificateRequest(nil, &x509.CertificateRequest{}, key)
+	for i, name := range names {
+		w.add("certificates.k8s.io/v1", "PodCertificateRequest", namespaces[i%len(namespaces)], name, object{"spec": object{
+			"signerName": "example.com/signer", "podName": name, "podUID": "a", "serviceAccountName": "app", "serviceAccountUID": "a",
+			"nodeName": w.one(nodes), "nodeUID": "a", "stubPKCS10Request": stub}})
 	}
 }
 

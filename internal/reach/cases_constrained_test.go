@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	"leastwise/internal/access"
+	"leastwise/internal/rbac"
 	"leastwise/internal/reach"
 	"leastwise/internal/reach/route"
 )
@@ -55,6 +57,8 @@ var constrainedPairs = []pair{
 	constrained(pair{name: "a permitted patch creates by apply",
 		steps: []step{asRootSA, apply(podsIn("ops$")+"/new", `{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "new"}, "spec": `+podSpec("root", confined)+`}`), aPodHasRootsToken},
 		both:  asAnyAccountInOps, works: inOps(onAccounts("patch", "pods")), blocked: inOps(onAccounts("update", "pods"))}),
+	constrained(pair{name: "a permitted get starts a WebSocket", steps: []step{asRootSA, connect("GET", podsIn("ops$")+"/root/exec?command=sh&stdout=true")},
+		both: asAnyAccountInOps + rootPod, works: inOps(onAccounts("get", "pods/exec")), blocked: inOps(onAccounts("get", "pods/log"))}),
 	constrained(pair{name: "bind is checked only for the impersonated account", steps: append([]step{asRootSA}, bindsActorAdmin...),
 		both: asAnyAccountInOps, works: everywhere(onAccounts("create", "clusterrolebindings"+rbacAPI)), blocked: everywhere(onAccounts("create", "clusterroles"+rbacAPI))}),
 	constrained(pair{name: "every verb on bindings permits the request too", steps: append([]step{asRootSA}, bindsActorAdmin...),
@@ -109,6 +113,25 @@ func TestOnlyUnlimitedRequestsMakeAnImpersonatorTheSubject(t *testing.T) {
 			grant(plain, "app$", "get,create configmaps")+everywhere(onAccounts(verbs, "*.*")))
 		if _, found := g.Path(subject(actor), reach.Target{Subject: subject(plain)}); found != want {
 			t.Errorf("with %s: found is %t", verbs, found)
+		}
+	}
+}
+
+func TestIndirectHoldersIncludeAConstrainedImpersonator(t *testing.T) {
+	a := server{}.authorizer(parse(t, base+inOps("impersonate:serviceaccount serviceaccounts"+authenticationAPI+" plain")+
+		grant(plain, "", "list,delete configmaps")+inApp(onAccounts("list", "configmaps,services"))))
+	g := reach.New(a, reach.Options{})
+	for query, want := range map[access.Query]bool{
+		{Request: rbac.Request{Verb: "list", Resource: "configmaps", Namespace: "app"}}:   true,
+		{Request: rbac.Request{Verb: "list", Resource: "configmaps"}, AnyScope: true}:     true,
+		{Request: rbac.Request{Verb: "list", Resource: "configmaps"}}:                     false,
+		{Request: rbac.Request{Verb: "list", Resource: "configmaps", Namespace: "ops"}}:   false,
+		{Request: rbac.Request{Verb: "delete", Resource: "configmaps", Namespace: "app"}}: false,
+		{Request: rbac.Request{Verb: "list", Resource: "services", Namespace: "app"}}:     false,
+	} {
+		got := slices.ContainsFunc(g.Indirect(query, a.WhoCan(query)), func(path reach.IndirectPath) bool { return path.Subject == subject(actor) })
+		if got != want {
+			t.Errorf("%+v: the impersonator is listed: %t", query, got)
 		}
 	}
 }

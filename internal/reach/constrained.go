@@ -104,6 +104,7 @@ func (t *abilities) addLimitedActing(modeName string, sent rbac.Request, identit
 			how := &move{route: route.Impersonate, clause: "impersonate {to}, but only to {object}", object: limit.describe(covered)}
 			whom.linkTargets(b, from, within.role, func(from vertex, target rbac.Subject, as mode, assumption string) {
 				b.link(from, limit.identity(b, identityKey{target, as}, covered), how.assuming(assumption))
+				b.noteLimitedWay(limitedWay{from, limit, limitedKey{identityKey{target, as}, covered}}, assumption)
 			})
 		}})
 	}

@@ -38,6 +38,8 @@ type Graph struct {
 	secretReaders []secretReader
 	// extraGroups is Options.Subjects.
 	extraGroups map[rbac.Subject][]string
+	// limitedWays are the uses of constrained impersonation, whether or not they lead to another identity.
+	limitedWays []limitedWay
 	// absent holds the accounts that are bound but do not exist, each with the waypoint at which
 	// the routes to its token stop.
 	absent   map[rbac.Subject]vertex

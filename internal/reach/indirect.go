@@ -35,6 +35,7 @@ func (g *Graph) Indirect(query access.Query, holders []access.Holder) []Indirect
 			}
 		}
 	}
+	goals = append(goals, g.limitedGoals(query, direct)...)
 	found := g.solve(query.Permission().Target(), append(goals, g.gainsAllowing(query)...), certainThenAssumed...)
 	var paths []IndirectPath
 	for _, source := range g.sources {

@@ -37,7 +37,7 @@ func (l *limit) describe(covered scope) string {
 	p := l.sent.Permission()
 	p.Scope, p.Name = rbac.InNamespace(covered.namespace), covered.name
 	if p.Group == rbac.Wildcard && p.Resource == rbac.Wildcard {
-		p.Group, p.Resource = "", "any resource"
+		p.Group, p.Resource = "", "objects"
 	}
 	return p.String()
 }
@@ -221,4 +221,46 @@ func (b *builder) passOnRoles(v vertex, h ownCapability) {
 		}
 		b.link(v, b.gained(attachment.Role, binder{clusterWide: h.clusterWide}.place(place)), how)
 	}
+}
+
+// limitedWay is a vertex from which one may send a limit's request as an identity.
+type limitedWay struct {
+	from  vertex
+	limit *limit
+	limitedKey
+}
+
+var impersonatesForRequest = &move{route: route.Impersonate, clause: "impersonate {object} for this request"}
+
+func (b *builder) noteLimitedWay(way limitedWay, assumption string) {
+	if assumption != "" {
+		assumed := b.addVertex(vertexInfo{})
+		b.link(way.from, assumed, emptyMove.assuming(assumption))
+		way.from = assumed
+	}
+	b.limitedWays = append(b.limitedWays, way)
+}
+
+// limitedGoals returns the vertices from which one may send the query's request as one of its holders.
+func (g *Graph) limitedGoals(query access.Query, holders map[rbac.Subject]bool) []goal {
+	var goals []goal
+	request, found := g.authorizer.Realistic(query.Request), map[vertex]bool{}
+	for _, way := range g.limitedWays {
+		if found[way.from] || !holders[way.subject] || !way.limit.carries(request) || !query.OnlyNamed && !fits(way.covered.name, request.Name) {
+			continue
+		}
+		sent := request
+		if query.AnyScope && way.covered.namespace != "" {
+			sent.Namespace = way.covered.namespace
+			sent = g.authorizer.Realistic(sent)
+		}
+		// A query for any scope may have found the holder in another namespace than the limit's.
+		allowed := sent.Namespace == request.Namespace || query.OnlyNamed || g.authorizer.Allowed(way.subject.User(), sent)
+		cancelled := way.mode == asKubelet && g.authorizer.CancelledForNodes(query.Permission())
+		if allowed && !cancelled && fits(way.covered.namespace, sent.Namespace) {
+			found[way.from] = true
+			goals = append(goals, goal{way.from, impersonatesForRequest.about(way.subject.String())})
+		}
+	}
+	return goals
 }
