@@ -6,6 +6,7 @@ import (
 	"leastwise/internal/access"
 	"leastwise/internal/diag"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
 	"leastwise/internal/snapshot"
 )
 
@@ -52,12 +53,40 @@ func (a *auditor) checkBroadSubject(attachment access.Attachment, worst diag.Sev
 	if len(d.own) == 0 {
 		return nil
 	}
+	if id == nodeWidened {
+		worst = max(worst, a.rankAudiences(d.own))
+	}
 	d.severity = rankBroadSubject(d.rule, subject, worst, !slices.ContainsFunc(d.own, func(held grantedPermission) bool { return !readsOneObject(held.permission) }))
 	finding := d.finding(attachment)
 	if cancelled {
 		finding.Message += " (not counting what NodeRestriction blocks)"
 	}
 	return finding
+}
+
+// rankAudiences ranks the permissions with which a kubelet gets a token for the API server, although
+// a pod has none. It returns zero if there are none.
+func (a *auditor) rankAudiences(held []grantedPermission) (worst diag.Severity) {
+	if !a.snapshot.Version.LimitsNodeTokenAudience() || a.authorizer.Options.NoNodeRestriction {
+		return 0
+	}
+	for _, h := range held {
+		p := h.permission
+		if p.Verb != rbac.VerbTokenAudience || p.Group != "" && p.Group != rbac.Wildcard || p.Resource != rbac.Wildcard && !a.snapshot.IsAPIAudience(p.Resource) {
+			continue
+		}
+		worst = diag.Medium
+		for _, w := range a.snapshot.Workloads {
+			covered := p.Scope.Covers(rbac.InNamespace(w.Namespace)) && (p.Name == "" || p.Name == w.Subject().Name)
+			if !covered || w.Pod.Mirror || a.snapshot.MountsToken(w) {
+				continue
+			}
+			if _, powerful := a.graph.Standing(w.Subject(), reach.ClusterAdmin); powerful {
+				return diag.High
+			}
+		}
+	}
+	return worst
 }
 
 func rankBroadSubject(rule *Rule, subject rbac.Subject, worst diag.Severity, onlyNamedReads bool) diag.Severity {

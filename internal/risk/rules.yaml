@@ -549,7 +549,8 @@
   severity: low
   ranking: >-
     The highest severity with which another rule reports the same grant. No rule counts the permissions
-    that NodeRestriction blocks.
+    that NodeRestriction blocks. Medium if a node may choose the API server's audience for a token, and
+    high if a pod without a token then gives it a path to cluster-admin.
   why: >-
     A request is allowed if any authorizer allows it. The Node authorizer limits a kubelet to the
     objects of its own pods, but does not limit what RBAC grants. NodeRestriction never limits reads.

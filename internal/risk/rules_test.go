@@ -269,6 +269,10 @@ var ruleCases = map[string][]ruleCase{
 	},
 	"node-widened": {
 		{diag.High, "system:node", builtIn("system:node", "group:system:nodes", "")},
+		{diag.High, "any audience for an administrator", grant("group:system:nodes", "", "request-serviceaccounts-token-audience *") +
+			builtIn("cluster-admin", actor, "") + workload("Deployment", "web", "automountServiceAccountToken: false")},
+		{diag.Medium, "any audience", grant("group:system:nodes", "", "request-serviceaccounts-token-audience *")},
+		{diag.Low, "another service's audience", grant("group:system:nodes", "", "request-serviceaccounts-token-audience vault")},
 		{diag.Low, "a harmless read", grant("node:n1", "", "list endpointslices.discovery.k8s.io")},
 		{silent, "cancelled, or held anyway", grant("group:system:nodes", "", "create,delete pods", "patch nodes/status", "create events", "list services")},
 		{silent, "certificate renewal", builtIn("system:certificates.k8s.io:certificatesigningrequests:selfnodeclient", "group:system:nodes", "")},
