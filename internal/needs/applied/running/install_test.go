@@ -16,8 +16,9 @@ import (
 // install is one set of manifests, and the commands that use it.
 type install struct {
 	// path and flags are for Leastwise.
-	path  string
-	flags []string
+	path      string
+	flags     []string
+	namespace string
 	// lives each install, upgrade, wait for and remove the manifests in another way.
 	lives map[string]steps
 	// quick is a life that waits for as little as it can, and reset undoes any part of one.
@@ -42,7 +43,7 @@ func (l *lab) withKubectl(t *testing.T, path, namespace string) install {
 		return slices.Concat(steps{apply(first)}, waits, steps{apply(second), {l.kubectl, "delete", "--timeout=3m", "--ignore-not-found", "-f", second}})
 	}
 	return install{
-		path: path, flags: []string{"--install-namespace", namespace},
+		path: path, namespace: namespace, flags: []string{"--install-namespace", namespace},
 		lives: map[string]steps{"client-side": life(), "server-side": life("--server-side", "--force-conflicts")},
 		quick: steps{{l.kubectl, "apply", "-f", first}, {l.kubectl, "apply", "-f", second}, {l.kubectl, "delete", "--dry-run=server", "-f", second}},
 		reset: steps{{l.kubectl, "delete", "--timeout=3m", "--ignore-not-found", "-f", inside}},
@@ -111,7 +112,7 @@ func (l *lab) withHelm(t *testing.T, chart, namespace, change string) install {
 	rendered, err := l.output(t, l.AdminKubeconfig, helm("template", "test", chart, "--include-crds", "--kube-version", l.Version))
 	must(t, err)
 	return install{
-		path: chart, flags: []string{"--install-namespace", namespace, "--release", "test", "--kube-version", l.Version},
+		path: chart, namespace: namespace, flags: []string{"--install-namespace", namespace, "--release", "test", "--kube-version", l.Version},
 		lives: map[string]steps{"helm": life("--timeout=3m", "--wait", "--create-namespace")},
 		quick: slices.Delete(life("--timeout=20s"), 2, 3),
 		reset: steps{
