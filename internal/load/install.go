@@ -26,6 +26,7 @@ type Release struct {
 	// StorageNamespace is where Helm keeps the release's Secrets. "" is the install namespace.
 	StorageNamespace string
 	Lookups          []Lookup
+	Conditionals     []Conditional
 }
 
 // protectSharedFiles counts a file that several installs use as rendered, because an edit for one would

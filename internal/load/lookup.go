@@ -14,3 +14,13 @@ type Lookup struct {
 	Lists bool
 	diag.Position
 }
+
+// Conditional is an object in a template that asks about the cluster, or about being an upgrade. A real
+// install may have the object although this rendering does not.
+type Conditional struct {
+	// APIVersion is "" where the template works it out.
+	APIVersion, Kind string
+	// OnUpgrade is set if the template asks about being an upgrade.
+	OnUpgrade bool
+	diag.Position
+}

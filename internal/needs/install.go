@@ -67,13 +67,15 @@ const (
 	AsHook        ObjectUse = "hook"
 	AsHealthCheck ObjectUse = "health-check"
 	AsIgnored     ObjectUse = "ignored"
+	AsPossible    ObjectUse = "possible"
+	AsUpgradeOnly ObjectUse = "upgrade-only"
 	AsLookup      ObjectUse = "lookup"
 	AsListLookup  ObjectUse = "list-lookup"
 )
 
 // InstalledObject is the part of one manifest that decides which permissions it takes.
 type InstalledObject struct {
-	// Group and Kind are "*" for a lookup whose kind is not known.
+	// Group and Kind are "*" where a chart's template works them out.
 	Group string `json:"group,omitempty"`
 	Kind  string `json:"kind"`
 	// Namespace is as written. It is "*" for a lookup in all namespaces, and "?" if it is not known.
@@ -82,6 +84,7 @@ type InstalledObject struct {
 	Name string `json:"name,omitempty"`
 	diag.Position
 	// Use is crds or hook for those parts of a chart. It is health-check, ignored, lookup or list-lookup for an object that is only read.
+	// It is possible or upgrade-only for an object that a chart might render in a real cluster, or in an upgrade.
 	Use ObjectUse `json:"use,omitempty"`
 	// Hook is set for a Helm hook.
 	Hook *Hook `json:"hook,omitempty"`
@@ -167,7 +170,7 @@ func (i *Install) validate() error {
 		return errors.New("an install needs a namespace, and with Helm a storageNamespace too")
 	}
 	for n, o := range i.Objects {
-		known := slices.Contains([]ObjectUse{"", AsChartCRD, AsHook, AsHealthCheck, AsIgnored, AsLookup, AsListLookup}, o.Use)
+		known := slices.Contains([]ObjectUse{"", AsChartCRD, AsHook, AsHealthCheck, AsIgnored, AsPossible, AsUpgradeOnly, AsLookup, AsListLookup}, o.Use)
 		if o.Kind == "" || !known || (o.Use == AsHook) != (o.Hook != nil) {
 			return fmt.Errorf("objects[%d] has no kind, or its use or hook is wrong", n)
 		}

@@ -135,7 +135,7 @@ func (res *result) remember(key string, render func() (*load.Rendering, error)) 
 		res.warn("installs %s", res.relabel(warning.String()))
 	}
 	if done.Release != nil && res.Release != nil {
-		res.Release.Lookups = done.Release.Lookups
+		res.Release.Lookups, res.Release.Conditionals = done.Release.Lookups, done.Release.Conditionals
 	}
 	return slices.Clone(done.Streams), nil
 }

@@ -119,13 +119,13 @@ func (r *release) chartFile(name string) ([]byte, bool) {
 
 func (r *release) render(ctx context.Context) (*load.Rendering, error) {
 	missing := missingDependencies(r.chart)
-	lookups := r.lookups()
+	lookups, conditionals := r.lookups(), r.conditionals()
 	editTemplates(r.chart, stoppable)
 	outputs, err := r.execute(ctx)
 	if err != nil {
 		return nil, r.explain(err, missing)
 	}
-	rendering := &load.Rendering{Release: &load.Release{Name: cmp.Or(r.Release, r.chart.Name()), Lookups: lookups}, Files: r.files}
+	rendering := &load.Rendering{Release: &load.Release{Name: cmp.Or(r.Release, r.chart.Name()), Lookups: lookups, Conditionals: conditionals}, Files: r.files}
 	for _, name := range missing {
 		gap := diag.GapMissingDependency.New(r.at("Chart.yaml"), "the chart's dependency %s has not been fetched, so what it installs is unknown", name)
 		if err := r.unfetched[name]; err != nil {

@@ -17,13 +17,29 @@ import (
 // an upgrade reaches. Values count too, since tpl runs them.
 func (r *release) lookups() []load.Lookup {
 	found := lookupsInValue(r.values, diag.Position{File: r.path})
-	for charts := []*chart.Chart{r.chart}; len(charts) > 0; charts = append(charts[1:], charts[0].Dependencies()...) {
-		for _, file := range charts[0].Templates {
-			found = append(found, lookupsInText(string(file.Data), diag.Position{File: r.file(path.Join(charts[0].ChartFullPath(), file.Name)), Line: 1})...)
-		}
-		found = append(found, lookupsInValue(charts[0].Values, diag.Position{File: r.path})...)
+	for _, c := range withDependencies(r.chart) {
+		found = append(found, lookupsInValue(c.Values, diag.Position{File: r.path})...)
 	}
+	r.eachTemplate(func(file string, text []byte) {
+		found = append(found, lookupsInText(string(text), diag.Position{File: file, Line: 1})...)
+	})
 	return found
+}
+
+func withDependencies(root *chart.Chart) []*chart.Chart {
+	charts := []*chart.Chart{root}
+	for i := 0; i < len(charts); i++ {
+		charts = append(charts, charts[i].Dependencies()...)
+	}
+	return charts
+}
+
+func (r *release) eachTemplate(visit func(file string, text []byte)) {
+	for _, c := range withDependencies(r.chart) {
+		for _, template := range c.Templates {
+			visit(r.file(path.Join(c.ChartFullPath(), template.Name)), template.Data)
+		}
+	}
 }
 
 func lookupsInValue(value any, at diag.Position) []load.Lookup {

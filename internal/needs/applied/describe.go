@@ -116,3 +116,26 @@ func describeLookup(call load.Lookup) needs.InstalledObject {
 	}
 	return o
 }
+
+// describeUnrendered returns the objects of each template that has more of a kind than it rendered.
+func describeUnrendered(conditionals []load.Conditional, rendered []needs.InstalledObject) []needs.InstalledObject {
+	type source struct{ file, kind string }
+	made := lists.GroupBy(rendered, func(o needs.InstalledObject) source { return source{o.File, o.Kind} }).Items
+	written := lists.GroupBy(conditionals, func(c load.Conditional) source { return source{c.File, c.Kind} })
+	var objects []needs.InstalledObject
+	for _, key := range written.Keys {
+		if len(made[key]) >= len(written.Items[key]) {
+			continue
+		}
+		c := written.Items[key][0]
+		o := needs.InstalledObject{Group: groupOf(c.APIVersion), Kind: c.Kind, Position: c.Position, Use: needs.AsPossible}
+		if c.APIVersion == "" {
+			o.Group = rbac.Wildcard
+		}
+		if c.OnUpgrade {
+			o.Use = needs.AsUpgradeOnly
+		}
+		objects = append(objects, o)
+	}
+	return objects
+}

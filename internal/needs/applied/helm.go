@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/needs"
 	"leastwise/internal/rbac"
 )
@@ -132,4 +133,29 @@ func (r *resolver) addReleaseNamespace(at diag.Position) {
 	} else {
 		r.need(why, o.unnamed("create"))
 	}
+}
+
+// addUnrendered is for an object of which only the kind is known. A role or a binding could grant anything.
+func (r *resolver) addUnrendered(o *needs.InstalledObject) {
+	group := o.Group
+	if named := r.snapshot.Catalog.Called(o.Kind); group == rbac.Wildcard && len(named) > 0 {
+		group = r.snapshot.Catalog.Resolve(o.Kind).Group
+	}
+	kind, known := r.kinds.find(group, o.Kind)
+	target := rbac.Permission{Verb: rbac.Wildcard, Group: group, Resource: kind.Resource}
+	if kind.Namespaced {
+		target.Scope = rbac.InNamespace(r.install.Namespace)
+	}
+	if o.Use == needs.AsUpgradeOnly && known {
+		why := cause{at: o.Position, reason: "may install " + o.Title()}.only("the chart has more objects in an upgrade")
+		r.need(why, lists.Map([]string{"get", "list", "watch", "create", "patch", "delete"}, target.WithVerb)...)
+	}
+	kept := []rbac.Permission{target}
+	switch {
+	case group == rbac.APIGroup:
+		kept = everythingIn(target.Scope)
+	case !known && group != rbac.Wildcard:
+		kept = []rbac.Permission{{Verb: rbac.Wildcard, Group: group, Resource: rbac.Wildcard}}
+	}
+	r.keep("the chart might have "+o.Title()+" in an upgrade, or in a cluster with other APIs or objects", o.Position, kept...)
 }

@@ -60,7 +60,9 @@ var (
 func (r *resolver) placeObjects() {
 	r.homes = map[string]bool{r.install.Subject.Namespace: true, r.install.Settings.StorageNamespace: true}
 	for i := range r.install.Objects {
-		if o := r.place(&r.install.Objects[i]); o != nil {
+		if written := &r.install.Objects[i]; written.Use == needs.AsPossible || written.Use == needs.AsUpgradeOnly {
+			r.addUnrendered(written)
+		} else if o := r.place(written); o != nil {
 			o.order = i
 			r.objects = append(r.objects, o)
 			r.homes[o.namespace()] = r.homes[o.namespace()] || o.isWritten() && o.runsPods()

@@ -56,10 +56,11 @@ func isFromChart(stream load.Stream) bool { return stream.Origin == load.FromHel
 
 func addChart(install *needs.Install, chart load.Install) (unread []string) {
 	install.Settings.StorageNamespace = install.Namespace
+	unread = eachManifest(chart.Streams, func(m manifest) { install.Objects = append(install.Objects, describeInChart(m, install.Namespace)) })
 	if chart.Release != nil {
-		install.Objects = lists.Map(chart.Release.Lookups, describeLookup)
+		install.Objects = slices.Concat(install.Objects, lists.Map(chart.Release.Lookups, describeLookup), describeUnrendered(chart.Release.Conditionals, install.Objects))
 	}
-	return eachManifest(chart.Streams, func(m manifest) { install.Objects = append(install.Objects, describeInChart(m, install.Namespace)) })
+	return unread
 }
 
 // Warnings points out needs that are in "default" only because nothing names another namespace, and

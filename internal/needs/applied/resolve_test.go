@@ -210,6 +210,14 @@ func TestWhatAnInstallTakes(t *testing.T) {
 		"lookup is found in branches that an install does not take": {
 			chart + deployment + `{{ define "x" }}{{ if (lookup "v1" "Node" "" "").items }}{{ end }}{{ lookup "v1" "Service" .Values.where "a" }}{{ end }}`, admin,
 			[]string{"maybe list nodes", "kept get services", "!kept get pods/log"}},
+		"an object that only an upgrade has is needed then": {
+			chart + deployment + "{{ if .Release.IsUpgrade }}\n" + object("batch/v1", "Job", "migrate") + "{{ end }}", admin,
+			[]string{"maybe create jobs.batch in shop", "!kept * deployments"}},
+		"one that depends on the cluster's APIs is kept": {
+			chart + deployment + "{{ if .Capabilities.APIVersions.Has \"farm.io/v1\" }}\n" + object("farm.io/v1", "Goose", "grey") + "{{ end }}", admin,
+			[]string{"kept * *.farm.io", "!maybe create geese", "!kept * *.* "}},
+		"one that depends on the version is not": {
+			chart + deployment + "{{ if .Capabilities.APIVersions.Has \"policy/v1beta1/PodSecurityPolicy\" }}\n" + role("psp") + "{{ end }}", admin, []string{"!kept * "}},
 		"lookup of an unknown kind keeps every read": {
 			chart + deployment + `{{ define "x" }}{{ lookup "v1" .kind "a" "b" }}{{ end }}`, admin, []string{"kept get *.*", "!kept * "}},
 	} {
