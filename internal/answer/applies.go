@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
 	"leastwise/internal/lists"
 	"leastwise/internal/load"
 	"leastwise/internal/needs"
@@ -69,24 +70,42 @@ func (in *Input) readInstall(ctx context.Context, subject rbac.Subject, path str
 	return applied.FromPath(subject, path, input, namespace), nil
 }
 
-// withFlux adds what Flux installs as service accounts. Beside other evidence that adds no subject to check,
-// so that fix changes no more than it was asked to. Such accounts are returned as unasked.
-func (e Evidence) withFlux(in *Input, profile needs.Profile, chosen []rbac.Subject) (_ needs.Profile, unasked []rbac.Subject, _ error) {
-	repository, given := in.repository(), profile.Subjects()
+// fluxEvidence is what Flux installs as service accounts.
+type fluxEvidence struct {
+	needs.Profile
+	// unasked are accounts that are not to be checked for this evidence alone.
+	unasked  []rbac.Subject
+	warnings []diag.Warning
+}
+
+// fromFlux adds no subject to check if there is other evidence, so that fix changes no more than it was asked to.
+func (e Evidence) fromFlux(in *Input, other needs.Profile, chosen []rbac.Subject) (fluxEvidence, error) {
+	repository, given := in.repository(), other.Subjects()
 	// A program's account is not known yet, and may be any.
-	unbound := slices.ContainsFunc(profile.Programs, func(p needs.Program) bool { return p.Subject.IsZero() })
-	found := repository.Evidence(func(account rbac.Subject) bool {
+	unbound := slices.ContainsFunc(other.Programs, func(p needs.Program) bool { return p.Subject.IsZero() })
+	found := fluxEvidence{Profile: repository.Evidence(func(account rbac.Subject) bool {
 		return slices.Contains(chosen, account) || len(chosen) == 0 && (!e.Given() || unbound || slices.Contains(given, account))
-	})
+	})}
+	accounts := found.Subjects()
 	switch {
 	case e.Given():
-		unasked = lists.Filter(found.Subjects(), func(account rbac.Subject) bool { return !slices.Contains(given, account) })
-	case len(found.Installs) == 0 && len(chosen) == 0:
-		return needs.Profile{}, nil, ErrNoEvidence()
+		found.unasked = lists.Filter(accounts, func(account rbac.Subject) bool { return !slices.Contains(given, account) })
+	case len(chosen) > 0:
+	case len(accounts) == 0:
+		return found, ErrNoEvidence()
+	default:
+		found.unasked = lists.Filter(accounts, repository.IsDefinedElsewhere)
+		const remedy = "add its RBAC with -f or --live, or choose it with --subject"
+		names := words.Few(lists.Map(found.unasked, rbac.Subject.String), 3)
+		if len(found.unasked) == len(accounts) {
+			return found, diag.Usagef("Flux applies manifests as %s, which the input neither defines nor binds", names).WithRemedy(remedy)
+		} else if len(found.unasked) > 0 {
+			found.warnings = []diag.Warning{diag.Warnf(diag.Position{}, "left out %s, which Flux applies manifests as, but the input neither defines nor binds; %s", names, remedy)}
+		}
 	}
-	told := needs.Profile{Programs: profile.Programs, Installs: lists.Filter(profile.Installs, func(i needs.Install) bool { return !i.Automatic })}.Subjects()
-	doubts := repository.OtherUses(lists.Filter(found.Subjects(), func(account rbac.Subject) bool { return !slices.Contains(told, account) }))
-	return needs.Merge(profile, found, needs.Profile{Gaps: doubts}), unasked, nil
+	told := needs.Profile{Programs: other.Programs, Installs: lists.Filter(other.Installs, func(i needs.Install) bool { return !i.Automatic })}.Subjects()
+	found.Gaps = append(found.Gaps, repository.OtherUses(lists.Filter(accounts, func(account rbac.Subject) bool { return !slices.Contains(told, account) }))...)
+	return found, nil
 }
 
 // ErrNoEvidence says that no flag gives evidence, and that the input has none either.

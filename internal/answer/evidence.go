@@ -65,14 +65,14 @@ func (e Evidence) check(ctx context.Context, in *Input) (*check.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	profile, unasked, err := e.withFlux(in, profile, subjects)
+	flux, err := e.fromFlux(in, profile, subjects)
 	if err != nil {
 		return nil, err
 	}
-	result, err := check.Run(in.Authorizer, profile, check.Options{Subjects: subjects, TrustLog: e.TrustLog, Assume: e.Assume, Unasked: unasked})
+	result, err := check.Run(in.Authorizer, needs.Merge(profile, flux.Profile), check.Options{Subjects: subjects, TrustLog: e.TrustLog, Assume: e.Assume, Unasked: flux.unasked})
 	if err != nil {
 		return nil, err
 	}
-	result.Warnings = slices.Concat(leftOut, result.Warnings, applied.Warnings(result.Profile))
+	result.Warnings = slices.Concat(leftOut, flux.warnings, result.Warnings, applied.Warnings(result.Profile))
 	return result, nil
 }

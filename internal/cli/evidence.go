@@ -53,7 +53,7 @@ func (f *evidenceFlags) validate(input *inputFlags) error {
 	}
 	input.sharedValues = len(f.Applies) > 0
 	// Where Flux objects may be the only evidence, the other objects show what else their accounts do.
-	input.keepStreams = input.keepStreams || !f.Given() || len(f.Subjects) > 0
+	input.keepStreams = input.keepStreams || !f.Given() || len(f.Subjects)+len(f.Logs)+len(f.Saved) > 0
 	readers := 0
 	for _, path := range paths {
 		if path == textfile.StdinPath {

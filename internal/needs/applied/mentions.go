@@ -22,7 +22,7 @@ func findMentions(streams []load.Stream, namespace string, accounts []rbac.Subje
 		if m.kind == kindCRD || !counts(m) {
 			return
 		}
-		home := cmp.Or(m.namespace(), namespace)
+		home := cmp.Or(m.namespace(), m.stream.Namespace, namespace)
 		if i := slices.Index(open, rbac.ServiceAccount(home, "default")); i >= 0 && mayStartPods(m) {
 			gaps = append(gaps, otherUse(open[i], m.at, "the operator of %s %s might start pods, which run as the default service account unless they name another", m.kind, m.name()))
 			open = slices.Delete(open, i, i+1)

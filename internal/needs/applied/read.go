@@ -22,8 +22,12 @@ func FromPath(subject rbac.Subject, path string, input *load.Input, namespace st
 	var profile needs.Profile
 	base := needs.Install{Subject: subject, Name: textfile.Name(path), Tool: needs.Kubectl, Namespace: cmp.Or(namespace, defaultNamespace), NamespaceAssumed: namespace == ""}
 	for _, gap := range input.Objects.Gaps {
+		// These are about what others do with the objects, or about files that are not applied.
+		if slices.Contains([]diag.GapKind{diag.GapWrappedObjects, diag.GapNotFollowed, diag.GapLeftOut}, gap.Kind) {
+			continue
+		}
+		base.Incomplete = base.Incomplete || gap.Unreadable || gap.Accepted != ""
 		if gap.Unreadable {
-			base.Incomplete = true
 			profile.Gaps = append(profile.Gaps, diag.GapUnreadManifests.New(gap.Position, "%s", gap.Message).WithRemedy(gap.Remedy).About(subject, ""))
 		}
 	}

@@ -1,7 +1,6 @@
 package applied
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -68,6 +67,12 @@ func (r *Repository) Evidence(wanted func(rbac.Subject) bool) needs.Profile {
 	return all
 }
 
+// IsDefinedElsewhere reports whether the files neither define nor bind an account. Its roles are then
+// unknown, as those of Flux's controllers are in a repository without Flux's own manifests.
+func (r *Repository) IsDefinedElsewhere(account rbac.Subject) bool {
+	return r.Snapshot.Cluster == nil && account.Name != "default" && r.Snapshot.ServiceAccount(account) == nil && len(r.AttachedTo(account)) == 0
+}
+
 // addImpersonation adds a controller that cannot act as the account. That is all that is known of its needs.
 func (r *Repository) addImpersonation(profile *needs.Profile, controller, account rbac.Subject, install needs.Install, wanted func(rbac.Subject) bool) {
 	impersonate := rbac.Permission{Verb: "impersonate", Resource: "serviceaccounts", Scope: rbac.InNamespace(account.Namespace), Name: account.Name}
@@ -96,14 +101,14 @@ func (r *Repository) OtherUses(accounts []rbac.Subject) []diag.Gap {
 	isUnknown := func(m manifest) bool {
 		return !strings.HasSuffix(m.group, "."+fluxDomain) && !r.Snapshot.Catalog.IsBuiltInGroup(m.group)
 	}
-	for _, part := range append([]load.Install{{Streams: slices.DeleteFunc(slices.Clone(r.Files.Streams), isFromChart)}}, r.Files.Installs...) {
-		gaps = append(gaps, findMentions(part.Streams, cmp.Or(part.Namespace, defaultNamespace), accounts, isUnknown)...)
-	}
-	return gaps
+	return append(gaps, findMentions(r.Files.Streams, defaultNamespace, accounts, isUnknown)...)
 }
 
 func (r *Repository) doubtsAbout(account rbac.Subject) []diag.Gap {
 	var gaps []diag.Gap
+	if account.Name == string(needs.KustomizeController) || account.Name == string(needs.HelmController) {
+		gaps = append(gaps, otherUse(account, diag.Position{}, "%s is the account of one of Flux's controllers", account))
+	}
 	for _, secret := range snapshot.InNamespace(r.Snapshot.TokenSecrets, account.Namespace) {
 		if secret.ServiceAccount == account.Name {
 			gaps = append(gaps, otherUse(account, secret.Position, "%s holds a token of the account, which anything might use", secret.Title()))
@@ -130,7 +135,7 @@ func (r *Repository) mayHideUseIn(gap diag.Gap, namespace string) bool {
 			return p.URL == "" && p.Scope.Covers(rbac.InNamespace(namespace)) && !slices.Contains(rbac.ReadVerbs, p.Verb) && !needs.IsPublic(p)
 		})
 	}
-	places := []diag.Position{gap.Position}
+	places := append(lists.Map(gap.Details, func(detail diag.Warning) diag.Position { return detail.Position }), gap.Position)
 	return slices.ContainsFunc(places, func(at diag.Position) bool {
 		objects := lists.Filter(r.Snapshot.Customs, func(object *snapshot.Custom) bool { return at.Line > 0 && object.Position == at })
 		return len(objects) == 0 || slices.ContainsFunc(objects, func(object *snapshot.Custom) bool {

@@ -150,6 +150,8 @@ func TestWhatAnInstallTakes(t *testing.T) {
 				object("farm.io/v1", "Goose", "shop/grey"), admin, []string{"needed get geese.farm.io named grey", "!kept * *.farm.io"}},
 		"an aggregated role may have a kind whose CRD is elsewhere": {
 			plain + object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "shop/web"), given("shop/edit", "ClusterRole edit"), []string{"!missing", "kept create pods/exec in shop"}},
+		"a role that is not in the input may grant it": {
+			plain + deployment + object("v1", "Secret", "bank/b"), given("shop/tenant", "ClusterRole tenant"), []string{"!missing get deployments", "missing create secrets in bank"}},
 		"a RoleBinding lets an account apply its own Namespace": {
 			plain + object("v1", "Namespace", "shop"), given("shop/admin", "ClusterRole cluster-admin"), []string{"!missing", "kept patch namespaces named shop in shop"}},
 		"grants do not move into a namespace that is not there yet": {

@@ -59,3 +59,14 @@ func (u *Usage) logShowsMore() bool {
 	explained := rbac.NewSet(possible...)
 	return slices.ContainsFunc(slices.Concat(u.Needs, u.Denied), func(n needs.Need) bool { return n.IsLogged() && !n.MetBy(explained) })
 }
+
+// unlessUnknownRoleGrants returns a condition if the subject is bound to a role that the files do not define.
+// A platform often binds its tenants to a role that it keeps in another repository.
+func (u *Usage) unlessUnknownRoleGrants(p rbac.Permission) []needs.Condition {
+	for _, t := range u.authorizer.Attachments(u.User) {
+		if t.Role == nil && !t.Bound.Default && u.authorizer.Snapshot.Cluster == nil && t.Binding.Scope().Covers(p.Scope) {
+			return []needs.Condition{{Kind: needs.OnOther, Name: t.Binding.RoleTitle() + ", which is not in the input, does not grant it"}}
+		}
+	}
+	return nil
+}

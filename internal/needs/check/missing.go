@@ -133,7 +133,7 @@ func (u *Usage) appendUnmet(unmet []needs.Need, n needs.Need) []needs.Need {
 	case n.MetBy(u.Granted), n.Applied && n.MetBy(u.grantable):
 		return unmet
 	case n.Applied:
-		n.Applied = false
+		n.Applied, n.When = false, slices.Concat(n.When, u.unlessUnknownRoleGrants(n.Permission))
 		return append(unmet, n)
 	}
 	if names := u.Granted.NamesFor(n.Permission); len(names) > 0 && mayAskOnlyFor(n, names) {

@@ -132,6 +132,6 @@ func (l *lab) checkTight(t *testing.T, in install) {
 
 // isRefusal knows the forms that the server's refusals take, and the ones in which Helm passes them on.
 func isRefusal(err error) bool {
-	return isDenial(err.Error()) || slices.ContainsFunc([]string{`" not found`, "must have cluster-admin privileges", "failed to delete release"},
+	return isDenial(err.Error()) || slices.ContainsFunc([]string{`" not found`, ": Forbidden: ", "must have cluster-admin privileges", "failed to delete release"},
 		func(text string) bool { return strings.Contains(err.Error(), text) })
 }
