@@ -93,7 +93,7 @@ func (e Evidence) fromFlux(in *Input, other needs.Profile, chosen []rbac.Subject
 	case len(chosen) > 0:
 	case len(accounts) == 0:
 		return found, ErrNoEvidence()
-	default:
+	case !e.ignoresGrants:
 		found.unasked = lists.Filter(accounts, repository.IsDefinedElsewhere)
 		const remedy = "add its RBAC with -f or --live, or choose it with --subject"
 		names := words.Few(lists.Map(found.unasked, rbac.Subject.String), 3)

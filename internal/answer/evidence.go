@@ -23,6 +23,9 @@ type Evidence struct {
 	Assume []string
 	// InputArguments returns the flags that name the input, for a command that a report suggests. It may be nil.
 	InputArguments func() []string
+
+	// ignoresGrants is set where only the needs are reported.
+	ignoresGrants bool
 }
 
 func (e Evidence) subjects(in *Input) ([]rbac.Subject, error) {

@@ -19,6 +19,7 @@ func Needs(ctx context.Context, in *Input, e Evidence) (*report.Needs, error) {
 	if in.Authorizer == nil {
 		return needsAlone(ctx, in, e)
 	}
+	e.ignoresGrants = true
 	checked, err := e.check(ctx, in)
 	if err != nil {
 		return nil, err
