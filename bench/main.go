@@ -34,6 +34,7 @@ var cases = []benchCase{
 	{"audit-log", (*bench).auditLog},
 	{"source", (*bench).source},
 	{"operators", (*bench).operators},
+	{"gitops", (*bench).gitOps},
 	{"live", (*bench).live},
 }
 

@@ -167,14 +167,17 @@ func (d *decoder) object(v tree.Value, inherited objectType) {
 
 // checkJoined notices two objects with no "---" between them, of which kubectl sees only the last.
 func (d *decoder) checkJoined(v tree.Value) {
+	const message = "a second apiVersion in one document hides the object before it"
 	var first tree.Value
 	for key := range v.Fields() {
 		switch {
 		case !key.Is("apiVersion") || key.Merged():
 		case first.Kind() == tree.Null:
 			first = key
+		case mayAffectAccess(v):
+			d.Gaps = append(d.Gaps, diag.GapJoinedDocuments.New(d.at(key), message))
 		default:
-			d.Gaps = append(d.Gaps, diag.GapJoinedDocuments.New(d.at(key), "a second apiVersion in one document hides the object before it"))
+			d.warnf(key, message)
 		}
 	}
 }

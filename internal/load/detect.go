@@ -130,7 +130,8 @@ func withoutCompression(path string) string {
 
 // isTemplateFile reports whether a file is in a language that manifests are often generated from.
 func isTemplateFile(path string) bool {
-	return slices.Contains([]string{
+	isDocument := slices.Contains([]string{".md", ".adoc", ".rst", ".html"}, filepath.Ext(strings.TrimSuffix(path, filepath.Ext(path))))
+	return !isDocument && slices.Contains([]string{
 		".cue", ".dhall", ".envsubst", ".erb", ".gotmpl", ".in", ".j2", ".jinja", ".jinja2", ".jsonnet", ".libsonnet", ".pkl", ".sed",
 		".template", ".tf", ".tftpl", ".tmpl", ".tpl",
 	}, strings.ToLower(filepath.Ext(path)))

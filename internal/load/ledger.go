@@ -90,6 +90,8 @@ func (l ledger) examineRest(ctx context.Context, read *snapshot.Objects) error {
 		case file.Status != "":
 		case IsManifestFile(withoutCompression(file.File)):
 			unused = append(unused, fileSource(file.File, true))
+		case isPackageOfItsFolder(file.File):
+			file.set(StatusSkipped, "it is a package of the chart around it")
 		case isTemplateFile(file.File) || isArchive(file.File):
 			read.Gaps = append(read.Gaps, examineOther(file.File)...)
 			file.set(StatusSkipped, "it mentions no binding")
@@ -112,6 +114,16 @@ func (l ledger) examineRest(ctx context.Context, read *snapshot.Objects) error {
 			"roles that nothing includes or binds were not read: %s", words.Few(unbound[folder], 3)))
 	}
 	return nil
+}
+
+// isPackageOfItsFolder recognises what `helm package` leaves in a chart's folder.
+func isPackageOfItsFolder(path string) bool {
+	if !isArchive(path) {
+		return false
+	}
+	packed, _, isChart := ChartIdentity(path)
+	around, _, _ := ChartIdentity(filepath.Dir(path))
+	return isChart && packed == around
 }
 
 // examineOther looks at a template, or at an archive that no chart was read from.

@@ -39,6 +39,9 @@ type Options struct {
 	// Values, Set, Release, Namespace and KubeVersion are for charts, and mean what Helm's flags do.
 	Values, Set                     []string
 	Release, Namespace, KubeVersion string
+	// Project is set by Read for a kustomization that it found in a whole project. The kustomization may use any
+	// file below this real path, since the project may build it without Kustomize's restrictions.
+	Project string
 	// AllowRemote permits downloads: of charts, of repositories and of what a kustomization names by URL.
 	AllowRemote bool
 	// RenderTimeout, if set, replaces limit.RenderTime.

@@ -3,9 +3,9 @@ package load
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"leastwise/internal/diag"
 	"leastwise/internal/load/limit"
@@ -68,7 +68,11 @@ func (r *reader) render(ctx context.Context, part *Part) error {
 		return diag.Errorf(diag.Position{File: part.Path}, "charts and kustomizations cannot be read here")
 	}
 	r.report("rendering " + part.Path)
-	rendering, err := renderer(ctx, part.Path, r.Options)
+	options := r.Options
+	if part.inFolder && isProject(part.Argument) {
+		options.Project = RealPath(part.Argument)
+	}
+	rendering, err := renderer(ctx, part.Path, options)
 	if err != nil {
 		if part.err = err; part.inFolder && !errors.Is(err, limit.ErrExceeded) && isAboutAFile(err) {
 			return nil
@@ -90,25 +94,27 @@ func isAboutAFile(err error) bool {
 }
 
 // settle turns a part's failures into gaps, so that the rest of a folder is read. What the user named must
-// be readable. So must YAML that a person has just broken, unless it is there for a test.
+// be readable, and so must the YAML in a folder of manifests. A whole project also holds examples, templates
+// and test data that are not meant to parse.
 func (r *reader) settle(part *Part) error {
+	isStrict := !isProject(part.Argument)
 	settle := func(err error, mayGrant bool) error {
 		if err == nil {
 			return nil
 		}
 		failure, _ := errors.AsType[*diag.Error](err)
-		isTemplate := errors.Is(err, tree.ErrUnrendered)
-		isBroken := part.Kind == FilePart && !isTemplate || errors.Is(err, tree.ErrInvalidYAML) && part.Kind == KustomizationPart || errors.Is(err, limit.ErrExceeded)
-		if !part.inFolder || failure == nil || isBroken && !isTestData(part) {
+		isBroken := part.Kind == FilePart || errors.Is(err, tree.ErrInvalidYAML) || errors.Is(err, tree.ErrUnrendered)
+		if !part.inFolder || failure == nil || isBroken && isStrict {
 			return err
 		}
-		if r.skipped[part.Argument] == nil {
-			r.skipped[part.Argument] = err
+		if r.skipped == nil {
+			r.skipped = err
 		}
 		if mayGrant {
 			r.gaps = append(r.gaps, diag.GapNotRendered.New(failure.Position, "%s", failure.Cause).WithRemedy(failure.Remedy))
 		} else {
-			r.ledger.skip(part.Path, "it does not parse, and mentions no RBAC")
+			r.unparsed = append(r.unparsed, failure.File)
+			r.ledger[RealPath(failure.File)].set(StatusSkipped, "it mentions no RBAC, and does not parse: "+failure.Cause.Error())
 		}
 		return nil
 	}
@@ -116,17 +122,17 @@ func (r *reader) settle(part *Part) error {
 		return err
 	}
 	for _, s := range part.sources {
-		if err := settle(s.err, s.mentionsRBAC || part.Kind != FilePart); err != nil {
+		if err := settle(s.err, s.mentionsRBAC); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// isTestData reports whether a part is in a folder where projects keep input that is broken on purpose.
-func isTestData(part *Part) bool {
-	relative, _ := filepath.Rel(part.Argument, part.Path)
-	return slices.ContainsFunc(strings.Split(filepath.ToSlash(relative), "/"), func(name string) bool {
-		return slices.Contains([]string{"test", "tests", "testdata", "test-data", "fixtures", "e2e", "vendor"}, name)
+// isProject reports whether a folder is the top of a repository.
+func isProject(folder string) bool {
+	return slices.ContainsFunc([]string{".git", ".gitignore", "go.mod", "LICENSE"}, func(name string) bool {
+		_, err := os.Stat(filepath.Join(folder, name))
+		return err == nil
 	})
 }

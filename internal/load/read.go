@@ -2,11 +2,10 @@ package load
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"leastwise/internal/diag"
-	"leastwise/internal/load/tree"
+	"leastwise/internal/diag/words"
 	"leastwise/internal/snapshot"
 	"leastwise/internal/textfile"
 )
@@ -14,7 +13,7 @@ import (
 // Read reads everything that the options name, and what the GitOps objects in it install. Each file is
 // read, or is known to grant nothing, or is a gap. Finding no Kubernetes object is an error.
 func Read(ctx context.Context, options Options) (*Input, error) {
-	r := &reader{Options: options, exclusions: newExclusions(options), ledger: ledger{}, seen: map[string]bool{}, skipped: map[string]error{}}
+	r := &reader{Options: options, exclusions: newExclusions(options), ledger: ledger{}, seen: map[string]bool{}}
 	if err := r.readParts(ctx); err != nil {
 		return nil, err
 	}
@@ -62,8 +61,9 @@ type reader struct {
 	repeated []string
 	// seen holds the real paths of the parts, so that no route to one counts it twice.
 	seen map[string]bool
-	// skipped holds, for each argument, the first failure that did not end the reading.
-	skipped map[string]error
+	// skipped is the first failure that did not end the reading, and unparsed are the files whose failure is no gap.
+	skipped  error
+	unparsed []string
 }
 
 func (r *reader) readParts(ctx context.Context) error {
@@ -150,6 +150,9 @@ func (r *reader) choose(followed *Followed, input *Input) ([]*source, error) {
 		r.ledger[real].set(elsewhere, "it is for another cluster")
 	}
 	r.warnings = append(r.warnings, sharedBases(kept)...)
+	if len(r.unparsed) > 0 {
+		r.warnings = append(r.warnings, diag.Warnf(diag.Position{}, "files that do not parse and mention no RBAC were skipped: %s", words.Few(r.unparsed, 3)))
+	}
 	protectSharedFiles(followed.Installs)
 	for _, install := range followed.Installs {
 		sources, input.Installs = append(sources, install.sources...), append(input.Installs, install)
@@ -172,9 +175,9 @@ func (r *reader) checkNotEmpty(objects *snapshot.Objects) error {
 		standIn := slices.IndexFunc(objects.Gaps, func(gap diag.Gap) bool { return gap.Kind == diag.GapStandIn })
 		switch mustHold := len(holding) == 0 || path == textfile.StdinPath; {
 		case holding[path], slices.Contains(r.repeated, path):
-		case r.skipped[path] != nil && (mustHold || errors.Is(r.skipped[path], tree.ErrUnrendered)):
-			return r.skipped[path]
-		case mustHold && standIn >= 0 && len(holding) == 0:
+		case len(holding) == 0 && r.skipped != nil:
+			return r.skipped
+		case len(holding) == 0 && standIn >= 0:
 			gap := objects.Gaps[standIn]
 			return diag.Errorf(gap.Position, "no Kubernetes object was found: %s", gap.Message).WithRemedy("%s", gap.Remedy)
 		case mustHold:

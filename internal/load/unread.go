@@ -2,6 +2,7 @@ package load
 
 import (
 	"bytes"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -59,6 +60,20 @@ func (d *decoder) checkOtherData(o object) {
 		d.Gaps = append(d.Gaps, diag.GapWrappedObjects.New(d.at(at), "this file is not a manifest, but it contains a binding, which was not read").
 			WithRemedy("give the binding as a manifest, or leave the file out with --exclude"))
 	}
+}
+
+// mayAffectAccess looks at all the fields of objects that have run together.
+func mayAffectAccess(joined tree.Value) bool {
+	for key, value := range joined.Fields() {
+		kind := value.Text()
+		installs := slices.ContainsFunc(followedKinds, func(followed groupKind) bool { return followed.kind == kind })
+		if key.Is("items") || key.Is("apiVersion") && unfollowedKinds[path.Dir(kind)] != nil ||
+			key.Is("kind") && (installs || snapshot.IsRBACKind(kind) || slices.Contains(identityKinds, kind)) {
+			return true
+		}
+	}
+	_, holds := find(joined, holdsRBAC)
+	return holds
 }
 
 // conditionKeys hold what a policy compares objects with, not what it creates.

@@ -19,7 +19,7 @@ import (
 // Render is a load.Renderer for a kustomization's folder. Each object is a stream of its own,
 // named after the file that it came from.
 func Render(ctx context.Context, path string, options load.Options) (*load.Rendering, error) {
-	return Build(ctx, path, Overlay{}, options)
+	return Build(ctx, path, Overlay{Repository: options.Project}, options)
 }
 
 // Build is Render with a controller's changes to the kustomization. Nothing is written.
