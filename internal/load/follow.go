@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"leastwise/internal/diag"
@@ -66,7 +67,7 @@ func (d *decoder) keepDocument(o object, kind groupKind) {
 }
 
 // Decode reads the install's streams, and returns the documents in each. A stream that cannot be read is
-// left out, and the first such error is returned with the rest.
+// left out, and the first such error is returned with the rest. A gap in a shaped stream moves to its installer.
 func (i *Install) Decode(ctx context.Context) (documents [][]*Document, err error) {
 	i.sources = make([]*source, len(i.Streams))
 	for n, stream := range i.Streams {
@@ -78,6 +79,11 @@ func (i *Install) Decode(ctx context.Context) (documents [][]*Document, err erro
 	for _, s := range i.sources {
 		if documents = append(documents, s.found.documents); err == nil {
 			err = s.err
+		}
+		for n := range s.found.Gaps {
+			if gap := &s.found.Gaps[n]; s.Shaped {
+				gap.Message, gap.Position = fmt.Sprintf("%s; %s installs it from %s", gap.Message, s.Installer.Title(), gap.Position), s.Installer.Position
+			}
 		}
 		i.Incomplete = i.Incomplete || s.err != nil || diag.AnyUnreadable(s.found.Gaps)
 	}

@@ -20,6 +20,7 @@ func (d *decoder) unwrap(o object) bool {
 		d.clusterServiceVersion(o)
 	case kind == groupKind{olmGroup, "OperatorGroup"}:
 		d.operatorGroup(o)
+		d.custom(o, kind)
 	case o.kind == "Template" && (kind.group == "template.openshift.io" || isLegacy):
 		d.template(o)
 	case snapshot.IsRBACKind(o.kind) && (kind.group == "authorization.openshift.io" || isLegacy && isOpenShiftBinding(o)):

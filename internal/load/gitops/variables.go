@@ -96,7 +96,7 @@ func (p *postBuild) addOwnData(ctx context.Context, res *result, streams []load.
 		own := load.Install{}
 		for _, stream := range streams {
 			if res.known[id] == nil && bytes.Contains(stream.Text, []byte(id.name)) {
-				own.Streams = append(own.Streams, stream)
+				own.Streams = append(own.Streams, load.Stream{Name: stream.Name, Text: stream.Text})
 			}
 		}
 		documents, _ := own.Decode(ctx) // The streams are decoded again, with their errors, after the substitution.
