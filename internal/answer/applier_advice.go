@@ -53,7 +53,7 @@ func (e Evidence) narrowerAccount(repository *applied.Repository, object *snapsh
 			advice += " It needs only " + strings.Join(rules, "; ") + "."
 		}
 	}
-	return advice + " " + command + " prints its role."
+	return advice + " To print its role, run " + command
 }
 
 // describeRole has one text for each set of verbs in each scope.

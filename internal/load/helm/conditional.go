@@ -21,7 +21,8 @@ func (r *release) conditionals() []load.Conditional {
 	r.eachTemplate(func(file string, text []byte) {
 		mentions := func(word string) bool { return bytes.Contains(text, []byte(word)) }
 		onUpgrade := (mentions(".Release.Is") || mentions(".Release.Revision")) && asksAboutUpgrade.Match(text)
-		if !onUpgrade && !((mentions("APIVersions") || mentions("lookup")) && asksAboutCluster.Match(text)) {
+		inCluster := (mentions("APIVersions") || mentions("lookup")) && asksAboutCluster.Match(text)
+		if !onUpgrade && !inCluster {
 			return
 		}
 		apiVersion := ""

@@ -3,6 +3,7 @@ package applied
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"strings"
 
 	"leastwise/internal/diag"
@@ -31,7 +32,7 @@ func (m manifest) marked(key, value string) bool {
 }
 
 // eachManifest visits the objects of every kind, which a Snapshot does not keep. It returns the names of
-// the streams that it could not read to their end.
+// the streams that it could not read whole.
 func eachManifest(streams []load.Stream, visit func(manifest)) (unread []string) {
 	var parser tree.Parser
 	for i := range streams {
@@ -40,18 +41,20 @@ func eachManifest(streams []load.Stream, visit func(manifest)) (unread []string)
 		if bytes.IndexByte(text, '\n') < 0 {
 			text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 		}
-		document := func(v tree.Value) error {
-			eachItem(manifest{Value: v, stream: stream}, "", visit)
-			return nil
-		}
+		document := func(v tree.Value) error { return eachItem(manifest{Value: v, stream: stream}, "", visit) }
+		var err error
 		// YAML's flow style starts as JSON does, so nothing is visited until the text is known to be JSON.
 		if split.LooksLikeJSON(text) && parser.JSON(text, 1, func(tree.Value) error { return nil }) == nil {
-			_ = parser.JSON(text, 1, document)
-			continue
+			err = parser.JSON(text, 1, document)
+		} else {
+			// A document that cannot be read does not hide the next one.
+			var failed error
+			err = split.YAML(bytes.NewReader(text), len(text)+1, split.PieceBytes, func(piece split.Piece) error {
+				failed = cmp.Or(failed, parser.YAML(piece.Text, piece.Line, document))
+				return nil
+			})
+			err = cmp.Or(err, failed)
 		}
-		err := split.YAML(bytes.NewReader(text), len(text)+1, split.PieceBytes, func(piece split.Piece) error {
-			return parser.YAML(piece.Text, piece.Line, document)
-		})
 		if err != nil {
 			unread = append(unread, stream.Name)
 		}
@@ -59,27 +62,32 @@ func eachManifest(streams []load.Stream, visit func(manifest)) (unread []string)
 	return unread
 }
 
+var errUntyped = errors.New("an object has only one of apiVersion and kind")
+
 // eachItem takes the kind and apiVersion that a typed List gives to items which state none.
-func eachItem(m manifest, apiVersion string, visit func(manifest)) {
+func eachItem(m manifest, apiVersion string, visit func(manifest)) (err error) {
 	apiVersion, m.kind = cmp.Or(m.Get("apiVersion").Text(), apiVersion), cmp.Or(m.Get("kind").Text(), m.kind)
 	items := m.Value
 	if m.Kind() == tree.Map {
 		items = m.Get("items")
 	}
-	if items.Kind() == tree.List {
+	switch {
+	case items.Kind() == tree.List:
 		for item := range items.Items() {
-			eachItem(manifest{Value: item, kind: strings.TrimSuffix(m.kind, "List"), listed: true, stream: m.stream}, apiVersion, visit)
+			err = cmp.Or(err, eachItem(manifest{Value: item, kind: strings.TrimSuffix(m.kind, "List"), listed: true, stream: m.stream}, apiVersion, visit))
 		}
-		return
-	}
-	if apiVersion == "" || m.kind == "" || m.name()+m.Get("metadata", "generateName").Text() == "" {
-		return
+		return err
+	case apiVersion+m.kind == "", m.name()+m.Get("metadata", "generateName").Text() == "":
+		return nil
+	case apiVersion == "", m.kind == "":
+		return errUntyped
 	}
 	m.group, m.at = groupOf(apiVersion), diag.Position{File: m.stream.Name, Line: m.Line()}
 	if m.stream.Lines != nil {
 		m.at.Line = m.stream.Lines[m.at.Line]
 	}
 	visit(m)
+	return nil
 }
 
 func groupOf(apiVersion string) string {

@@ -31,7 +31,8 @@ func findMentions(streams []load.Stream, namespace string, accounts []rbac.Subje
 			open = slices.DeleteFunc(open, func(account rbac.Subject) bool {
 				// An object with no namespace may be cluster-scoped, and then name an account anywhere.
 				mayBeThere := account.Namespace == home || account.Namespace == elsewhere || m.namespace() == "" && strings.Contains(m.group, ".")
-				if account.Kind != rbac.KindServiceAccount || !(name == account.Name && mayBeThere || name == account.Namespace+":"+account.Name) {
+				isNamed := name == account.Name && mayBeThere || name == account.Namespace+":"+account.Name
+				if account.Kind != rbac.KindServiceAccount || !isNamed {
 					return false
 				}
 				gaps = append(gaps, otherUse(account, m.at, "%s %s names the same service account", m.kind, m.name()))

@@ -50,7 +50,8 @@ func FromPath(subject rbac.Subject, path string, input *load.Input, namespace st
 		profile.Installs = append(profile.Installs, base)
 	}
 	for _, name := range unread {
-		profile.Gaps = append(profile.Gaps, diag.GapUnreadManifests.New(diag.Position{File: name}, "not every object in this file could be read").About(subject, ""))
+		profile.Gaps = append(profile.Gaps, diag.GapUnreadManifests.New(diag.Position{File: name}, "an object in this file has no kind or no apiVersion, or is not valid").
+			WithRemedy("correct the object").About(subject, ""))
 	}
 	profile.Gaps = append(profile.Gaps, findMentions(input.Streams, base.Namespace, []rbac.Subject{subject}, func(manifest) bool { return true })...)
 	return profile

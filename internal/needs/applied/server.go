@@ -23,7 +23,10 @@ func (r *resolver) addServerChecks() {
 			settled = r.addParams(o)
 		}
 		ruledOut := func(fact sidecheck.Fact) bool {
-			return !(o.Owned && (fact == sidecheck.ChangesOwners || fact == sidecheck.BlocksOwner) || !settled && fact == sidecheck.HasParams)
+			if fact == sidecheck.ChangesOwners || fact == sidecheck.BlocksOwner {
+				return !o.Owned
+			}
+			return settled || fact != sidecheck.HasParams
 		}
 		for _, check := range sidecheck.For(o.named("patch"), ruledOut) {
 			if check.ID != "signer-attest" {

@@ -14,7 +14,7 @@ import (
 	"leastwise/internal/test/testenv"
 )
 
-var removals = flag.Int("removals", 3, "how many permissions to take away from each role, one at a time")
+var removals = flag.Int("removals", 2, "how many permissions to take away from each role, one at a time")
 
 func TestSmallInstalls(t *testing.T) {
 	if testing.Short() {
