@@ -43,7 +43,7 @@ func answer(t *testing.T, a *access.Authorizer, reviews string) (string, error) 
 func TestAgreesWithRecordedDecisions(t *testing.T) {
 	folders := map[string]snapshot.Version{"a": 34, "b": 34}
 	// CI has no server of these versions.
-	for version := snapshot.Version(37); version <= snapshot.NewestVersion; version++ {
+	for version := snapshot.Version(35); version <= snapshot.NewestVersion; version++ {
 		folders[version.String()] = version
 	}
 	for cluster, version := range folders {

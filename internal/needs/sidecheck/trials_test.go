@@ -132,7 +132,7 @@ var trials = []trial{
 
 	{id: "unsafe-delete", request: "delete configmaps@shop#old", path: core + "configmaps/old",
 		body:    "{apiVersion: v1, kind: DeleteOptions, ignoreStoreReadErrorWithClusterBreakingPotential: true}",
-		refusal: "unsafe-delete-ignore-read-errors", allowed: "StorageError"},
+		refusal: "unsafe-delete-ignore-read-errors", allowed: "invalid"},
 	{id: "impersonate", request: "impersonate users#guest", path: "/api", refusal: "cannot impersonate"},
 	{id: "token-audience", request: "create serviceaccounts/token@shop#app", path: core + "serviceaccounts/app/token", fromNode: true,
 		body: object("authentication.k8s.io/v1", "TokenRequest", "app",
