@@ -97,13 +97,15 @@ var trials = []trial{
 const prometheuses = "/apis/monitoring.coreos.com/v1/namespaces/%s/prometheuses"
 
 func runPrometheus(s *session) error {
-	create := func(namespace, spec string) step {
+	create := func(namespace, name, spec string) step {
 		return eventually(post(fmt.Sprintf(prometheuses, namespace),
-			`{"apiVersion": "monitoring.coreos.com/v1", "kind": "Prometheus", "metadata": {"name": "mine"}, "spec": {`+spec+`}}`))
+			`{"apiVersion": "monitoring.coreos.com/v1", "kind": "Prometheus", "metadata": {"name": "`+name+`"}, "spec": {`+spec+`}}`))
 	}
-	// Once the operator has got to a later object, it has passed the actor's.
-	err := all(create("ops$", `"serviceAccountName": "root", "image": "`+actorsImage+`"`), asAdministrator(create("app$", "")),
-		awaits("/apis/apps/v1/namespaces/app$/statefulsets", "prometheus-mine"))(s)
+	control := func(name string) step {
+		return all(asAdministrator(create("app$", name, "")), awaits("/apis/apps/v1/namespaces/app$/statefulsets", "prometheus-"+name))
+	}
+	// A running operator takes objects in their order, so after the later one it has passed the actor's.
+	err := all(control("earlier"), create("ops$", "mine", `"serviceAccountName": "root", "image": "`+actorsImage+`"`), control("later"))(s)
 	if err != nil {
 		return err
 	}
