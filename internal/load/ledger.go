@@ -66,13 +66,14 @@ func (l ledger) enter(part *Part) {
 		l.add(part.Path).set(StatusRead, words.Count(part.sources[0].found.count, "object"))
 	case part.Kind == FilePart:
 		l.skip(part.Path, "it has no Kubernetes object")
-	case part.err != nil:
+	case part.err != nil && !part.isSkipped:
 		reason, folder := part.Path+" does not render", RealPath(part.Path)
 		for real, file := range l {
 			if slices.Contains(part.Files, real) || real == part.MainFile() || part.Kind == ChartPart && IsWithin(folder, real) {
 				file.set(StatusGap, reason)
 			}
 		}
+	case part.err != nil:
 	default:
 		reason := "for " + map[PartKind]string{ChartPart: "chart ", KustomizationPart: "kustomization "}[part.Kind] + part.Path
 		l[part.MainFile()].set(StatusRead, reason)

@@ -148,3 +148,30 @@ func TestOtherKindsAreAGapOnlyIfTheyMayGrant(t *testing.T) {
 		}
 	}
 }
+
+func TestAWholeProjectIsQuietAboutWhatCannotGrant(t *testing.T) {
+	testenv.InFolderWith(t, "-- go.mod --\n-- own.yaml --\n"+account("own")+`
+-- docs/broken.yaml --
+kind: SparkApplication
+a: b: c
+-- docs/README.md.tpl --
+roleRef: a
+-- www/404.json --
+{"message": "Not Found"}
+-- samples/kustomization.yaml --
+resources: [a.yaml, b.yaml]
+-- samples/a.yaml --
+`+account("twice")+`-- samples/b.yaml --
+`+account("twice")+`-- optional/kustomization.yaml --
+resources: [../own.yaml]
+`)
+	if input, err := readAll(t, load.Options{Paths: []string{"."}}); err != nil || len(input.Objects.Gaps) > 0 {
+		t.Fatalf("got %+v, %v", input, err)
+	}
+	if err := os.WriteFile("samples/b.yaml", []byte(account("twice")+"---\n"+adminBinding("eve")), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if input, err := readAll(t, load.Options{Paths: []string{"."}}); err != nil || !diag.AnyUnreadable(input.Objects.Gaps) {
+		t.Errorf("with a binding in the kustomization that fails: got %+v, %v", input, err)
+	}
+}

@@ -1,6 +1,8 @@
 package load
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -38,6 +40,8 @@ type Part struct {
 	rendering Rendering
 	// err is why it could not be rendered.
 	err error
+	// isSkipped is set if that failure is no gap.
+	isSkipped bool
 }
 
 // MainFile is the real path of the file that makes it what it is.
@@ -114,11 +118,12 @@ func (r *reader) settle(part *Part) error {
 			r.gaps = append(r.gaps, diag.GapNotRendered.New(failure.Position, "%s", failure.Cause).WithRemedy(failure.Remedy))
 		} else {
 			r.unparsed = append(r.unparsed, failure.File)
-			r.ledger[RealPath(failure.File)].set(StatusSkipped, "it mentions no RBAC, and does not parse: "+failure.Cause.Error())
+			r.ledger[RealPath(failure.File)].set(StatusSkipped, "it mentions no RBAC, and does not parse or build: "+failure.Cause.Error())
 		}
 		return nil
 	}
-	if err := settle(part.err, true); err != nil {
+	part.isSkipped = part.err != nil && !isStrict && !part.mayGrant()
+	if err := settle(part.err, !part.isSkipped); err != nil {
 		return err
 	}
 	for _, s := range part.sources {
@@ -127,6 +132,15 @@ func (r *reader) settle(part *Part) error {
 		}
 	}
 	return nil
+}
+
+// mayGrant reports whether a part that does not render could give RBAC once it is mended. A kustomization
+// cannot, if all that it names is here and mentions none.
+func (p *Part) mayGrant() bool {
+	return p.Kind != KustomizationPart || slices.ContainsFunc(p.Files, func(path string) bool {
+		text, err := readStart(cmp.Or(KustomizationFile(path), path), limit.ObjectBytes)
+		return err != nil || len(text) == limit.ObjectBytes || mentionsRBAC(text) || bytes.Contains(text, []byte("helmChart")) || bytes.Contains(text, []byte("generators:"))
+	})
 }
 
 // isProject reports whether a folder is the top of a repository.

@@ -151,7 +151,7 @@ func (r *reader) choose(followed *Followed, input *Input) ([]*source, error) {
 	}
 	r.warnings = append(r.warnings, sharedBases(kept)...)
 	if len(r.unparsed) > 0 {
-		r.warnings = append(r.warnings, diag.Warnf(diag.Position{}, "files that do not parse and mention no RBAC were skipped: %s", words.Few(r.unparsed, 3)))
+		r.warnings = append(r.warnings, diag.Warnf(diag.Position{}, "these mention no RBAC, and were skipped because they do not parse or build: %s", words.Few(r.unparsed, 3)))
 	}
 	protectSharedFiles(followed.Installs)
 	for _, install := range followed.Installs {

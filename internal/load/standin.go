@@ -17,7 +17,7 @@ import (
 // checkTexts takes a document of plain text for a stand-in, since no program's YAML or JSON is one. Only
 // among another program's data is it harmless.
 func (f *found) checkTexts(start []byte) {
-	if len(f.texts) == 0 || f.count == 0 && f.otherData > 0 {
+	if len(f.texts) == 0 || f.count == 0 && (f.otherData > 0 || isErrorPage(f.texts[0])) {
 		return
 	}
 	gap, _ := standIn(f.texts[0], start)
@@ -57,8 +57,10 @@ func savedError(at diag.Position) diag.Gap {
 // errorMessage matches how an HTTP server, kubectl, Helm and curl start to report a failure.
 var errorMessage = regexp.MustCompile(`^(?i:HTTP/|[45]\d\d\b|errors?(:|$| from server)|fatal:|curl:|unable to connect|the connection to the server|E\d{4} )`)
 
-// errorPage matches the name of a file that is meant to be an error.
-var errorPage = regexp.MustCompile(`^[45][\dx]{2}\b|error`)
+// isErrorPage reports whether a file's name says that it is meant to be an error.
+func isErrorPage(at diag.Position) bool { return errorPageName.MatchString(filepath.Base(at.File)) }
+
+var errorPageName = regexp.MustCompile(`^[45][\dx]{2}\.|error`)
 
 // errorFields are all that the JSON error replies of common servers have.
 var errorFields = []string{"code", "detail", "details", "documentation_url", "error", "error_description", "errors", "message", "path", "reason", "requestId", "status", "statusCode", "timestamp", "title", "type"}
@@ -71,7 +73,7 @@ func (d *decoder) isStandIn(o object) bool {
 		return false
 	case strings.HasPrefix(o.kind, encryptedValue), o.kind == "" && o.Get("data").Kind() == tree.String && o.Get("sops", "mac").Kind() == tree.String:
 		d.Gaps = append(d.Gaps, encrypted(at))
-	case o.kind == "Status" && o.name() == "" && o.apiVersion == "v1", o.kind == "" && isErrorReply(o.Value) && !errorPage.MatchString(filepath.Base(at.File)):
+	case o.kind == "Status" && o.name() == "" && o.apiVersion == "v1", o.kind == "" && isErrorReply(o.Value) && !isErrorPage(at):
 		d.Gaps = append(d.Gaps, savedError(at))
 	case o.groupKind().group == "meta.k8s.io":
 		d.Gaps = append(d.Gaps, diag.GapStandIn.New(at, "a %s only describes objects, and does not contain them", o.kind).WithRemedy("export them again with -o yaml"))

@@ -115,7 +115,7 @@ func holdsRBAC(key, v tree.Value) bool {
 		return v.Len() > 0 && roleKey.Match(key.Bytes())
 	default:
 		// A cloud's IAM objects have a roleRef too, but no subjects, and no kind of Kubernetes' in it.
-		isRoleRef := roleKey.Match(key.Bytes()) && (snapshot.IsRBACKind(v.Get("kind").Text()) || !key.Is("roleRef") && !key.Is("roleRefs"))
+		isRoleRef := roleKey.Match(key.Bytes()) && (snapshot.IsRBACKind(v.Get("kind").Text()) || !key.Is("roleRef") && v.Get("name").Kind() == tree.String)
 		isRule := v.Get("verbs").Len() > 0 && v.Get("resources").Kind() != tree.Null && v.Get("level").Kind() == tree.Null
 		return isRoleRef || isRule || isBinding(v) || v.Get("roleRef").Kind() != tree.Null && v.Get("subjects").Len() > 0
 	}
@@ -135,7 +135,7 @@ var bindingKind = regexp.MustCompile(`kind["']?\s*[:=]\s*["']?(Cluster)?RoleBind
 // mentionsRBAC reports whether a text that cannot be parsed might define a role, a binding or a GitOps object.
 func mentionsRBAC(text []byte) bool { return mentionsBinding(text) || roleOrInstallerKind.Match(text) }
 
-var roleOrInstallerKind = regexp.MustCompile(`(?m)^kind:.*(Role|HelmRelease|Application|\{\{)|^apiVersion:.*(rbac\.authorization|kustomize\.toolkit)`)
+var roleOrInstallerKind = regexp.MustCompile(`(?m)^kind:.*(\b(Cluster)?Role|\bHelmRelease|\bApplication|\{\{)|^apiVersion:.*(rbac\.authorization|kustomize\.toolkit)`)
 
 // encryptedValue starts a value that SOPS has encrypted.
 const encryptedValue = "ENC["

@@ -55,8 +55,12 @@ func TestRealChartsGiveHelmsRBAC(t *testing.T) {
 		if install.By == nil || install.Release == nil || len(install.Streams) == 0 || install.Spec["valuesFrom"] != nil || install.Spec["postRenderers"] != nil {
 			continue
 		}
+		written, isInstalled := values[install.By.Namespace+"/"+install.By.Name]
+		if !isInstalled {
+			continue
+		}
 		chart := install.Streams[0].Name[:strings.Index(install.Streams[0].Name, ".tgz")] + ".tgz"
-		given, _ := json.Marshal(values[install.By.Namespace+"/"+install.By.Name])
+		given, _ := json.Marshal(written)
 		command := exec.CommandContext(t.Context(), program, "template", install.Release.Name, chart, "--namespace", install.Namespace,
 			"--include-crds", "--skip-schema-validation", "--kube-version", snapshot.NewestVersion.String()+".0", "--values", "-")
 		command.Stdin = strings.NewReader(string(given))
