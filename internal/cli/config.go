@@ -62,6 +62,7 @@ func (f *configFlags) apply(inv *invocation, cmd *cobra.Command, args []string) 
 		settings["install-namespace"], settings["kube-version"] = []string{inputs.InstallNamespace}, []string{inputs.KubeVersion}
 		if !given("source", "audit-log", "needs", "applies") {
 			settings["source"], settings["audit-log"], settings["needs"] = file.SourceArguments(), file.AuditLogs, file.Needs
+			settings["applies"] = file.Applies
 			// What was accepted for these programs says nothing of others.
 			settings["assume"] = file.Assume
 		}

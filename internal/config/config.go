@@ -29,9 +29,11 @@ const (
 // Config is a configuration file. Its paths are relative to the working folder, as flags' are.
 type Config struct {
 	Inputs Inputs
-	// Sources, AuditLogs and Needs are the evidence.
+	// Sources, AuditLogs, Needs and Applies are the evidence.
 	Sources          []Source
 	AuditLogs, Needs []string
+	// Applies holds SUBJECT=PATH.
+	Applies []string
 	// Models and Operators are files that extend the built-in tables.
 	Models, Operators []string
 	// Assume holds the IDs of the accepted assumptions.
@@ -99,6 +101,7 @@ func Parse(path string, text []byte) (*Config, error) {
 		"sources":    func(n *yaml.Node) { c.Sources = each(r, n, r.source) },
 		"auditLogs":  func(n *yaml.Node) { c.AuditLogs = each(r, n, r.path) },
 		"needs":      func(n *yaml.Node) { c.Needs = each(r, n, r.path) },
+		"applies":    func(n *yaml.Node) { c.Applies = each(r, n, r.applied) },
 		"models":     func(n *yaml.Node) { c.Models = each(r, n, r.path) },
 		"operators":  func(n *yaml.Node) { c.Operators = each(r, n, r.path) },
 		"assume":     func(n *yaml.Node) { c.Assume = each(r, n, r.assumption) },
@@ -162,6 +165,15 @@ func (r *reader) repository(node *yaml.Node) string {
 		"dir": func(n *yaml.Node) { dir = r.path(n) },
 	}, "url", "dir")
 	return url + "=" + dir
+}
+
+func (r *reader) applied(node *yaml.Node) string {
+	var subject, path string
+	r.fields(node, "an entry of applies", fields{
+		"subject": func(n *yaml.Node) { subject = parsed(r, n, rbac.ParseSubject).String() },
+		"path":    func(n *yaml.Node) { path = r.path(n) },
+	}, "subject", "path")
+	return subject + "=" + path
 }
 
 func (r *reader) source(node *yaml.Node) (source Source) {

@@ -198,6 +198,11 @@ func (o object) stored() bool {
 	return !o.metadata.Get("uid").Is("") && !o.metadata.Get("resourceVersion").Is("")
 }
 
+// isExported reports whether the object comes from a cluster, and nothing in the input installs it again.
+func (d *decoder) isExported(o object) bool {
+	return d.stream.Installer == nil && d.stream.Origin != FromHelm && o.stored()
+}
+
 func (d *decoder) meta(o object, meta *snapshot.Meta) {
 	*meta = snapshot.Meta{
 		Kind: o.kind, Name: o.name(), Namespace: d.namespaceOf(o),

@@ -125,7 +125,10 @@ func IsWithin(folder, path string) bool {
 }
 
 func withoutCompression(path string) string {
-	return strings.TrimSuffix(strings.TrimSuffix(path, ".gz"), ".zst")
+	if extension := filepath.Ext(path); slices.Contains([]string{".gz", ".zst", ".xz", ".bz2"}, extension) {
+		return strings.TrimSuffix(path, extension)
+	}
+	return path
 }
 
 // isTemplateFile reports whether a file is in a language that manifests are often generated from.

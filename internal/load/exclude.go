@@ -50,8 +50,8 @@ func (e exclusions) reason(path string, isFolder bool) string {
 	return ""
 }
 
-// excludes matches a pattern with a slash against the whole path as it is shown, and any pattern against
-// the part below a path that the user gave. So "test" does not leave out all of -f /home/test/deploy.
+// excludes matches the part of a path below a path that the user gave. It matches the whole path too, unless
+// the user's path matches: "test" must not leave out all of -f /home/test/deploy.
 func (e exclusions) excludes(path string, isFolder bool) bool {
 	if e.patterns == nil {
 		return false
@@ -61,12 +61,10 @@ func (e exclusions) excludes(path string, isFolder bool) bool {
 	}
 	baseMatches := false
 	for _, base := range e.bases {
-		if relative, err := filepath.Rel(base, path); err == nil && filepath.IsLocal(relative) && relative != "." {
-			if matches(relative) {
-				return true
-			}
-			baseMatches = baseMatches || matches(base)
+		if relative, err := filepath.Rel(base, path); err == nil && filepath.IsLocal(relative) && relative != "." && matches(relative) {
+			return true
 		}
+		baseMatches = baseMatches || base != path && matches(base)
 	}
 	return !baseMatches && matches(path)
 }

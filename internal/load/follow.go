@@ -17,6 +17,8 @@ type Followed struct {
 	// Used says, for the real path of each file that an install was made from, what it is used for. A
 	// Part with such a file is not read on its own too.
 	Used map[string]string
+	// Values is like Used, for the files that are only values. A manifest among them is still read.
+	Values map[string]string
 	// Elsewhere has the real paths of the files that only another cluster uses. Unless the user chose the
 	// cluster, a gap names the others.
 	Elsewhere map[string]bool
@@ -55,13 +57,18 @@ var dataKinds = []groupKind{{"", "ConfigMap"}, {"", "Secret"}, {"external-secret
 // Installs reports whether the object installs others.
 func (d *Document) Installs() bool { return slices.Contains(followedKinds, groupKind{d.Group, d.Kind}) }
 
-// keepDocument leaves out a cluster's objects, since what they install is in the cluster too.
+// keepDocument leaves out a cluster's ConfigMaps and Secrets, of which there may be very many.
 func (d *decoder) keepDocument(o object, kind groupKind) {
-	if kind.group != FluxSourceGroup && !slices.Contains(dataKinds, kind) && !slices.Contains(followedKinds, kind) || o.stored() {
+	isGitOps := kind.group == FluxSourceGroup || slices.Contains(followedKinds, kind)
+	if !isGitOps && (!slices.Contains(dataKinds, kind) || d.isExported(o)) {
 		return
 	}
+	documents := &d.documents
+	if d.isExported(o) {
+		documents = &d.exportedDocuments
+	}
 	fields, _ := o.Any().(map[string]any)
-	d.documents = append(d.documents, &Document{
+	*documents = append(*documents, &Document{
 		Group: kind.group, Kind: kind.kind, Namespace: d.namespaceOf(o), Name: o.name(), Position: d.at(o.Value), Fields: fields,
 	})
 }

@@ -18,6 +18,13 @@ type found struct {
 	// isSnapshot is set by the header of a snapshot file.
 	isSnapshot bool
 	documents  []*Document
+	// unreadObjects are gaps that a snapshot file has in its header already.
+	unreadObjects []diag.Gap
+	// exportedDocuments and exportedGaps are of a cluster's objects. They count only if the input has none of a
+	// cluster's bindings. Otherwise, what these objects install is among those.
+	exportedDocuments  []*Document
+	exportedGaps       []diag.Gap
+	hasExportedBinding bool
 	// texts are the places of the documents that are plain text, and otherData counts those that are
 	// some other program's maps or lists.
 	texts     []diag.Position
@@ -33,8 +40,21 @@ func (f *found) add(other *found) {
 	f.isSnapshot = f.isSnapshot || other.isSnapshot
 	f.generated = append(f.generated, other.generated...)
 	f.documents = append(f.documents, other.documents...)
+	f.unreadObjects = append(f.unreadObjects, other.unreadObjects...)
+	f.exportedDocuments, f.exportedGaps = append(f.exportedDocuments, other.exportedDocuments...), append(f.exportedGaps, other.exportedGaps...)
+	f.hasExportedBinding = f.hasExportedBinding || other.hasExportedBinding
 	f.texts, f.otherData = append(f.texts, other.texts...), f.otherData+other.otherData
 	f.operators, f.operatorGroups = append(f.operators, other.operators...), append(f.operatorGroups, other.operatorGroups...)
+}
+
+// countExported treats a cluster's objects like any others, unless the sources have that cluster's bindings too.
+func countExported(sources []*source) {
+	if slices.ContainsFunc(sources, func(s *source) bool { return s.found.hasExportedBinding }) {
+		return
+	}
+	for _, s := range sources {
+		s.found.documents, s.found.Gaps = append(s.found.documents, s.found.exportedDocuments...), append(s.found.Gaps, s.found.exportedGaps...)
+	}
 }
 
 // gather joins what the sources held, in their order.

@@ -93,9 +93,12 @@ func (l ledger) examineRest(ctx context.Context, read *snapshot.Objects) error {
 			unused = append(unused, fileSource(file.File, true))
 		case isPackageOfItsFolder(file.File):
 			file.set(StatusSkipped, "it is a package of the chart around it")
-		case isTemplateFile(file.File) || isArchive(file.File):
+		case isTemplateFile(file.File):
 			read.Gaps = append(read.Gaps, examineOther(file.File)...)
 			file.set(StatusSkipped, "it mentions no binding")
+		case isArchive(file.File):
+			read.Gaps = append(read.Gaps, examineOther(file.File)...)
+			file.set(StatusSkipped, "no tool applies an archive that is not a chart")
 		}
 	}
 	if err := readSources(ctx, unused, Options{}); err != nil {

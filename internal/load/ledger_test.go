@@ -175,3 +175,12 @@ resources: [../own.yaml]
 		t.Errorf("with a binding in the kustomization that fails: got %+v, %v", input, err)
 	}
 }
+
+func TestAProjectsFileThatCannotBeSeenWholeIsAGap(t *testing.T) {
+	for name, text := range map[string]string{"a.yaml.gz": "\x1f\x8b\x08", "a.json": `{"kind": "Application", "spec": {`} {
+		testenv.InFolderWith(t, "-- go.mod --\n-- own.yaml --\n"+account("own")+"-- "+name+" --\n"+text)
+		if input, err := readAll(t, load.Options{Paths: []string{"."}}); err != nil || !diag.AnyUnreadable(input.Objects.Gaps) {
+			t.Errorf("%s: got %+v, %v", name, input, err)
+		}
+	}
+}

@@ -47,7 +47,8 @@ type Options struct {
 	// RenderTimeout, if set, replaces limit.RenderTime.
 	RenderTimeout time.Duration
 
-	// Shallow leaves out what GitOps objects install, with no gap for it.
+	// Shallow reads the objects that someone applies. It leaves out what GitOps objects install, with no gap
+	// for it. Every other object matters, so no file is excluded or skipped, and no gap is accepted.
 	Shallow bool
 	// SharedValues is set if Values and Set may be meant for a chart in another input.
 	SharedValues bool
@@ -143,6 +144,7 @@ func DecodeLive(text []byte) (*snapshot.Objects, error) {
 	}
 	markLive(&found.Objects)
 	forgetEnvironments(&found.Objects)
+	// What a cluster's objects install or contain is in the cluster too.
 	found.Gaps = slices.DeleteFunc(found.Gaps, func(gap diag.Gap) bool { return gap.Kind != diag.GapPartialList })
 	return &found.Objects, nil
 }

@@ -34,7 +34,7 @@ func (d *decoder) operatorGroup(o object) {
 // clusterServiceVersion reads the accounts, RBAC and Deployments that OLM creates. OLM adds a hash to the
 // names of the RBAC; these are named after the object and the account. In a cluster they exist already.
 func (d *decoder) clusterServiceVersion(o object) {
-	if o.stored() {
+	if d.isExported(o) {
 		return
 	}
 	install := o.Get("spec", "install", "spec")

@@ -39,7 +39,7 @@ func isOpenShiftBinding(o object) bool {
 // template reads a Template's objects with the values of its parameters. One that is stored in a cluster
 // has installed nothing yet.
 func (d *decoder) template(o object) {
-	if o.stored() {
+	if d.isExported(o) {
 		return
 	}
 	var pairs []string

@@ -101,7 +101,7 @@ func isAboutAFile(err error) bool {
 // be readable, and so must the YAML in a folder of manifests. A whole project also holds examples, templates
 // and test data that are not meant to parse.
 func (r *reader) settle(part *Part) error {
-	isStrict := !isProject(part.Argument)
+	isStrict := r.Shallow || !isProject(part.Argument)
 	settle := func(err error, mayGrant bool) error {
 		if err == nil {
 			return nil

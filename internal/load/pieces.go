@@ -80,8 +80,9 @@ func decodeStream(ctx context.Context, parsers *parserPool, stream *Stream, text
 		markLive(&all.Objects)
 	}
 	if all.isSnapshot {
-		all.documents = nil
+		all.documents, all.exportedDocuments, all.unreadObjects, all.exportedGaps = nil, nil, nil, nil
 	}
+	all.Gaps = append(all.Gaps, all.unreadObjects...)
 	return all, err
 }
 

@@ -111,6 +111,7 @@ func labelSelector(v tree.Value) metav1.LabelSelector {
 
 func (d *decoder) binding(o object) {
 	roleRef := o.Get("roleRef")
+	d.hasExportedBinding = d.hasExportedBinding || d.isExported(o)
 	binding := &snapshot.Binding{RoleRef: snapshot.RoleRef{Kind: roleRef.Get("kind").Text(), Name: roleRef.Get("name").Text()}}
 	d.meta(o, &binding.Meta)
 	d.refusePlaceholder(o, roleRef.Get("name"))

@@ -13,6 +13,9 @@ import (
 // Read reads everything that the options name, and what the GitOps objects in it install. Each file is
 // read, or is known to grant nothing, or is a gap. Finding no Kubernetes object is an error.
 func Read(ctx context.Context, options Options) (*Input, error) {
+	if options.Shallow {
+		options.Exclude, options.AcceptedGaps = nil, nil
+	}
 	r := &reader{Options: options, exclusions: newExclusions(options), ledger: ledger{}, seen: map[string]bool{}}
 	if err := r.readParts(ctx); err != nil {
 		return nil, err
@@ -89,7 +92,11 @@ func (r *reader) readParts(ctx context.Context) error {
 		}
 		sources = append(sources, part.sources...)
 	}
-	return readSources(ctx, sources, r.Options)
+	if err := readSources(ctx, sources, r.Options); err != nil {
+		return err
+	}
+	countExported(sources)
+	return nil
 }
 
 func (r *reader) follow(ctx context.Context) (*Followed, error) {
@@ -107,11 +114,14 @@ func (r *reader) choose(followed *Followed, input *Input) ([]*source, error) {
 	for _, path := range r.Values {
 		r.ledger[RealPath(path)].set(StatusRead, "as --values")
 	}
+	for real, use := range followed.Values {
+		r.ledger[real].set(StatusRead, use)
+	}
 	var kept []*Part
 	for _, part := range r.parts {
 		main := part.MainFile()
 		hasOwnValues := part.Kind == ChartPart && !part.inFolder
-		isValues := part.inFolder && r.ledger[main] != nil && r.ledger[main].Status == StatusRead
+		isValues := part.Kind == FilePart && !part.sources[0].holdsObjects() && r.ledger[main] != nil && r.ledger[main].Status == StatusRead
 		if (followed.Used[main] == "" || hasOwnValues) && !followed.Elsewhere[main] && !isValues {
 			kept = append(kept, part)
 		}

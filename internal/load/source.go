@@ -80,6 +80,7 @@ func (o Options) report(progress string) {
 }
 
 func (s *source) read(ctx context.Context, parsers *parserPool, keepText bool) error {
+	s.mentionsRBAC = true // Until all of it has been seen.
 	file, err := s.open()
 	if err != nil {
 		return err
@@ -99,7 +100,6 @@ func (s *source) read(ctx context.Context, parsers *parserPool, keepText bool) e
 	if err != nil {
 		return err
 	}
-	s.mentionsRBAC = true
 	if bytes.IndexByte(start[:min(len(start), 512)], 0) >= 0 && !s.inFolder {
 		return diag.Errorf(diag.Position{}, "this is a binary file, not YAML or JSON").
 			WithRemedy("a packaged chart is read from a file whose name ends in .tgz")

@@ -34,16 +34,20 @@ var unfollowedKinds = map[string][]string{
 	"resources.gardener.cloud": {"ManagedResource"},
 }
 
-// checkOtherKind notes an object whose controller may create RBAC. In a cluster, that has happened.
+// checkOtherKind notes an object whose controller may create RBAC.
 func (d *decoder) checkOtherKind(o object, kind groupKind) {
 	isBuiltIn := !strings.Contains(kind.group, ".") || strings.HasSuffix(kind.group, ".k8s.io")
-	if isBuiltIn || slices.Contains(followedKinds, kind) || o.stored() {
+	if isBuiltIn || slices.Contains(followedKinds, kind) {
 		return
 	}
+	gaps := &d.unreadObjects
+	if d.isExported(o) {
+		gaps = &d.exportedGaps
+	}
 	if slices.Contains(unfollowedKinds[kind.group], kind.kind) {
-		d.Gaps = append(d.Gaps, diag.GapNotFollowed.New(d.at(o.Value), "what %s %s installs was not read", o.kind, o.name()))
+		*gaps = append(*gaps, diag.GapNotFollowed.New(d.at(o.Value), "what %s %s installs was not read", o.kind, o.name()))
 	} else if at, holds := find(o.Value, holdsRBAC); holds {
-		d.Gaps = append(d.Gaps, diag.GapWrappedObjects.New(d.at(at), "%s %s contains RBAC rules or names a role; what it grants was not read", o.kind, o.name()))
+		*gaps = append(*gaps, diag.GapWrappedObjects.New(d.at(at), "%s %s contains RBAC rules or names a role; what it grants was not read", o.kind, o.name()))
 	}
 }
 
@@ -135,7 +139,7 @@ var bindingKind = regexp.MustCompile(`kind["']?\s*[:=]\s*["']?(Cluster)?RoleBind
 // mentionsRBAC reports whether a text that cannot be parsed might define a role, a binding or a GitOps object.
 func mentionsRBAC(text []byte) bool { return mentionsBinding(text) || roleOrInstallerKind.Match(text) }
 
-var roleOrInstallerKind = regexp.MustCompile(`(?m)^kind:.*(\b(Cluster)?Role|\bHelmRelease|\bApplication|\{\{)|^apiVersion:.*(rbac\.authorization|kustomize\.toolkit)`)
+var roleOrInstallerKind = regexp.MustCompile(`(?m)(^|")kind"?:.*(\b(Cluster)?Role|\bHelmRelease|\bApplication|\{\{)|apiVersion"?:.*(rbac\.authorization|\.fluxcd\.io)|\bkind: *Application`)
 
 // encryptedValue starts a value that SOPS has encrypted.
 const encryptedValue = "ENC["
@@ -145,7 +149,7 @@ var placeholder = regexp.MustCompile(`\$\{\{?\w+|\$\([A-Z][A-Z0-9_]*\)|^\$[A-Z][
 
 // checkResolved notes a role or binding with a value that some other tool is still to fill in.
 func (d *decoder) checkResolved(o object) {
-	if o.stored() {
+	if d.isExported(o) {
 		return
 	}
 	isOpen := func(_, v tree.Value) bool {
@@ -167,7 +171,7 @@ func (d *decoder) checkResolved(o object) {
 		if name := placeholder.Find(at.Bytes()); name != nil {
 			what = "the variable " + strings.Trim(string(name), "${()")
 		}
-		d.Gaps = append(d.Gaps, diag.GapUnresolvedVariable.New(d.at(at), "%s %s contains %s, so what it grants is unknown", o.kind, o.name(), what))
+		d.unreadObjects = append(d.unreadObjects, diag.GapUnresolvedVariable.New(d.at(at), "%s %s contains %s, so what it grants is unknown", o.kind, o.name(), what))
 		return
 	}
 }

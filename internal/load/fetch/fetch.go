@@ -65,7 +65,7 @@ func (s *Store) Chart(ctx context.Context, chart Chart) (Copy, error) {
 		case found.Path != "":
 			return found, nil
 		case !s.options.AllowRemote && len(others) > 0:
-			return Copy{}, fmt.Errorf("%w of this version; --charts has %s", ErrOffline, strings.Join(others, ", "))
+			return Copy{}, fmt.Errorf("%w; --charts has %s", ErrOffline, strings.Join(others, ", "))
 		case !s.options.AllowRemote, chart.Repository == "":
 			return Copy{}, ErrOffline
 		}
@@ -146,10 +146,10 @@ func once[K comparable, V any](s *Store, question K, answer func() (V, error)) (
 	return ask()
 }
 
-var userInURL = regexp.MustCompile(`://[^/@\s]*@`)
+var privateInURL = regexp.MustCompile(`://(?:[^/\s]*@)?([^\s?]*)(?:\?\S*[^\s,;:])?`)
 
-// Redacted removes the user and the password from the URLs in a text.
-func Redacted(text string) string { return userInURL.ReplaceAllString(text, "://") }
+// Redacted removes the user, the password and the query from the URLs in a text.
+func Redacted(text string) string { return privateInURL.ReplaceAllString(text, "://$1") }
 
 // cacheFolder is named by a hash, since the names come from the input.
 func cacheFolder(sort string, names ...string) (string, error) {

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -127,17 +129,36 @@ func (a *application) installSource(ctx context.Context, res *result, source arg
 	if err := res.addOverrides(&source, repo, folder); err != nil {
 		return err
 	}
-	switch isExplicit := len(source.Helm)+len(source.Kustomize)+len(source.Directory) > 0; {
+	switch isExplicit := !isZero(source.Helm) || !isZero(source.Kustomize) || !isZero(source.Directory); {
 	case source.Plugin != nil:
 		res.gap(diag.GapNotFollowed, "uses a plugin, which Leastwise does not run")
 		return nil
-	case len(source.Kustomize) > 0, !isExplicit && load.KustomizationFile(folder) != "":
+	case !isZero(source.Kustomize), !isExplicit && load.KustomizationFile(folder) != "":
 		return a.installKustomization(ctx, res, source, repo, folder)
-	case len(source.Helm) > 0, !isExplicit && load.IsChart(folder):
-		return a.installChart(ctx, res, source, repo, func() (helm.Install, bool) { return helm.Install{Path: folder}, true })
+	case !isZero(source.Helm), !isExplicit && load.IsChart(folder):
+		return a.installChart(ctx, res, source, repo, func() (helm.Install, bool) { return helm.Install{Path: folder, Repository: repo.real}, true })
 	default:
 		return installDirectory(res, source, repo, folder)
 	}
+}
+
+// isZero reports whether a tool's settings are all at their defaults. Argo CD then detects the tool.
+func isZero(value any) bool {
+	switch value := value.(type) {
+	case fields:
+		return !slices.ContainsFunc(slices.Collect(maps.Values(value)), func(inner any) bool { return !isZero(inner) })
+	case []any:
+		return len(value) == 0
+	default:
+		return value == nil || value == "" || value == false
+	}
+}
+
+// globMatches matches as Argo CD does: * also matches a slash, and a broken pattern matches nothing.
+func globMatches(pattern, name string) (matches bool) {
+	defer func() { _ = recover() }() // The library compiles some broken patterns, and then panics.
+	compiled, err := glob.Compile(pattern)
+	return err == nil && compiled.Match(name)
 }
 
 func (res *result) argoRepository(ctx context.Context, source argoSource, path string) *repository {
@@ -154,7 +175,7 @@ func (res *result) addOverrides(source *argoSource, repo *repository, folder str
 		if !exists(file) {
 			continue
 		}
-		text, err := res.readFile(repo, file)
+		text, err := res.readValues(repo, file)
 		if err != nil {
 			return err
 		}
@@ -220,17 +241,15 @@ func installDirectory(res *result, source argoSource, repo *repository, folder s
 	if err := convert(source.Directory, &settings); err != nil {
 		return err
 	}
-	include, err := glob.Compile(cmp.Or(settings.Include, "*"))
-	exclude, invalid := glob.Compile(settings.Exclude)
-	if err := cmp.Or(err, invalid); err != nil {
-		return err
+	if strings.Count(settings.Include, "{") != strings.Count(settings.Include, "}") {
+		return errors.New("the braces in directory.include do not match")
 	}
 	return walk(folder, func(relative string, entry fs.DirEntry) error {
 		file := filepath.Join(folder, relative)
 		switch extension := path.Ext(relative); {
 		case entry.IsDir() && !settings.Recurse:
 			return fs.SkipDir
-		case isFolder(file), !include.Match(relative), exclude.Match(relative):
+		case isFolder(file), !globMatches(cmp.Or(settings.Include, "*"), relative), globMatches(settings.Exclude, relative):
 		case extension == ".jsonnet":
 			res.files = append(res.files, load.RealPath(file))
 			res.gap(diag.GapNotFollowed, "installs %s, and Leastwise does not run Jsonnet", file)

@@ -14,12 +14,15 @@ func TestApplications(t *testing.T) {
 		"-- d/c.yaml --\n# +argocd:skip-file-rendering\n" + binding("c", "edit", "c")
 	chart := func(helm string) string { return application("r", from("path: chart, helm: {"+helm+"}")) }
 	trySamples(t, map[string]sample{
-		"directory": {objects: application("r", from("path: d")) + folder, bindings: "web/a:a>edit"},
-		"recursion": {objects: application("r", from("path: d, directory: {recurse: true, exclude: '{a,x}.yaml'}")) + folder, bindings: "web/b:b>edit"},
-		"Jsonnet":   {objects: application("r", from("path: d")) + "-- d/a.jsonnet --\n{}\n", gaps: gaps("not-followed: Jsonnet")},
-		"plugin":    {objects: application("r", from("path: app, plugin: {}")), gaps: gaps("not-followed: plugin")},
-		"Kustomize": {objects: application("r", from("path: app, kustomize: {namespace: qa, namePrefix: p-, "+toAdmin+"}")), bindings: "qa/p-devs:devs>admin"},
-		"chart":     {objects: application("r", from("path: chart")), bindings: "web/r:agents>view"},
+		"directory":                 {objects: application("r", from("path: d")) + folder, bindings: "web/a:a>edit"},
+		"recursion":                 {objects: application("r", from("path: d, directory: {recurse: true, exclude: '{a,x}.yaml'}")) + folder, bindings: "web/b:b>edit"},
+		"Jsonnet":                   {objects: application("r", from("path: d")) + "-- d/a.jsonnet --\n{}\n", gaps: gaps("not-followed: Jsonnet")},
+		"plugin":                    {objects: application("r", from("path: app, plugin: {}")), gaps: gaps("not-followed: plugin")},
+		"Kustomize":                 {objects: application("r", from("path: app, kustomize: {namespace: qa, namePrefix: p-, "+toAdmin+"}")), bindings: "qa/p-devs:devs>admin"},
+		"chart":                     {objects: application("r", from("path: chart")), bindings: "web/r:agents>view"},
+		"settings that say nothing": {objects: application("r", from("path: chart, directory: {recurse: false, jsonnet: {}}")), bindings: "web/r:agents>view"},
+		"broken pattern":            {objects: application("r", from("path: d, directory: {include: 'a.yaml{'}")) + folder, gaps: gaps("not-rendered: braces")},
+		"a manifest as values":      {objects: chart("valueFiles: [/cluster/b.yaml]") + "-- cluster/b.yaml --\n" + binding("b", "edit", "b"), bindings: "default/b:b>edit web/r:agents>view"},
 		"order of values": {objects: chart("releaseName: x, valueFiles: [values-admin.yaml], values: 'role: unused', valuesObject: {role: edit}"),
 			bindings: "web/x:admins>edit"},
 		"parameters":          {objects: chart("values: 'role: edit', parameters: [{name: role, value: admin}, {name: who.group, value: '$ARGOCD_APP_NAME,b'}]"), bindings: "web/r:r,b>admin"},

@@ -114,7 +114,7 @@ func (a *application) valueFiles(ctx context.Context, res *result, source argoSo
 		place, err := repo.locate(path)
 		file := valueFile{Name: filepath.Clean(place), IsRead: true}
 		if err == nil {
-			file.Text, err = res.readFile(repo, place)
+			file.Text, err = res.readValues(repo, place)
 		}
 		if err == nil {
 			files = append(files, file)

@@ -3,6 +3,7 @@ package gitops_test
 import (
 	"encoding/base64"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -48,7 +49,7 @@ func TestKustomizations(t *testing.T) {
 			gaps: gaps("not-rendered: outside the repository")},
 		"cycle": {objects: kustomization("a", "path: b, "+thisSource) + "-- b/b.yaml --\n" + kustomization("b", "path: cluster, "+thisSource) + app(""),
 			bindings: "shop/devs:devs>view", gaps: gaps("install-cycle: Kustomization ops/b installs Kustomization ops/a")},
-		"endless": {objects: kustomization("a", "path: b, nameSuffix: '-${N}', postBuild: {substitute: {N: x}}, "+thisSource) + "-- b/b.yaml --\n" +
+		"endless": {objects: kustomization("a", "path: b, postBuild: {substitute: {N: x}}, "+thisSource) + "-- b/b.yaml --\n" +
 			kustomization("b", "path: b, nameSuffix: '-${N}x', postBuild: {substitute: {N: '${N}x'}}, "+thisSource), gaps: gaps("install-cycle: past the limit")},
 		"two versions of a binding": {objects: app("") + kustomization("other", "path: app, "+thisSource+", "+toAdmin),
 			bindings: "shop/devs:devs>admin", gaps: gaps("conflicting-installs: RoleBinding shop/devs")},
@@ -78,6 +79,19 @@ func TestVariables(t *testing.T) {
 		"encrypted, but not used": {objects: with(fromBoth, settings+object("v1", "Secret", "s", "data: {DOMAIN: "+encrypted+"}")), bindings: "default/b:c>edit"},
 		"optional, from an ExternalSecret": {objects: with("substitute: {TEAM: a}, substituteFrom: [{kind: Secret, name: s, optional: true}]",
 			object("external-secrets.io/v1", "ExternalSecret", "e", "spec: {target: {name: s}}")), bindings: "default/b:a>view", gaps: gaps("unresolved-variable: ExternalSecret ops/e")},
+		"optional, and installed later": {objects: with("substitute: {TEAM: a}, substituteFrom: [{kind: ConfigMap, name: c, optional: true}]",
+			kustomization("late", "path: late, "+thisSource+", postBuild: {substituteFrom: [{kind: Secret, name: s, optional: true}]}")) + "-- late/c.yaml --\n" + settings,
+			bindings: "default/b:a>edit"},
+		"a stray copy loses": {objects: with("substituteFrom: [{kind: ConfigMap, name: c}]", object("v1", "ConfigMap", "c", "data: {TEAM: stray}")+
+			kustomization("late", "path: late, "+thisSource)) + "-- late/c.yaml --\n" + settings, bindings: "default/b:c>edit"},
+		"a decrypted copy wins": {objects: with("substituteFrom: [{kind: Secret, name: s}]", object("v1", "Secret", "s", "stringData: {TEAM: a}")+
+			kustomization("late", "path: late, "+thisSource)) + "-- late/s.yaml --\n" + object("v1", "Secret", "s", "data: {TEAM: "+encrypted+"}"), bindings: "default/b:a>view"},
+		"two copies": {objects: with("substituteFrom: [{kind: ConfigMap, name: c}]", settings+object("v1", "ConfigMap", "c", "data: {ROLE: admin}")),
+			bindings: "default/b:c>edit", gaps: gaps("unresolved-variable: values that differ")},
+		"nothing in the input sets it": {objects: helmRelease("r", localChart+", values: {mode: '${MODE}'}"), bindings: "ops/r:agents>view", gaps: gaps("unknown-values: MODE")},
+		"a Secret's value in an address": {objects: kustomization("app", "path: vars, "+thisSource+", postBuild: {substituteFrom: [{kind: Secret, name: s}]}") +
+			object("v1", "Secret", "s", "stringData: {HOST: private.example.com}") + "-- vars/r.yaml --\n" + fromRepository("r", "https://me:p@ss@${HOST}/c?token=t", "1.0.0"),
+			gaps: gaps("missing-chart: from https://***/c]")},
 		"unknown in a chart's values": {objects: kustomization("app", "path: vars, "+thisSource+", postBuild: {substituteFrom: [{kind: Secret, name: s}]}") +
 			"-- vars/r.yaml --\n" + helmRelease("r", localChart+", values: {role: '${ROLE:=edit}'}"), bindings: "ops/r:agents>edit", gaps: gaps("unknown-values: the variable ROLE")},
 	})
@@ -104,7 +118,8 @@ func TestHelmReleases(t *testing.T) {
 		"fails to render": {objects: release("values: {role: ''}") + helmRelease("s", localChart), bindings: "ops/s:agents>view", gaps: gaps("not-rendered: a role is required")},
 		"one gap for all missing charts": {objects: helmRelease("r", "chartRef: {kind: OCIRepository, name: o}") + source("OCIRepository", "o", "url: 'oci://example.com/c/a', ref: {tag: 1.0.0}") +
 			helmRelease("s", "chart: {spec: {chart: b, version: 2.x, sourceRef: {kind: HelmRepository, name: h}}}"), gaps: gaps("missing-chart: 2 charts: a 1.0.0 and b 2.x")},
-		"another cluster": {objects: release("kubeConfig: {secretRef: {name: edge}}"), gaps: gaps("other-cluster: ops/edge")},
+		"exported from a cluster": {objects: strings.Replace(release(""), "namespace: ops", "namespace: ops, uid: a, resourceVersion: '1'", 1), bindings: "ops/r:agents>view"},
+		"another cluster":         {objects: release("kubeConfig: {secretRef: {name: edge}}"), gaps: gaps("other-cluster: ops/edge")},
 	})
 }
 
@@ -158,4 +173,23 @@ func TestACopyInsideTheCheckoutIsItsOwnRepository(t *testing.T) {
 	read(t, load.Options{}).expect(t, "shop/devs:devs>view")
 	read(t, load.Options{Paths: []string{"old/cluster"}}).expect(t, "default/old:old>edit")
 	read(t, load.Options{Repositories: []string{"old"}}).expect(t, "default/old:old>edit")
+}
+
+func TestAChartStaysInItsRepository(t *testing.T) {
+	testenv.InFolderWith(t, "-- d/Chart.yaml --\n{apiVersion: v2, name: d, version: 1.0.0}\n-- repo/a/Chart.yaml --\n"+
+		"{apiVersion: v2, name: a, version: 1.0.0, dependencies: [{name: d, repository: 'file://../../d'}]}\n-- repo/b/Chart.yaml --\n{apiVersion: v2, name: b, version: 1.0.0}\n"+
+		"-- repo/main.yaml --\n"+helmRelease("a", "chart: {spec: {chart: a, "+thisSource+"}}")+helmRelease("b", "chart: {spec: {chart: b, "+thisSource+"}}"))
+	if err := os.Symlink("../../d/Chart.yaml", "repo/b/link"); err != nil {
+		testenv.Missing(t, "it needs symbolic links: %v", err)
+	}
+	read(t, load.Options{Paths: []string{"repo"}}).expect(t, "", "not-rendered: outside the repository", "not-rendered: leaves the repository")
+}
+
+func TestAnExcludedFileLeavesItsInstallIncomplete(t *testing.T) {
+	testenv.InFolderWith(t, repository+"-- test/main.yaml --\n"+kustomization("app", "path: app, "+thisSource)+fromRepository("r", "https://example.com", "1.0.0")+
+		"-- vendor/db/Chart.yaml --\n{apiVersion: v2, name: db, version: 1.0.0}\n-- vendor/db/templates/rbac.yaml --\n"+binding("db", "edit", "db"))
+	got := read(t, load.Options{Paths: []string{"test"}, Charts: []string{"vendor"}, Exclude: []string{"vendor", "rbac.yaml"}})
+	if got.expect(t, "ops/db:db>edit"); !got.Installs[0].Incomplete || got.Installs[1].Incomplete {
+		t.Errorf("got %+v", got.Installs)
+	}
 }

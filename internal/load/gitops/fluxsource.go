@@ -42,16 +42,16 @@ func (s *fluxSource) artifact() fetch.Chart {
 }
 
 // source returns a source's spec, or nil if the input does not have it.
-func (r *run) source(id identity) *fluxSource {
+func (res *result) source(id identity) *fluxSource {
 	spec := &fluxSource{}
-	if found := r.known[id]; found == nil || found.spec(spec) != nil {
+	if found := res.lookup(id); found == nil || found.spec(spec) != nil {
 		return nil
 	}
 	return spec
 }
 
-func (r *run) bootstrapSource(cluster string) gitSource {
-	if spec := r.source(identity{cluster, "GitRepository", bootstrapName, bootstrapName}); spec != nil {
+func (res *result) bootstrapSource() gitSource {
+	if spec := res.source(identity{res.cluster, "GitRepository", bootstrapName, bootstrapName}); spec != nil {
 		return spec.git()
 	}
 	return gitSource{}
@@ -59,7 +59,7 @@ func (r *run) bootstrapSource(cluster string) gitSource {
 
 // use notes that the install depends on another object, and so on that object's variables.
 func (res *result) use(id identity) {
-	if used := res.known[id]; used != nil {
+	if used := res.lookup(id); used != nil {
 		if res.sawSecret = res.sawSecret || used.hasSecret || id.kind == "Secret"; used.doubt != "" {
 			res.gap(diag.GapUnknownValues, "uses %s, which contains %s", id, used.doubt)
 		}

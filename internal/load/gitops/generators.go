@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/gobwas/glob"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -209,8 +208,8 @@ func isChosen(patterns []pathPattern, name string, isFolder bool) bool {
 	chosen := false
 	for _, pattern := range patterns {
 		matches, _ := path.Match(pattern.Path, name)
-		if compiled, err := glob.Compile(path.Clean(pattern.Path)); !isFolder && err == nil {
-			matches = compiled.Match(name) || strings.HasPrefix(name, path.Clean(pattern.Path)+"/")
+		if !isFolder {
+			matches = globMatches(path.Clean(pattern.Path), name) || strings.HasPrefix(name, path.Clean(pattern.Path)+"/")
 		}
 		if matches && pattern.Exclude {
 			return false
@@ -222,13 +221,10 @@ func isChosen(patterns []pathPattern, name string, isFolder bool) bool {
 
 // parameterFile reads a map, or a list of maps.
 func (res *result) parameterFile(repo *repository, file string) ([]fields, error) {
-	used := len(res.files)
-	text, err := res.readFile(repo, file)
+	text, err := res.readValues(repo, file)
 	if err != nil {
 		return nil, err
 	}
-	// The file may be a Chart.yaml or a manifest, which is not installed by being read here.
-	res.files = res.files[:used]
 	if one, err := helm.ParseValues(file, text); err == nil {
 		return []fields{one}, nil
 	}

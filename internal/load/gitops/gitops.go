@@ -5,10 +5,11 @@ package gitops
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
+	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/load"
 	"leastwise/internal/load/fetch"
 )
@@ -20,6 +21,8 @@ type follower struct {
 	checkouts *checkouts
 	// renderings holds each build and chart by what it was made from.
 	renderings map[string]rendered
+	// secrets are the values of the variables that came from Secrets.
+	secrets []string
 }
 
 // Follow is a load.Follower. A part that another part's objects install is not a start, because the install
@@ -34,20 +37,21 @@ func Follow(ctx context.Context, parts []*load.Part, options load.Options) (*loa
 	if err != nil {
 		return nil, err
 	}
-	followed := &load.Followed{Used: map[string]string{}, Elsewhere: map[string]bool{}}
+	followed := &load.Followed{Used: map[string]string{}, Values: map[string]string{}, Elsewhere: map[string]bool{}}
 	roots = chooseCluster(roots, parts, followed)
 
-	r := f.newRun()
-	for _, part := range parts {
-		isRoot := slices.ContainsFunc(roots, func(t *root) bool { return t.Part == part })
-		if main := part.MainFile(); isRoot || !followed.Elsewhere[main] && !isUsed(roots, main) {
-			r.addPart(part, isRoot)
+	results, err := f.settle(ctx, func(r *run) {
+		for _, part := range parts {
+			isRoot := slices.ContainsFunc(roots, func(t *root) bool { return t.Part == part })
+			if main := part.MainFile(); isRoot || !followed.Elsewhere[main] && !isUsed(roots, main) {
+				r.addPart(part, isRoot)
+			}
 		}
-	}
-	if err := r.followAll(ctx); err != nil {
+	})
+	if err != nil {
 		return nil, err
 	}
-	results, err := chooseDestination(r.results, parts, options.Destination, followed)
+	results, err = chooseDestination(results, parts, options.Destination, followed)
 	if err != nil {
 		return nil, err
 	}
@@ -56,11 +60,38 @@ func Follow(ctx context.Context, parts []*load.Part, options load.Options) (*loa
 			followed.Used[file] = cmp.Or(followed.Used[file], "for "+result.installer.Title())
 			delete(followed.Elsewhere, file)
 		}
+		for _, file := range result.valueFiles {
+			followed.Values[file] = cmp.Or(followed.Values[file], "as values for "+result.installer.Title())
+		}
 		followed.Installs = append(followed.Installs, result.Install)
 		followed.Gaps, followed.Warnings = append(followed.Gaps, result.gaps...), append(followed.Warnings, result.warnings...)
 		followed.MissingCharts = append(followed.MissingCharts, result.missingCharts...)
 	}
 	return followed, nil
+}
+
+// settle repeats a run until each object has seen the last version of what it names, as a controller's later
+// runs would. Nearly always, the first run is enough.
+func (f *follower) settle(ctx context.Context, start func(*run)) ([]*result, error) {
+	const mostRuns = 5
+	var earlier map[identity]*object
+	for runs := 1; ; runs++ {
+		r := f.newRun()
+		r.earlier = earlier
+		start(r)
+		if err := r.followAll(ctx); err != nil {
+			return nil, err
+		}
+		outdated := lists.Filter(r.results, (*result).isOutdated)
+		if len(outdated) == 0 || runs == mostRuns {
+			for _, res := range outdated {
+				res.Incomplete = true
+				res.gap(diag.GapInstallCycle, "takes values from objects that keep changing each other")
+			}
+			return r.results, nil
+		}
+		earlier = r.known
+	}
 }
 
 // root is a part that following starts from, with what it leads to in this repository.
@@ -97,7 +128,7 @@ func (f *follower) findRoots(ctx context.Context, parts []*load.Part) ([]*root, 
 			return roots, nil
 		}
 		survey := f.newRun()
-		survey.isSurvey, survey.known = true, maps.Clone(anywhere.known)
+		survey.isSurvey, survey.earlier = true, anywhere.known
 		survey.addPart(waiting[next], true)
 		if err := survey.followAll(ctx); err != nil {
 			return nil, err

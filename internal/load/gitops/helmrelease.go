@@ -57,18 +57,18 @@ func (h *helmRelease) names(o *object) (source identity, data []identity) {
 }
 
 // chart returns the chart's spec, and its source. A reference to a HelmChart that is not known stays the source.
-func (h *helmRelease) chart(r *run, o *object) (fluxChart, identity) {
-	source, _ := h.names(o)
+func (h *helmRelease) chart(res *result) (fluxChart, identity) {
+	source, _ := h.names(res.object)
 	var chart fluxChart
-	if named := r.known[source]; source.kind == "HelmChart" && named != nil && named.spec(&chart) == nil {
+	if named := res.lookup(source); source.kind == "HelmChart" && named != nil && named.spec(&chart) == nil {
 		return chart, named.resolve(chart.SourceRef)
 	}
 	return h.Chart.Spec, source
 }
 
 // remoteChartOf returns the chart that a source of charts supplies. Its Repository is "" if the source is not known.
-func (r *run) remoteChartOf(chart fluxChart, source identity) (remote fetch.Chart, isRemote bool) {
-	switch spec := r.source(source); {
+func (res *result) remoteChartOf(chart fluxChart, source identity) (remote fetch.Chart, isRemote bool) {
+	switch spec := res.source(source); {
 	case source.kind == "OCIRepository" && spec != nil && chart.Chart == "":
 		return spec.artifact(), true
 	case source.kind == "HelmRepository" && spec != nil:
@@ -90,7 +90,8 @@ func (r *run) downloadCharts(ctx context.Context, batch []*object) {
 		var charts []fetch.Chart
 		switch p, _ := planOf(o); p := p.(type) {
 		case *helmRelease:
-			if chart, isRemote := r.remoteChartOf(p.chart(r, o)); isRemote {
+			res := r.newResult(o)
+			if chart, isRemote := res.remoteChartOf(p.chart(res)); isRemote {
 				charts = append(charts, chart)
 			}
 		case *application:
@@ -110,7 +111,7 @@ func (h *helmRelease) install(ctx context.Context, res *result) error {
 	h.setDestination(res)
 	res.Namespace = cmp.Or(h.TargetNamespace, res.namespace)
 	res.Release = &load.Release{Name: h.releaseName(res.object), StorageNamespace: cmp.Or(h.StorageNamespace, res.namespace)}
-	chart, source := h.chart(res.run, res.object)
+	chart, source := h.chart(res)
 	install, repo, found := h.findChart(ctx, res, chart, source)
 	if !found {
 		return nil
@@ -175,11 +176,12 @@ func (h *helmRelease) findChart(ctx context.Context, res *result, chart fluxChar
 		}
 		install, found = res.remoteChart(ctx, remote)
 		return install, nil, found
-	case chart.Chart == "" && res.known[source] == nil:
+	case chart.Chart == "" && res.lookup(source) == nil:
 		res.lacksSource(source)
 		return install, nil, false
 	}
 	if repo = res.fluxRepository(ctx, source, chart.Chart); repo != nil {
+		install.Repository = repo.real
 		install.Path, found = res.folder(repo, chart.Chart)
 	}
 	return install, repo, found
@@ -188,7 +190,7 @@ func (h *helmRelease) findChart(ctx context.Context, res *result, chart fluxChar
 // chartWithoutSource uses a copy under --charts, for which the repository's address does not matter.
 func (res *result) chartWithoutSource(ctx context.Context, chart fetch.Chart, source identity) (helm.Install, *repository, bool) {
 	if _, err := res.store.Chart(ctx, chart); err != nil {
-		res.missingCharts = append(res.missingCharts, load.MissingChart{Chart: chart.String(), Repository: source.String() + ", which is not in the input", By: res.installer})
+		res.lacksChart(chart, source.String()+", which is not in the input")
 		return helm.Install{}, nil, false
 	}
 	install, found := res.remoteChart(ctx, chart)
@@ -209,7 +211,7 @@ func (c fluxChart) defaults(res *result, repo *repository) (func(helm.ChartFiles
 		inRepository = map[string][]byte{}
 		for _, name := range names {
 			if path, err := repo.locate(name); err == nil {
-				if inRepository[name], err = res.readFile(repo, path); err != nil {
+				if inRepository[name], err = res.readValues(repo, path); err != nil {
 					return nil, err
 				}
 			}

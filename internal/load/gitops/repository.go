@@ -43,7 +43,7 @@ func (res *result) gitRepository(ctx context.Context, source gitSource, path str
 	}
 	revision := fetch.Revision{URL: source.url, Name: source.revision}
 	in := res.checkouts.around(load.RealPath(cmp.Or(res.checkouts.given[""], filepath.Dir(res.start.MainFile()))))
-	bootstrap := res.bootstrapSource(res.cluster)
+	bootstrap := res.bootstrapSource()
 	isBootstrap := bootstrap.url != "" && normalisedURL(bootstrap.url) == normalisedURL(source.url)
 	if !source.isThis && !isBootstrap && (in == nil || !slices.Contains(in.remotes, normalisedURL(source.url))) {
 		repo, err := res.download(ctx, revision)
@@ -60,14 +60,14 @@ func (res *result) gitRepository(ctx context.Context, source gitSource, path str
 	}
 	repo, err := res.download(ctx, revision)
 	if repo != nil {
-		repo.label = fetch.Redacted(source.url) + "@" + source.revision
+		repo.label = fetch.Redacted(source.url) + "/" + source.revision + "/"
 	}
 	if err == nil {
 		return repo
 	}
 	// The working tree is a guess at that revision. It may raise an alarm, and the gap keeps it from passing.
 	gap := res.gap(diag.GapMissingSource, "installs revision %s of this repository, which is not checked out: %v", source.revision, err)
-	gap.Remedy = "fetch that revision, or use --allow-remote; if it is the working tree, give --repository " + fetch.Redacted(source.url) + "=" + workingTree.path
+	gap.Remedy = "fetch that revision, or use --allow-remote; if it is the working tree, give --repository " + res.relabel(source.url) + "=" + workingTree.path
 	if filepath.Clean("./"+path) == "." || !exists(filepath.Join(workingTree.real, path)) {
 		return nil
 	}
@@ -154,8 +154,13 @@ func (res *result) readFile(repo *repository, path string) ([]byte, error) {
 	case info.Size() > limit.RenderBytes/4:
 		return nil, limit.RenderMemory(at)
 	}
-	res.files = append(res.files, real)
 	return os.ReadFile(real)
+}
+
+// readValues is readFile for a file that configures an install.
+func (res *result) readValues(repo *repository, path string) ([]byte, error) {
+	res.valueFiles = append(res.valueFiles, load.RealPath(path))
+	return res.readFile(repo, path)
 }
 
 // walk visits what is below a folder, with paths that are relative to it and have slashes.

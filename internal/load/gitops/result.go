@@ -22,8 +22,10 @@ type result struct {
 	load.Install
 	// destination is the cluster that it installs into.
 	destination string
-	// files are the real paths of what it is made from.
-	files []string
+	// files are the real paths of what it is made from, and valueFiles of what only gives it values.
+	files, valueFiles []string
+	// seen holds each source, ConfigMap and Secret that it asked for, as it was then.
+	seen map[identity]*object
 	// notes go with Streams.
 	notes         []streamNote
 	gaps          []diag.Gap
@@ -48,7 +50,7 @@ func (res *result) gap(kind diag.GapKind, format string, args ...any) *diag.Gap 
 }
 
 func (res *result) warn(format string, args ...any) {
-	res.warnings = append(res.warnings, diag.Warnf(res.installer.Position, "%s %s", res.identity, fmt.Sprintf(format, args...)))
+	res.warnings = append(res.warnings, diag.Warnf(res.installer.Position, "%s %s", res.identity, res.relabel(fmt.Sprintf(format, args...))))
 }
 
 func (res *result) fail(err error) {
@@ -69,23 +71,31 @@ func (res *result) fail(err error) {
 	}
 }
 
-// relabel shows the files of a download by their repository, not by their place in the cache.
+// relabel shows the files of a download by their repository, not by their place in the cache, and
+// hides what is secret.
 func (res *result) relabel(text string) string {
 	for _, repo := range res.downloads {
 		text = strings.ReplaceAll(text, repo.path, repo.label)
+	}
+	for i := 0; res.sawSecret && i < len(res.secrets); i++ {
+		text = strings.ReplaceAll(text, res.secrets[i], "***")
 	}
 	return fetch.Redacted(text)
 }
 
 func (res *result) addStream(stream load.Stream, note streamNote) {
-	if res.options.Excludes != nil && res.options.Excludes(stream.Name) {
-		return
+	if note.isForeign || slices.ContainsFunc(res.downloads, func(repo *repository) bool { return strings.HasPrefix(stream.Name, repo.path) }) {
+		stream.Name, note.isForeign = res.relabel(stream.Name), true
 	}
-	if name := res.relabel(stream.Name); name != stream.Name {
-		stream.Name, note.isForeign = name, true
+	if !note.isForeign && res.options.Excludes(stream.Name) {
+		res.Incomplete = true // The controller still applies it.
+		return
 	}
 	if note.isForeign && stream.Origin == load.FromFile {
 		stream.Origin = load.FromKustomize
+	}
+	if stream.Origin == load.FromFile {
+		res.files = append(res.files, load.RealPath(stream.Name))
 	}
 	stream.Installer, stream.Namespace, stream.Shaped = res.installer, res.Namespace, stream.Shaped || note.isForeign
 	res.Streams, res.notes = append(res.Streams, stream), append(res.notes, note)
@@ -161,6 +171,10 @@ func (res *result) renderChart(ctx context.Context, install helm.Install, distin
 	return streams, err
 }
 
+func (res *result) lacksChart(chart fetch.Chart, repository string) {
+	res.missingCharts = append(res.missingCharts, load.MissingChart{Chart: res.relabel(chart.String()), Repository: res.relabel(repository), By: res.installer})
+}
+
 // remoteChart returns a copy of a chart, or records that there is none.
 func (res *result) remoteChart(ctx context.Context, chart fetch.Chart) (helm.Install, bool) {
 	if res.isSurvey {
@@ -169,11 +183,7 @@ func (res *result) remoteChart(ctx context.Context, chart fetch.Chart) (helm.Ins
 	copied, err := res.store.Chart(ctx, chart)
 	switch {
 	case errors.Is(err, fetch.ErrOffline):
-		missing := load.MissingChart{Chart: chart.String(), Repository: fetch.Redacted(chart.Repository), By: res.installer}
-		if _, others, found := strings.Cut(err.Error(), "; "); found {
-			missing.Repository += "; " + others
-		}
-		res.missingCharts = append(res.missingCharts, missing)
+		res.lacksChart(chart, chart.Repository+strings.TrimPrefix(err.Error(), fetch.ErrOffline.Error()))
 	case err != nil:
 		res.gap(diag.GapMissingChart, "needs %s from %s, which could not be downloaded: %v", chart, chart.Repository, err).
 			Remedy = "check the version and your Helm credentials, or give a copy with --charts"

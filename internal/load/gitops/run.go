@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/load"
 	"leastwise/internal/load/contain"
 	"leastwise/internal/load/limit"
@@ -19,9 +20,9 @@ type run struct {
 	*follower
 	// isSurvey is set where only the files of this repository matter, so that nothing remote is read.
 	isSurvey bool
-	// known holds the sources, ConfigMaps and Secrets.
-	known   map[identity]*object
-	waiting []*object
+	// known holds the sources, ConfigMaps and Secrets, and earlier holds those that the run before ended with.
+	known, earlier map[identity]*object
+	waiting        []*object
 	// queued holds each object that was ever waiting, with its spec.
 	queued  map[queuedKey]bool
 	results []*result
@@ -72,22 +73,14 @@ func (r *run) add(o *object) {
 }
 
 // followAll lets an object wait for what it names, as its controller does, for as long as anything else can
-// be followed.
+// be followed. That saves most repeated runs.
 func (r *run) followAll(ctx context.Context) error {
 	for len(r.waiting) > 0 {
-		lacks := map[*object]int{}
-		for _, o := range r.waiting {
-			lacks[o] = r.lacks(o)
-		}
-		slices.SortStableFunc(r.waiting, func(a, b *object) int { return cmp.Compare(lacks[a], lacks[b]) })
-		count := 1
-		for count < len(r.waiting) && lacks[r.waiting[count]] == 0 {
-			count++
-		}
-		batch := r.waiting[:count]
-		r.waiting = r.waiting[count:]
-		r.downloadCharts(ctx, batch)
-		for _, o := range batch {
+		byRank := lists.GroupBy(r.waiting, r.lacks)
+		least := slices.Min(byRank.Keys)
+		r.waiting = slices.DeleteFunc(r.waiting, func(o *object) bool { return r.lacks(o) == least })
+		r.downloadCharts(ctx, byRank.Items[least])
+		for _, o := range byRank.Items[least] {
 			if err := r.follow(ctx, o); err != nil {
 				return err
 			}
@@ -96,23 +89,20 @@ func (r *run) followAll(ctx context.Context) error {
 	return nil
 }
 
-// lacks is 0 for an object that has all that it names, and highest for one without its source. A chart
-// rarely installs what others wait for, so it comes after a Kustomization that lacks as much.
+// lacks ranks an object by what it still lacks. A chart rarely installs what others wait for, and is slow
+// to render again, so it comes last.
 func (r *run) lacks(o *object) int {
-	p, err := planOf(o)
-	if err != nil {
-		return 0
-	}
-	source, data := p.names(o)
 	rank := 0
-	switch {
-	case source.name != "" && source.name != bootstrapName && r.known[source] == nil:
-		rank = 3
-	case slices.ContainsFunc(data, func(id identity) bool { return r.known[id] == nil }):
-		rank = 1
+	if p, err := planOf(o); err == nil {
+		source, data := p.names(o)
+		if source.name != "" && source.name != bootstrapName && r.find(source) == nil {
+			rank = 2
+		} else if slices.ContainsFunc(data, func(id identity) bool { return r.find(id) == nil }) {
+			rank = 1
+		}
 	}
-	if rank > 0 && o.kind == "HelmRelease" {
-		rank++
+	if o.kind == "HelmRelease" {
+		rank += 3
 	}
 	return rank
 }
@@ -159,18 +149,22 @@ func (r *run) follow(ctx context.Context, o *object) error {
 	return nil
 }
 
+func (r *run) newResult(o *object) *result {
+	return &result{run: r, object: o, Install: load.Install{By: o.installer}, destination: o.cluster, sawSecret: o.hasSecret, seen: map[identity]*object{}}
+}
+
 // render fails only if nothing more can be read.
 func (r *run) render(ctx context.Context, o *object) (*result, []*object, error) {
 	if r.options.Progress != nil {
 		r.options.Progress("rendering " + o.String())
 	}
-	res := &result{run: r, object: o, Install: load.Install{By: o.installer}, destination: o.cluster, sawSecret: o.hasSecret}
+	res := r.newResult(o)
 	if spec, isMap := o.document.Fields["spec"].(map[string]any); isMap {
 		res.Spec = maps.Clone(spec)
 		delete(res.Spec, "values")
 	}
-	if o.doubt != "" {
-		res.gap(diag.GapUnknownValues, "contains %s", o.doubt)
+	if doubt := cmp.Or(o.doubt, o.openVariable()); doubt != "" {
+		res.gap(diag.GapUnknownValues, "contains %s", doubt)
 	}
 	p, err := planOf(o)
 	if err == nil {

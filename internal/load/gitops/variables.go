@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/fluxcd/pkg/envsubst"
@@ -44,11 +45,11 @@ func (p *postBuild) variables(res *result) (named map[string]variable, other var
 			}
 		}
 		for name, value := range data {
-			v := variable{value: strings.ReplaceAll(value, "\n", ""), isSet: true, isSecret: id.kind == "Secret" || res.known[id].hasSecret}
+			v := variable{value: strings.ReplaceAll(value, "\n", ""), isSet: true, isSecret: id.kind == "Secret" || res.lookup(id).hasSecret}
 			if strings.Contains(value, encryptedMark) {
 				v = variable{unknownFrom: id.String() + ", which is encrypted"}
-			} else if res.known[id].doubt != "" {
-				v.unknownFrom = id.String() + ", which contains an unknown variable"
+			} else if doubt := res.lookup(id).doubt; doubt != "" {
+				v.unknownFrom = id.String() + ", which contains " + doubt
 			}
 			named[name] = v
 		}
@@ -95,7 +96,7 @@ func (p *postBuild) addOwnData(ctx context.Context, res *result, streams []load.
 		id := res.resolve(from.reference)
 		own := load.Install{}
 		for _, stream := range streams {
-			if res.known[id] == nil && bytes.Contains(stream.Text, []byte(id.name)) {
+			if res.find(id) == nil && bytes.Contains(stream.Text, []byte(id.name)) {
 				own.Streams = append(own.Streams, load.Stream{Name: stream.Name, Text: stream.Text})
 			}
 		}
@@ -121,7 +122,11 @@ func (res *result) replaceVariables(stream *load.Stream, named map[string]variab
 		}
 		plain := "${" + name + "}"
 		staysOpen := !v.isSet && (isRBAC || v.unknownFrom != "") && strings.Count(written, "${"+name) == strings.Count(written, plain)
-		if t.hasSecret = t.hasSecret || v.isSecret; v.unknownFrom != "" {
+		if v.isSecret {
+			t.hasSecret = true
+			res.hide(v.value)
+		}
+		if v.unknownFrom != "" {
 			doubt := "the variable " + name + " from " + v.unknownFrom
 			if t.doubt = cmp.Or(t.doubt, doubt); !staysOpen {
 				guess = doubt
@@ -143,4 +148,26 @@ func (res *result) replaceVariables(stream *load.Stream, named map[string]variab
 	}
 	stream.Text, stream.Shaped = []byte(text), stream.Shaped || isRBAC && text != written
 	return t
+}
+
+// hide keeps a value out of messages. A very short one tells nothing, and would hide parts of words.
+func (f *follower) hide(secret string) {
+	const shortest = 4
+	if len(secret) >= shortest && !slices.Contains(f.secrets, secret) {
+		f.secrets = append(f.secrets, secret)
+		slices.SortFunc(f.secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	}
+}
+
+// fluxVariable matches the usual way to write a variable, unless $$ escapes it.
+var fluxVariable = regexp.MustCompile(`(?:^|[^$])\$\{([A-Z][A-Z0-9_]*)`)
+
+// openVariable returns the doubt about a Flux object that no Kustomization in the input installs. The one
+// that does may replace its variables.
+func (o *object) openVariable() string {
+	match := fluxVariable.FindStringSubmatch(o.specText)
+	if match == nil || o.parent != nil || o.document.Group == load.ArgoGroup {
+		return ""
+	}
+	return "the variable " + match[1] + ", which no Kustomization in the input sets"
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	"helm.sh/helm/v4/pkg/chart/common"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
@@ -41,12 +42,18 @@ func (r *release) loadChart(ctx context.Context, path string, parents []string) 
 	default:
 		return nil, diag.Errorf(at, "not a readable chart: %w", err)
 	}
+	if r.leavesRepository(path, loaded) {
+		return nil, diag.Errorf(at, "the chart has a link that leaves the repository")
+	}
 	r.files = append(r.files, renderedFiles(path, loaded)...)
 	for _, dependency := range loaded.Metadata.Dependencies {
 		if hasDependency(loaded, dependency.Name) {
 			continue
 		}
 		folder, found := load.LocalDependency(path, dependency.Repository)
+		if found && r.Repository != "" && !load.IsWithin(r.Repository, load.RealPath(folder)) {
+			return nil, diag.Errorf(at, "the chart's dependency %s is outside the repository", dependency.Name)
+		}
 		if !found {
 			folder, found = r.fetchDependency(ctx, loaded, dependency)
 		}
@@ -63,6 +70,14 @@ func (r *release) loadChart(ctx context.Context, path string, parents []string) 
 		loaded.AddDependency(local)
 	}
 	return loaded, nil
+}
+
+// leavesRepository is for a chart in the repository. A dependency from the Store is not one.
+func (r *release) leavesRepository(path string, c *chart.Chart) bool {
+	return r.Repository != "" && load.IsChart(path) && load.IsWithin(r.Repository, load.RealPath(path)) &&
+		slices.ContainsFunc(c.Raw, func(file *common.File) bool {
+			return !load.IsWithin(r.Repository, load.RealPath(filepath.Join(path, file.Name)))
+		})
 }
 
 // renderedFiles returns the real paths of the files that become objects or decide them.

@@ -39,7 +39,9 @@ type Install struct {
 	// Path is the chart's folder or archive.
 	Path string
 	// Label is set for a chart that is not the user's to edit. It replaces Path in positions, and no line is traced.
-	Label              string
+	Label string
+	// Repository, if it is set, is the real path of the folder that the chart and its links must stay in.
+	Repository         string
 	Release, Namespace string
 	// KubeVersion, if it is set, replaces that of the options. APIVersions are added to Kubernetes' own.
 	KubeVersion string

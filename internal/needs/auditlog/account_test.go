@@ -211,3 +211,12 @@ func TestEveryRequestIsReadOrIsAGap(t *testing.T) {
 		}
 	})
 }
+
+func TestAFailedExportIsAGapUnderAnyName(t *testing.T) {
+	for _, name := range []string{"audit-2.txt", "audit.log.asc"} {
+		profile := readFolder(t, map[string]string{"audit.log": logOf(sample...), name: "An error occurred (AccessDeniedException)\n"})
+		if len(unreadable(profile)) != 1 {
+			t.Errorf("%s: got %v", name, profile.Gaps)
+		}
+	}
+}

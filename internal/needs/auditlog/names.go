@@ -11,9 +11,9 @@ import (
 var (
 	bookkeepingName = regexp.MustCompile(`^(\.git|\.hg|\.svn|\.DS_Store|__MACOSX|Thumbs\.db|lost\+found)$`)
 	documentName    = regexp.MustCompile(`(?i)^(readme|licen[cs]e|notice|copying|changelog)([_-]\w+)?(\.txt)?$|\.(md|rst|adoc|sh|py|ps1|jq|kql)$`)
-	// .txt and .yaml are not documents, because tools export logs under these names too.
-	companionName = regexp.MustCompile(`(?i)^\.|^(notes?|todo|version|manifest|makefile|aws-logs-write-test)$|sums?$|` +
-		`\.(txt|ya?ml|toml|ini|conf|cfg|tf|pos|pid|lock|sha\d*|md5|asc|pem|crt|pub|minisig)$`)
+	// .yaml is not a document, because tools export logs under that name too.
+	companionName = regexp.MustCompile(`(?i)^\.|^(notes?|todo|version|manifest|makefile|aws-logs-write-test)(\.txt)?$|sums?(\.txt)?$|` +
+		`\.(ya?ml|toml|ini|conf|cfg|tf|pos|pid|lock|sha\d*|md5|pem|crt|pub|minisig)$`)
 	binaryCompanionName = regexp.MustCompile(`(?i)^\._|\.(sig|crc|png|jpe?g|gif|pdf)$`)
 )
 

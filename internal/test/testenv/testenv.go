@@ -55,7 +55,7 @@ func Operator(t testing.TB, name string) string {
 // GitOps returns a path in the folder with a public GitOps repository and copies of its charts.
 func GitOps(t testing.TB, elements ...string) string {
 	t.Helper()
-	return external(t, "LEASTWISE_GITOPS", "a GitOps repository and its charts", elements)
+	return external(t, "LEASTWISE_GITOPS", "GitOps files and charts", elements)
 }
 
 func external(t testing.TB, variable, contents string, elements []string) string {
