@@ -4,7 +4,6 @@ import (
 	"embed"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -53,8 +52,8 @@ type defaults struct {
 	bindings map[Ref]*RecordedBinding
 }
 
-// recordedVersions reads the range from the names of the files, so that a new recording needs no code.
-func recordedVersions() (oldest, newest Version) {
+// recordedVersions reads the names of the files, so that a new recording needs no code.
+func recordedVersions() []Version {
 	files, _ := embedded.ReadDir("defaults")
 	var versions []Version
 	for _, file := range files {
@@ -62,7 +61,7 @@ func recordedVersions() (oldest, newest Version) {
 			versions = append(versions, Version(minor))
 		}
 	}
-	return slices.Min(versions), slices.Max(versions)
+	return versions
 }
 
 var defaultsByVersion = func() map[Version]func() *defaults {

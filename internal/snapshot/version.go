@@ -3,14 +3,18 @@ package snapshot
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 )
 
 // Version is the minor version of Kubernetes 1.x.
 type Version int
 
-// OldestVersion and NewestVersion are the range of versions whose defaults are recorded.
-var OldestVersion, NewestVersion = recordedVersions()
+// The range of versions whose defaults are recorded.
+var (
+	OldestVersion = slices.Min(recordedVersions())
+	NewestVersion = slices.Max(recordedVersions())
+)
 
 var versionPattern = regexp.MustCompile(`^v?1\.(\d{1,3})([.+-].*)?$`)
 
