@@ -12,7 +12,7 @@ var (
 	bookkeepingName = regexp.MustCompile(`^(\.git|\.hg|\.svn|\.DS_Store|__MACOSX|Thumbs\.db|lost\+found)$`)
 	documentName    = regexp.MustCompile(`(?i)^(readme|licen[cs]e|notice|copying|changelog)([_-]\w+)?(\.txt)?$|\.(md|rst|adoc|sh|py|ps1|jq|kql)$`)
 	// .yaml is not a document, because tools export logs under that name too.
-	companionName = regexp.MustCompile(`(?i)^\.|^(notes?|todo|version|manifest|makefile|aws-logs-write-test)(\.txt)?$|sums?(\.txt)?$|` +
+	companionName = regexp.MustCompile(`(?i)^\.|^(notes?|todo|version|manifest|makefile|aws-logs-write-test)(\.txt)?$|sums?(\.txt|\.asc)?$|` +
 		`\.(ya?ml|toml|ini|conf|cfg|tf|pos|pid|lock|sha\d*|md5|pem|crt|pub|minisig)$`)
 	binaryCompanionName = regexp.MustCompile(`(?i)^\._|\.(sig|crc|png|jpe?g|gif|pdf)$`)
 )
