@@ -23,6 +23,8 @@ type AuditQuestion struct {
 	// Evidence may name none. Its subjects, which may be patterns, and Only limit the findings.
 	Evidence Evidence
 	Only     []string
+	// ListFiles asks what became of each file of the input.
+	ListFiles bool
 	// FailOn is zero if nothing fails the audit.
 	FailOn diag.Severity
 	// BaselineFile is where Options.Baseline was read from.
@@ -63,8 +65,10 @@ func Audit(ctx context.Context, in *Input, q AuditQuestion) (*Audited, error) {
 	audit := newAudit(in.Authorizer, found, summary, checked.Gaps...)
 	audit.Warnings = append(audit.Warnings, checked.Warnings...)
 	audit.Summary.Incomplete = diag.AnyUnreadable(audit.Gaps)
-	if in.Files != nil {
+	if in.Files != nil && q.ListFiles {
 		audit.Files = lists.Map(in.Files.Files, newInputFile)
+	}
+	if in.Files != nil && len(in.Files.Installs) > 0 {
 		addInstallers(audit.Findings, found.Findings, in.Snapshot)
 	}
 	audit.Outcome.Act = audit.Summary.Failing > 0

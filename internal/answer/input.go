@@ -61,6 +61,11 @@ func (in *Input) With(files *snapshot.Objects) *access.Authorizer {
 	return access.New(snapshot.New(objects, in.Options), in.Server)
 }
 
+// NamesVersion reports whether a flag, a cluster or a snapshot says which Kubernetes version applies.
+func (in *Input) NamesVersion() bool {
+	return in.Options.Version != 0 || in.Files == nil || in.Snapshot.Cluster != nil || in.Files.Objects.KubeVersion != 0
+}
+
 // ReadingGaps are the gaps that came from reading, without those that an analysis finds again.
 func (in *Input) ReadingGaps() []diag.Gap {
 	var gaps []diag.Gap

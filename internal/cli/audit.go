@@ -105,7 +105,7 @@ func (c *auditCommand) run(ctx context.Context, inv *invocation) error {
 // question reads the flags and the baseline, so that a mistake shows before any slow work.
 func (c *auditCommand) question(inv *invocation) (q answer.AuditQuestion, err error) {
 	q = answer.AuditQuestion{
-		Evidence: c.evidence.Evidence, Only: c.only, BaselineFile: c.baseline,
+		Evidence: c.evidence.Evidence, Only: c.only, ListFiles: c.output.all, BaselineFile: c.baseline,
 		Options: risk.Options{Now: time.Now(), Acceptances: inv.config.Acceptances, Invariants: inv.config.Invariants},
 	}
 	switch {

@@ -107,6 +107,12 @@ func (c *diffCommand) readSides(ctx context.Context, inv *invocation) (before *a
 		if err != nil {
 			return nil, nil, err
 		}
+		if before, err = first.forVersionOf(ctx, inv, before, other); err != nil {
+			return nil, nil, err
+		}
+		if other, err = second.forVersionOf(ctx, inv, other, before); err != nil {
+			return nil, nil, err
+		}
 		return before, other.Authorizer, nil
 	}
 	if !second.hasFiles() {
@@ -117,4 +123,19 @@ func (c *diffCommand) readSides(ctx context.Context, inv *invocation) (before *a
 		return nil, nil, err
 	}
 	return before, before.With(files.Objects), nil
+}
+
+// forVersionOf gives files the Kubernetes version of the cluster or snapshot that they are compared with.
+// Otherwise, what changed in Kubernetes' own roles would show as a difference.
+func (f *inputFlags) forVersionOf(ctx context.Context, inv *invocation, in, other *answer.Input) (*answer.Input, error) {
+	if in.NamesVersion() || in.Snapshot.Version == other.Snapshot.Version {
+		return in, nil
+	}
+	if len(in.Files.Installs) > 0 && !slices.Contains(f.files, textfile.StdinPath) {
+		f.kubeVersion = other.Snapshot.Version.String() // Charts may depend on it.
+		return f.read(ctx, inv)
+	}
+	in.Options.Version = other.Snapshot.Version
+	in.Index()
+	return in, nil
 }

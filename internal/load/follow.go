@@ -59,7 +59,7 @@ func (d *Document) Installs() bool { return slices.Contains(followedKinds, group
 
 // keepDocument leaves out a cluster's ConfigMaps and Secrets, of which there may be very many.
 func (d *decoder) keepDocument(o object, kind groupKind) {
-	isGitOps := kind.group == FluxSourceGroup || slices.Contains(followedKinds, kind)
+	isGitOps := kind.group == FluxSourceGroup || kind == groupKind{"source.extensions.fluxcd.io", "ArtifactGenerator"} || slices.Contains(followedKinds, kind)
 	if !isGitOps && (!slices.Contains(dataKinds, kind) || d.isExported(o)) {
 		return
 	}

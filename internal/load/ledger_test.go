@@ -133,15 +133,18 @@ func TestWhatIsLeftOutOfAKustomization(t *testing.T) {
 
 func TestOtherKindsAreAGapOnlyIfTheyMayGrant(t *testing.T) {
 	for spec, isGap := range map[string]bool{
-		"rbacBindings: [{clusterRoleBindings: [{clusterRole: admin}]}]":   true,
-		"additionalRoleBindings: [{clusterRoleName: admin}]":              true,
-		"generate: {data: {roleRef: {kind: ClusterRole, name: admin}}}":   true,
-		"rbac: {rules: [{apiGroups: [a], resources: [b], verbs: [get]}]}": true,
-		"validate: {pattern: {roleRef: {kind: ClusterRole, name: '!a'}}}": false,
-		"match: {clusterRoles: [admin]}":                                  false,
-		"role: primary, roleRef: {name: an-iam-role}, rules: [{host: a}]": false,
-		"policy: {rules: [{level: None, resources: [], verbs: [watch]}]}": false,
-		"createClusterRole: true, resources: {limits: {memory: 1Gi}}":     false,
+		"rbacBindings: [{clusterRoleBindings: [{clusterRole: admin}]}]":                  true,
+		"additionalRoleBindings: [{clusterRoleName: admin}]":                             true,
+		"generate: {data: {roleRef: {kind: ClusterRole, name: admin}}}":                  true,
+		"rbac: {rules: [{apiGroups: [a], resources: [b], verbs: [get]}]}":                true,
+		"validate: {pattern: {roleRef: {kind: ClusterRole, name: '!a'}}}":                false,
+		"parameters: {clusterRole: admin}":                                               true,
+		"generate: {kind: RoleBinding, clone: {name: a}}":                                true,
+		"manifest: {apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, spec: {}}": true,
+		"match: {clusterRoles: [admin]}":                                                 false,
+		"role: primary, roleRef: {name: an-iam-role}, rules: [{host: a}]":                false,
+		"policy: {rules: [{level: None, resources: [], verbs: [watch]}]}":                false,
+		"createClusterRole: true, resources: {limits: {memory: 1Gi}}":                    false,
 	} {
 		if gaps := parse(t, "{apiVersion: example.com/v1, kind: Team, metadata: {name: a}, spec: {"+spec+"}}").Gaps; diag.AnyUnreadable(gaps) != isGap {
 			t.Errorf("%s: got %v", spec, gaps)

@@ -16,28 +16,31 @@ import (
 
 // unfollowedKinds install objects from somewhere else, in a way that no Follower knows.
 var unfollowedKinds = map[string][]string{
-	"addons.cluster.x-k8s.io":  {"ClusterResourceSet", "HelmChartProxy"},
-	"config.projectsveltos.io": {"ClusterProfile", "Profile"},
-	"configsync.gke.io":        {"RootSync", "RepoSync"},
-	"fleet.cattle.io":          {"GitRepo", "Bundle", "HelmOp"},
-	"fluxcd.controlplane.io":   {"FluxInstance", "ResourceSet"},
-	"helm.cattle.io":           {"HelmChart"},
-	"helm.crossplane.io":       {"Release"},
-	"helm.fluxcd.io":           {"HelmRelease"},
-	"helm.k0sproject.io":       {"Chart"},
-	"helm.m.crossplane.io":     {"Release"},
-	"kappctrl.k14s.io":         {"App"},
-	"olm.operatorframework.io": {"ClusterExtension"},
-	"operators.coreos.com":     {"Subscription"},
-	"packaging.carvel.dev":     {"PackageInstall"},
-	"pkg.crossplane.io":        {"Provider", "Configuration"},
-	"resources.gardener.cloud": {"ManagedResource"},
+	"addons.cluster.x-k8s.io":         {"ClusterResourceSet", "HelmChartProxy"},
+	"apps.open-cluster-management.io": {"Subscription"},
+	"core.oam.dev":                    {"Application"},
+	"config.projectsveltos.io":        {"ClusterProfile", "Profile"},
+	"configsync.gke.io":               {"RootSync", "RepoSync"},
+	"fleet.cattle.io":                 {"GitRepo", "Bundle", "HelmOp"},
+	"fluxcd.controlplane.io":          {"FluxInstance", "ResourceSet"},
+	"helm.cattle.io":                  {"HelmChart"},
+	"helm.crossplane.io":              {"Release"},
+	"helm.fluxcd.io":                  {"HelmRelease"},
+	"helm.k0sproject.io":              {"Chart"},
+	"helm.m.crossplane.io":            {"Release"},
+	"kappctrl.k14s.io":                {"App"},
+	"olm.operatorframework.io":        {"ClusterExtension"},
+	"operators.coreos.com":            {"Subscription"},
+	"packaging.carvel.dev":            {"PackageInstall"},
+	"pkg.crossplane.io":               {"Provider", "Configuration"},
+	"resources.gardener.cloud":        {"ManagedResource"},
 }
 
 // checkOtherKind notes an object whose controller may create RBAC.
 func (d *decoder) checkOtherKind(o object, kind groupKind) {
 	isBuiltIn := !strings.Contains(kind.group, ".") || strings.HasSuffix(kind.group, ".k8s.io")
-	if isBuiltIn || slices.Contains(followedKinds, kind) {
+	// A Gatekeeper constraint's parameters only say what to refuse.
+	if isBuiltIn || kind.group == "constraints.gatekeeper.sh" || slices.Contains(followedKinds, kind) {
 		return
 	}
 	gaps := &d.unreadObjects
@@ -47,7 +50,7 @@ func (d *decoder) checkOtherKind(o object, kind groupKind) {
 	if slices.Contains(unfollowedKinds[kind.group], kind.kind) {
 		*gaps = append(*gaps, diag.GapNotFollowed.New(d.at(o.Value), "what %s %s installs was not read", o.kind, o.name()))
 	} else if at, holds := find(o.Value, holdsRBAC); holds {
-		*gaps = append(*gaps, diag.GapWrappedObjects.New(d.at(at), "%s %s contains RBAC rules or names a role; what it grants was not read", o.kind, o.name()))
+		*gaps = append(*gaps, diag.GapWrappedObjects.New(d.at(at), "%s %s contains RBAC or an install; what it grants was not read", o.kind, o.name()))
 	}
 }
 
@@ -81,7 +84,7 @@ func mayAffectAccess(joined tree.Value) bool {
 }
 
 // conditionKeys hold what a policy compares objects with, not what it creates.
-var conditionKeys = []string{"match", "exclude", "validate", "preconditions", "assert", "error", "parameters", "status", "metadata"}
+var conditionKeys = []string{"match", "exclude", "validate", "preconditions", "assert", "error", "status", "metadata"}
 
 // find returns the first value in a map or below it that the test accepts. The key is absent for a list's item.
 func find(v tree.Value, test func(key, v tree.Value) bool) (tree.Value, bool) {
@@ -121,8 +124,18 @@ func holdsRBAC(key, v tree.Value) bool {
 		// A cloud's IAM objects have a roleRef too, but no subjects, and no kind of Kubernetes' in it.
 		isRoleRef := roleKey.Match(key.Bytes()) && (snapshot.IsRBACKind(v.Get("kind").Text()) || !key.Is("roleRef") && v.Get("name").Kind() == tree.String)
 		isRule := v.Get("verbs").Len() > 0 && v.Get("resources").Kind() != tree.Null && v.Get("level").Kind() == tree.Null
-		return isRoleRef || isRule || isBinding(v) || v.Get("roleRef").Kind() != tree.Null && v.Get("subjects").Len() > 0
+		clonesBinding := v.Get("clone").Kind() == tree.Map && snapshot.IsRBACKind(v.Get("kind").Text())
+		return isRoleRef || isRule || clonesBinding || isBinding(v) || isInstaller(v) || v.Get("roleRef").Kind() != tree.Null && v.Get("subjects").Len() > 0
 	}
+}
+
+// isInstaller reports whether a map is a whole object that installs others.
+func isInstaller(v tree.Value) bool {
+	if v.Get("spec").Kind() != tree.Map {
+		return false
+	}
+	kind := typeOf(v).groupKind()
+	return slices.Contains(followedKinds, kind) || slices.Contains(unfollowedKinds[kind.group], kind.kind)
 }
 
 func isBinding(v tree.Value) bool {

@@ -27,7 +27,7 @@ type Audit struct {
 	// StaleAcceptances are the acceptances that have expired, that match no finding, or whose grant is now
 	// larger than what was accepted.
 	StaleAcceptances []StaleAcceptance `json:"lapses"`
-	// Files say what became of each file of the input.
+	// Files say what became of each file of the input. They are present only with --all.
 	Files []InputFile `json:"files,omitempty"`
 }
 

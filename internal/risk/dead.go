@@ -99,6 +99,14 @@ func isNoResource(rule *snapshot.Rule, resource string) bool {
 // isUnrecorded reports whether the input is for a version whose new names cannot be known.
 func (a *auditor) isUnrecorded() bool { return a.snapshot.Version > snapshot.NewestVersion }
 
+// isURLVerb also accepts impersonate-on:MODE:VERB, which constrained impersonation checks on the URL.
+func isURLVerb(verb string) bool {
+	if strings.HasPrefix(verb, "impersonate-on:") {
+		verb = verb[strings.LastIndex(verb, ":")+1:]
+	}
+	return verb == rbac.Wildcard || slices.Contains(rbac.URLVerbs, verb)
+}
+
 // verbFaults accepts any verb on a custom resource, whose controller may check its own, unless it
 // is a standard verb in the wrong case.
 func (a *auditor) verbFaults(rule *snapshot.Rule) []string {
@@ -107,7 +115,7 @@ func (a *auditor) verbFaults(rule *snapshot.Rule) []string {
 		lower := strings.ToLower(verb)
 		switch {
 		case len(rule.NonResourceURLs) > 0:
-			if !slices.ContainsFunc(rule.Verbs, func(v string) bool { return v == rbac.Wildcard || slices.Contains(rbac.URLVerbs, v) }) {
+			if !slices.ContainsFunc(rule.Verbs, isURLVerb) {
 				faults = append(faults, fmt.Sprintf("the verb for a URL must be an HTTP method in lower case, such as get, not %q", verb))
 			}
 		case verb == rbac.Wildcard, slices.Contains(rbac.StandardVerbs, verb), slices.Contains(rbac.SpecialVerbs, verb), strings.Contains(verb, ":"):

@@ -46,6 +46,7 @@ func TestDeadRules(t *testing.T) {
 		{inRole("request-serviceaccounts-podcertificate-signer mine.certificates.k8s.io"), `has no resource "mine"`},
 
 		{inRole("get namespaces"), ""},
+		{role("r", "", "impersonate-on:user-info:get /metrics"), ""},
 		{rbacObject("Role", "r", "app", `rules: [{apiGroups: [""], resources: ["", "https://Vault.example.com/v1"], verbs: [request-serviceaccounts-token-audience]}]`), ""},
 		{role("r", "", "impersonate:associated-node nodes.authentication.k8s.io *", "impersonate:user-info userextras.authentication.k8s.io/* *"), ""},
 		{role("r", "", "attest admissionReviewAPIGroups.authentication.k8s.io *", "impersonate-on:user-info:list pods"), ""},

@@ -249,6 +249,8 @@ func installDirectory(res *result, source argoSource, repo *repository, folder s
 		switch extension := path.Ext(relative); {
 		case entry.IsDir() && !settings.Recurse:
 			return fs.SkipDir
+		case entry.IsDir():
+			res.checkSubmodule(repo, file)
 		case isFolder(file), !globMatches(cmp.Or(settings.Include, "*"), relative), globMatches(settings.Exclude, relative):
 		case extension == ".jsonnet":
 			res.files = append(res.files, load.RealPath(file))

@@ -1,6 +1,7 @@
 package gitops_test
 
 import (
+	"os"
 	"testing"
 
 	"leastwise/internal/load"
@@ -81,4 +82,14 @@ func TestOneDestinationAtATime(t *testing.T) {
 	read(t, load.Options{Destination: "in-cluster"}).expect(t, "default/hub:hub>view web/r:agents>edit")
 	read(t, load.Options{Destination: "https://edge.example.com"}).expect(t, "web/r:agents>admin")
 	read(t, load.Options{Paths: []string{"cluster/edge.yaml"}}).expect(t, "web/r:agents>admin")
+}
+
+func TestASubmoduleThatIsNotCheckedOutIsAGap(t *testing.T) {
+	testenv.InFolderWith(t, repository+"-- cluster/main.yaml --\n"+application("r", from("path: app, directory: {recurse: true}"))+"-- .gitmodules --\n\tpath = app/vendor\n")
+	for _, folder := range []string{"app/vendor", "app/empty"} {
+		if err := os.Mkdir(folder, 0o755); err != nil {
+			t.Fatal(err)
+		}
+	}
+	read(t, load.Options{}).expect(t, "shop/devs:devs>view", "missing-source: submodule app/vendor")
 }

@@ -80,12 +80,8 @@ func clusterFolder(t *root, roots []*root) string {
 		if !conflict(t, other) {
 			continue
 		}
-		shared := 0
-		for otherNames := pathNames(other.Path); shared < min(len(names), len(otherNames)) && names[shared] == otherNames[shared]; {
-			shared++
-		}
 		// The folder must not take in what the other cluster uses too.
-		own := min(shared+1, len(names))
+		own := min(sharedNames(t.Path, other.Path)+1, len(names))
 		for own < len(names) && other.uses(joinNames(names[:own])) {
 			own++
 		}
@@ -102,6 +98,14 @@ func pathNames(path string) []string {
 		return nil
 	}
 	return strings.Split(path, string(filepath.Separator))
+}
+
+// sharedNames counts the folders that two paths start with.
+func sharedNames(a, b string) (shared int) {
+	for x, y := pathNames(a), pathNames(b); shared < min(len(x), len(y)) && x[shared] == y[shared]; {
+		shared++
+	}
+	return shared
 }
 
 func joinNames(names []string) string { return strings.Join(names, string(filepath.Separator)) }

@@ -15,12 +15,18 @@ type dataReference struct {
 	Optional bool `json:"optional"`
 }
 
-// addData records a source, a ConfigMap or a Secret. An object that becomes a Secret stands for that Secret.
+// addData records a source, a ConfigMap or a Secret. An object that makes a Secret or an artifact stands for that.
 func (r *run) addData(o *object) {
 	id := o.identity
 	if o.becomesSecret() {
 		id = identity{o.cluster, "Secret", o.namespace, cmp.Or(o.text("spec", "target", "name"), o.name)}
 	}
+	for _, id := range append(o.generatedArtifacts(), id) {
+		r.define(id, o)
+	}
+}
+
+func (r *run) define(id identity, o *object) {
 	switch other := r.known[id]; {
 	case other == nil || o.authority() > other.authority():
 		r.known[id] = o
@@ -53,7 +59,7 @@ func (o *object) contents() string {
 	}
 	spec, _ := o.document.Fields["spec"].(fields)
 	taken := []any{o.kind, o.document.Fields["data"], o.document.Fields["stringData"]}
-	for _, key := range []string{"url", "ref", "ignore", "include", "chart", "version", "valuesFiles", "sourceRef"} {
+	for _, key := range []string{"url", "ref", "ignore", "include", "chart", "version", "valuesFiles", "sourceRef", "sources", "artifacts"} {
 		taken = append(taken, spec[key])
 	}
 	return jsonText(taken)
@@ -61,7 +67,7 @@ func (o *object) contents() string {
 
 // find returns the best definition so far, from this run or the one before it, or nil.
 func (r *run) find(id identity) *object {
-	known, earlier := r.known[id], r.earlier[id]
+	known, earlier := r.known[id], r.earlier(id)
 	if known == nil || earlier != nil && (earlier.authority() > known.authority() || earlier.authority() == known.authority() && earlier.doubt != "") {
 		return earlier
 	}

@@ -17,6 +17,11 @@ const (
 	encrypted = "'ENC[AES256_GCM,data:abc,type:str]'"
 )
 
+func generator(steps string) string {
+	return object("source.extensions.fluxcd.io/v1beta1", "ArtifactGenerator", "g",
+		"spec: {sources: [{alias: repo, kind: GitRepository, name: flux-system}], artifacts: [{name: a, copy: ["+steps+"]}]}")
+}
+
 func TestKustomizations(t *testing.T) {
 	app := func(spec string) string { return kustomization("app", "path: ./app, "+thisSource+", "+spec) }
 	from := func(sourceSpec string) string {
@@ -53,6 +58,11 @@ func TestKustomizations(t *testing.T) {
 			kustomization("b", "path: b, nameSuffix: '-${N}x', postBuild: {substitute: {N: '${N}x'}}, "+thisSource), gaps: gaps("install-cycle: past the limit")},
 		"two versions of a binding": {objects: app("") + kustomization("other", "path: app, "+thisSource+", "+toAdmin),
 			bindings: "shop/devs:devs>admin", gaps: gaps("conflicting-installs: RoleBinding shop/devs")},
+		"generated artifact": {objects: kustomization("a", "path: x/app, sourceRef: {kind: ExternalArtifact, name: a}, "+toAdmin) +
+			generator("{from: '@repo/app', to: '@artifact/x'}"), bindings: "shop/devs:devs>admin"},
+		"artifact that leaves": {objects: kustomization("a", "sourceRef: {kind: ExternalArtifact, name: a}") + generator("{from: '@repo/app', to: '@artifact/../x'}"),
+			gaps: gaps("not-followed: leaves the artifact")},
+		"ignored kustomization file": {objects: app("") + "-- .sourceignore --\nkustomization.yaml\n", bindings: "shop/devs:devs>view", gaps: gaps("not-followed: ignores")},
 		"broken file": {objects: kustomization("a", "path: b, "+thisSource) + "-- b/a.yaml --\na: b: c\n-- b/b.yaml --\n" + binding("b", "edit", "b"),
 			bindings: "default/b:b>edit", gaps: gaps("not-rendered: b/a.yaml:1: invalid YAML")},
 	})
@@ -118,6 +128,15 @@ func TestHelmReleases(t *testing.T) {
 		"fails to render": {objects: release("values: {role: ''}") + helmRelease("s", localChart), bindings: "ops/s:agents>view", gaps: gaps("not-rendered: a role is required")},
 		"one gap for all missing charts": {objects: helmRelease("r", "chartRef: {kind: OCIRepository, name: o}") + source("OCIRepository", "o", "url: 'oci://example.com/c/a', ref: {tag: 1.0.0}") +
 			helmRelease("s", "chart: {spec: {chart: b, version: 2.x, sourceRef: {kind: HelmRepository, name: h}}}"), gaps: gaps("missing-chart: 2 charts: a 1.0.0 and b 2.x")},
+		"a kind that discovery lists": {objects: release("") + "-- chart/templates/b.yaml --\n{{ if .Capabilities.APIVersions.Has \"apps/v1/Deployment\" }}\n" +
+			binding("b", "admin", "b") + "{{ end }}", bindings: "ops/b:b>admin ops/r:agents>view"},
+		"only after an upgrade": {objects: release("") + "-- chart/templates/b.yaml --\n{{ if .Release.IsUpgrade }}\n" + binding("b", "admin", "b") + "{{ end }}",
+			bindings: "ops/b:b>admin ops/r:agents>view"},
+		"hooks that no post-renderer sees": {objects: release("postRenderStrategy: nohooks, postRenderers: [{kustomize: {"+toAdmin+"}}]") + "-- chart/templates/b.yaml --\n" +
+			binding("b\n  annotations: {helm.sh/hook: pre-install}", "edit", "b") + binding("c", "edit", "c"), bindings: "ops/b:b>edit ops/c:c>admin ops/r:agents>admin"},
+		"generated artifact": {objects: helmRelease("r", "chartRef: {kind: ExternalArtifact, name: a}") + generator(
+			"{from: '@repo/chart/**', to: '@artifact/'}, {from: '@repo/v.yaml', to: '@artifact/values.yaml', strategy: Merge}") + "-- v.yaml --\nrole: admin\n",
+			bindings: "ops/r:agents>admin"},
 		"exported from a cluster": {objects: strings.Replace(release(""), "namespace: ops", "namespace: ops, uid: a, resourceVersion: '1'", 1), bindings: "ops/r:agents>view"},
 		"another cluster":         {objects: release("kubeConfig: {secretRef: {name: edge}}"), gaps: gaps("other-cluster: ops/edge")},
 	})
@@ -164,6 +183,17 @@ func TestOneClusterAtATime(t *testing.T) {
 			expect(t, "shop/devs:devs>view", "other-cluster: read "+folder+"/prod, and not "+folder+"/test")
 		read(t, load.Options{Paths: []string{folder + "/test"}}).expect(t, "default/own:own>admin shop/devs:devs>admin")
 	}
+}
+
+func TestEachClusterHasItsOwnSources(t *testing.T) {
+	files := repository
+	for _, name := range []string{"prod", "test"} {
+		files += "-- clusters/" + name + "/apps.yaml --\n" + kustomization("apps", "sourceRef: {kind: ExternalArtifact, name: a}") +
+			"-- clusters/" + name + "/artifact.yaml --\n" + generator("{from: '@repo/apps/"+name+"/**', to: '@artifact/'}") +
+			"-- apps/" + name + "/r.yaml --\n" + helmRelease("r", localChart+", values: {role: "+name+"}")
+	}
+	testenv.InFolderWith(t, files)
+	read(t, load.Options{Paths: []string{"."}, Exclude: []string{"/app"}}).expect(t, "ops/r:agents>prod", "other-cluster: describes 2 clusters")
 }
 
 func TestACopyInsideTheCheckoutIsItsOwnRepository(t *testing.T) {

@@ -76,13 +76,15 @@ func (res *result) fluxRepository(ctx context.Context, id identity, path string)
 	if spec != nil && len(spec.Include) > 0 {
 		res.gap(diag.GapNotFollowed, "installs from %s, which includes other repositories; those were not read", id)
 	}
-	if id.name == bootstrapName && (spec == nil || id.namespace == bootstrapName) {
+	if id.name == bootstrapName && id.kind != "ExternalArtifact" && (spec == nil || id.namespace == bootstrapName) {
 		return res.gitRepository(ctx, gitSource{isThis: true}, path)
 	}
 	res.use(id)
 	switch {
 	case spec == nil:
 		res.lacksSource(id)
+	case res.lookup(id).kind == "ArtifactGenerator":
+		return res.generatedRepository(ctx, res.lookup(id), id.name)
 	case id.kind == "GitRepository":
 		repo := res.gitRepository(ctx, spec.git(), path)
 		if repo != nil && repo.label != "" && spec.RecurseSubmodules {

@@ -5,6 +5,7 @@ package gitops
 import (
 	"cmp"
 	"context"
+	"os"
 	"slices"
 	"strings"
 
@@ -23,6 +24,8 @@ type follower struct {
 	renderings map[string]rendered
 	// secrets are the values of the variables that came from Secrets.
 	secrets []string
+	// scratches are folders to remove at the end.
+	scratches []string
 }
 
 // Follow is a load.Follower. A part that another part's objects install is not a start, because the install
@@ -33,6 +36,11 @@ func Follow(ctx context.Context, parts []*load.Part, options load.Options) (*loa
 		return nil, err
 	}
 	f := &follower{options: options, store: fetch.NewStore(options), checkouts: checkouts, renderings: map[string]rendered{}}
+	defer func() {
+		for _, scratch := range f.scratches {
+			_ = os.RemoveAll(scratch) // It is in the folder for temporary files.
+		}
+	}()
 	roots, err := f.findRoots(ctx, parts)
 	if err != nil {
 		return nil, err
@@ -77,7 +85,7 @@ func (f *follower) settle(ctx context.Context, start func(*run)) ([]*result, err
 	var earlier map[identity]*object
 	for runs := 1; ; runs++ {
 		r := f.newRun()
-		r.earlier = earlier
+		r.earlier = func(id identity) *object { return earlier[id] }
 		start(r)
 		if err := r.followAll(ctx); err != nil {
 			return nil, err
@@ -107,6 +115,14 @@ func isUsed(roots []*root, file string) bool {
 	return slices.ContainsFunc(roots, func(t *root) bool { return t.files[file] })
 }
 
+// nearest returns the definition that is closest to a path, or nil. Each cluster may have its own.
+func nearest(definitions []*object, path string) *object {
+	if len(definitions) == 0 {
+		return nil
+	}
+	return slices.MaxFunc(definitions, func(a, b *object) int { return sharedNames(a.start.Path, path) - sharedNames(b.start.Path, path) })
+}
+
 // findRoots follows each part on its own, unless a root leads to it. Of parts that lead to each other, the first is the root.
 func (f *follower) findRoots(ctx context.Context, parts []*load.Part) ([]*root, error) {
 	var roots []*root
@@ -117,10 +133,14 @@ func (f *follower) findRoots(ctx context.Context, parts []*load.Part) ([]*root, 
 	slices.SortStableFunc(waiting, func(a, b *load.Part) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(strings.Count(a.Path, "/"), strings.Count(b.Path, "/")))
 	})
-	mains, anywhere := map[*load.Part]string{}, f.newRun()
+	mains, definitions := map[*load.Part]string{}, map[identity][]*object{}
 	for _, part := range parts {
 		mains[part] = part.MainFile()
-		anywhere.addPart(part, false)
+		alone := f.newRun()
+		alone.addPart(part, false)
+		for id, o := range alone.known {
+			definitions[id] = append(definitions[id], o)
+		}
 	}
 	for {
 		next := slices.IndexFunc(waiting, func(part *load.Part) bool { return !isUsed(roots, mains[part]) })
@@ -128,7 +148,8 @@ func (f *follower) findRoots(ctx context.Context, parts []*load.Part) ([]*root, 
 			return roots, nil
 		}
 		survey := f.newRun()
-		survey.isSurvey, survey.earlier = true, anywhere.known
+		survey.isSurvey = true
+		survey.earlier = func(id identity) *object { return nearest(definitions[id], waiting[next].Path) }
 		survey.addPart(waiting[next], true)
 		if err := survey.followAll(ctx); err != nil {
 			return nil, err

@@ -1,10 +1,12 @@
 package gitops
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -14,6 +16,8 @@ import (
 	"leastwise/internal/load/fetch"
 	"leastwise/internal/load/helm"
 	"leastwise/internal/load/kustomize"
+	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
 )
 
 // helmRelease is the spec of Flux's HelmRelease.
@@ -22,12 +26,13 @@ type helmRelease struct {
 	Chart struct {
 		Spec fluxChart `json:"spec"`
 	} `json:"chart"`
-	ChartRef         reference         `json:"chartRef"`
-	ReleaseName      string            `json:"releaseName"`
-	StorageNamespace string            `json:"storageNamespace"`
-	Values           helm.Values       `json:"values"`
-	ValuesFrom       []valuesReference `json:"valuesFrom"`
-	PostRenderers    []struct {
+	ChartRef           reference         `json:"chartRef"`
+	ReleaseName        string            `json:"releaseName"`
+	StorageNamespace   string            `json:"storageNamespace"`
+	Values             helm.Values       `json:"values"`
+	ValuesFrom         []valuesReference `json:"valuesFrom"`
+	PostRenderStrategy string            `json:"postRenderStrategy"`
+	PostRenderers      []struct {
 		Kustomize patchSet `json:"kustomize"`
 	} `json:"postRenderers"`
 }
@@ -123,19 +128,17 @@ func (h *helmRelease) install(ctx context.Context, res *result) error {
 	if install.Defaults, err = chart.defaults(res, repo); err != nil {
 		return err
 	}
-	streams, err := res.renderChart(ctx, install, jsonText([]any{chart, values}))
-	overlays := []kustomize.Overlay{}
-	for _, renderer := range h.PostRenderers {
-		overlays = append(overlays, renderer.Kustomize.overlay())
-	}
-	for _, overlay := range append(overlays, kustomize.Overlay{Labels: h.CommonMetadata.Labels}) {
-		if err != nil || !overlay.Changes() {
-			continue
-		}
-		// If a post-renderer fails, the chart's own output may still raise an alarm.
-		var changed []load.Stream
-		if changed, err = kustomize.PostRender(ctx, cmp.Or(install.Label, install.Path), streams, overlay, res.options); err == nil {
-			streams = changed
+	distinction := jsonText([]any{chart, values})
+	streams, err := h.render(ctx, res, install, distinction)
+	if slices.ContainsFunc(res.Release.Conditionals, func(c load.Conditional) bool { return c.OnUpgrade && snapshot.IsRBACKind(c.Kind) }) {
+		// Flux upgrades the release at its next change. A chart that then needs a cluster to render adds nothing.
+		install.IsUpgrade = true
+		upgraded, _ := h.render(ctx, res, install, distinction)
+		for _, stream := range upgraded {
+			isNew := !slices.ContainsFunc(streams, func(installed load.Stream) bool { return bytes.Equal(installed.Text, stream.Text) })
+			if isNew && bytes.Contains(stream.Text, []byte(rbac.APIGroup)) {
+				streams = append(streams, stream)
+			}
 		}
 	}
 	for _, stream := range streams {
@@ -143,6 +146,28 @@ func (h *helmRelease) install(ctx context.Context, res *result) error {
 		res.addStream(stream, streamNote{taint{hasSecret: res.sawSecret}, install.Label != ""})
 	}
 	return err
+}
+
+// render returns the chart's own output if a post-renderer fails, since that may still raise an alarm.
+func (h *helmRelease) render(ctx context.Context, res *result, install helm.Install, distinction string) ([]load.Stream, error) {
+	streams, err := res.renderChart(ctx, install, distinction)
+	var overlays []kustomize.Overlay
+	for _, renderer := range h.PostRenderers {
+		overlays = append(overlays, renderer.Kustomize.overlay())
+	}
+	for _, overlay := range append(overlays, kustomize.Overlay{Labels: h.CommonMetadata.Labels}) {
+		if err != nil || !overlay.Changes() {
+			continue
+		}
+		changed, hooks := streams, []load.Stream(nil)
+		if h.PostRenderStrategy == "nohooks" {
+			changed, hooks = helm.WithoutHooks(streams)
+		}
+		if changed, err = kustomize.PostRender(ctx, cmp.Or(install.Label, install.Path), changed, overlay, res.options); err == nil {
+			streams = append(changed, hooks...)
+		}
+	}
+	return streams, err
 }
 
 // releaseName shortens a long name as Flux does, since charts name their objects after it.

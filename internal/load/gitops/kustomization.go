@@ -11,6 +11,7 @@ import (
 	"github.com/fluxcd/pkg/sourceignore"
 	"github.com/fluxcd/pkg/sourceignore/gitignore"
 
+	"leastwise/internal/diag"
 	"leastwise/internal/load"
 	"leastwise/internal/load/kustomize"
 )
@@ -80,8 +81,10 @@ func (k *fluxKustomization) install(ctx context.Context, res *result) error {
 		streams []load.Stream
 		err     error
 	)
-	if load.KustomizationFile(folder) == "" {
-		if overlay.Resources, err = scan(repo, folder, res.source(source)); err != nil || len(overlay.Resources) == 0 {
+	if file := load.KustomizationFile(folder); file != "" && isIgnored(repo, res.source(source), path.Join(path.Clean("./"+k.Path), filepath.Base(file))) {
+		res.gap(diag.GapNotFollowed, "names a folder whose kustomization file the source ignores, so Flux installs all the files there")
+	} else if file == "" {
+		if overlay.Resources, err = res.scan(repo, folder, res.source(source)); err != nil || len(overlay.Resources) == 0 {
 			return err
 		}
 	}
@@ -126,7 +129,7 @@ func (res *result) unchanged(ctx context.Context, repo *repository, folder strin
 }
 
 // scan lists what Flux includes from a folder with no kustomization file: each YAML file, and each folder that has one.
-func scan(repo *repository, folder string, source *fluxSource) ([]string, error) {
+func (res *result) scan(repo *repository, folder string, source *fluxSource) ([]string, error) {
 	start, _ := filepath.Rel(repo.path, folder)
 	var resources []string
 	err := walk(folder, func(relative string, entry fs.DirEntry) error {
@@ -137,6 +140,8 @@ func scan(repo *repository, folder string, source *fluxSource) ([]string, error)
 				resources = append(resources, "./"+relative)
 			}
 			return fs.SkipDir
+		case entry.IsDir() && source != nil && source.RecurseSubmodules:
+			res.checkSubmodule(repo, place)
 		case entry.IsDir(), path.Ext(relative) != ".yaml" && path.Ext(relative) != ".yml":
 		case !isIgnored(repo, source, path.Join(filepath.ToSlash(start), relative)):
 			resources = append(resources, "./"+relative)

@@ -23,6 +23,8 @@ type repository struct {
 	path, real string
 	// label is set for a download, and replaces path.
 	label string
+	// originals is set for a generated repository. It has the files that each of its own was made from.
+	originals map[string][]string
 }
 
 // gitSource is a git repository as a GitOps object names it.
@@ -176,6 +178,17 @@ func walk(folder string, visit func(relative string, entry fs.DirEntry) error) e
 		}
 		return visit(relative, entry)
 	})
+}
+
+// checkSubmodule gives a gap for a folder that a controller would fill, and that is empty here.
+func (res *result) checkSubmodule(repo *repository, folder string) {
+	if entries, err := os.ReadDir(folder); err != nil || len(entries) > 0 {
+		return
+	}
+	relative, _ := filepath.Rel(repo.path, folder)
+	if modules, _ := os.ReadFile(filepath.Join(repo.real, ".gitmodules")); slices.Contains(strings.Fields(string(modules)), filepath.ToSlash(relative)) {
+		res.gap(diag.GapMissingSource, "installs the submodule %s, which is not checked out", relative).Remedy = "run git submodule update --init --recursive"
+	}
 }
 
 // chartFiles returns the real paths of what a chart is rendered from.

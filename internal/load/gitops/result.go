@@ -33,8 +33,8 @@ type result struct {
 	missingCharts []load.MissingChart
 	// sawSecret is set once a Secret's value may be in the errors of a library.
 	sawSecret bool
-	// downloads are the repositories whose folders must not be shown.
-	downloads []*repository
+	// downloads and generated are the repositories whose folders must not be shown.
+	downloads, generated []*repository
 }
 
 type streamNote struct {
@@ -74,7 +74,7 @@ func (res *result) fail(err error) {
 // relabel shows the files of a download by their repository, not by their place in the cache, and
 // hides what is secret.
 func (res *result) relabel(text string) string {
-	for _, repo := range res.downloads {
+	for _, repo := range slices.Concat(res.generated, res.downloads) {
 		text = strings.ReplaceAll(text, repo.path, repo.label)
 	}
 	for i := 0; res.sawSecret && i < len(res.secrets); i++ {
@@ -84,7 +84,11 @@ func (res *result) relabel(text string) string {
 }
 
 func (res *result) addStream(stream load.Stream, note streamNote) {
-	if note.isForeign || slices.ContainsFunc(res.downloads, func(repo *repository) bool { return strings.HasPrefix(stream.Name, repo.path) }) {
+	originals := res.originalsOf(stream.Name)
+	if stream.Name = originals[len(originals)-1]; len(originals) > 1 && stream.Origin == load.FromFile {
+		stream.Origin = load.FromKustomize
+	}
+	if note.isForeign || slices.ContainsFunc(slices.Concat(res.generated, res.downloads), func(repo *repository) bool { return strings.HasPrefix(stream.Name, repo.path) }) {
 		stream.Name, note.isForeign = res.relabel(stream.Name), true
 	}
 	if !note.isForeign && res.options.Excludes(stream.Name) {
@@ -157,8 +161,8 @@ func (res *result) build(ctx context.Context, repo *repository, folder string, o
 
 // renderChart takes a text that tells the install from any other of the same chart.
 func (res *result) renderChart(ctx context.Context, install helm.Install, distinction string) ([]load.Stream, error) {
-	install.Store = res.store
-	streams, err := res.remember(jsonText([]string{install.Path, install.Release, install.Namespace, distinction}), func() (*load.Rendering, error) {
+	install.Store, install.InCluster = res.store, true
+	streams, err := res.remember(jsonText([]string{install.Path, install.Release, install.Namespace, fmt.Sprint(install.IsUpgrade), distinction}), func() (*load.Rendering, error) {
 		return install.Render(ctx, res.options)
 	})
 	if err != nil && load.IsChart(install.Path) {

@@ -20,9 +20,10 @@ type run struct {
 	*follower
 	// isSurvey is set where only the files of this repository matter, so that nothing remote is read.
 	isSurvey bool
-	// known holds the sources, ConfigMaps and Secrets, and earlier holds those that the run before ended with.
-	known, earlier map[identity]*object
-	waiting        []*object
+	// known holds the sources, ConfigMaps and Secrets. earlier finds one that was known before the run, or returns nil.
+	known   map[identity]*object
+	earlier func(identity) *object
+	waiting []*object
 	// queued holds each object that was ever waiting, with its spec.
 	queued  map[queuedKey]bool
 	results []*result
@@ -173,6 +174,7 @@ func (r *run) render(ctx context.Context, o *object) (*result, []*object, error)
 	if err := res.absorb(ctx, err); err != nil {
 		return nil, nil, err
 	}
+	res.files, res.valueFiles = res.realOriginals(res.files), res.realOriginals(res.valueFiles)
 	children, err := res.children(ctx)
 	return res, children, res.absorb(ctx, err)
 }

@@ -143,6 +143,7 @@ func (res *result) replaceVariables(stream *load.Stream, named map[string]variab
 			Remedy = "write $$ for a $ that starts no variable, or annotate the object with kustomize.toolkit.fluxcd.io/substitute: disabled"
 		return t
 	}
+	res.Incomplete = res.Incomplete || guess != ""
 	if isRBAC && guess != "" {
 		res.gap(diag.GapUnresolvedVariable, "installs RBAC from %s that contains %s", stream.Name, guess).Remedy = diag.GapUnknownValues.Description().Remedy
 	}

@@ -6,11 +6,13 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	"helm.sh/helm/v4/pkg/chart/common/util"
@@ -46,6 +48,9 @@ type Install struct {
 	// KubeVersion, if it is set, replaces that of the options. APIVersions are added to Kubernetes' own.
 	KubeVersion string
 	APIVersions []string
+	// InCluster adds GROUP/VERSION/KIND for Kubernetes' own kinds, as discovery does and `helm template` does not.
+	InCluster bool
+	IsUpgrade bool
 	// Values returns the user's values. Defaults, if it is set, returns values in place of the chart's own.
 	Values, Defaults func(ChartFiles) (Values, error)
 	// Store supplies the dependencies that the chart does not hold.
@@ -108,8 +113,23 @@ func (r *release) prepare(ctx context.Context) (err error) {
 	r.capabilities = common.DefaultCapabilities.Copy()
 	r.capabilities.KubeVersion = *kubeVersion
 	r.capabilities.APIVersions = slices.Concat(r.capabilities.APIVersions, r.APIVersions)
+	if r.InCluster {
+		r.capabilities.APIVersions = append(r.capabilities.APIVersions, builtInKinds()...)
+	}
 	return nil
 }
+
+// builtInKinds pairs each of Kubernetes' kinds with the stable versions of its group.
+var builtInKinds = sync.OnceValue(func() (kinds []string) {
+	for _, resource := range snapshot.New(&snapshot.Objects{}, snapshot.Options{}).Catalog.All() {
+		for _, version := range []string{"v1", "v2"} {
+			if apiVersion := path.Join(resource.Group, version); common.DefaultVersionSet.Has(apiVersion) {
+				kinds = append(kinds, apiVersion+"/"+resource.Kind)
+			}
+		}
+	}
+	return kinds
+})
 
 func (r *release) chartFile(name string) ([]byte, bool) {
 	i := slices.IndexFunc(r.chart.Raw, func(file *common.File) bool { return file.Name == filepath.ToSlash(filepath.Clean(name)) })
@@ -159,8 +179,13 @@ func (r *release) render(ctx context.Context) (*load.Rendering, error) {
 // execute returns each template's output by Helm's name for it. It skips the values' schema, whose
 // references Helm would fetch.
 func (r *release) execute(ctx context.Context) (map[string]string, error) {
+	revision := 1
+	if r.IsUpgrade {
+		revision++
+	}
 	values, err := util.ToRenderValuesWithSchemaValidation(r.chart, r.values, common.ReleaseOptions{
-		Name: cmp.Or(r.Release, r.chart.Name()), Namespace: cmp.Or(r.Namespace, "default"), Revision: 1, IsInstall: true,
+		Name: cmp.Or(r.Release, r.chart.Name()), Namespace: cmp.Or(r.Namespace, "default"),
+		Revision: revision, IsInstall: !r.IsUpgrade, IsUpgrade: r.IsUpgrade,
 	}, r.capabilities, true)
 	if err != nil {
 		return nil, err

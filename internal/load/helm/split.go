@@ -1,8 +1,11 @@
 package helm
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
+
+	"leastwise/internal/load"
 )
 
 // looseStart matches the start of a document that Helm accepts and YAML does not: one that is on the
@@ -35,4 +38,21 @@ func asHelmSplits(output string, lines map[int]int) (string, map[int]int) {
 	}
 	copyText(output[copied:])
 	return plain.String(), moved
+}
+
+var hookAnnotation = regexp.MustCompile(`(?m)^[^#\n]*helm\.sh/hook["']?:`)
+
+// WithoutHooks returns a chart's other objects, and its hooks.
+func WithoutHooks(streams []load.Stream) (others, hooks []load.Stream) {
+	for _, stream := range streams {
+		for document := range bytes.SplitSeq(stream.Text, []byte("\n---")) {
+			part := stream
+			if part.Text, part.Lines = document, map[int]int{}; hookAnnotation.Match(document) {
+				hooks = append(hooks, part)
+			} else {
+				others = append(others, part)
+			}
+		}
+	}
+	return others, hooks
 }

@@ -101,7 +101,10 @@ func (r *response) noteHits(value []byte) {
 	}
 	r.records, r.hits = length(hits), crc64.Checksum(hits, crc64.MakeTable(crc64.ISO))|1
 	r.matched = max(wholeNumber(total), wholeNumber(member(total, "value")))
-	r.hidesLimit = total == nil
+	r.partialIf(total == nil && r.records > 0, "it does not say how many records the query matched")
+	for hit := range elements(hits) {
+		r.partialIf(member(hit, "_id") != nil && member(hit, "_source") == nil && member(hit, "fields") == nil, "its hits do not contain their records")
+	}
 	r.partialIf(string(member(total, "relation")) == `"gte"`, "the query matched more records than the service counts")
 }
 
