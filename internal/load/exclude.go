@@ -20,8 +20,8 @@ type exclusions struct {
 func newExclusions(options Options) exclusions {
 	e := exclusions{}
 	for _, folder := range options.Charts {
-		if real := RealPath(folder); !slices.ContainsFunc(options.Paths, func(path string) bool { return IsWithin(real, RealPath(path)) }) {
-			e.charts = append(e.charts, real)
+		if realPath := RealPath(folder); !slices.ContainsFunc(options.Paths, func(path string) bool { return IsWithin(realPath, RealPath(path)) }) {
+			e.charts = append(e.charts, realPath)
 		}
 	}
 	if len(options.Exclude) == 0 {

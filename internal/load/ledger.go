@@ -43,11 +43,11 @@ const (
 type ledger map[string]*FileStatus
 
 func (l ledger) add(path string) *FileStatus {
-	real := RealPath(path)
-	if l[real] == nil {
-		l[real] = &FileStatus{File: path}
+	realPath := RealPath(path)
+	if l[realPath] == nil {
+		l[realPath] = &FileStatus{File: path}
 	}
-	return l[real]
+	return l[realPath]
 }
 
 func (l ledger) skip(path, reason string) { l.add(path).set(StatusSkipped, reason) }
@@ -68,8 +68,8 @@ func (l ledger) enter(part *Part) {
 		l.skip(part.Path, "it has no Kubernetes object")
 	case part.err != nil && !part.isSkipped:
 		reason, folder := part.Path+" does not render", RealPath(part.Path)
-		for real, file := range l {
-			if slices.Contains(part.Files, real) || real == part.MainFile() || part.Kind == ChartPart && IsWithin(folder, real) {
+		for realPath, file := range l {
+			if slices.Contains(part.Files, realPath) || realPath == part.MainFile() || part.Kind == ChartPart && IsWithin(folder, realPath) {
 				file.set(StatusGap, reason)
 			}
 		}
@@ -77,8 +77,8 @@ func (l ledger) enter(part *Part) {
 	default:
 		reason := "for " + map[PartKind]string{ChartPart: "chart ", KustomizationPart: "kustomization "}[part.Kind] + part.Path
 		l[part.MainFile()].set(StatusRead, reason)
-		for _, real := range part.Files {
-			l[real].set(StatusRead, reason)
+		for _, realPath := range part.Files {
+			l[realPath].set(StatusRead, reason)
 		}
 	}
 }
@@ -86,8 +86,8 @@ func (l ledger) enter(part *Part) {
 // examineRest gives a status to each file that has none, and adds the gaps to the objects that were read.
 func (l ledger) examineRest(ctx context.Context, read *snapshot.Objects) error {
 	var unused []*source
-	for _, real := range slices.Sorted(maps.Keys(l)) {
-		switch file := l[real]; {
+	for _, realPath := range slices.Sorted(maps.Keys(l)) {
+		switch file := l[realPath]; {
 		case file.Status != "":
 		case IsManifestFile(withoutCompression(file.File)):
 			unused = append(unused, fileSource(file.File, true))

@@ -14,12 +14,12 @@ import (
 // This file turns each path that the user gave into parts.
 
 func (r *reader) addPart(part *Part) {
-	real := RealPath(part.Path)
-	if r.seen[real] {
+	realPath := RealPath(part.Path)
+	if r.seen[realPath] {
 		r.repeated = append(r.repeated, r.argument)
 		return
 	}
-	r.seen[real], part.Argument = true, r.argument
+	r.seen[realPath], part.Argument = true, r.argument
 	r.parts = append(r.parts, part)
 }
 

@@ -114,8 +114,8 @@ func (r *reader) choose(followed *Followed, input *Input) ([]*source, error) {
 	for _, path := range r.Values {
 		r.ledger[RealPath(path)].set(StatusRead, "as --values")
 	}
-	for real, use := range followed.Values {
-		r.ledger[real].set(StatusRead, use)
+	for realPath, use := range followed.Values {
+		r.ledger[realPath].set(StatusRead, use)
 	}
 	var kept []*Part
 	for _, part := range r.parts {
@@ -126,8 +126,8 @@ func (r *reader) choose(followed *Followed, input *Input) ([]*source, error) {
 			kept = append(kept, part)
 		}
 	}
-	for real, use := range followed.Used {
-		r.ledger[real].set(StatusRead, use)
+	for realPath, use := range followed.Used {
+		r.ledger[realPath].set(StatusRead, use)
 	}
 	var sources []*source
 	// Overlays share bases, so one stream may be built many times.
@@ -156,8 +156,8 @@ func (r *reader) choose(followed *Followed, input *Input) ([]*source, error) {
 	if slices.ContainsFunc(followed.Gaps, func(gap diag.Gap) bool { return gap.Kind == diag.GapOtherCluster }) {
 		elsewhere = StatusGap
 	}
-	for real := range followed.Elsewhere {
-		r.ledger[real].set(elsewhere, "it is for another cluster")
+	for realPath := range followed.Elsewhere {
+		r.ledger[realPath].set(elsewhere, "it is for another cluster")
 	}
 	r.warnings = append(r.warnings, sharedBases(kept)...)
 	if len(r.unparsed) > 0 {

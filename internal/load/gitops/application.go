@@ -136,7 +136,7 @@ func (a *application) installSource(ctx context.Context, res *result, source arg
 	case !isZero(source.Kustomize), !isExplicit && load.KustomizationFile(folder) != "":
 		return a.installKustomization(ctx, res, source, repo, folder)
 	case !isZero(source.Helm), !isExplicit && load.IsChart(folder):
-		return a.installChart(ctx, res, source, repo, func() (helm.Install, bool) { return helm.Install{Path: folder, Repository: repo.real}, true })
+		return a.installChart(ctx, res, source, repo, func() (helm.Install, bool) { return helm.Install{Path: folder, Repository: repo.realPath}, true })
 	default:
 		return installDirectory(res, source, repo, folder)
 	}

@@ -104,14 +104,14 @@ func (a *application) valueFiles(ctx context.Context, res *result, source argoSo
 	}
 	paths := []string{inRepository}
 	if strings.ContainsAny(inRepository, "*?[") {
-		matches, _ := doublestar.Glob(os.DirFS(repo.real), strings.TrimPrefix(path.Clean(inRepository), "/"), doublestar.WithNoFollow())
+		matches, _ := doublestar.Glob(os.DirFS(repo.realPath), strings.TrimPrefix(path.Clean(inRepository), "/"), doublestar.WithNoFollow())
 		if len(matches) > 0 {
 			paths = matches
 		}
 	}
 	var files []valueFile
-	for _, path := range paths {
-		place, err := repo.locate(path)
+	for _, match := range paths {
+		place, err := repo.locate(match)
 		file := valueFile{Name: filepath.Clean(place), IsRead: true}
 		if err == nil {
 			file.Text, err = res.readValues(repo, place)

@@ -55,7 +55,7 @@ func (res *result) generatedRepository(ctx context.Context, generator *object, n
 		scratch = load.RealPath(scratch)
 		res.scratches, err = append(res.scratches, scratch), generator.spec(&spec)
 	}
-	repo := &repository{path: scratch, real: scratch, label: "@" + name, originals: map[string][]string{}}
+	repo := &repository{path: scratch, realPath: scratch, label: "@" + name, originals: map[string][]string{}}
 	res.generated = append(res.generated, repo)
 	for _, artifact := range spec.Artifacts {
 		for i := 0; artifact.Name == name && i < len(artifact.Copy) && err == nil; i++ {
@@ -82,7 +82,7 @@ func (res *result) copyInto(ctx context.Context, repo *repository, generator *ob
 		}
 	}
 	if id.name == "" || id.kind == "ExternalArtifact" || step.Strategy == "Extract" {
-		return fmt.Errorf("Leastwise cannot copy from %s", step.From) //nolint:staticcheck // It starts with a name.
+		return fmt.Errorf("%s is an archive, or is not in a repository", step.From)
 	}
 	pattern = path.Clean(pattern)
 	start, _ := doublestar.SplitPattern(pattern)
@@ -129,7 +129,7 @@ func (step copyStep) target(repo *repository, pattern, start, file string) (targ
 		return "", false
 	}
 	switch {
-	case file == pattern && !strings.HasSuffix(step.To, "/") && !isFolder(filepath.Join(repo.real, to)):
+	case file == pattern && !strings.HasSuffix(step.To, "/") && !isFolder(filepath.Join(repo.realPath, to)):
 		return to, true
 	case start == pattern:
 		return path.Join(to, strings.TrimPrefix(file, path.Dir(start)+"/")), true
@@ -145,7 +145,7 @@ func (repo *repository) write(name, original string, text []byte, merge bool) er
 	if !filepath.IsLocal(name) {
 		return fmt.Errorf("%s leaves the artifact", name)
 	}
-	file := filepath.Join(repo.real, name)
+	file := filepath.Join(repo.realPath, name)
 	if earlier, err := os.ReadFile(file); merge && err == nil {
 		values, err := helm.ParseValues(original, earlier)
 		over, invalid := helm.ParseValues(original, text)

@@ -120,9 +120,9 @@ func conflict(a, b *root) bool {
 }
 
 func (t *root) uses(folder string) bool {
-	real := load.RealPath(folder)
+	realPath := load.RealPath(folder)
 	for file := range t.files {
-		if load.IsWithin(real, file) {
+		if load.IsWithin(realPath, file) {
 			return true
 		}
 	}

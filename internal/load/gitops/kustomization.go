@@ -157,7 +157,7 @@ func isIgnored(repo *repository, source *fluxSource, file string) bool {
 	var patterns []gitignore.Pattern
 	for depth := range names {
 		// A file that cannot be read ignores nothing, so more is audited.
-		written, _ := sourceignore.ReadIgnoreFile(filepath.Join(repo.real, filepath.Join(names[:depth]...), sourceignore.IgnoreFile), names[:depth])
+		written, _ := sourceignore.ReadIgnoreFile(filepath.Join(repo.realPath, filepath.Join(names[:depth]...), sourceignore.IgnoreFile), names[:depth])
 		patterns = append(patterns, written...)
 	}
 	if source != nil && source.Ignore != nil {

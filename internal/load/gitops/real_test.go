@@ -59,7 +59,8 @@ func TestRealChartsGiveHelmsRBAC(t *testing.T) {
 		if !isInstalled {
 			continue
 		}
-		chart := install.Streams[0].Name[:strings.Index(install.Streams[0].Name, ".tgz")] + ".tgz"
+		chart, _, _ := strings.Cut(install.Streams[0].Name, ".tgz")
+		chart += ".tgz"
 		given, _ := json.Marshal(written)
 		command := exec.CommandContext(t.Context(), program, "template", install.Release.Name, chart, "--namespace", install.Namespace,
 			"--include-crds", "--skip-schema-validation", "--kube-version", snapshot.NewestVersion.String()+".0", "--values", "-")

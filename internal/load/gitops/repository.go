@@ -19,8 +19,8 @@ import (
 
 // repository is the files of a source.
 type repository struct {
-	// path is its folder as it is shown, and real is its real path.
-	path, real string
+	// path is its folder as it is shown, and realPath is its real path.
+	path, realPath string
 	// label is set for a download, and replaces path.
 	label string
 	// originals is set for a generated repository. It has the files that each of its own was made from.
@@ -41,7 +41,7 @@ var defaultRevisions = []string{"", "HEAD", "main", "master"}
 // gitRepository returns the files of a source, or nil with a gap. path is what the object wants from it.
 func (res *result) gitRepository(ctx context.Context, source gitSource, path string) *repository {
 	if folder := res.checkouts.given[normalisedURL(source.url)]; folder != "" && source.url != "" {
-		return &repository{path: folder, real: load.RealPath(folder)}
+		return &repository{path: folder, realPath: load.RealPath(folder)}
 	}
 	revision := fetch.Revision{URL: source.url, Name: source.revision}
 	in := res.checkouts.around(load.RealPath(cmp.Or(res.checkouts.given[""], filepath.Dir(res.start.MainFile()))))
@@ -70,7 +70,7 @@ func (res *result) gitRepository(ctx context.Context, source gitSource, path str
 	// The working tree is a guess at that revision. It may raise an alarm, and the gap keeps it from passing.
 	gap := res.gap(diag.GapMissingSource, "installs revision %s of this repository, which is not checked out: %v", source.revision, err)
 	gap.Remedy = "fetch that revision, or use --allow-remote; if it is the working tree, give --repository " + res.relabel(source.url) + "=" + workingTree.path
-	if filepath.Clean("./"+path) == "." || !exists(filepath.Join(workingTree.real, path)) {
+	if filepath.Clean("./"+path) == "." || !exists(filepath.Join(workingTree.realPath, path)) {
 		return nil
 	}
 	return workingTree
@@ -89,7 +89,7 @@ func (res *result) download(ctx context.Context, revision fetch.Revision) (*repo
 }
 
 func (res *result) downloaded(folder, url string) *repository {
-	repo := &repository{path: load.RealPath(folder), real: load.RealPath(folder), label: fetch.Redacted(url) + "/"}
+	repo := &repository{path: load.RealPath(folder), realPath: load.RealPath(folder), label: fetch.Redacted(url) + "/"}
 	res.downloads = append(res.downloads, repo)
 	return repo
 }
@@ -105,10 +105,10 @@ func (res *result) noteMissing(url string, err error) {
 
 // workingTree is this repository. Its path is relative if the user's was.
 func (res *result) workingTree(path string) *repository {
-	repo := &repository{real: res.checkouts.rootFor(res.start, path)}
-	repo.path = repo.real
-	if relative, err := filepath.Rel(load.RealPath(res.start.Argument), repo.real); err == nil {
-		if shown := filepath.Join(res.start.Argument, relative); load.RealPath(shown) == repo.real {
+	repo := &repository{realPath: res.checkouts.rootFor(res.start, path)}
+	repo.path = repo.realPath
+	if relative, err := filepath.Rel(load.RealPath(res.start.Argument), repo.realPath); err == nil {
+		if shown := filepath.Join(res.start.Argument, relative); load.RealPath(shown) == repo.realPath {
 			repo.path = shown
 		}
 	}
@@ -118,7 +118,7 @@ func (res *result) workingTree(path string) *repository {
 // locate returns the place of a path of the repository. It fails for a path that leaves the repository.
 func (repo *repository) locate(path string) (string, error) {
 	place := filepath.Join(repo.path, filepath.FromSlash(path))
-	if !filepath.IsLocal(filepath.Join(".", path)) || exists(place) && !load.IsWithin(repo.real, load.RealPath(place)) {
+	if !filepath.IsLocal(filepath.Join(".", path)) || exists(place) && !load.IsWithin(repo.realPath, load.RealPath(place)) {
 		return "", errors.New("leaves the repository")
 	}
 	if !exists(place) {
@@ -144,19 +144,19 @@ func (res *result) folder(repo *repository, path string) (string, bool) {
 
 // readFile reads a file that a walk of the repository found.
 func (res *result) readFile(repo *repository, path string) ([]byte, error) {
-	real, at := load.RealPath(path), diag.Position{File: path}
-	info, err := os.Stat(real)
+	realPath, at := load.RealPath(path), diag.Position{File: path}
+	info, err := os.Stat(realPath)
 	switch {
 	case err != nil:
 		return nil, textfile.ReadError(path, err)
-	case !load.IsWithin(repo.real, real):
+	case !load.IsWithin(repo.realPath, realPath):
 		return nil, diag.Errorf(at, "this link leaves the repository")
 	case !info.Mode().IsRegular():
 		return nil, diag.Errorf(at, "not a regular file")
 	case info.Size() > limit.RenderBytes/4:
 		return nil, limit.RenderMemory(at)
 	}
-	return os.ReadFile(real)
+	return os.ReadFile(realPath)
 }
 
 // readValues is readFile for a file that configures an install.
@@ -186,7 +186,7 @@ func (res *result) checkSubmodule(repo *repository, folder string) {
 		return
 	}
 	relative, _ := filepath.Rel(repo.path, folder)
-	if modules, _ := os.ReadFile(filepath.Join(repo.real, ".gitmodules")); slices.Contains(strings.Fields(string(modules)), filepath.ToSlash(relative)) {
+	if modules, _ := os.ReadFile(filepath.Join(repo.realPath, ".gitmodules")); slices.Contains(strings.Fields(string(modules)), filepath.ToSlash(relative)) {
 		res.gap(diag.GapMissingSource, "installs the submodule %s, which is not checked out", relative).Remedy = "run git submodule update --init --recursive"
 	}
 }

@@ -155,7 +155,7 @@ func (res *result) remember(key string, render func() (*load.Rendering, error)) 
 }
 
 func (res *result) build(ctx context.Context, repo *repository, folder string, overlay kustomize.Overlay) ([]load.Stream, error) {
-	overlay.Repository = repo.real
+	overlay.Repository = repo.realPath
 	return res.remember(folder+jsonText(overlay), func() (*load.Rendering, error) { return kustomize.Build(ctx, folder, overlay, res.options) })
 }
 

@@ -104,11 +104,11 @@ func (f *fileSystem) ReadFile(path string) ([]byte, error) {
 
 // mayRead keeps a controller's build inside its repository, and the folders that remote bases are cloned to.
 func (f *fileSystem) mayRead(path string) bool {
-	real := load.RealPath(path)
-	if f.overlay.Repository == "" || load.IsWithin(f.overlay.Repository, real) {
+	realPath := load.RealPath(path)
+	if f.overlay.Repository == "" || load.IsWithin(f.overlay.Repository, realPath) {
 		return true
 	}
-	return f.allowRemote && strings.HasPrefix(real, filepath.Join(load.RealPath(os.TempDir()), "kustomize-"))
+	return f.allowRemote && strings.HasPrefix(realPath, filepath.Join(load.RealPath(os.TempDir()), "kustomize-"))
 }
 
 func (f *fileSystem) refuse(err error) error {

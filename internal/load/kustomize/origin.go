@@ -72,7 +72,8 @@ func withoutOrigin(object *resource.Resource) ([]byte, error) {
 // isPatched reports whether a built object has a role, a rule or a subject that the written one has not.
 func isPatched(built, written outline, lines map[int]int) bool {
 	isNew := func(e entry) bool { return lines[e.line] == 0 }
-	return built.role != written.role && !(strings.Contains(built.role, written.role) && built.name != written.name) ||
+	isRenamed := strings.Contains(built.role, written.role) && built.name != written.name
+	return built.role != written.role && !isRenamed ||
 		slices.ContainsFunc(built.rules, isNew) || slices.ContainsFunc(built.subjects, isNew)
 }
 

@@ -38,12 +38,14 @@ type Overlay struct {
 	Repository string
 }
 
-// Kustomize's own types.
-type (
-	Image    = types.Image
-	Patch    = types.Patch
-	Selector = types.Selector
-)
+// Image replaces a container's image.
+type Image = types.Image
+
+// Patch changes the objects that its target selects.
+type Patch = types.Patch
+
+// Selector is a Patch's target.
+type Selector = types.Selector
 
 // Changes reports whether the overlay changes any object.
 func (o *Overlay) Changes() bool {
