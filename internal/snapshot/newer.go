@@ -57,8 +57,14 @@ func (s *Snapshot) markNewerDefaults() {
 		return
 	}
 	var accepted []string
+	public := map[*Role]bool{}
+	for _, binding := range s.Bindings {
+		if slices.ContainsFunc(binding.Subjects, func(bound BoundSubject) bool { return isPublic(bound.Subject) }) {
+			public[s.RoleOf(binding)] = true
+		}
+	}
 	for _, role := range s.Roles {
-		if mayBeUntouchedDefault(&role.Meta) && markNewerRules(role) {
+		if mayBeUntouchedDefault(&role.Meta) && markNewerRules(role, public[role]) {
 			accepted = append(accepted, role.Title())
 		}
 	}
@@ -74,34 +80,73 @@ func (s *Snapshot) markNewerDefaults() {
 	}
 }
 
-// unlikelyAdditions are what a new version is not expected to give to a role that it already had.
-var unlikelyAdditions = func() rbac.Set {
+func isPublic(subject rbac.Subject) bool {
+	return subject.IsEveryone() || subject == rbac.Group(rbac.GroupServiceAccounts)
+}
+
+// isPublicFact reports whether Kubernetes might give a permission to everyone: to read, or to ask about oneself.
+func isPublicFact(p rbac.Permission) bool {
+	return (slices.Contains(rbac.ReadVerbs, p.Verb) || p.Verb == "create" && strings.HasPrefix(p.Resource, "selfsubject")) && !unlikelyAdditions.Overlaps(p)
+}
+
+func permissionsOf(rules ...rbac.Rule) rbac.Set {
 	var permissions []rbac.Permission
-	for _, rule := range []rbac.Rule{
-		{Verbs: rbac.StandardVerbs, APIGroups: []string{""}, Resources: []string{"secrets", "serviceaccounts/token", "pods/exec", "pods/attach", "nodes/proxy"}},
-		{Verbs: []string{"create"}, APIGroups: []string{"", "apps", "batch"}, Resources: []string{"pods", "deployments", "daemonsets", "statefulsets", "jobs", "cronjobs"}},
-		{Verbs: []string{"create", "update", "patch", "bind", "escalate"}, APIGroups: []string{rbac.APIGroup}, Resources: []string{rbac.Wildcard}},
-		{Verbs: []string{"impersonate"}, APIGroups: []string{rbac.Wildcard}, Resources: []string{rbac.Wildcard}},
-	} {
+	for _, rule := range rules {
 		permissions = append(permissions, rule.Permissions(rbac.ClusterWide)...)
 	}
 	return rbac.NewSet(permissions...)
-}()
+}
 
-// markNewerRules reports whether it took any rule that no recording has to be a default.
-func markNewerRules(role *Role) (marked bool) {
+var (
+	writeVerbs   = []string{"create", "update", "patch"}
+	changeVerbs  = []string{"create", "update", "patch", "delete", "deletecollection"}
+	podResources = []string{"pods", "replicationcontrollers", "deployments", "daemonsets", "statefulsets", "replicasets", "jobs", "cronjobs"}
+
+	// unlikelyAdditions are what a new version is not expected to give to a role that it already had.
+	unlikelyAdditions = permissionsOf(
+		rbac.Rule{Verbs: rbac.StandardVerbs, APIGroups: []string{""},
+			Resources: []string{"secrets", "serviceaccounts/token", "pods/exec", "pods/attach", "pods/portforward", "pods/ephemeralcontainers", "nodes/proxy"}},
+		rbac.Rule{Verbs: []string{"create"}, APIGroups: []string{"", "apps", "batch"}, Resources: podResources},
+		rbac.Rule{Verbs: append([]string{"bind", "escalate"}, changeVerbs...), APIGroups: []string{rbac.APIGroup}, Resources: []string{rbac.Wildcard}},
+		rbac.Rule{Verbs: changeVerbs, APIGroups: []string{"admissionregistration.k8s.io"}, Resources: []string{"mutatingwebhookconfigurations",
+			"validatingwebhookconfigurations", "mutatingadmissionpolicies", "mutatingadmissionpolicybindings", "validatingadmissionpolicies", "validatingadmissionpolicybindings"}},
+		rbac.Rule{Verbs: []string{"approve", "sign"}, APIGroups: []string{"certificates.k8s.io"}, Resources: []string{"signers"}},
+		rbac.Rule{Verbs: writeVerbs, APIGroups: []string{"certificates.k8s.io"}, Resources: []string{"certificatesigningrequests/approval"}},
+		rbac.Rule{Verbs: []string{"impersonate", "impersonate:serviceaccount", "impersonate:user-info", "impersonate:arbitrary-node"},
+			APIGroups: []string{rbac.Wildcard}, Resources: []string{rbac.Wildcard}},
+	)
+	// unlikelyChanges are expected only in a role that could already change the resource.
+	unlikelyChanges = permissionsOf(
+		rbac.Rule{Verbs: writeVerbs, APIGroups: []string{"", "apps", "batch"}, Resources: podResources},
+		rbac.Rule{Verbs: changeVerbs, APIGroups: []string{""}, Resources: []string{"nodes", "namespaces", "persistentvolumes", "serviceaccounts"}},
+		rbac.Rule{Verbs: changeVerbs, APIGroups: []string{"apiextensions.k8s.io", "apiregistration.k8s.io"}, Resources: []string{"customresourcedefinitions", "apiservices"}},
+	)
+)
+
+func isUnlikely(added rbac.Permission, recorded rbac.Set) bool {
+	had := func(verbs ...string) bool {
+		return slices.ContainsFunc(verbs, func(verb string) bool { return recorded.Contains(added.WithVerb(verb)) })
+	}
+	readsAlready := slices.Contains(rbac.ReadVerbs, added.Verb) && had("list")
+	return unlikelyAdditions.Overlaps(added) && !readsAlready || unlikelyChanges.Overlaps(added) && !had(writeVerbs...)
+}
+
+// markNewerRules reports whether it took any rule that no recording has to be a default. A public
+// role is one that is bound to everyone.
+func markNewerRules(role *Role, public bool) (marked bool) {
 	recorded, wasRecorded := defaultsFor(NewestVersion).grants[role.Ref()]
 	role.BuiltIn = true
 	// What a cluster stores in an aggregating role is judged in the role that it came from.
 	if len(role.Aggregation) > 0 {
 		return false
 	}
+	addsTo := func(name string) bool { return role.Labels[rbac.APIGroup+"/aggregate-to-"+name] == "true" }
+	addsToKnown := wasRecorded || addsTo("view") || addsTo("edit") || addsTo("admin")
 	for i := range role.Rules {
 		rule := &role.Rules[i]
 		added := rbac.NewSet(rule.Permissions(rbac.ClusterWide)...).Difference(recorded)
-		unlikely := added.Contains(rbac.AllResources) || wasRecorded && slices.ContainsFunc(added.Slice(), func(p rbac.Permission) bool {
-			readsAlready := slices.Contains(rbac.ReadVerbs, p.Verb) && recorded.Contains(p.WithVerb("list"))
-			return unlikelyAdditions.Overlaps(p) && !readsAlready
+		unlikely := added.Contains(rbac.AllResources) || slices.ContainsFunc(added.Slice(), func(p rbac.Permission) bool {
+			return (public || addsTo("view")) && !isPublicFact(p) || addsToKnown && isUnlikely(p, recorded)
 		})
 		if !rule.Default && !unlikely {
 			rule.Default, marked = true, true
@@ -134,12 +179,9 @@ func isOwnSubject(subject rbac.Subject, role *Role) bool {
 	switch {
 	case subject.Kind == rbac.KindServiceAccount:
 		return subject.Namespace == SystemNamespace && strings.HasSuffix(role.Name, ":"+subject.Name)
-	case subject.IsEveryone():
-		// Everyone gets only to read public facts.
+	case isPublic(subject):
 		return !slices.ContainsFunc(role.Rules, func(rule Rule) bool {
-			return slices.ContainsFunc(rule.Permissions(rbac.ClusterWide), func(p rbac.Permission) bool {
-				return !slices.Contains(rbac.ReadVerbs, p.Verb) || unlikelyAdditions.Overlaps(p)
-			})
+			return slices.ContainsFunc(rule.Permissions(rbac.ClusterWide), func(p rbac.Permission) bool { return !isPublicFact(p) })
 		})
 	default:
 		return slices.ContainsFunc(defaultsFor(NewestVersion).Bindings, func(b RecordedBinding) bool { return slices.Contains(b.Subjects, subject) }) ||
