@@ -109,8 +109,12 @@ func (p podReader) container(v tree.Value) {
 		}
 		if name := variable.Get("name"); bytes.Contains(name.Bytes(), []byte("NAMESPACE")) {
 			value := variable.Get("value").Text()
-			if variable.Get("valueFrom").Kind() == tree.Map {
+			if from := variable.Get("valueFrom"); from.Kind() == tree.Map {
 				value = snapshot.Reference(name.Text())
+				if comesFromElsewhere(from) {
+					container.Foreign = append(container.Foreign, name.Text())
+					slices.Sort(container.Foreign)
+				}
 			}
 			setKey(&container.Namespaces, name.Text(), value)
 		}
@@ -126,6 +130,17 @@ func (p podReader) container(v tree.Value) {
 	if context := v.Get("securityContext"); context.Get("privileged").IsTrue() || context.Get("windowsOptions", "hostProcess").IsTrue() {
 		addName(&p.HostAccess, "privileged")
 	}
+}
+
+// comesFromElsewhere reports whether a valueFrom has another source than the pod's namespace. A snapshot writes
+// an empty one for that namespace.
+func comesFromElsewhere(from tree.Value) bool {
+	for _, source := range from.Fields() {
+		if source.Kind() == tree.Map && !source.Get("fieldPath").Is("metadata.namespace") {
+			return true
+		}
+	}
+	return false
 }
 
 func (p podReader) volume(v tree.Value) {

@@ -84,8 +84,8 @@ type abilities struct {
 	// kinds holds the kind of each resource that a controller acts on.
 	kinds map[string]string
 
-	runPod, readSecret, createNamespace         *ability
-	createRoleBinding, createClusterRoleBinding *ability
+	runPod, readSecret, createNamespace, relabel *ability
+	createRoleBinding, createClusterRoleBinding  *ability
 }
 
 var (

@@ -33,20 +33,24 @@ func (t *abilities) addApplier(x *Applier) {
 		case route.Applies:
 			t.addApplying(x, action)
 		default:
-			t.addAction(action, func(b *builder, from vertex, within scope) { b.act(from, x, action, within) })
+			acting := t.addAction(action, func(b *builder, from vertex, within scope) {
+				b.act(from, x, action, b.takers(x, action, within, false))
+			})
+			if action.Through.NamespaceSelectorField != "" {
+				t.addLabelling(x, action, acting)
+			}
 		}
 	}
 }
 
 // addAction lets the objects of an action lead to its gains, in each namespace that is watched.
-func (t *abilities) addAction(action *ActiveAction, gains func(b *builder, from vertex, within scope)) (writing *ability) {
-	writing = t.addObjectWriting(action.Objects, &ability{})
-	acting := writing
+func (t *abilities) addAction(action *ActiveAction, gains func(b *builder, from vertex, within scope)) (acting *ability) {
+	acting = t.addObjectWriting(action.Objects, &ability{})
 	if len(action.With) > 0 {
-		acting = t.inTwoRequests(writing, t.addObjectWriting(action.With, &ability{}), &ability{})
+		acting = t.inTwoRequests(acting, t.addObjectWriting(action.With, &ability{}), &ability{})
 	}
 	acting.linkGains = action.whereWatched(gains)
-	return writing
+	return acting
 }
 
 func (a *ActiveAction) whereWatched(gains func(*builder, vertex, scope)) func(*builder, vertex, scope) {
@@ -85,9 +89,9 @@ func (b *builder) apply(from vertex, x *Applier, covered scope, assumption strin
 	}
 }
 
-// act links an object that is written within a scope to what the controller does with it.
-func (b *builder) act(from vertex, x *Applier, action *ActiveAction, written scope) {
-	for _, taken := range b.takers(x, action, written) {
+// act links an object that is written to what the controller does with it.
+func (b *builder) act(from vertex, x *Applier, action *ActiveAction, takers []taker) {
+	for _, taken := range takers {
 		how := func(m *move) *move {
 			return m.about(taken.name).assuming(action.Assumption).assuming(taken.assumption)
 		}

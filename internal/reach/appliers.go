@@ -124,7 +124,14 @@ func newApplier(a *access.Authorizer, operator *Operator, w *snapshot.Workload, 
 	}
 	x.Open = operator.Acts == route.Applies && x.DefaultAccount == "" && x.Namespace != w.Namespace
 	for _, action := range operator.allActions() {
-		if active, on := x.activate(a.Snapshot, action); on {
+		active, on := x.activate(a.Snapshot, action)
+		if !on {
+			continue
+		}
+		x.Actions = append(x.Actions, active)
+		if active.watched.guessed {
+			active.watched.only = nil
+			active.Assumption = bothAssumptions(active.Assumption, action.Watches.Variable+" names the object's namespace")
 			x.Actions = append(x.Actions, active)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
@@ -20,14 +21,17 @@ var (
 
 	syncedAs     = &move{route: route.Applier, clause: "make Argo CD sync it in {object} as {to}"}
 	syncedWithin = &move{route: route.Applier, clause: "make Argo CD sync it in {object}, and so gain {to}"}
+
+	registersCluster = &move{clause: "create a Secret that gives this cluster to a project"}
+	hasOwnCluster    = &move{assumption: "this cluster is one of the project's own"}
 )
 
 // argoCD is the configuration of one installation of Argo CD.
 type argoCD struct {
 	*Applier
 	home string
-	// otherNamespaces are the patterns of the namespaces, beside home, whose Applications count.
-	otherNamespaces []string
+	// otherNamespaces matches the namespaces, beside home, whose Applications count.
+	otherNamespaces matcher
 	// impersonates is set where a project picks the account. With fallsBack, it need not pick one.
 	impersonates, fallsBack bool
 	// remoteOnly is set where it does not sync to the cluster that it runs in.
@@ -49,9 +53,7 @@ func readArgoCD(s *snapshot.Snapshot, x *Applier) *argoCD {
 	case enabled == "" || strings.Contains(enabled, "$("):
 		enabled = ConfigMapKey{"argocd-cmd-params-cm", "application.namespaces"}.in(s, argo.home)
 	}
-	for pattern := range strings.SplitSeq(enabled, ",") {
-		argo.otherNamespaces = append(argo.otherNamespaces, strings.TrimSpace(pattern))
-	}
+	argo.otherNamespaces = namespaceMatcher(lists.Map(strings.Split(enabled, ","), strings.TrimSpace))
 	for _, object := range snapshot.InNamespace(s.Customs, argo.home) {
 		if projectKind.describes(object) {
 			argo.projects = append(argo.projects, &argoProject{Custom: object})
@@ -105,11 +107,11 @@ func (argo *argoCD) project(name string) *argoProject {
 }
 
 func (argo *argoCD) watches(namespace string) bool {
-	return namespace == argo.home || listsNamespace(argo.otherNamespaces, namespace)
+	return namespace == argo.home || argo.otherNamespaces(namespace)
 }
 
 func (argo *argoCD) admits(project *argoProject, namespace string) bool {
-	return namespace == argo.home || argo.watches(namespace) && listsNamespace(textsAt(project.Fields, "spec.sourceNamespaces"), namespace)
+	return namespace == argo.home || project.listsSourceNamespace(namespace) && argo.watches(namespace)
 }
 
 func (argo *argoCD) applied(application *snapshot.Custom) (Applied, bool) {
@@ -129,30 +131,60 @@ func (argo *argoCD) applied(application *snapshot.Custom) (Applied, bool) {
 }
 
 func (t *abilities) addArgoCD(x *Applier, action *ActiveAction) {
-	var argo *argoCD
-	projectsAtHome := &ability{}
-	t.addObjectWriting([]ObjectKind{projectKind}, &ability{linkGains: func(b *builder, from vertex, within scope) {
-		if fits(within.namespace, x.Workload.Namespace) {
-			b.link(from, b.capability(projectsAtHome, scope{}), emptyMove)
+	atHome := func(gained *ability, how *move) func(*builder, vertex, scope) {
+		return func(b *builder, from vertex, within scope) {
+			if fits(within.namespace, x.Workload.Namespace) {
+				b.link(from, b.capability(gained, scope{}), how)
+			}
 		}
-	}})
-	t.addAction(action, func(b *builder, from vertex, within scope) {
+	}
+	projectsAtHome, clustersAtHome := &ability{}, &ability{}
+	t.addObjectWriting([]ObjectKind{projectKind}, &ability{linkGains: atHome(projectsAtHome, emptyMove)})
+	t.register(ability{requests: requests(create, "secrets"), names: namesIgnored, linkGains: atHome(clustersAtHome, registersCluster)})
+
+	var argo *argoCD
+	watchedIn := func(b *builder, within scope) []*snapshot.Namespace {
 		if argo == nil {
 			argo = readArgoCD(b.snapshot, x)
 		}
-		watched := slices.DeleteFunc(slices.Clone(b.namespaces(within)), func(n *snapshot.Namespace) bool { return !argo.watches(n.Name) })
-		if argo.remoteOnly || len(watched) == 0 {
+		return lists.Filter(b.namespaces(within), func(n *snapshot.Namespace) bool { return !argo.remoteOnly && argo.watches(n.Name) })
+	}
+	writing := t.addAction(action, func(b *builder, from vertex, within scope) {
+		watched := watchedIn(b, within)
+		if len(watched) == 0 {
 			return
 		}
 		b.join(from, b.capability(projectsAtHome, scope{}), b.ownProject(argo), emptyMove)
-		for _, project := range argo.projects {
-			admitted := slices.DeleteFunc(slices.Clone(watched), func(n *snapshot.Namespace) bool { return !argo.admits(project, n.Name) })
-			if len(admitted) > 0 && !project.isEmptied("sourceRepos") {
-				b.link(from, b.project(argo, project), emptyMove)
-				b.syncWithoutDestination(from, argo, project, admitted)
+		argo.eachAdmitting(watched, func(project *argoProject, admitted []*snapshot.Namespace) {
+			if project.reliesOnOwnClusters() {
+				b.syncUnder(from, argo, project.withOwnCluster(), admitted, hasOwnCluster)
+			} else {
+				b.syncUnder(from, argo, project, admitted, emptyMove)
 			}
-		}
+		})
 	})
+	t.inTwoRequests(writing, clustersAtHome, &ability{linkGains: action.whereWatched(func(b *builder, from vertex, within scope) {
+		watched := watchedIn(b, within)
+		argo.eachAdmitting(watched, func(project *argoProject, admitted []*snapshot.Namespace) {
+			b.syncUnder(from, argo, project.withOwnCluster(), admitted, emptyMove)
+		})
+	})})
+}
+
+// eachAdmitting visits the projects that admit Applications from some of the namespaces.
+func (argo *argoCD) eachAdmitting(namespaces []*snapshot.Namespace, visit func(*argoProject, []*snapshot.Namespace)) {
+	for _, project := range argo.projects {
+		if admitted := lists.Filter(namespaces, func(n *snapshot.Namespace) bool { return argo.admits(project, n.Name) }); len(admitted) > 0 {
+			visit(project, admitted)
+		}
+	}
+}
+
+func (b *builder) syncUnder(from vertex, argo *argoCD, project *argoProject, namespaces []*snapshot.Namespace, how *move) {
+	syncing := b.addVertex(vertexInfo{})
+	b.link(from, syncing, how)
+	b.link(syncing, b.project(argo, project), emptyMove)
+	b.syncWithoutDestination(syncing, argo, project, namespaces)
 }
 
 // ownProject is what an Application gains under a project that its author writes too.
@@ -172,7 +204,11 @@ func (b *builder) ownProject(argo *argoCD) vertex {
 
 // project is what an Application gains under one project.
 func (b *builder) project(argo *argoCD, project *argoProject) vertex {
-	return b.set(setKey{kind: "project of " + argo.Subject.String(), name: project.Name}, func(set vertex) {
+	kind := "project of "
+	if project.ownsCluster {
+		kind = "project with this cluster of "
+	}
+	return b.set(setKey{kind: kind + argo.Subject.String(), name: project.Name}, func(set vertex) {
 		destinations := project.destinations(b.snapshot.Namespaces)
 		asItself := !argo.impersonates && len(destinations) > 0
 		for _, destination := range destinations {

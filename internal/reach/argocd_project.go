@@ -2,11 +2,8 @@ package reach
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-
-	globs "github.com/gobwas/glob"
 
 	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
@@ -24,8 +21,35 @@ const (
 type argoProject struct {
 	*snapshot.Custom
 	inherited []*snapshot.Custom
-	// patterns are its destinations, once deploysTo has read them.
-	patterns []destinationPattern
+	// ownsCluster is set where this cluster is taken to be registered for the project.
+	ownsCluster bool
+
+	// These are its lists, each compiled on first use.
+	patterns         []destinationPattern
+	accounts         []accountPattern
+	sourceNamespaces matcher
+}
+
+// withOwnCluster returns the project as it is once a cluster Secret gives it this cluster, with every namespace.
+func (p *argoProject) withOwnCluster() *argoProject {
+	return &argoProject{Custom: p.Custom, inherited: p.inherited, ownsCluster: true}
+}
+
+// reliesOnOwnClusters reports whether a project is written for destinations that come from cluster Secrets,
+// which are not read. One that allows no repository and no cluster-scoped kind either is simply closed.
+func (p *argoProject) reliesOnOwnClusters() bool {
+	return p.keepsToOwnClusters() || len(p.list("destinations")) == 0 && len(p.list("sourceRepos"))+len(p.list("clusterResourceWhitelist")) > 0
+}
+
+func (p *argoProject) keepsToOwnClusters() bool {
+	return slices.Contains(valuesAt(p.Fields, "spec.permitOnlyProjectScopedClusters"), any(true))
+}
+
+func (p *argoProject) listsSourceNamespace(namespace string) bool {
+	if p.sourceNamespaces == nil {
+		p.sourceNamespaces = namespaceMatcher(textsAt(p.Fields, "spec.sourceNamespaces"))
+	}
+	return p.sourceNamespaces(namespace)
 }
 
 // list returns one of the lists that a project inherits.
@@ -43,31 +67,9 @@ func (p *argoProject) isEmptied(field string) bool {
 	return spec[field] != nil && len(p.list(field)) == 0
 }
 
-// globMatcher matches as Argo CD does, where "*" also spans slashes.
-func globMatcher(pattern string) func(string) bool {
-	if pattern == rbac.Wildcard || !strings.ContainsAny(pattern, `*?[{\`) {
-		return func(value string) bool { return pattern == rbac.Wildcard || pattern == value }
-	}
-	compiled, err := globs.Compile(pattern)
-	return func(value string) bool { return err == nil && compiled.Match(value) }
-}
-
-func glob(pattern, value string) bool { return globMatcher(pattern)(value) }
-
-// listsNamespace reads a list of namespaces, in which a pattern between slashes is a regular expression.
-func listsNamespace(patterns []string, namespace string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		if len(pattern) > 2 && strings.HasPrefix(pattern, "/") && strings.HasSuffix(pattern, "/") {
-			matched, _ := regexp.MatchString(pattern[1:len(pattern)-1], namespace)
-			return matched
-		}
-		return glob(pattern, namespace)
-	})
-}
-
 // fieldPattern is a field of a destination, which "!" negates.
 type fieldPattern struct {
-	matcher func(string) bool
+	matcher matcher
 	negated bool
 }
 
@@ -90,7 +92,7 @@ func (p *argoProject) deploysTo(namespace string) bool {
 			return destinationPattern{readPattern(destination, "name"), readPattern(destination, "server"), readPattern(destination, "namespace")}
 		})
 	}
-	allowed := false
+	allowed := p.ownsCluster
 	for _, destination := range p.patterns {
 		byName, refusesName := destination.name.match(inClusterName)
 		byServer, refusesServer := destination.server.match(inClusterServer)
@@ -125,14 +127,24 @@ func (p *argoProject) destinations(existing []*snapshot.Namespace) []string {
 	return slices.DeleteFunc(append(names, anotherName, ""), func(name string) bool { return !p.deploysTo(name) })
 }
 
+type accountPattern struct {
+	server, namespace matcher
+	account           string
+}
+
 // syncAccount returns the account that the project's first matching record picks for an Application's
 // destination. It is zero if that record is not valid.
 func (p *argoProject) syncAccount(destination, applicationNamespace string) (account rbac.Subject, matched bool) {
-	for _, record := range p.list("destinationServiceAccounts") {
-		if !glob(textAt(record, "server"), inClusterServer) || !glob(textAt(record, "namespace"), destination) {
+	if p.accounts == nil {
+		p.accounts = lists.Map(p.list("destinationServiceAccounts"), func(record any) accountPattern {
+			return accountPattern{globMatcher(textAt(record, "server")), globMatcher(textAt(record, "namespace")), textAt(record, "defaultServiceAccount")}
+		})
+	}
+	for _, record := range p.accounts {
+		if !record.server(inClusterServer) || !record.namespace(destination) {
 			continue
 		}
-		namespace, name := cmp.Or(destination, applicationNamespace), textAt(record, "defaultServiceAccount")
+		namespace, name := cmp.Or(destination, applicationNamespace), record.account
 		if elsewhere, rest, qualified := strings.Cut(name, ":"); qualified {
 			namespace, name = elsewhere, rest
 		}
@@ -173,12 +185,9 @@ func (p *argoProject) permitsClusterKind(group, kind string) bool {
 // assumption returns what an author needs beyond the project's lists of kinds and destinations.
 func (p *argoProject) assumption() string {
 	assumption := ""
-	// Only which entries are "*" is kept, since an address may hold credentials.
+	// An empty list closes nothing, since repository Secrets add to it.
 	if !slices.Contains(p.list("sourceRepos"), any(rbac.Wildcard)) {
 		assumption = "the author controls a source that the project allows"
-	}
-	if slices.Contains(valuesAt(p.Fields, "spec.permitOnlyProjectScopedClusters"), any(true)) {
-		assumption = bothAssumptions(assumption, "this cluster is one of the project's own")
 	}
 	if len(valuesAtAny(p.Fields, []string{"spec.signatureKeys", "spec.sourceIntegrity"})) > 0 {
 		assumption = bothAssumptions(assumption, "the project accepts the signature of the source")

@@ -19,8 +19,10 @@ var (
 
 var (
 	// tenant may create Applications in app, which only the project "team" admits.
-	tenant = argoCD + inApp("create "+applications) + setting("argocd-cmd-params-cm", "application.namespaces", "app$") + argoProject("default", "")
-	toApp  = `destinations: [{server: "*", namespace: app$}]`
+	tenant   = argoCD + inApp("create "+applications) + setting("argocd-cmd-params-cm", "application.namespaces", "app$") + argoProject("default", "")
+	toApp    = `destinations: [{server: "*", namespace: app$}]`
+	toRemote = `destinations: [{server: "https://far.example.com", namespace: "*"}]`
+	onlyPods = only("namespace", "", "Pod")
 	// onlyServices leaves a project nothing of use in its namespaces.
 	onlyServices = `namespaceResourceWhitelist: [{group: "", kind: Service}]`
 )
@@ -39,6 +41,8 @@ func argoSettings(data string) string {
 
 var argoPairs = []pair{
 	{name: "Argo CD's own namespace", route: route.Applier, both: argoCD, works: inOps("create " + applications), blocked: inApp("create " + applications)},
+	{name: "the image's entry point may start Argo CD", route: route.Applier, both: inOps("create " + applications),
+		works: controller("example.com/argocd", "argocd-application-controller"), blocked: controller("example.com/argocd", "argocd-server")},
 	{name: "another namespace must be enabled", route: route.Applier, assumed: true,
 		both:  argoCD + inApp("create "+applications) + argoProject("team", anywhere+", "+anyKind+`, sourceNamespaces: ["*"]`),
 		works: setting("argocd-cmd-params-cm", "application.namespaces", "other, /^ap.*/")},
@@ -64,9 +68,21 @@ var argoPairs = []pair{
 		both:    inApp("create "+applications) + teamProject(toApp, anyKind),
 		works:   withVariable("example.com/argocd", "argocd-application-controller", "ARGOCD_APPLICATION_NAMESPACES", "app$"),
 		blocked: withVariable("example.com/argocd", "argocd-application-controller", "ARGOCD_APPLICATION_NAMESPACES", "other")},
-	{name: "a project must allow a repository", route: route.Applier, assumed: true, both: tenant,
-		works:   argoProject("team", toApp+", "+anyKind+`, sourceNamespaces: [app$], sourceRepos: ["https://example.com/team"]`),
-		blocked: argoProject("team", toApp+", "+anyKind+`, sourceNamespaces: [app$], sourceRepos: []`)},
+	{name: "a project may allow only some repositories", route: route.Applier, assumed: true, both: tenant,
+		works: argoProject("team", toApp+", "+anyKind+`, sourceNamespaces: [app$], sourceRepos: ["https://example.com/team"]`)},
+	{name: "a project's repositories may be Secrets", route: route.Applier, assumed: true, both: tenant,
+		works: argoProject("team", toApp+", "+anyKind+`, sourceNamespaces: [app$], sourceRepos: []`)},
+	{name: "a project's clusters may be Secrets", route: route.Applier, assumed: true, both: tenant,
+		works: teamProject(anyKind, "destinations: []"), blocked: teamProject(anyKind, toRemote)},
+	{name: "a project's own cluster adds to its destinations", route: route.RunPod, assumed: true, both: tenant,
+		works: teamProject(toApp, onlyPods, "permitOnlyProjectScopedClusters: true"), blocked: teamProject(toApp, onlyPods)},
+	{name: "an author may give the project this cluster", route: route.Applier, both: tenant + teamProject(anyKind, toRemote),
+		works: inOps("create secrets"), blocked: inApp("create secrets")},
+	{name: "a broken pattern matches nothing", route: route.Applier, both: tenant,
+		works:   argoProject("team", toApp+", "+anyKind+`, sourceRepos: ["*"], sourceNamespaces: ["a{", "app{", "app{}", "/(/", "ap*"]`),
+		blocked: argoProject("team", toApp+", "+anyKind+`, sourceRepos: ["*"], sourceNamespaces: ["a{", "ap{", "/(/"], destinationServiceAccounts: []`)},
+	{name: "Argo CD's ConfigMaps can be replaced", route: route.Applier, assumed: true, both: argoCD + inOps("create configmaps"),
+		works: inOps("delete configmaps argocd-rbac-cm"), blocked: inOps("delete configmaps other") + inApp("delete configmaps")},
 	{name: "a project may want signatures", route: route.Applier, assumed: true, both: tenant, works: teamProject(toApp, anyKind, "signatureKeys: [{keyID: A}]")},
 	{name: "a project may keep to its own clusters", route: route.Applier, assumed: true, both: tenant,
 		works: teamProject(toApp, anyKind, "permitOnlyProjectScopedClusters: true")},

@@ -28,6 +28,14 @@ func prometheus(spec string) string {
 	return object("monitoring.coreos.com/v1", "Prometheus", "ops$/main", "spec: {"+spec+"}")
 }
 
+func selecting(labels string) string {
+	return prometheus("serviceAccountName: root, serviceMonitorSelector: {}, serviceMonitorNamespaceSelector: {matchLabels: {" + labels + "}}")
+}
+
+func veleroFrom(source string) string {
+	return workload("Deployment", "ops$/velero", podSpec("root", "env: [{name: VELERO_NAMESPACE, valueFrom: {"+source+"}}]"))
+}
+
 func operatorGroup(spec string) string {
 	return object("operators.coreos.com/v1", "OperatorGroup", "app$/group", "spec: {"+spec+"}")
 }
@@ -63,6 +71,8 @@ var controllerPairs = slices.Concat(workloadControllerPairs, kyvernoPairs, monit
 var workloadControllerPairs = []pair{
 	{name: "a Tekton Task is changed", route: route.RunPod, assumed: true, both: controller("example.com/tektoncd/pipeline/cmd/controller"),
 		works: inOps("patch tasks.tekton.dev"), blocked: inApp("patch tasks.tekton.dev,pipelines.tekton.dev")},
+	{name: "a Tekton Task is replaced", route: route.RunPod, assumed: true,
+		both: controller("example.com/tektoncd/pipeline/cmd/controller") + inOps("create tasks.tekton.dev"), works: inOps("delete tasks.tekton.dev")},
 	{name: "a workflow template is changed", route: route.RunPod, assumed: true, both: controller(workflowsImage),
 		works: inOps("update workflowtemplates.argoproj.io"), blocked: inOps("create workflowtemplates.argoproj.io")},
 	{name: "a cluster's workflow template is changed", route: route.RunPod, assumed: true, both: controller(workflowsImage),
@@ -101,6 +111,13 @@ var kyvernoPairs = []pair{
 	{name: "Kyverno's filters exclude a namespace", route: route.RunPod, assumed: true, both: limited(kyvernoImage, "get namespaces") + inOps("create "+policies),
 		works:   setting("kyverno", "resourceFilters", "[*/*,kube-system,*] [Event,*,*] [Pod,ops$,web-*]"),
 		blocked: setting("kyverno", "resourceFilters", "[Event,*,*] [*/*,op*,*]")},
+	{name: "a filter for pods leaves other triggers", route: route.Applier, assumed: true,
+		both:  kyverno("example.com/kyverno/kyverno:v1.16.1") + inApp("create "+policies),
+		works: setting("kyverno", "resourceFilters", "[Pod,app$,*] [*,app$,*] [*/*, app$, *]"), blocked: setting("kyverno", "resourceFilters", "[*/*,app$,*]")},
+	{name: "a filter for pods keeps them unchanged", route: route.RunPod, assumed: true, both: limited(kyvernoImage, "get namespaces") + inOps("create "+policies),
+		blocked: setting("kyverno", "resourceFilters", "[Pod,ops$,*]")},
+	{name: "a prerelease lacks the fix", route: route.Applier, assumed: true, both: inApp("create " + policies),
+		works: kyverno("example.com/kyverno/kyverno:v1.17.2-rc.1"), blocked: kyverno("example.com/kyverno/kyverno:v1.17.2-ubi")},
 	{name: "a ClusterPolicy acts as the controller", route: route.Applier, both: controller(kyvernoImage),
 		works: everywhere("create clusterpolicies.kyverno.io"), blocked: inApp("create clusterpolicies.kyverno.io")},
 	{name: "an older Kyverno sends its token", route: route.Applier, assumed: true, both: inApp("create " + policies),
@@ -132,6 +149,16 @@ var monitoringPairs = []pair{
 	{name: "Prometheus must select the namespace", route: route.Applier, assumed: true, both: controller(prometheusImage) + inApp("create "+monitors),
 		works:   prometheus("serviceAccountName: root, serviceMonitorSelector: {}, serviceMonitorNamespaceSelector: {matchLabels: {kubernetes.io/metadata.name: app$}}"),
 		blocked: prometheus("serviceAccountName: root, serviceMonitorSelector: {}, serviceMonitorNamespaceSelector: {matchLabels: {monitored: x}}")},
+	{name: "the labels of a namespace may be unknown", route: route.Applier, assumed: true, both: controller(prometheusImage) + grant(actor, "team$", "create "+monitors),
+		works: selecting("monitored: x"), blocked: selecting("monitored: x, kubernetes.io/metadata.name: ops$")},
+	{name: "an author may label the namespace", route: route.Applier, assumed: true, both: controller(prometheusImage) + inApp("create "+monitors) + selecting("monitored: x"),
+		works: inApp("patch namespaces"), blocked: inOps("patch namespaces")},
+	{name: "an author cannot change the label for the name", route: route.Applier, assumed: true, both: controller(prometheusImage) + inApp("create "+monitors, "patch namespaces"),
+		works: selecting("monitored: x"), blocked: selecting("kubernetes.io/metadata.name: ops$")},
+	{name: "an author may create a namespace with labels", route: route.Applier, assumed: true,
+		both: controller(prometheusImage) + everywhere("create "+monitors) + selecting("monitored: x") +
+			namespace("default", "restricted") + namespace("kube-system", "restricted") + namespace("kube-public", "restricted") + namespace("kube-node-lease", "restricted"),
+		works: everywhere("create namespaces")},
 	{name: "without a selector Prometheus keeps to its namespace", route: route.Applier, assumed: true,
 		both:  controller(prometheusImage) + prometheus("serviceAccountName: root, serviceMonitorSelector: {matchLabels: {a: b}}"),
 		works: inOps("create " + monitors), blocked: inApp("create " + monitors)},
@@ -159,6 +186,8 @@ var secretControllerPairs = []pair{
 		works: inOps("list secrets")},
 	{name: "an ExternalSecret may make any object", route: route.RunPod, both: inOps("create " + externalSecrets),
 		works: controller(secretsImage+":v2.9.0", "--unsafe-allow-generic-targets"), blocked: controller(secretsImage + ":v2.9.0")},
+	{name: "a switch may be a digit", route: route.RunPod, both: inOps("create " + externalSecrets),
+		works: controller(secretsImage+":v2.9.0", "--unsafe-allow-generic-targets=1"), blocked: controller(secretsImage+":v2.9.0", "--unsafe-allow-generic-targets=0")},
 	{name: "an Issuer names a Secret", route: route.ReadTokenSecret, assumed: true, both: limited(certsImage, "get secrets") + rootToken,
 		works: inOps("create issuers.cert-manager.io"), blocked: inApp("create issuers.cert-manager.io") + inOps("create certificates.cert-manager.io")},
 	{name: "an Issuer names an account", route: route.MintToken, assumed: true, both: inOps("create issuers.cert-manager.io"),
@@ -190,7 +219,13 @@ var installerPairs = []pair{
 		works: controller(veleroImage, "server"), blocked: controller(veleroImage, "server", "--namespace", "app$")},
 	{name: "Velero's variable names its namespace", route: route.Applier, assumed: true, both: inApp("create restores.velero.io"),
 		works:   controller(veleroImage, "server", "--namespace=app$"),
-		blocked: workload("Deployment", "ops$/velero", podSpec("root", "env: [{name: VELERO_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}]"))},
+		blocked: veleroFrom("fieldRef: {fieldPath: metadata.namespace}")},
+	{name: "Velero's variable may be literal", route: route.Applier, assumed: true, both: inApp("create restores.velero.io"),
+		works: withVariable(veleroImage, "main", "VELERO_NAMESPACE", "app$"), blocked: withVariable(veleroImage, "main", "VELERO_NAMESPACE", "ops$")},
+	{name: "Velero's variable may come from a ConfigMap", route: route.EnterPod, assumed: true, both: inApp("create backups.velero.io") + rootPod,
+		works: veleroFrom("configMapKeyRef: {name: settings, key: namespace}"), blocked: veleroFrom("fieldRef: {fieldPath: metadata.namespace}")},
+	{name: "Velero's flag may be short", route: route.Applier, assumed: true, both: inApp("create restores.velero.io"),
+		works: controller(veleroImage, "server", "-n", "app$"), blocked: controller(veleroImage, "server", "-n", "other")},
 	{name: "a Velero restore from an own bucket", route: route.Applier, both: controller(veleroImage) + inOps("create backupstoragelocations.velero.io"),
 		works: inOps("create restores.velero.io")},
 	{name: "OLM installs from an own catalog", route: route.Applier, both: olm + inApp("create "+subscriptions+",catalogsources.operators.coreos.com"),

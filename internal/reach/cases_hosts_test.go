@@ -9,6 +9,7 @@ import (
 const (
 	// apiAudience is the one that the test server accepts.
 	apiAudience  = "https://kubernetes.default.svc"
+	ownAddress   = "https://api.prod.example.com:6443"
 	asksAudience = "request-serviceaccounts-token-audience"
 )
 
@@ -56,6 +57,14 @@ var hostPairs = []pair{
 		both:  inOps("create pods/exec"), works: rootPodFor(apiAudience), blocked: rootPodFor("vault")},
 	{name: "a kubelet gets the audience that its pod names", route: route.KubeletToken, steps: mintsForAPIAudience,
 		both: becomesN1, works: rootPodFor(apiAudience), blocked: rootPodFor("sts.amazonaws.com")},
+	{name: "an address may be the API server's audience", route: route.EnterPod, assumed: true,
+		both: inOps("create pods/exec"), works: rootPodFor(ownAddress), blocked: rootPodFor("https://vault.example.com:8200")},
+	{name: "the API server's flags rule an address out", route: route.EnterPod, assumed: true, both: inOps("create pods/exec") + rootPodFor("https://issuer.example.com"),
+		blocked: pod("kube-system/api", `{"containers": [{"name": "kube-apiserver", "command": ["kube-apiserver", "--api-audiences=other"]}]}`)},
+	{name: "a kubelet gets the address that its pod names", route: route.KubeletToken, assumed: true,
+		both: becomesN1, works: rootPodFor(ownAddress), blocked: rootPodFor("https://iam.googleapis.com/projects/1/locations/global")},
+	{name: "a grant of an address as the audience", route: route.KubeletToken, assumed: true,
+		both: becomesN1 + tokenlessRootPod, works: audienceGrant("", ownAddress, ""), blocked: audienceGrant("", "https://sts.amazonaws.com", "")},
 	{name: "the API server's own flags name an audience", route: route.EnterPod, both: inOps("create pods/exec") + rootPodFor("corp"),
 		works:   pod("kube-system/api", `{"containers": [{"name": "kube-apiserver", "command": ["kube-apiserver", "--api-audiences=other,corp"]}]}`),
 		blocked: pod("kube-system/api", `{"containers": [{"name": "kube-apiserver", "command": ["kube-apiserver", "--api-audiences=other", "--service-account-issuer=corp"]}]}`)},

@@ -5,6 +5,7 @@ import "leastwise/internal/reach/route"
 const (
 	gitRepositories  = "gitrepositories.source.toolkit.fluxcd.io"
 	helmRepositories = "helmrepositories.source.toolkit.fluxcd.io"
+	fluxCharts       = "helmcharts.source.toolkit.fluxcd.io"
 	fromFleet        = "sourceRef: {kind: GitRepository, name: fleet, namespace: app$}"
 )
 
@@ -37,6 +38,11 @@ var sourcePairs = []pair{
 		works: inOps("patch " + helmRepositories), blocked: inApp("patch " + helmRepositories)},
 	{name: "a chart may need a signature", route: route.Applier, assumed: true, works: inOps("patch " + helmRepositories),
 		both: fluxHelm + helmRelease("chart: {spec: {verify: {provider: cosign}, sourceRef: {kind: HelmRepository, name: charts}}}")},
+	{name: "a release gets a HelmChart beside its source", route: route.Applier,
+		both:  fluxHelm + helmRelease("chart: {spec: {"+fromFleet+"}}"),
+		works: inApp("patch " + fluxCharts + "/status ops$-web"), blocked: inApp("patch "+fluxCharts+"/status web") + inOps("patch "+fluxCharts+"/status")},
+	{name: "the controller restores that HelmChart's spec", route: route.Applier, assumed: true, both: fluxHelm + inOps("patch "+fluxCharts),
+		works: helmRelease("chart: {spec: {sourceRef: {kind: HelmRepository, name: charts}}}"), blocked: helmRelease("chartRef: {kind: OCIRepository, name: web}")},
 	{name: "a HelmChart relays a source", route: route.Applier, assumed: true, both: fluxHelm + inOps("patch "+helmRepositories),
 		works: helmRelease("chartRef: {kind: HelmChart, name: web}"), blocked: helmRelease("chartRef: {kind: OCIRepository, name: web}")},
 }

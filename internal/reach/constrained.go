@@ -221,9 +221,12 @@ func (b *builder) linkAssociatedNodes(from vertex, whom string, link linkTarget)
 	}
 	linked := map[string]bool{}
 	for _, w := range b.pods.covered(scope{namespace: holder.Namespace}) {
-		if node := w.Pod.NodeName; w.Subject() == holder && b.snapshot.MountsToken(w) && !linked[node] {
-			linked[node] = true
-			b.linkTargetNodes(from, node, assumptionToRun(w), link)
+		if w.Subject() != holder || linked[w.Pod.NodeName] {
+			continue
+		}
+		if assumption, possible := b.mayMountToken(w); possible {
+			linked[w.Pod.NodeName] = assumption == ""
+			b.linkTargetNodes(from, w.Pod.NodeName, bothAssumptions(assumptionToRun(w), assumption), link)
 		}
 	}
 	if len(b.snapshot.WorkloadsAs(holder)) == 0 && (b.snapshot.Cluster == nil || b.snapshot.Unlisted("pods", holder.Namespace)) {

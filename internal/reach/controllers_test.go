@@ -96,7 +96,11 @@ func TestUnknownControllers(t *testing.T) {
 		"a cluster-scoped kind in a namespace":  {strong + crd("Cluster") + writes, 0},
 		"a kind that the cluster lacks":         {strong + snapshotOf("v1.37.0", "") + writes, 0},
 		"a cluster-admin with no workload":      {crd("Namespaced") + writes, 0},
-		"a described resource":                  {limited(kedaImage, "watch *.keda.sh", "get secrets") + inApp("create scaledjobs.keda.sh,scaledobjects.keda.sh"), 0},
+		"a described resource":                  {limited(kedaImage, "watch *.keda.sh", "get secrets") + inApp("create scaledjobs.keda.sh"), 0},
+		"a ScaledObject":                        {limited(kedaImage, "watch *.keda.sh", "get secrets") + inApp("create scaledobjects.keda.sh"), 1},
+		"a cluster-admin workload and no CRD":   {controller(image) + writes, 1},
+		"a cluster-admin beside a reader":       {controller(image) + crd("Namespaced") + writes + limited("example.com/viewer", "watch "+widgets), 1},
+		"an author who watches too":             {controller(image) + crd("Namespaced") + inApp("* "+widgets), 1},
 		"an account that has the role for view": {role("more, labels: {rbac.authorization.k8s.io/aggregate-to-view: 'true'}", "watch "+widgets) + bind(plain, "", "ClusterRole", "edit") + writes, 0},
 	} {
 		graph := graphOf(t, base+test.world)
@@ -106,6 +110,19 @@ func TestUnknownControllers(t *testing.T) {
 				t.Errorf("%s: got %v, want %d", name, gaps, test.want)
 			}
 		}
+	}
+}
+
+func TestTheGapOfAControllerKeepsItsPlace(t *testing.T) {
+	world := base + grant(plain, "", "watch as.example.com", "get secrets") + grant(plain, "", "watch bs.example.com") + inApp("create as.example.com,bs.example.com")
+	places := map[diag.Position]bool{}
+	for range 20 {
+		for _, gap := range graphOf(t, world).Gaps(reach.ClusterAdmin) {
+			places[gap.Position] = true
+		}
+	}
+	if len(places) != 1 {
+		t.Errorf("got %v", places)
 	}
 }
 

@@ -75,17 +75,25 @@ func nodeOrGroup(node string) rbac.Subject {
 
 // linkHostedAccount follows NodeRestriction, which may give a kubelet a token only for an audience that the pod uses.
 func (b *builder) linkHostedAccount(k kubelet, w *snapshot.Workload) {
-	how := hostsPod
-	if b.snapshot.Version.LimitsNodeTokenAudience() && !b.authorizer.Options.NoNodeRestriction && !b.snapshot.MountsToken(w) {
-		how = b.choosesAudience(k, w.Subject())
+	link := func(how *move) {
+		if assumption := assumptionToRun(w); assumption != "" {
+			how = how.assuming(assumption)
+		}
+		b.linkThrough(k.at, b.token(w.Subject()), how, w)
 	}
-	if how == nil || w.Pod.Mirror {
-		return
+	assumption, mounts := b.mayMountToken(w)
+	switch {
+	case w.Pod.Mirror:
+	case mounts && assumption == "", !b.snapshot.Version.LimitsNodeTokenAudience(), b.authorizer.Options.NoNodeRestriction:
+		link(hostsPod)
+	default:
+		if mounts {
+			link(hostsPod.assuming(assumption))
+		}
+		if how := b.choosesAudience(k, w.Subject()); how != nil {
+			link(how)
+		}
 	}
-	if assumption := assumptionToRun(w); assumption != "" {
-		how = how.assuming(assumption)
-	}
-	b.linkThrough(k.at, b.token(w.Subject()), how, w)
 }
 
 // assumptionToRun is what must be true for a workload to be on the node that a step needs.
@@ -97,18 +105,24 @@ func assumptionToRun(w *snapshot.Workload) string {
 }
 
 // choosesAudience returns nil unless a grant allows the kubelet the API server's audience for the account.
-func (b *builder) choosesAudience(k kubelet, account rbac.Subject) *move {
+func (b *builder) choosesAudience(k kubelet, account rbac.Subject) (assumed *move) {
 	for _, grant := range k.audienceGrants {
 		for _, audience := range grant.Rule.Resources {
 			request := rbac.Request{Verb: rbac.VerbTokenAudience, Resource: audience, Name: account.Name}
-			if (audience == rbac.Wildcard || b.snapshot.IsAPIAudience(audience)) && fits(grant.Binding.Namespace, account.Namespace) && grant.Rule.Allows(request) {
-				how := *hostsPod
-				how.uses = []usedGrant{{&match{choosingAudience, grant.Rule, request.Permission()}, grant, account.Namespace}}
+			if !fits(grant.Binding.Namespace, account.Namespace) || !grant.Rule.Allows(request) {
+				continue
+			}
+			how := *hostsPod
+			how.uses = []usedGrant{{&match{choosingAudience, grant.Rule, request.Permission()}, grant, account.Namespace}}
+			if audience == rbac.Wildcard || b.snapshot.IsAPIAudience(audience) {
 				return &how
+			}
+			if assumed == nil && b.snapshot.MayBeAPIAudience(audience) {
+				assumed = how.assuming(assumeAudience(audience))
 			}
 		}
 	}
-	return nil
+	return assumed
 }
 
 // linkHostedSecrets links a kubelet to the token Secrets of a workload that may come to its node.

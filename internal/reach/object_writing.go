@@ -10,26 +10,40 @@ import (
 )
 
 var (
-	createsObject = &move{clause: "create {object}"}
-	changesObject = &move{clause: "change {object}"}
+	createsObject  = &move{clause: "create {object}"}
+	changesObject  = &move{clause: "change {object}"}
+	replacesObject = &move{clause: "delete and create {object}"}
 )
 
 // addObjectWriting lets the permissions on some kinds of object lead to writing, in the object's namespace.
 func (t *abilities) addObjectWriting(kinds []ObjectKind, writing *ability) *ability {
 	for _, kind := range kinds {
 		t.kinds[kind.Resource] = kind.Kind
-		if !kind.EditOnly && kind.Names == nil {
+		changes := func(how *move) func(*builder, vertex, scope) {
+			return func(b *builder, from vertex, within scope) { b.changeObjects(from, kind, within, writing, how) }
+		}
+		onlyExisting := kind.EditOnly || kind.Names != nil
+		if !onlyExisting {
 			t.register(ability{requests: requests(create, kind.Resource), names: namesIgnored, clusterWide: kind.ClusterScoped,
 				linkGains: func(b *builder, from vertex, within scope) {
 					b.link(from, b.capability(writing, within), createsObject.about(withArticle(kind.Kind)))
 				}})
 		}
-		if kind.Editable || kind.EditOnly || kind.Names != nil {
-			t.register(ability{requests: requests(write, kind.Resource), only: kind.Names, clusterWide: kind.ClusterScoped,
-				linkGains: func(b *builder, from vertex, within scope) { b.changeObjects(from, kind, within, writing) }})
+		if kind.Editable || onlyExisting {
+			t.register(ability{requests: requests(write, kind.Resource), only: kind.Names, clusterWide: kind.ClusterScoped, linkGains: changes(changesObject)})
+		}
+		if onlyExisting {
+			t.addReplacing(kind, changes(replacesObject))
 		}
 	}
 	return writing
+}
+
+// addReplacing lets deleting an object and creating it again lead to the same gains as changing it.
+func (t *abilities) addReplacing(kind ObjectKind, gains func(*builder, vertex, scope)) {
+	t.inTwoRequests(t.register(ability{requests: requests(create, kind.Resource), clusterWide: kind.ClusterScoped}),
+		t.register(ability{requests: requests([]string{"delete", "deletecollection"}, kind.Resource), only: kind.Names, clusterWide: kind.ClusterScoped}),
+		&ability{linkGains: gains})
 }
 
 func withArticle(kind string) string {
@@ -39,11 +53,11 @@ func withArticle(kind string) string {
 	return "a " + kind
 }
 
-func (b *builder) changeObjects(from vertex, kind ObjectKind, covered scope, writing *ability) {
+func (b *builder) changeObjects(from vertex, kind ObjectKind, covered scope, writing *ability, how *move) {
 	anyOfThem := scope{namespace: covered.namespace}
 	for _, name := range kind.Names {
 		if fits(covered.name, name) {
-			b.link(from, b.capability(writing, anyOfThem), changesObject.about(kind.Kind+" "+name))
+			b.link(from, b.capability(writing, anyOfThem), how.about(kind.Kind+" "+name))
 			return
 		}
 	}
@@ -51,7 +65,7 @@ func (b *builder) changeObjects(from vertex, kind ObjectKind, covered scope, wri
 	change := func(object *snapshot.Meta) {
 		if object.Namespace != last && covered.covers(object.Ref()) {
 			last = object.Namespace
-			b.link(from, b.capability(writing, scope{namespace: last}), changesObject.about(object.Title()))
+			b.link(from, b.capability(writing, scope{namespace: last}), how.about(object.Title()))
 		}
 	}
 	for _, object := range within(b.objectsOf(kind), covered.namespace, snapshot.InNamespace) {
@@ -66,7 +80,7 @@ func (b *builder) changeObjects(from vertex, kind ObjectKind, covered scope, wri
 			change(&w.Meta)
 		}
 	}
-	b.link(from, b.capability(writing, anyOfThem), changesObject.about(withArticle(kind.Kind)).assuming("such an object exists"))
+	b.link(from, b.capability(writing, anyOfThem), how.about(withArticle(kind.Kind)).assuming("such an object exists"))
 }
 
 // objectsOf returns the objects of a kind that the input has, sorted.

@@ -122,6 +122,9 @@ type ObjectKind struct {
 	Partial bool `yaml:"partial"`
 	// Relays is set for a source that takes its manifests from another source of its namespace.
 	Relays bool `yaml:"relays"`
+	// GeneratedFrom is a reference to another source. An applied object that has it gets a source of this
+	// kind from the controller, in the namespace of that reference, with the name NAMESPACE-NAME.
+	GeneratedFrom string `yaml:"generatedFrom"`
 }
 
 // Titles returns the kind, or each of its named objects.

@@ -62,7 +62,7 @@ operators:
     - *bucket
     - *artifact
     - {resource: helmrepositories.source.toolkit.fluxcd.io, kind: HelmRepository}
-    - {resource: helmcharts.source.toolkit.fluxcd.io, kind: HelmChart, relays: true}
+    - {resource: helmcharts.source.toolkit.fluxcd.io, kind: HelmChart, relays: true, generatedFrom: spec.chart.spec.sourceRef}
     referenceFields: [spec.chartRef, spec.chart.spec.sourceRef]
     verifyFields: [spec.chart.spec.verify]
 
@@ -176,8 +176,8 @@ operators:
     objects:
     - &policy {resource: policies.kyverno.io, kind: Policy, editable: true}
     - &namespaced-mutating {resource: namespacedmutatingpolicies.policies.kyverno.io, kind: NamespacedMutatingPolicy, editable: true}
-    watches: &unfiltered
-      exceptIn: {configMap: kyverno, key: resourceFilters, pattern: '\[(?:\*/\*|\*|Pod), *([^,\]]+), *\*\]'}
+    watches:
+      exceptIn: {configMap: kyverno, key: resourceFilters, pattern: '\[(?:\*/\*|\*|Pod),([^,\]]+),\*\]'}
   # A policy of any type can send GET and POST requests to the API server as the controller.
   - acts: creates-objects
     objects:
@@ -187,7 +187,9 @@ operators:
   - acts: creates-objects
     confined: true
     objects: [*policy]
-    watches: *unfiltered
+    # A filter is for the request that triggers a rule, and any kind or subresource can be the trigger.
+    watches: &unfiltered
+      exceptIn: {configMap: kyverno, key: resourceFilters, pattern: '\[\*/\*,([^,\]]+),\*\]'}
   - acts: reads-secrets
     objects: [*policy]
     watches: *unfiltered
@@ -224,7 +226,7 @@ operators:
   recognise:
     images: ["/keda:"]
     names: [keda-operator]
-  harmless: [scaledobjects.keda.sh]
+  # ScaledObjects keep their gap: a trigger can send out a workload's variables and existing credentials.
   actions:
   - acts: runs-pods
     creates: jobs.batch

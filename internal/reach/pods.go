@@ -150,12 +150,12 @@ func (t *abilities) addPods(version snapshot.Version) {
 	t.register(ability{requests: requests(write, "pods"), linkGains: enters(changesImage, false)})
 	debug := t.register(ability{requests: requests(write, "pods/ephemeralcontainers"), linkGains: (*builder).addContainers})
 
-	relabel := t.register(ability{
+	t.relabel = t.register(ability{
 		requests: slices.Concat(requests(write, "namespaces", "namespaces/status"), requests([]string{"update"}, "namespaces/finalize")),
 		names:    namesLimitNamespace,
 	})
-	t.inTwoRequests(t.runPod, relabel, &ability{hasTargets: (*builder).allEnforce, linkGains: (*builder).turnOffPodSecurityAndRun})
-	t.inTwoRequests(debug, relabel, &ability{linkGains: func(b *builder, from vertex, within scope) {
+	t.inTwoRequests(t.runPod, t.relabel, &ability{hasTargets: (*builder).allEnforce, linkGains: (*builder).turnOffPodSecurityAndRun})
+	t.inTwoRequests(debug, t.relabel, &ability{linkGains: func(b *builder, from vertex, within scope) {
 		relabelled := b.addVertex(vertexInfo{})
 		b.link(from, relabelled, turnsOffPodSecurity.about("the namespace"))
 		b.addPrivilegedContainers(relabelled, within, func(namespace string) bool { return !b.admitsPrivileged(namespace) })
@@ -258,13 +258,30 @@ func (b *builder) linkContents(from vertex, w *snapshot.Workload) {
 }
 
 func (b *builder) linkMounted(from vertex, w *snapshot.Workload) {
-	if b.snapshot.MountsToken(w) {
-		b.linkThrough(from, b.token(w.Subject()), b.ifRunning(findsToken, w), w)
+	if assumption, possible := b.mayMountToken(w); possible {
+		how := findsToken
+		if assumption != "" {
+			how = how.assuming(assumption)
+		}
+		b.linkThrough(from, b.token(w.Subject()), b.ifRunning(how, w), w)
 	}
 	for _, secret := range b.mountedTokenSecrets(w) {
 		b.linkThrough(from, b.accountOf(secret), b.ifRunning(findsSecret.about(secret.Ref().String()), w), w)
 	}
 }
+
+// mayMountToken reports whether a workload's pods may hold a token for the API server, and on what assumption.
+func (b *builder) mayMountToken(w *snapshot.Workload) (assumption string, possible bool) {
+	if b.snapshot.MountsToken(w) {
+		return "", true
+	}
+	if i := slices.IndexFunc(w.Pod.TokenAudiences, b.snapshot.MayBeAPIAudience); i >= 0 && !w.Pod.Mirror {
+		return assumeAudience(w.Pod.TokenAudiences[i]), true
+	}
+	return "", false
+}
+
+func assumeAudience(audience string) string { return "the API server accepts the audience " + audience }
 
 func (b *builder) mountedTokenSecrets(w *snapshot.Workload) []*snapshot.TokenSecret {
 	if len(b.snapshot.TokenSecrets) == 0 || len(w.Pod.Secrets) == 0 {

@@ -74,7 +74,8 @@ func (o *Operator) inServer(s *snapshot.Snapshot, hasWorkload bool) (assumption 
 	return "the cluster is " + words.Join(o.Recognise.BuiltInto, "or") + ", whose server runs that controller", !hasWorkload && (served || named)
 }
 
-var releaseTag = regexp.MustCompile(`:v?(\d+\.\d+\.\d+)[^:/@]*(@.*)?$`)
+// releaseTag finds a version with its mark of a prerelease. Any other suffix, such as -ubi, is a build of the release.
+var releaseTag = regexp.MustCompile(`:v?(\d+\.\d+\.\d+)(?i:(-(?:rc|alpha|beta|pre|dev|snapshot|nightly)))?[^:/@]*(@.*)?$`)
 
 // hasFix reports whether an image is known to have a fix, and whether its tag tells at all.
 func hasFix(image string, fixedIn []string) (fixed, known bool) {
@@ -82,7 +83,7 @@ func hasFix(image string, fixedIn []string) (fixed, known bool) {
 	if tag == nil || tag[1] == "0.0.0" {
 		return false, false
 	}
-	version, newest := "v"+tag[1], slices.MaxFunc(fixedIn, semver.Compare)
+	version, newest := "v"+tag[1]+tag[2], slices.MaxFunc(fixedIn, semver.Compare)
 	return slices.ContainsFunc(fixedIn, func(fix string) bool {
 		return semver.Compare(version, fix) >= 0 && (fix == newest || semver.MajorMinor(fix) == semver.MajorMinor(version))
 	}), true

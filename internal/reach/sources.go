@@ -8,15 +8,14 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-var (
-	replacesSource = &move{clause: "delete and create {object}"}
-	appliesOthers  = &move{route: route.Applier, clause: "apply other manifests for {object} as {to}"}
-)
+var appliesOthers = &move{route: route.Applier, clause: "apply other manifests for {object} as {to}"}
 
 // sourceUse is an applied object that may take its manifests from a source.
 type sourceUse struct {
 	*Applied
 	assumption string
+	// generated is set where the controller writes the source's spec itself.
+	generated bool
 }
 
 // addSourceWriting lets whoever can point a source elsewhere act as each object that is applied from it.
@@ -26,15 +25,20 @@ func (t *abilities) addSourceWriting(x *Applier, action *ActiveAction) {
 		if len(uses.all) == 0 {
 			continue
 		}
-		supplies := func(how *move) func(*builder, vertex, scope) {
+		supplies := func(how *move, bySpec bool) func(*builder, vertex, scope) {
 			return func(b *builder, from vertex, covered scope) {
-				uses.eachOverlap(covered, func(use sourceUse, source scope) { b.supply(from, x, use, kind, source, how) })
+				uses.eachOverlap(covered, func(use sourceUse, source scope) {
+					if use.generated && bySpec {
+						use.assumption = bothAssumptions(use.assumption, x.Operator.Name+" uses the "+kind.Kind+" before it restores its spec")
+					}
+					b.supply(from, x, use, kind, source, how)
+				})
 			}
 		}
+		t.register(ability{requests: requests(write, kind.Resource), linkGains: supplies(changesObject, true)})
 		// The status has the address from which the controller downloads the manifests.
-		t.register(ability{requests: requests(write, kind.Resource, kind.Resource+"/status"), linkGains: supplies(changesObject)})
-		t.inTwoRequests(t.register(ability{requests: requests(create, kind.Resource)}),
-			t.register(ability{requests: requests([]string{"delete", "deletecollection"}, kind.Resource)}), &ability{linkGains: supplies(replacesSource)})
+		t.register(ability{requests: requests(write, kind.Resource+"/status"), linkGains: supplies(changesObject, false)})
+		t.addReplacing(kind, supplies(replacesObject, true))
 	}
 }
 
@@ -59,17 +63,24 @@ func (x *Applier) usesOf(action *ActiveAction, kind ObjectKind) *scopeIndex[sour
 			if local {
 				source.namespace = object.Namespace
 			}
-			uses.add(source, sourceUse{applied, bothAssumptions(assumption, object.Title()+" uses that source")})
+			uses.add(source, sourceUse{Applied: applied, assumption: bothAssumptions(assumption, object.Title()+" uses that source")})
+		}
+		if kind.GeneratedFrom != "" {
+			for _, reference := range valuesAt(object.Fields, kind.GeneratedFrom) {
+				if namespace := cmp.Or(textAt(reference, "namespace"), object.Namespace); !local || namespace == object.Namespace {
+					uses.add(scope{namespace: namespace, name: object.Namespace + "-" + object.Name}, sourceUse{applied, assumption, true})
+				}
+			}
 		}
 		for _, reference := range references {
 			source := scope{namespace: cmp.Or(textAt(reference, "namespace"), object.Namespace), name: textAt(reference, "name")}
 			switch named := textAt(reference, "kind"); {
 			case local && source.namespace != object.Namespace:
 			case named == kind.Kind:
-				uses.add(source, sourceUse{applied, assumption})
+				uses.add(source, sourceUse{Applied: applied, assumption: assumption})
 			case slices.ContainsFunc(action.Objects, func(k ObjectKind) bool { return k.Relays && k.Kind == named }):
 				relay := named + " " + source.namespace + "/" + source.name
-				uses.add(scope{namespace: source.namespace}, sourceUse{applied, bothAssumptions(assumption, relay+" uses that source")})
+				uses.add(scope{namespace: source.namespace}, sourceUse{Applied: applied, assumption: bothAssumptions(assumption, relay+" uses that source")})
 			}
 		}
 	}

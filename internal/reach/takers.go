@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
@@ -23,7 +24,31 @@ type taker struct {
 	assumption string
 }
 
-func (b *builder) takers(x *Applier, action *ActiveAction, written scope) []taker {
+var (
+	labelsNamespace          = &move{clause: "label the namespace"}
+	createsLabelledNamespace = &move{clause: "create a namespace with the right labels"}
+)
+
+// addLabelling lets an author who can label a namespace meet the selector of an object that picks others up.
+func (t *abilities) addLabelling(x *Applier, action *ActiveAction, writing *ability) {
+	labelled := func(how *move) func(*builder, vertex, scope) {
+		return action.whereWatched(func(b *builder, from vertex, within scope) {
+			selected := b.addVertex(vertexInfo{})
+			b.link(from, selected, how)
+			b.act(selected, x, action, b.takers(x, action, within, true))
+		})
+	}
+	t.inTwoRequests(writing, t.relabel, &ability{linkGains: labelled(labelsNamespace)})
+	t.inTwoRequests(writing, t.createNamespace, &ability{
+		hasTargets: func(_ *builder, within scope) bool { return within.namespace == "" },
+		linkGains: func(b *builder, from vertex, _ scope) {
+			labelled(createsLabelledNamespace)(b, from, scope{namespace: anotherName})
+		},
+	})
+}
+
+// takers returns what acts on an object. With relabels, they are those that need the author to label the namespace.
+func (b *builder) takers(x *Applier, action *ActiveAction, written scope, relabels bool) []taker {
 	if len(action.Through.Objects) == 0 {
 		return []taker{{scope: written, name: x.Operator.Name, account: x.Subject}}
 	}
@@ -41,11 +66,12 @@ func (b *builder) takers(x *Applier, action *ActiveAction, written scope) []take
 			if named != "" {
 				account = rbac.ServiceAccount(object.Namespace, named)
 			}
-			for _, within := range b.selectedBy(object, action.Through.NamespaceSelectorField, written) {
-				found = append(found, taker{scope: within, name: name, account: account})
+			for _, taken := range b.selectedBy(object, action.Through.NamespaceSelectorField, written, relabels) {
+				taken.name, taken.account = name, account
+				found = append(found, taken)
 			}
 		}
-		if !b.knowsAll(kind, "") {
+		if !relabels && !b.knowsAll(kind, "") {
 			found = append(found, b.unseenTakers(x, action, kind, written)...)
 		}
 	}
@@ -76,24 +102,43 @@ func (t *Through) isOn(object *snapshot.Custom) bool {
 }
 
 // selectedBy returns the parts of a scope from which an object picks up others.
-func (b *builder) selectedBy(object *snapshot.Custom, field string, covered scope) []scope {
-	written := valuesAt(object.Fields, field)
+func (b *builder) selectedBy(object *snapshot.Custom, field string, covered scope, relabels bool) []taker {
+	written, scopes := valuesAt(object.Fields, field), []scope{covered}
 	if field == "" || len(written) == 0 {
-		return watchedNamespaces{only: []string{object.Namespace}}.scopes(b, covered)
+		scopes = watchedNamespaces{only: []string{object.Namespace}}.scopes(b, covered)
+	} else if selector, understood := labelSelector(written[0]); understood && !selector.Empty() {
+		return b.selectedNamespaces(selector, object, covered, relabels)
 	}
-	selector, understood := labelSelector(written[0])
-	if !understood || selector.Empty() {
-		return []scope{covered}
+	if relabels {
+		return nil
 	}
-	var scopes []scope
-	for _, namespace := range b.namespaces(covered) {
-		all := labels.Set{"kubernetes.io/metadata.name": namespace.Name}
+	return lists.Map(scopes, func(within scope) taker { return taker{scope: within} })
+}
+
+// nameLabel is the one label of a namespace that is always known, and that nobody can change.
+const nameLabel = "kubernetes.io/metadata.name"
+
+func (b *builder) selectedNamespaces(selector labels.Selector, object *snapshot.Custom, covered scope, relabels bool) []taker {
+	namespaces := b.namespaces(covered)
+	if relabels && len(namespaces) == 0 {
+		namespaces = []*snapshot.Namespace{{Meta: snapshot.Meta{Name: covered.namespace}}}
+	}
+	requirements, _ := selector.Requirements()
+	var found []taker
+	for _, namespace := range namespaces {
+		all := labels.Set{nameLabel: namespace.Name}
 		maps.Copy(all, namespace.Labels)
-		if selector.Matches(all) {
-			scopes = append(scopes, scope{namespace: namespace.Name})
+		taken := taker{scope: scope{namespace: namespace.Name}}
+		switch {
+		case slices.ContainsFunc(requirements, func(r labels.Requirement) bool { return r.Key() == nameLabel && !r.Matches(all) }):
+		case relabels || selector.Matches(all):
+			found = append(found, taken)
+		case namespace.Implied:
+			taken.assumption = "the namespace " + namespace.Name + " has the labels that " + object.Title() + " selects"
+			found = append(found, taken)
 		}
 	}
-	return scopes
+	return found
 }
 
 // labelSelector reads a decoded LabelSelector.

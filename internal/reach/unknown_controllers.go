@@ -99,6 +99,7 @@ func writableBy(role *snapshot.Role, watchers map[string][]*watcher) []string {
 			resources = append(resources, resource)
 		}
 	}
+	slices.Sort(resources)
 	return resources
 }
 
@@ -108,7 +109,8 @@ func (g *Graph) strongerWatcher(watchers []*watcher, author rbac.User, namespace
 	for _, w := range watchers {
 		_, sees := scope{namespace: namespace}.intersect(scope{namespace: w.request.Namespace})
 		// The parts of one product write and watch each other's objects.
-		sameProduct := account.Namespace == w.account.Namespace && slices.ContainsFunc(watchers, func(peer *watcher) bool { return peer.account == account })
+		sameProduct := w.account == account || w.named && account.Namespace == w.account.Namespace &&
+			slices.ContainsFunc(watchers, func(peer *watcher) bool { return peer.account == account && peer.isRunning == w.isRunning })
 		switch {
 		case !sees || sameProduct || namespace != "" && g.snapshot.Catalog.ClusterScoped(w.request.Group, w.request.Resource):
 		case w.hasPath || slices.ContainsFunc(w.powers, func(power rbac.Request) bool { return !g.authorizer.Allowed(author, power) }):
@@ -118,11 +120,10 @@ func (g *Graph) strongerWatcher(watchers []*watcher, author rbac.User, namespace
 	return nil
 }
 
-// watchers returns, by resource, the accounts that are likeliest to be its controller first. One that
-// watches everything counts only where no role names the resource's group.
+// watchers returns, by resource, the accounts that are likeliest to be its controller first.
 func (g *Graph) watchers(found *solution) map[string][]*watcher {
 	described, all := g.describedResources(), map[string][]*watcher{}
-	custom := slices.DeleteFunc(g.snapshot.Catalog.All(), func(r snapshot.APIResource) bool { return !g.isCustom(r.Group, r.Name) })
+	custom := g.customResources()
 	byRole := map[*snapshot.Role][]watcher{}
 	for _, account := range g.subjects {
 		if account.Kind != rbac.KindServiceAccount {
@@ -152,14 +153,10 @@ func (g *Graph) watchers(found *solution) map[string][]*watcher {
 			all[resource] = append(all[resource], w)
 		}
 	}
-	for resource, list := range all {
-		if slices.ContainsFunc(list, func(w *watcher) bool { return w.named }) {
-			list = slices.DeleteFunc(list, func(w *watcher) bool { return !w.named })
-		}
+	for _, list := range all {
 		slices.SortStableFunc(list, func(a, b *watcher) int {
-			return cmp.Or(trueFirst(a.isRunning, b.isRunning), trueFirst(a.hasPath, b.hasPath))
+			return cmp.Or(trueFirst(a.named, b.named), trueFirst(a.isRunning, b.isRunning), trueFirst(a.hasPath, b.hasPath))
 		})
-		all[resource] = list
 	}
 	return all
 }
@@ -198,15 +195,7 @@ func (g *Graph) watchedBy(role *snapshot.Role, custom []snapshot.APIResource, de
 		if !slices.ContainsFunc(rule.APIGroups, func(group string) bool { return !g.snapshot.Catalog.IsBuiltInGroup(group) }) {
 			continue
 		}
-		candidates := slices.Clip(custom)
-		for _, group := range rule.APIGroups {
-			for _, resource := range rule.Resources {
-				if !g.snapshot.Catalog.HasGroup(group) && g.isCustom(group, resource) {
-					candidates = append(candidates, g.unlistedResources(group, resource)...)
-				}
-			}
-		}
-		for _, resource := range candidates {
+		for _, resource := range custom {
 			request := rbac.Request{Verb: "watch", Group: resource.Group, Resource: resource.Name}
 			if rule.Allows(request) && !described[resource.Target()] {
 				watched = append(watched, watcher{request: request, named: slices.Contains(rule.APIGroups, resource.Group)})
@@ -216,25 +205,27 @@ func (g *Graph) watchedBy(role *snapshot.Role, custom []snapshot.APIResource, de
 	return watched
 }
 
-// unlistedResources names the resources of a group whose CRDs are not in the files. For "*", the other roles tell.
-func (g *Graph) unlistedResources(group, resource string) []snapshot.APIResource {
-	if resource != rbac.Wildcard {
-		return []snapshot.APIResource{{Group: group, Name: resource}}
+// customResources returns those that are served. Files may lack CRDs, so there the roles name more.
+func (g *Graph) customResources() []snapshot.APIResource {
+	catalog := g.snapshot.Catalog
+	found := slices.DeleteFunc(catalog.All(), func(r snapshot.APIResource) bool { return !g.isCustom(r.Group, r.Name) })
+	if g.snapshot.Cluster != nil {
+		return found
 	}
-	names := map[string]bool{resource: true}
+	seen := map[[2]string]bool{}
 	for _, role := range g.snapshot.Roles {
 		for _, rule := range role.Written {
-			if slices.Contains(rule.APIGroups, group) {
+			for _, group := range rule.APIGroups {
+				if catalog.IsBuiltInGroup(group) {
+					continue
+				}
 				for _, name := range rule.Resources {
-					names[name] = g.isCustom(group, name)
+					_, served := catalog.Lookup(group, name)
+					if key := [2]string{group, name}; !served && !seen[key] && g.isCustom(group, name) && (name != rbac.Wildcard || !catalog.HasGroup(group)) {
+						seen[key], found = true, append(found, snapshot.APIResource{Group: group, Name: name})
+					}
 				}
 			}
-		}
-	}
-	var found []snapshot.APIResource
-	for name, isCustom := range names {
-		if isCustom {
-			found = append(found, snapshot.APIResource{Group: group, Name: name})
 		}
 	}
 	return found

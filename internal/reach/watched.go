@@ -15,6 +15,8 @@ type watchedNamespaces struct {
 	only []string
 	// except holds wildcards.
 	except []string
+	// guessed is set where only is a default, which a setting that cannot be seen may replace.
+	guessed bool
 }
 
 // scopes returns the parts of a scope that are watched.
@@ -73,16 +75,18 @@ func (x *Applier) watches(s *snapshot.Snapshot, settings *Watches) watchedNamesp
 			values = x.flags.values(flag)
 		}
 	}
-	variable := x.container.Namespaces[settings.Variable]
+	variable, isKept := x.container.Namespaces[settings.Variable]
+	unseen := settings.Variable != "" && !isKept && x.container.Partial
 	if settings.Own && variable == snapshot.Reference(settings.Variable) {
-		variable = "" // Such a variable is how the controller learns its own namespace.
+		// Such a variable is how the controller learns its own namespace, unless it is known to come from elsewhere.
+		variable, unseen = "", slices.Contains(x.container.Foreign, settings.Variable)
 	}
 	list := strings.Trim(cmp.Or(strings.Join(values, ","), variable), `",`)
 	switch {
 	case list != "":
 		watched.only = x.namespacesIn(list)
 	case settings.Own:
-		watched.only = []string{x.Workload.Namespace}
+		watched.only, watched.guessed = []string{x.Workload.Namespace}, unseen
 	default:
 		watched.except = append(watched.except, x.namespacesIn(strings.Join(x.flags.values(settings.ExceptFlag), ","))...)
 	}
@@ -109,7 +113,7 @@ func (x *Applier) namespacesIn(list string) []string {
 // that the value comes from elsewhere, and there the customary name decides.
 func (x *Applier) holdsOwnNamespace(name string) bool {
 	if x.container.Environment == nil {
-		return name == "POD_NAMESPACE" && x.container.Namespaces[name] == snapshot.Reference(name)
+		return name == "POD_NAMESPACE" && x.container.Namespaces[name] == snapshot.Reference(name) && !slices.Contains(x.container.Foreign, name)
 	}
 	return slices.ContainsFunc(x.container.Environment.Variables, func(v snapshot.Variable) bool {
 		return v.Name == name && v.From == snapshot.FromField && v.Text == "metadata.namespace"

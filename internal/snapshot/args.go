@@ -8,17 +8,19 @@ import (
 
 var (
 	// valuedFlag matches the names of the flags whose values an analysis reads.
-	valuedFlag = regexp.MustCompile(`^(feature-gates?|default-service-account|job-cluster-role|custom-apply-stage-kinds|api-audiences|service-account-issuer|[\w.-]*(?i:namespace)[\w.-]*)$`)
+	valuedFlag = regexp.MustCompile(`^(feature-gates?|default-service-account|job-cluster-role|unsafe-allow-generic-targets|custom-apply-stage-kinds|api-audiences|service-account-issuer|[\w.-]*(?i:namespace)[\w.-]*)$`)
 	// A bare flag with one dash is left out, because "-pswordfish" is a value.
 	switchFlag  = regexp.MustCompile(`^(--[a-zA-Z][\w.-]*|--?[a-zA-Z][\w.-]*=(?i:true|false))$`)
 	programPath = regexp.MustCompile(`^[\w./][\w./-]*$`)
+	// startedProgram matches a first argument that the image's entry point starts, as in Argo CD.
+	startedProgram = regexp.MustCompile(`/bin/|-(controller|operator|manager)$`)
 )
 
 // Redacted returns the container with only what an analysis reads of its command line: the
 // program, switches and the flags that valuedFlag names. Any other argument may be a password, as
 // may any literal environment value.
 func (c Container) Redacted() Container {
-	redacted := Container{Name: c.Name, Image: c.Image, Partial: c.Partial}
+	redacted := Container{Name: c.Name, Image: c.Image, Foreign: c.Foreign, Partial: c.Partial}
 	for name, value := range c.Namespaces {
 		if value != Reference(name) {
 			redacted.Partial = true
@@ -34,14 +36,14 @@ func (c Container) Redacted() Container {
 	case len(words) == 0 || !programPath.MatchString(words[0]):
 	case len(c.Command) > 0:
 		redacted.Command, words = []string{words[0]}, words[1:]
-	case strings.Contains(words[0], "/bin/"): // the image's entry point starts it, as in Argo CD
+	case startedProgram.MatchString(words[0]):
 		redacted.Args, words = []string{words[0]}, words[1:]
 	}
 	for i := 0; i < len(words); i++ {
 		word := words[i]
 		name, _, hasValue := strings.Cut(strings.TrimLeft(word, "-"), "=")
 		valueFollows := !hasValue && i+1 < len(words) && !strings.HasPrefix(words[i+1], "-")
-		switch valued := strings.HasPrefix(word, "-") && valuedFlag.MatchString(name); {
+		switch valued := strings.HasPrefix(word, "-") && (valuedFlag.MatchString(name) || name == "n" && c.hasShortNamespaceFlag()); {
 		case valued && valueFollows:
 			redacted.Args = append(redacted.Args, word, words[i+1])
 			i++
@@ -50,4 +52,9 @@ func (c Container) Redacted() Container {
 		}
 	}
 	return redacted
+}
+
+// hasShortNamespaceFlag reports whether -n is known to be a namespace. For other programs it may be anything.
+func (c Container) hasShortNamespaceFlag() bool {
+	return slices.ContainsFunc(append([]string{c.Name, c.Image}, c.Command...), func(word string) bool { return strings.Contains(word, "velero") })
 }

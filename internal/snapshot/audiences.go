@@ -21,6 +21,19 @@ func (s *Snapshot) IsAPIAudience(audience string) bool {
 	return audience == "" || usualAudiences.MatchString(audience) || slices.Contains(s.namedAudiences(), audience)
 }
 
+// otherServices matches the addresses of well-known services that take a pod's token, and of Services in the cluster.
+var otherServices = regexp.MustCompile(`^https://(` +
+	`(vault|openbao|sts|sigstore|fulcio|spire|istiod?|conjur|teleport)([.-][\w.-]*)?|` +
+	`(iam|sts)\.googleapis\.com|login\.microsoftonline\.com|([\w.-]+\.)?(github\.com|hashicorp\.cloud)|[\w.-]+\.svc(\.cluster\.local)?` +
+	`)(:\d+)?(/|$)`)
+
+// MayBeAPIAudience reports whether an audience that IsAPIAudience does not know could be the API server's
+// address or issuer. It cannot where the server's flags are known.
+func (s *Snapshot) MayBeAPIAudience(audience string) bool {
+	return strings.HasPrefix(audience, "https://") && len(s.namedAudiences()) == 0 &&
+		(strings.Contains(audience, ":6443") || !otherServices.MatchString(audience))
+}
+
 // findNamedAudiences reads the flags of kube-apiserver, if it runs as a pod.
 func (s *Snapshot) findNamedAudiences() []string {
 	var audiences []string

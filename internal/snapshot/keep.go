@@ -1,6 +1,9 @@
 package snapshot
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // This file lists what loaders keep beyond the typed fields. Everything else is dropped on
 // decoding, so that it cannot reach any output.
@@ -41,22 +44,36 @@ type CustomKind struct {
 	Optional bool
 	// Fields are dotted paths. A path leads through every element of a list.
 	Fields []string
+	// Addresses are further paths, to lists of addresses. An address may hold a
+	// password, so only which of them are "*" is kept.
+	Addresses []string
 }
 
 // Keep returns what is kept of an object. prune returns the parts of it that some paths lead to.
 func (k CustomKind) Keep(prune func(paths []string) any) map[string]any {
-	if k.Kind != "AppProject" {
-		fields, _ := prune(k.Fields).(map[string]any)
-		return fields
-	}
-	fields, _ := prune(append(slices.Clip(k.Fields), "spec.sourceRepos")).(map[string]any)
-	if spec, _ := fields["spec"].(map[string]any); spec["sourceRepos"] != nil {
-		spec["sourceRepos"] = withoutAddresses(spec["sourceRepos"])
+	fields, _ := prune(slices.Concat(k.Fields, k.Addresses)).(map[string]any)
+	for _, path := range k.Addresses {
+		hideAddresses(fields, path)
 	}
 	return fields
 }
 
-// withoutAddresses keeps of a list of patterns only which are "*", since an address may hold a password.
+func hideAddresses(value any, path string) {
+	key, rest, nested := strings.Cut(path, ".")
+	switch holder := value.(type) {
+	case []any:
+		for _, element := range holder {
+			hideAddresses(element, path)
+		}
+	case map[string]any:
+		if nested {
+			hideAddresses(holder[key], rest)
+		} else if holder[key] != nil {
+			holder[key] = withoutAddresses(holder[key])
+		}
+	}
+}
+
 func withoutAddresses(value any) []any {
 	patterns, _ := value.([]any)
 	kept := make([]any, len(patterns))
@@ -86,7 +103,7 @@ var CustomKinds = []CustomKind{
 	{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease", Resource: "helmreleases", Namespaced: true,
 		Fields: slices.Concat(fluxFields, referenceAt("spec.chartRef"), referenceAt("spec.chart.spec.sourceRef"), []string{"spec.chart.spec.verify.provider"})},
 	{Group: "argoproj.io", Kind: "Application", Resource: "applications", Namespaced: true, Fields: []string{"spec.project", "spec.destination"}},
-	{Group: "argoproj.io", Kind: "AppProject", Resource: "appprojects", Namespaced: true, Fields: []string{
+	{Group: "argoproj.io", Kind: "AppProject", Resource: "appprojects", Namespaced: true, Addresses: []string{"spec.sourceRepos"}, Fields: []string{
 		"spec.destinations", "spec.sourceNamespaces", "spec.destinationServiceAccounts", "spec.permitOnlyProjectScopedClusters",
 		"spec.signatureKeys.keyID", "spec.sourceIntegrity.git.policies.gpg.mode",
 		"spec.clusterResourceWhitelist", "spec.clusterResourceBlacklist", "spec.namespaceResourceWhitelist", "spec.namespaceResourceBlacklist"}},

@@ -79,6 +79,8 @@ type Container struct {
 	// Namespaces holds the environment variables with NAMESPACE in their name. A value may be
 	// empty, and is a Reference where it comes from elsewhere.
 	Namespaces map[string]string
+	// Foreign names those that come from a ConfigMap, a Secret or any other place than the pod's own namespace.
+	Foreign []string
 	// Partial is set where Redacted dropped one of those, so that a variable it lacks may well be set.
 	Partial bool
 	// Environment is set only where it, Command and Args are all that the container is launched

@@ -68,9 +68,10 @@ func TestEveryFieldSurvives(t *testing.T) {
 			noteSetFields(list, set)
 		}
 	}
-	// A field that the example leaves empty could be lost unnoticed.
+	// A field that the example leaves empty could be lost unnoticed. The unstored ones say how the input was read.
+	unstored := []string{"Meta.Live", "Meta.Derived", "Meta.Installer", "Meta.Shaped", "Binding.InstallsAccount", "Container.Environment", "Container.HookWords"}
 	for field, isSet := range set {
-		if !isSet && !slices.Contains([]string{"Meta.Live", "Container.Namespaces", "Container.Environment", "Container.HookWords"}, field) {
+		if !isSet && !slices.Contains(unstored, field) {
 			t.Errorf("testdata/everything.yaml never sets %s; set it there, and write it in this package", field)
 		}
 	}

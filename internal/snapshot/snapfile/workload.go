@@ -36,7 +36,11 @@ func containers(pod *snapshot.PodSpec) []fields {
 		container = container.Redacted()
 		var variables []fields
 		for _, name := range slices.Sorted(maps.Keys(container.Namespaces)) {
-			variables = append(variables, fields{"name": name, "valueFrom": fields{}})
+			from := fields{}
+			if slices.Contains(container.Foreign, name) {
+				from["configMapKeyRef"] = fields{}
+			}
+			variables = append(variables, fields{"name": name, "valueFrom": from})
 		}
 		written[i] = fields{}.with("name", container.Name).with("image", container.Image).
 			with("command", container.Command).with("args", container.Args).with("env", variables).with("partial", container.Partial).

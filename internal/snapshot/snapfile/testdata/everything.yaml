@@ -103,6 +103,7 @@ spec:
     env:
     - {name: PASSWORD, value: PLANTED}
     - {name: WATCH_NAMESPACE, value: PLANTED}
+    - {name: HOME_NAMESPACE, valueFrom: {configMapKeyRef: {name: settings, key: PLANTED}}}
     envFrom: [{secretRef: {name: web-login}}, {configMapRef: {name: settings}}]
   initContainers:
   - {name: setup, image: example.com/setup, command: [sh, -c, "login --password PLANTED"], securityContext: {privileged: true}}
