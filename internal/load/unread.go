@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"leastwise/internal/diag"
 	"leastwise/internal/load/tree"
 	"leastwise/internal/snapshot"
@@ -49,9 +51,25 @@ func (d *decoder) checkOtherKind(o object, kind groupKind) {
 	}
 	if slices.Contains(unfollowedKinds[kind.group], kind.kind) {
 		*gaps = append(*gaps, diag.GapNotFollowed.New(d.at(o.Value), "what %s %s installs was not read", o.kind, o.name()))
+	} else if meant, found := misspeltInstaller(kind); found {
+		*gaps = append(*gaps, diag.GapNotFollowed.New(d.at(o.Value), "%s has the unknown kind %q in %q, so what it installs was not read", o.name(), o.kind, kind.group).
+			WithRemedy("write "+meant.kind+" in "+meant.group))
 	} else if at, holds := find(o.Value, holdsRBAC); holds {
 		*gaps = append(*gaps, diag.GapWrappedObjects.New(d.at(at), "%s %s contains RBAC or an install; what it grants was not read", o.kind, o.name()))
 	}
+}
+
+// misspeltInstaller returns the followed kind that the writer probably meant.
+func misspeltInstaller(kind groupKind) (groupKind, bool) {
+	resembles := func(written, meant string) bool {
+		return diag.Closest(norm.NFKC.String(written), slices.Values([]string{meant})) != ""
+	}
+	for _, followed := range followedKinds {
+		if resembles(kind.group, followed.group) && resembles(kind.kind, followed.kind) {
+			return followed, true
+		}
+	}
+	return kind, false
 }
 
 // checkOtherData notes bindings and charts in another tool's file, such as a playbook or a helmfile.

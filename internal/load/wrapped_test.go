@@ -69,3 +69,18 @@ func TestOpenShiftsKinds(t *testing.T) {
 		}
 	}
 }
+
+func TestAMisspeltInstallerIsAGap(t *testing.T) {
+	for written, want := range map[string]string{
+		"helm.toolkit.fluxcd.io/v2, kind: helmrelease":         "not-followed",
+		"helm.toolkit.fluxcd.io/v2, kind: ＨｅｌｍＲｅｌｅａｓｅ":         "not-followed",
+		"kustomize.toolkit.fluxcd.oi/v1, kind: Kustomization":  "not-followed",
+		"argoproj.io/v1alpha1, kind: Aplication":               "not-followed",
+		"argoproj.io/v1alpha1, kind: AnalysisTemplate":         "",
+		"applications.example.com/v1alpha1, kind: Application": "",
+	} {
+		if got := grants(t, "{apiVersion: "+written+", metadata: {name: a}, spec: {}}"); got != want {
+			t.Errorf("%s: got %q, want %q", written, got, want)
+		}
+	}
+}
