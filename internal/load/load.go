@@ -138,7 +138,7 @@ func Parse(streams ...Stream) (*snapshot.Objects, error) {
 // and have no position. It is safe for concurrent use.
 func DecodeLive(text []byte) (*snapshot.Objects, error) {
 	nowhere := &Stream{Lines: map[int]int{}}
-	found, err := decodeStream(context.Background(), newParserPool(1), nowhere, bytes.NewReader(text), true)
+	found, err := decodeStream(context.Background(), newParserPool(1), nowhere, bytes.NewReader(text), cutJSON)
 	if err != nil {
 		return nil, err
 	}

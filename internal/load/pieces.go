@@ -40,7 +40,6 @@ type job struct {
 type streamDecoder struct {
 	parsers *parserPool
 	stream  *Stream
-	isJSON  bool
 
 	jobs    []*job
 	running sync.WaitGroup
@@ -52,9 +51,16 @@ type streamDecoder struct {
 
 var errStopped = errors.New("an earlier piece failed")
 
+// cutter is split.YAML, split.Sections or cutJSON.
+type cutter func(text io.Reader, whole, size int, emit func(split.Piece) error) error
+
+func cutJSON(text io.Reader, _, size int, emit func(split.Piece) error) error {
+	return split.JSON(text, size, emit)
+}
+
 // decodeStream returns the objects in a text, or the error that comes first in it.
-func decodeStream(ctx context.Context, parsers *parserPool, stream *Stream, text io.Reader, isJSON bool) (*found, error) {
-	s := &streamDecoder{parsers: parsers, stream: stream, isJSON: isJSON}
+func decodeStream(ctx context.Context, parsers *parserPool, stream *Stream, text io.Reader, cut cutter) (*found, error) {
+	s := &streamDecoder{parsers: parsers, stream: stream}
 	accept := func(piece split.Piece) error {
 		if s.failed.Load() {
 			return errStopped
@@ -62,12 +68,7 @@ func decodeStream(ctx context.Context, parsers *parserPool, stream *Stream, text
 		s.accept(piece)
 		return ctx.Err()
 	}
-	var err error
-	if isJSON {
-		err = split.JSON(text, split.PieceBytes, accept)
-	} else {
-		err = split.YAML(text, smallText, split.PieceBytes, accept)
-	}
+	err := cut(text, smallText, split.PieceBytes, accept)
 	s.running.Wait()
 	all := &found{}
 	for _, j := range s.jobs {
@@ -151,7 +152,7 @@ func (s *streamDecoder) decode(j *job, parser *tree.Parser) error {
 		}
 	}
 	var err error
-	if s.isJSON {
+	if j.IsJSON {
 		err = parser.JSON(j.Text, j.Line, visit)
 	} else {
 		err = parser.YAML(asUTF8(j.Text), j.Line, visit)

@@ -110,10 +110,16 @@ func (s *source) read(ctx context.Context, parsers *parserPool, keepText bool) e
 // decode reads a text that is given as its start and, unless that is complete, the rest.
 func (s *source) decode(ctx context.Context, parsers *parserPool, start []byte, complete bool, rest io.Reader) (err error) {
 	isJSON := split.LooksLikeJSON(start)
-	s.found, err = decodeStream(ctx, parsers, &s.Stream, io.MultiReader(bytes.NewReader(start), rest), isJSON)
+	cut := split.YAML
+	if !complete && split.StartsWithJSON(start) {
+		cut = split.Sections
+	} else if isJSON {
+		cut = cutJSON
+	}
+	s.found, err = decodeStream(ctx, parsers, &s.Stream, io.MultiReader(bytes.NewReader(start), rest), cut)
 	if err != nil && isJSON && complete && !errors.Is(err, limit.ErrExceeded) {
 		// YAML's flow style, and JSON documents between "---", start as JSON does.
-		if asYAML, yamlErr := decodeStream(ctx, parsers, &s.Stream, bytes.NewReader(start), false); yamlErr == nil {
+		if asYAML, yamlErr := decodeStream(ctx, parsers, &s.Stream, bytes.NewReader(start), split.YAML); yamlErr == nil {
 			s.found, err = asYAML, nil
 		}
 	}

@@ -12,7 +12,11 @@ import (
 // JSON cuts a stream of JSON documents into pieces of about size bytes. It cuts between documents,
 // and between the elements of a document that is a list or has "items".
 func JSON(r io.Reader, size int, emit func(Piece) error) error {
-	s := jsonSplitter{size: size, emit: emit, line: 1}
+	return jsonFrom(1, r, size, emit)
+}
+
+func jsonFrom(line int, r io.Reader, size int, emit func(Piece) error) error {
+	s := jsonSplitter{size: size, emit: emit, line: line}
 	for {
 		s.text = slices.Grow(s.text, size)
 		n, readErr := r.Read(s.text[len(s.text) : len(s.text)+size])
@@ -162,7 +166,7 @@ func (s *jsonSplitter) afterCloser() error {
 
 // cut emits the text before end with a suffix, and starts the next part with a prefix.
 func (s *jsonSplitter) cut(end int, suffix string, next Part, prefix string) error {
-	piece := Piece{Part: s.part, Line: s.line, Text: slices.Concat(s.text[:end], []byte(suffix))}
+	piece := Piece{IsJSON: true, Part: s.part, Line: s.line, Text: slices.Concat(s.text[:end], []byte(suffix))}
 	s.line += countLines(piece.Text)
 	s.text = slices.Replace(s.text, 0, end, []byte(prefix)...)
 	s.at += len(prefix) - end

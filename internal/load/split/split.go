@@ -25,7 +25,8 @@ type Piece struct {
 	Part Part
 	Text []byte
 	// Line is the line of the stream that Text starts on.
-	Line int
+	Line   int
+	IsJSON bool
 }
 
 // PieceBytes is a size that is worth a goroutine and fits a core's cache.

@@ -13,7 +13,11 @@ import (
 // YAML cuts a YAML stream into its documents. One that is larger than whole, and is a block list
 // or has one as "items", is cut further into pieces of about size bytes.
 func YAML(r io.Reader, whole, size int, emit func(Piece) error) error {
-	s := yamlSplitter{whole: whole, size: size, emit: emit, line: 1}
+	return yamlFrom(1, r, whole, size, emit)
+}
+
+func yamlFrom(line int, r io.Reader, whole, size int, emit func(Piece) error) error {
+	s := yamlSplitter{whole: whole, size: size, emit: emit, line: line}
 	lines := bufio.NewScanner(r)
 	lines.Buffer(make([]byte, 16<<10), limit.ObjectBytes)
 	lines.Split(scanLineWithEnd)

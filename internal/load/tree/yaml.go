@@ -55,19 +55,6 @@ func (p *Parser) anyYAML(text []byte, line int, visit func(Value) error) error {
 	}
 }
 
-// mayExceedValues counts the marks that can start a value, before the YAML library spends some
-// 200 bytes on each.
-func mayExceedValues(text []byte) bool {
-	if len(text) < limit.ObjectValues/2 {
-		return false
-	}
-	count := 0
-	for mark, values := range map[string]int{",": 2, ": ": 2, ":\n": 2, ":\r": 2, "? ": 2, "?\n": 2, "- ": 1, "-\n": 1, "-\r": 1, "[": 1, "{": 2} {
-		count += values * bytes.Count(text, []byte(mark))
-	}
-	return count > limit.ObjectValues
-}
-
 // yamlCopier copies the YAML library's nodes into a Parser, expanding aliases.
 type yamlCopier struct {
 	*Parser
