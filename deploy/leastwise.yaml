@@ -25,12 +25,12 @@ rules:
 - apiGroups: [batch]
   resources: [cronjobs, jobs]
   verbs: [list]
-# The other objects that the Node authorizer links to a kubelet.
+# The other objects that the Node authorizer and NodeRestriction link to a kubelet.
 - apiGroups: [""]
   resources: [persistentvolumes]
   verbs: [list]
 - apiGroups: [storage.k8s.io]
-  resources: [volumeattachments]
+  resources: [csidrivers, volumeattachments]
   verbs: [list]
 - apiGroups: [resource.k8s.io]
   resources: [resourceslices]
@@ -49,6 +49,10 @@ rules:
   verbs: [list]
 - apiGroups: [argoproj.io]
   resources: [applications, appprojects]
+  verbs: [list]
+# Which of Flux's sources exist, and which others they include.
+- apiGroups: [source.toolkit.fluxcd.io]
+  resources: [buckets, gitrepositories, helmrepositories, ocirepositories]
   verbs: [list]
 # Which monitors each Prometheus uses, and as which service account OLM installs operators.
 - apiGroups: [monitoring.coreos.com]

@@ -241,9 +241,13 @@ func (d *decoder) labels(v tree.Value) map[string]string {
 
 // refusePlaceholder fails on a template that happens to be valid YAML, such as name: "{{ .Name }}".
 func (d *decoder) refusePlaceholder(o object, v tree.Value) {
-	if d.err == nil && bytes.Contains(v.Bytes(), []byte("{{")) && !o.stored() {
+	if d.err == nil && isPlaceholder(o, v) {
 		d.err = tree.Unrendered(v.Line())
 	}
+}
+
+func isPlaceholder(o object, v tree.Value) bool {
+	return bytes.Contains(v.Bytes(), []byte("{{")) && !o.stored()
 }
 
 func (d *decoder) at(v tree.Value) diag.Position { return d.stream.position(v.Line()) }

@@ -41,21 +41,6 @@ func (d *decoder) secret(o object) {
 	d.TokenSecrets = append(d.TokenSecrets, secret)
 }
 
-func (d *decoder) configMap(o object) {
-	keys, read := snapshot.ConfigMapKeys[o.name()]
-	if !read {
-		return
-	}
-	configMap := &snapshot.ConfigMap{Data: map[string]string{}}
-	d.meta(o, &configMap.Meta)
-	for _, key := range keys {
-		if value := o.Get("data", key); value.Kind() != tree.Null {
-			configMap.Data[key] = value.Text()
-		}
-	}
-	d.ConfigMaps = append(d.ConfigMaps, configMap)
-}
-
 // persistentVolumeSecrets are the references in a PersistentVolume's spec that a kubelet follows.
 // Those of a CSI controller are not among them.
 var persistentVolumeSecrets = [][]string{
@@ -66,7 +51,7 @@ var persistentVolumeSecrets = [][]string{
 
 func (d *decoder) persistentVolume(o object) {
 	spec := o.Get("spec")
-	volume := &snapshot.PersistentVolume{Claim: reference(spec.Get("claimRef"))}
+	volume := &snapshot.PersistentVolume{Claim: reference(spec.Get("claimRef")), CSIDriver: spec.Get("csi", "driver").Text()}
 	d.meta(o, &volume.Meta)
 	secrets := []snapshot.Ref{{Namespace: spec.Get("azureFile", "secretNamespace").Text(), Name: spec.Get("azureFile", "secretName").Text()}}
 	for _, path := range persistentVolumeSecrets {
@@ -124,6 +109,9 @@ func (d *decoder) custom(o object, kind groupKind) {
 	for _, known := range snapshot.CustomKinds {
 		if kind != (groupKind{known.Group, known.Kind}) {
 			continue
+		}
+		if kind.group == FluxSourceGroup && (isPlaceholder(o, o.metadata.Get("name")) || isPlaceholder(o, o.metadata.Get("namespace"))) {
+			return // A source grants nothing, so its file need not be rendered.
 		}
 		custom := &snapshot.Custom{Group: kind.group}
 		d.meta(o, &custom.Meta)

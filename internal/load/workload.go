@@ -44,7 +44,7 @@ func (d *decoder) workload(o object, kind groupKind) {
 	if w.Kind == snapshot.KindPod {
 		pod.readInstance(o, w.Name)
 	}
-	for _, names := range []*[]string{&pod.Secrets, &pod.ConfigMaps, &pod.Claims, &pod.ResourceClaims, &pod.TokenAudiences, &pod.HostAccess} {
+	for _, names := range []*[]string{&pod.Secrets, &pod.ConfigMaps, &pod.Claims, &pod.ResourceClaims, &pod.TokenAudiences, &pod.CSIDrivers, &pod.HostAccess} {
 		slices.Sort(*names)
 		*names = slices.Compact(*names)
 	}
@@ -117,6 +117,8 @@ func (p podReader) container(v tree.Value) {
 				}
 			}
 			setKey(&container.Namespaces, name.Text(), value)
+		} else if slices.ContainsFunc(snapshot.ConfigMapVariables, name.Is) {
+			setKey(&container.ConfigMapNames, name.Text(), snapshot.ConfigMapNameIn(name.Text(), variable.Get("value").Text()))
 		}
 	}
 	if p.environments != nil {
@@ -151,6 +153,7 @@ func (p podReader) volume(v tree.Value) {
 		case "cephfs", "cinder", "flexVolume", "iscsi", "rbd", "scaleIO", "storageos":
 			addName(&p.Secrets, source.Get("secretRef", "name").Text())
 		case "csi":
+			addName(&p.CSIDrivers, source.Get("driver").Text())
 			addName(&p.Secrets, source.Get("nodePublishSecretRef", "name").Text())
 		case "configMap":
 			addName(&p.ConfigMaps, source.Get("name").Text())

@@ -106,7 +106,7 @@ func requests(verbs []string, resources ...string) []rbac.Request {
 	return all
 }
 
-func newAbilities(s *snapshot.Snapshot, appliers []Applier) *abilities {
+func newAbilities(s *snapshot.Snapshot, appliers []Applier, customs *customIndex) *abilities {
 	t := &abilities{byResource: map[string][]int{}, kinds: map[string]string{}}
 	t.createRoleBinding = t.register(ability{requests: requests(create, "rolebindings."+rbac.APIGroup), names: namesIgnored})
 	t.createClusterRoleBinding = t.register(ability{requests: requests(create, "clusterrolebindings."+rbac.APIGroup), names: namesIgnored, clusterWide: true})
@@ -119,7 +119,7 @@ func newAbilities(s *snapshot.Snapshot, appliers []Applier) *abilities {
 	t.addCertificates()
 	t.addRoles()
 	for i := range appliers {
-		t.addApplier(&appliers[i])
+		t.addApplier(&appliers[i], customs)
 	}
 	return t
 }

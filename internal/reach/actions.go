@@ -22,12 +22,12 @@ var (
 	changesNewPod   = &move{clause: "make {object} change a new pod, and so", continues: true}
 )
 
-func (t *abilities) addApplier(x *Applier) {
+func (t *abilities) addApplier(x *Applier, customs *customIndex) {
 	for i := range x.Actions {
 		action := &x.Actions[i]
 		switch action.Acts {
 		case route.SuppliesManifests:
-			t.addSourceWriting(x, action)
+			t.addSourceWriting(x, action, customs)
 		case route.SyncsProjects:
 			t.addArgoCD(x, action)
 		case route.Applies:
@@ -98,7 +98,7 @@ func (b *builder) act(from vertex, x *Applier, action *ActiveAction, takers []ta
 		target := x.targetOf(action, taken.scope)
 		switch action.Acts {
 		case route.RunsPods:
-			b.delegate(from, x, target, func(h heldAbility) bool {
+			b.delegate(from, &Applier{Subject: taken.account}, target, func(h heldAbility) bool {
 				return h.ability == b.known.runPod && h.request.Permission().Target() == cmp.Or(action.Creates, "pods")
 			}, how(makesController))
 		case route.ChangesPods:

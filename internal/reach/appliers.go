@@ -153,9 +153,8 @@ func (x *Applier) activate(s *snapshot.Snapshot, action *Action) (active ActiveA
 	if x.flags.switched(action.OffWith) || action.OnlyWith != "" && !x.flags.switched(action.OnlyWith) {
 		return active, false
 	}
-	if setting := action.RestrictedBy; setting.in(s, x.Workload.Namespace) != "" {
-		configMap := s.ConfigMap(x.Workload.Namespace, setting.ConfigMap)
-		active.Assumption = bothAssumptions(active.Assumption, setting.Key+" in "+configMap.Title()+" allows the object")
+	if restrictions, configMap := x.setting(s, action.RestrictedBy); restrictions != "" {
+		active.Assumption = bothAssumptions(active.Assumption, action.RestrictedBy.Key+" in "+configMap.Title()+" allows the object")
 	}
 	if len(action.FixedIn) == 0 {
 		return active, true

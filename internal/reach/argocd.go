@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"leastwise/internal/diag/words"
 	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach/route"
@@ -41,7 +42,10 @@ type argoCD struct {
 
 func readArgoCD(s *snapshot.Snapshot, x *Applier) *argoCD {
 	argo := &argoCD{Applier: x, home: x.Workload.Namespace}
-	setting := func(key string) string { return ConfigMapKey{"argocd-cm", key}.in(s, argo.home) }
+	setting := func(key string) string {
+		value, _ := x.setting(s, ConfigMapKey{ConfigMap: "argocd-cm", Key: key})
+		return value
+	}
 	argo.impersonates = setting("application.sync.impersonation.enabled") == "true"
 	argo.fallsBack = setting("application.sync.impersonation.enforced") == "false"
 	argo.remoteOnly = setting("cluster.inClusterEnabled") == "false"
@@ -51,7 +55,7 @@ func readArgoCD(s *snapshot.Snapshot, x *Applier) *argoCD {
 	case enabled == "" && !isKept && x.container.Partial:
 		enabled = rbac.Wildcard // Its value was dropped, so only the projects limit the namespaces.
 	case enabled == "" || strings.Contains(enabled, "$("):
-		enabled = ConfigMapKey{"argocd-cmd-params-cm", "application.namespaces"}.in(s, argo.home)
+		enabled, _ = x.setting(s, ConfigMapKey{ConfigMap: "argocd-cmd-params-cm", Key: "application.namespaces"})
 	}
 	argo.otherNamespaces = namespaceMatcher(lists.Map(strings.Split(enabled, ","), strings.TrimSpace))
 	for _, object := range snapshot.InNamespace(s.Customs, argo.home) {
@@ -161,6 +165,9 @@ func (t *abilities) addArgoCD(x *Applier, action *ActiveAction) {
 			} else {
 				b.syncUnder(from, argo, project, admitted, emptyMove)
 			}
+			if aliases := project.aliases(); len(aliases) > 0 {
+				b.syncUnder(from, argo, project.withAliases(), admitted, emptyMove.assuming("Argo CD knows this cluster as "+describeAliases(aliases)))
+			}
 		})
 	})
 	t.inTwoRequests(writing, clustersAtHome, &ability{linkGains: action.whereWatched(func(b *builder, from vertex, within scope) {
@@ -169,6 +176,14 @@ func (t *abilities) addArgoCD(x *Applier, action *ActiveAction) {
 			b.syncUnder(from, argo, project.withOwnCluster(), admitted, emptyMove)
 		})
 	})})
+}
+
+func describeAliases(aliases []string) string {
+	const listed = 3
+	if len(aliases) > listed {
+		aliases = append(aliases[:listed:listed], "another of the project's destinations")
+	}
+	return words.Join(aliases, "or")
 }
 
 // eachAdmitting visits the projects that admit Applications from some of the namespaces.
@@ -205,8 +220,11 @@ func (b *builder) ownProject(argo *argoCD) vertex {
 // project is what an Application gains under one project.
 func (b *builder) project(argo *argoCD, project *argoProject) vertex {
 	kind := "project of "
-	if project.ownsCluster {
+	switch {
+	case project.ownsCluster:
 		kind = "project with this cluster of "
+	case project.aliased:
+		kind = "project with aliases of "
 	}
 	return b.set(setKey{kind: kind + argo.Subject.String(), name: project.Name}, func(set vertex) {
 		destinations := project.destinations(b.snapshot.Namespaces)

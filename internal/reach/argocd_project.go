@@ -2,6 +2,7 @@ package reach
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,6 +24,8 @@ type argoProject struct {
 	inherited []*snapshot.Custom
 	// ownsCluster is set where this cluster is taken to be registered for the project.
 	ownsCluster bool
+	// aliased is set where each of its aliases is taken to be this cluster.
+	aliased bool
 
 	// These are its lists, each compiled on first use.
 	patterns         []destinationPattern
@@ -33,6 +36,34 @@ type argoProject struct {
 // withOwnCluster returns the project as it is once a cluster Secret gives it this cluster, with every namespace.
 func (p *argoProject) withOwnCluster() *argoProject {
 	return &argoProject{Custom: p.Custom, inherited: p.inherited, ownsCluster: true}
+}
+
+// withAliases returns the project as it is if a cluster Secret registers this cluster under its aliases.
+func (p *argoProject) withAliases() *argoProject {
+	return &argoProject{Custom: p.Custom, inherited: p.inherited, aliased: true}
+}
+
+// aliases returns the names and addresses by which its destinations may mean this cluster.
+func (p *argoProject) aliases() []string {
+	all := slices.DeleteFunc(lists.Map(p.list("destinations"), aliasIn), func(alias string) bool { return alias == "" })
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// localServer matches the addresses of the Service "kubernetes".
+var localServer = regexp.MustCompile(`^https://kubernetes(\.default(\.svc(\.[\w.-]+)?)?)?(:443)?/?$`)
+
+// aliasIn returns what a destination calls a cluster, where only a cluster Secret can tell whether that is this one.
+func aliasIn(destination any) string {
+	name, server := textAt(destination, "name"), textAt(destination, "server")
+	switch {
+	case server != inClusterServer && localServer.MatchString(server):
+		return server
+	case server == "" && !strings.HasPrefix(name, "!") && !globMatcher(name)(inClusterName):
+		return name
+	default:
+		return ""
+	}
 }
 
 // reliesOnOwnClusters reports whether a project is written for destinations that come from cluster Secrets,
@@ -83,13 +114,17 @@ func (p fieldPattern) match(value string) (matches, refuses bool) {
 	return matches, p.negated && !matches
 }
 
-type destinationPattern struct{ name, server, namespace fieldPattern }
+type destinationPattern struct {
+	name, server, namespace fieldPattern
+	isAlias                 bool
+}
 
 // deploysTo reports whether a project allows a namespace of this cluster.
 func (p *argoProject) deploysTo(namespace string) bool {
 	if p.patterns == nil {
 		p.patterns = lists.Map(p.list("destinations"), func(destination any) destinationPattern {
-			return destinationPattern{readPattern(destination, "name"), readPattern(destination, "server"), readPattern(destination, "namespace")}
+			return destinationPattern{readPattern(destination, "name"), readPattern(destination, "server"), readPattern(destination, "namespace"),
+				p.aliased && aliasIn(destination) != ""}
 		})
 	}
 	allowed := p.ownsCluster
@@ -98,7 +133,7 @@ func (p *argoProject) deploysTo(namespace string) bool {
 		byServer, refusesServer := destination.server.match(inClusterServer)
 		inNamespace, refusesNamespace := destination.namespace.match(namespace)
 		switch {
-		case (byName || byServer) && inNamespace:
+		case (byName || byServer || destination.isAlias) && inNamespace:
 			allowed = true
 		case refusesName, refusesServer && inNamespace, refusesNamespace && byServer:
 			return false
@@ -128,8 +163,9 @@ func (p *argoProject) destinations(existing []*snapshot.Namespace) []string {
 }
 
 type accountPattern struct {
-	server, namespace matcher
-	account           string
+	isHere    bool
+	namespace matcher
+	account   string
 }
 
 // syncAccount returns the account that the project's first matching record picks for an Application's
@@ -137,11 +173,12 @@ type accountPattern struct {
 func (p *argoProject) syncAccount(destination, applicationNamespace string) (account rbac.Subject, matched bool) {
 	if p.accounts == nil {
 		p.accounts = lists.Map(p.list("destinationServiceAccounts"), func(record any) accountPattern {
-			return accountPattern{globMatcher(textAt(record, "server")), globMatcher(textAt(record, "namespace")), textAt(record, "defaultServiceAccount")}
+			isHere := globMatcher(textAt(record, "server"))(inClusterServer) || p.aliased && aliasIn(record) != ""
+			return accountPattern{isHere, globMatcher(textAt(record, "namespace")), textAt(record, "defaultServiceAccount")}
 		})
 	}
 	for _, record := range p.accounts {
-		if !record.server(inClusterServer) || !record.namespace(destination) {
+		if !record.isHere || !record.namespace(destination) {
 			continue
 		}
 		namespace, name := cmp.Or(destination, applicationNamespace), record.account

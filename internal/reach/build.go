@@ -28,7 +28,8 @@ type builder struct {
 	admission         admission
 	pods              podIndex
 	held              map[rbac.Subject][]heldAbility
-	customs           map[string][]*snapshot.Custom
+	customs           *customIndex
+	tokenDrivers      tokenDrivers
 	// latest saves a lookup for each of an account's pods, which come together.
 	latest struct {
 		account rbac.Subject
@@ -82,7 +83,7 @@ func newBuilder(a *access.Authorizer, options Options) *builder {
 		admission:         readAdmission(s),
 		pods:              indexPods(s),
 		held:              map[rbac.Subject][]heldAbility{},
-		customs:           map[string][]*snapshot.Custom{},
+		customs:           indexCustoms(s),
 	}
 	for _, role := range snapshot.InNamespace(s.Roles, "") {
 		if rule := adminRule(role); rule != nil {
@@ -91,7 +92,8 @@ func newBuilder(a *access.Authorizer, options Options) *builder {
 	}
 	b.unscheduled = b.pods.unscheduled
 	b.appliers = findAppliers(a, &b.pods, options.Operators)
-	b.known = newAbilities(s, b.appliers)
+	b.known = newAbilities(s, b.appliers, b.customs)
+	b.tokenDrivers = findTokenDrivers(s, b.customs)
 	return b
 }
 

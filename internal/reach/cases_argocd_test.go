@@ -39,6 +39,12 @@ func argoSettings(data string) string {
 	return object("v1", "ConfigMap", "ops$/argocd-cm", "data: {"+data+"}")
 }
 
+const applicationSets = "applicationsets.argoproj.io"
+
+func generating(flags ...string) string {
+	return controller("example.com/argocd", append([]string{"/usr/local/bin/argocd-applicationset-controller"}, flags...)...)
+}
+
 var argoPairs = []pair{
 	{name: "Argo CD's own namespace", route: route.Applier, both: argoCD, works: inOps("create " + applications), blocked: inApp("create " + applications)},
 	{name: "the image's entry point may start Argo CD", route: route.Applier, both: inOps("create " + applications),
@@ -95,8 +101,9 @@ var argoPairs = []pair{
 		works: teamProject(toApp, only("namespace", "*", "Kustomization")), blocked: teamProject(toApp, onlyServices)},
 	{name: "Applications may change Argo CD's settings", route: route.Applier, assumed: true, both: tenant,
 		works: teamProject(anywhere, only("namespace", "", "ConfigMap")), blocked: teamProject(toApp, only("namespace", "", "ConfigMap"))},
-	{name: "a synced Secret is not read back", route: route.WriteTokenSecret, both: tenant + rootToken + teamProject(anywhere, only("namespace", "", "Secret")),
-		works: inOps("get secrets new"), assumed: true},
+	{name: "a synced Secret is not read back", route: route.WriteTokenSecret, assumed: true,
+		both:  tenant + appAdmin + tokenSecret("app$/admin-token", "admin", "") + teamProject(toApp, only("namespace", "", "Secret")),
+		works: inApp("get secrets new")},
 	{name: "ClusterRoles alone are enough", route: route.Escalate, both: tenant,
 		works: teamProject(toApp, onlyServices, only("cluster", "*", "ClusterRole")), blocked: teamProject(toApp, onlyServices, only("cluster", "*", "StorageClass"))},
 	{name: "a ClusterRole by name must be one that is bound", route: route.Escalate,
@@ -132,5 +139,20 @@ var argoPairs = []pair{
 		works: inOps("patch configmaps argocd-rbac-cm"), blocked: inOps("patch configmaps argocd-tls-certs-cm") + inApp("patch configmaps")},
 	{name: "Argo CD's login is in a ConfigMap", route: route.Applier, assumed: true, both: argoCD,
 		works: inOps("update configmaps argocd-cm"), blocked: inOps("create configmaps")},
+	{name: "Argo CD's password is in a Secret", route: route.Applier, assumed: true, both: argoCD,
+		works: inOps("update secrets argocd-secret"), blocked: inOps("update secrets argocd-redis") + inApp("update secrets")},
+	{name: "an unknown name may be this cluster's", route: route.Applier, assumed: true, both: tenant,
+		works:   teamProject(anyKind, `destinations: [{name: prod, namespace: "*"}]`),
+		blocked: teamProject(anyKind, `destinations: [{name: prod, server: "https://far.example.com", namespace: "*"}]`)},
+	{name: "an unknown name keeps to its namespaces", route: route.RunPod, assumed: true, both: tenant,
+		works: teamProject(`destinations: [{name: "prod-*", namespace: ops$}]`, onlyPods), blocked: teamProject(`destinations: [{name: "prod-*", namespace: app$}]`, onlyPods)},
+	{name: "this cluster has other addresses", route: route.Applier, assumed: true, both: tenant,
+		works:   teamProject(anyKind, `destinations: [{server: "https://kubernetes.default.svc.cluster.local:443", namespace: "*"}]`),
+		blocked: teamProject(anyKind, `destinations: [{server: "https://kubernetes.example.com", namespace: "*"}]`)},
+	{name: "a generator sends out a Secret", route: route.ReadTokenSecret, assumed: true, both: rootToken + inOps("create "+applicationSets),
+		works: generating(), blocked: generating("--token-ref-strict-mode")},
+	{name: "a generator keeps to Argo CD's namespace", route: route.ReadTokenSecret, assumed: true,
+		both:  generating() + rootToken + appAdmin + tokenSecret("app$/admin-token", "admin", ""),
+		works: inOps("patch " + applicationSets), blocked: inApp("create,patch " + applicationSets)},
 	{name: "Argo CD's flags are in a ConfigMap", route: route.Applier, assumed: true, both: inOps("update configmaps argocd-cmd-params-cm"), works: argoCD},
 }

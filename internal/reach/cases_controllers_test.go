@@ -56,14 +56,21 @@ const (
 	monitors        = "servicemonitors.monitoring.coreos.com"
 	stores          = "secretstores.external-secrets.io"
 	externalSecrets = "externalsecrets.external-secrets.io"
+	pushSecrets     = "pushsecrets.external-secrets.io"
+	uncheckedStores = "--enable-secret-store-reconciler=false"
+	serviceVersions = "clusterserviceversions.operators.coreos.com"
+	plans           = "installplans.operators.coreos.com"
+	groups          = "operatorgroups.operators.coreos.com"
 	helmCharts      = "helmcharts.helm.cattle.io"
 	subscriptions   = "subscriptions.operators.coreos.com"
 	everyMonitor    = "serviceMonitorSelector: {}, serviceMonitorNamespaceSelector: {}"
 )
 
 var (
-	olm        = workload("Deployment", "ops$/catalog-operator", podSpec("root", confined))
-	restricted = setting("workflow-controller-configmap", "workflowRestrictions", "templateReferencing: Strict")
+	olm         = workload("Deployment", "ops$/catalog-operator", podSpec("root", confined))
+	olmOperator = workload("Deployment", "ops$/olm-operator", podSpec("root", confined))
+	appAdmin    = account("app$/admin", "") + bind("sa:app$/admin", "", "ClusterRole", "cluster-admin")
+	restricted  = setting("workflow-controller-configmap", "workflowRestrictions", "templateReferencing: Strict")
 )
 
 var controllerPairs = slices.Concat(workloadControllerPairs, kyvernoPairs, monitoringPairs, secretControllerPairs, installerPairs)
@@ -80,6 +87,21 @@ var workloadControllerPairs = []pair{
 	{name: "an own template passes the restrictions", route: route.RunPod, both: controller(workflowsImage) + restricted,
 		works:   inOps("create workflowtemplates.argoproj.io,workflows.argoproj.io"),
 		blocked: inOps("create workflowtemplates.argoproj.io") + inApp("create workflows.argoproj.io")},
+	{name: "a Workflow is changed", route: route.RunPod, assumed: true, both: controller(workflowsImage),
+		works: inOps("patch workflows.argoproj.io"), blocked: inApp("patch workflows.argoproj.io")},
+	{name: "the restrictions may be in one document", route: route.RunPod, assumed: true, works: inOps("create workflows.argoproj.io"),
+		both: controller(workflowsImage) + setting("workflow-controller-configmap", "config", "parallelism: 3\nworkflowRestrictions: {templateReferencing: Strict}")},
+	{name: "a broken document restricts nothing", route: route.RunPod, works: inOps("create workflows.argoproj.io"),
+		both: controller(workflowsImage) + setting("workflow-controller-configmap", "config", "workflowRestrictions: [")},
+	{name: "a flag names the ConfigMap with the restrictions", route: route.RunPod, assumed: true, works: inOps("create workflows.argoproj.io"),
+		both: controller(workflowsImage, "--configmap", "ci-workflow-controller-configmap") +
+			setting("ci-workflow-controller-configmap", "config", "workflowRestrictions: {templateReferencing: Strict}")},
+	{name: "restrictions in a ConfigMap that is not read", route: route.RunPod, works: inOps("create workflows.argoproj.io"),
+		both: controller(workflowsImage, "--configmap=other") + restricted},
+	{name: "an Experiment is changed", route: route.RunPod, assumed: true, both: controller(rolloutsImage),
+		works: inOps("patch experiments.argoproj.io"), blocked: inApp("patch experiments.argoproj.io")},
+	{name: "an AnalysisRun is changed", route: route.RunPod, assumed: true, both: controller(rolloutsImage),
+		works: inOps("update analysisruns.argoproj.io"), blocked: inApp("update analysisruns.argoproj.io")},
 	{name: "a Rollout runs pods", route: route.RunPod, both: inOps("create rollouts.argoproj.io"),
 		works: limited(rolloutsImage, "create replicasets.apps"), blocked: limited(rolloutsImage, "create jobs.batch")},
 	{name: "a Rollout in the files is changed", route: route.RunPod,
@@ -97,12 +119,21 @@ var workloadControllerPairs = []pair{
 		works: inApp("create scaledobjects.keda.sh"), blocked: inOps("create scaledobjects.keda.sh")},
 	{name: "a TriggerAuthentication is changed", route: route.Applier, assumed: true, both: inApp("patch triggerauthentications.keda.sh"),
 		works: controller(kedaImage), blocked: withVariable(kedaImage, "main", "WATCH_NAMESPACE", "ops$")},
+	{name: "KEDA's token reads Secrets", route: route.ReadTokenSecret, assumed: true,
+		both:  limited(kedaImage, "get secrets") + rootToken + inOps("create scaledobjects.keda.sh"),
+		works: inOps("create triggerauthentications.keda.sh")},
+	{name: "a Velero backup is changed", route: route.EnterPod, assumed: true, both: controller(veleroImage) + rootPod,
+		works: inOps("patch backups.velero.io"), blocked: inApp("patch backups.velero.io")},
 	{name: "a Velero backup has hooks", route: route.EnterPod, both: controller(veleroImage) + rootPod,
 		works: inOps("create backups.velero.io"), blocked: inApp("create backups.velero.io,schedules.velero.io")},
 }
 
 func kyverno(image string) string {
 	return limited(image, "create mutatingwebhookconfigurations.admissionregistration.k8s.io")
+}
+
+func kyvernoReading(configMap string) string {
+	return workload("Deployment", "ops$/kyverno-admission-controller", podSpec("plain", "env: [{name: INIT_CONFIG, value: "+configMap+"}]"))
 }
 
 var kyvernoPairs = []pair{
@@ -116,6 +147,11 @@ var kyvernoPairs = []pair{
 		works: setting("kyverno", "resourceFilters", "[Pod,app$,*] [*,app$,*] [*/*, app$, *]"), blocked: setting("kyverno", "resourceFilters", "[*/*,app$,*]")},
 	{name: "a filter for pods keeps them unchanged", route: route.RunPod, assumed: true, both: limited(kyvernoImage, "get namespaces") + inOps("create "+policies),
 		blocked: setting("kyverno", "resourceFilters", "[Pod,ops$,*]")},
+	{name: "a variable names the ConfigMap with the filters", route: route.RunPod, assumed: true,
+		both:  inOps("create "+policies) + setting("kyverno", "resourceFilters", "[*/*,ops$,*]"),
+		works: kyvernoReading("policy-settings"), blocked: kyvernoReading("kyverno")},
+	{name: "a chart renames the ConfigMap with the filters", route: route.RunPod, assumed: true, both: inOps("create "+policies) + kyvernoReading("prod-kyverno"),
+		works: setting("kyverno", "resourceFilters", "[*/*,ops$,*]"), blocked: setting("prod-kyverno", "resourceFilters", "[*/*,ops$,*]")},
 	{name: "a prerelease lacks the fix", route: route.Applier, assumed: true, both: inApp("create " + policies),
 		works: kyverno("example.com/kyverno/kyverno:v1.17.2-rc.1"), blocked: kyverno("example.com/kyverno/kyverno:v1.17.2-ubi")},
 	{name: "a ClusterPolicy acts as the controller", route: route.Applier, both: controller(kyvernoImage),
@@ -180,6 +216,17 @@ var secretControllerPairs = []pair{
 		works: inOps("create " + stores), blocked: inApp("create " + stores)},
 	{name: "a ClusterSecretStore names any account", route: route.MintToken, assumed: true, both: everywhere("create cluster" + stores),
 		works: controller(secretsImage), blocked: controller(secretsImage, "--enable-cluster-store-reconciler=false")},
+	{name: "a SecretStore must be checked", route: route.MintToken, assumed: true, both: inOps("create " + stores),
+		works: controller(secretsImage), blocked: controller(secretsImage, uncheckedStores)},
+	{name: "a PushSecret uses an unchecked store", route: route.MintToken, assumed: true, both: inOps("create " + stores + "," + pushSecrets),
+		works: controller(secretsImage, uncheckedStores), blocked: controller(secretsImage, uncheckedStores, "--enable-push-secret-reconciler=false")},
+	{name: "a PushSecret uses an unchecked cluster store", route: route.MintToken, assumed: true,
+		both:  controller(secretsImage, "--enable-cluster-store-reconciler=false") + everywhere("create cluster"+stores),
+		works: inApp("create " + pushSecrets)},
+	{name: "an ExternalSecret uses an unchecked store", route: route.MintToken, assumed: true, both: inOps("create " + stores + "," + externalSecrets),
+		works: controller(secretsImage+":v2.9.0", uncheckedStores, "--enable-flood-gate=false"), blocked: controller(secretsImage+":v2.9.0", uncheckedStores)},
+	{name: "an unchecked store is changed", route: route.MintToken, assumed: true, both: controller(secretsImage, uncheckedStores),
+		works: inOps("patch " + stores), blocked: inApp("patch " + stores)},
 	{name: "an older ExternalSecret makes a token Secret", route: route.WriteTokenSecret, both: inOps("create "+externalSecrets, "get secrets"),
 		works: controller(secretsImage + ":v0.19.2"), blocked: controller(secretsImage + ":v2.9.0")},
 	{name: "the token Secret must be read too", route: route.WriteTokenSecret, both: controller(secretsImage+":v0.19.2") + inOps("create "+externalSecrets),
@@ -217,6 +264,8 @@ var installerPairs = []pair{
 		works: controller("example.com/crossplane-contrib/provider-helm:v1"), blocked: limited("example.com/crossplane-contrib/provider-helm:v1", "get services")},
 	{name: "a Velero restore", route: route.Applier, assumed: true, both: inOps("create restores.velero.io"),
 		works: controller(veleroImage, "server"), blocked: controller(veleroImage, "server", "--namespace", "app$")},
+	{name: "a Velero restore is changed", route: route.Applier, assumed: true, both: controller(veleroImage),
+		works: inOps("update restores.velero.io"), blocked: inApp("update restores.velero.io")},
 	{name: "Velero's variable names its namespace", route: route.Applier, assumed: true, both: inApp("create restores.velero.io"),
 		works:   controller(veleroImage, "server", "--namespace=app$"),
 		blocked: veleroFrom("fieldRef: {fieldPath: metadata.namespace}")},
@@ -232,7 +281,17 @@ var installerPairs = []pair{
 		works: operatorGroup(""), blocked: operatorGroup("serviceAccountName: actor")},
 	{name: "OLM needs an OperatorGroup", route: route.Applier, assumed: true, both: olm + inApp("create "+subscriptions), works: operatorGroup("")},
 	{name: "an OperatorGroup is changed", route: route.Applier, assumed: true, both: olm + inApp("create "+subscriptions) + operatorGroup("serviceAccountName: actor"),
-		works: inApp("patch operatorgroups.operators.coreos.com")},
+		works: inApp("patch " + groups)},
+	{name: "an InstallPlan's status has its manifests", route: route.Applier, assumed: true, both: olm + operatorGroup(""),
+		works: inApp("update " + plans + "/status"), blocked: inApp("create,update,delete "+plans, "create,delete "+plans+"/status")},
+	{name: "an InstallPlan is applied as its group's account", route: route.Applier, assumed: true,
+		both: olm + inApp("patch "+plans+"/status") + operatorGroup("serviceAccountName: actor"), works: inApp("patch " + groups)},
+	{name: "a ClusterServiceVersion runs pods", route: route.RunPod, both: olmOperator + appAdmin + inApp("create "+serviceVersions),
+		works: operatorGroup(""), blocked: operatorGroup("serviceAccountName: actor")},
+	{name: "a ClusterServiceVersion needs an OperatorGroup", route: route.RunPod, both: olmOperator + appAdmin + inApp("create "+serviceVersions),
+		works: inApp("create " + groups)},
+	{name: "a ClusterServiceVersion has webhooks", route: route.RunPod, assumed: true, both: inApp("create " + serviceVersions + "," + groups),
+		works: olmOperator, blocked: workload("Deployment", "ops$/olm-operator", podSpec("root", "args: [--watchedNamespaces, ops$]"))},
 	{name: "OLM v1 installs an extension", route: route.Applier, assumed: true, both: controller("example.com/operator-framework/operator-controller:v1"),
 		works: everywhere("create clusterextensions.olm.operatorframework.io"), blocked: everywhere("create clustercatalogs.olm.operatorframework.io")},
 	{name: "an RBACDefinition binds any role", route: route.Applier, both: limited("example.com/reactiveops/rbac-manager:v1", "* *"+rbacAPI),

@@ -31,6 +31,21 @@ func audienceGrant(where, audience, account string) string {
 		`rules: [{verbs: [%s], apiGroups: [""], resources: [%q], resourceNames: [%s]}]`, asksAudience, audience, account)) + bind("node:n1$", where, "ClusterRole", name)
 }
 
+const claimsData = `"persistentVolumeClaim": {"claimName": "data"}`
+
+func rootPodWith(volume string) string {
+	return pod("ops$/root", podSpec("root", confined, onN1, noToken, `"volumes": [{"name": "v", `+volume+`}]`))
+}
+
+func csiDriver(audience string) string {
+	return object("storage.k8s.io/v1", "CSIDriver", "disks$", fmt.Sprintf("spec: {tokenRequests: [{audience: %q}]}", audience))
+}
+
+func dataVolume(driver string) string {
+	return object("v1", "PersistentVolume", "data$",
+		"spec: {capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], claimRef: {namespace: ops$, name: data}, csi: {volumeHandle: data, driver: "+driver+"}}")
+}
+
 func mounting(hostPath string, more ...string) string {
 	return podSpec("actor", `"stdin": false`, append(more, fmt.Sprintf(`"volumes": [{"name": "host", "hostPath": {"path": %q}}]`, hostPath))...)
 }
@@ -76,6 +91,14 @@ var hostPairs = []pair{
 		both: becomesN1 + tokenlessRootPod, works: audienceGrant("", apiAudience, ""), blocked: audienceGrant("", "vault", "")},
 	{name: "a grant of the empty audience", route: route.KubeletToken, steps: mintsAsKubelet,
 		both: becomesN1 + tokenlessRootPod, works: audienceGrant("", "", ""), blocked: audienceGrant("", "vault", "")},
+	{name: "a CSI driver asks for the API server's audience", route: route.KubeletToken, steps: mintsForAPIAudience,
+		both: becomesN1 + rootPodWith(`"csi": {"driver": "disks$"}`), works: csiDriver(apiAudience), blocked: csiDriver("vault")},
+	{name: "a CSI driver asks for the empty audience", route: route.KubeletToken, steps: mintsAsKubelet,
+		both: becomesN1 + csiDriver(""), works: rootPodWith(`"csi": {"driver": "disks$"}`), blocked: rootPodWith(`"csi": {"driver": "other"}`)},
+	{name: "a claim's volume has a CSI driver", route: route.KubeletToken, both: becomesN1 + csiDriver("") + rootPodWith(claimsData),
+		works: dataVolume("disks$"), blocked: dataVolume("other")},
+	{name: "a claim's volume may be unknown", route: route.KubeletToken, assumed: true, both: becomesN1 + rootPodWith(claimsData),
+		works: csiDriver(""), blocked: csiDriver("vault")},
 	{name: "one node's audience grant, for a workload that may come", route: route.KubeletToken, assumed: true,
 		both: becomesN1 + workload("Deployment", "ops$/web", podSpec("root", confined, noToken)), works: audienceGrant("", "*", "root")},
 

@@ -79,29 +79,33 @@ func TestUnknownControllers(t *testing.T) {
 		world string
 		want  int
 	}{
-		"a controller with a path":              {strong + writes, 1},
-		"a controller that reads Secrets":       {limited(image, "watch "+widgets, "get secrets") + writes, 1},
-		"a role for the whole group":            {limited(image, "* *.example.com", "create pods") + writes, 1},
-		"a cluster-admin workload":              {controller(image) + crd("Namespaced") + writes, 1},
-		"several resources and authors":         {limited(image, "watch "+widgets+",bolts.example.com", "create pods") + inApp("patch *.example.com") + grant("user:dana", "", "update "+widgets), 1},
-		"a member of a group":                   {strong + grant("group:system:serviceaccounts", "app$", "create "+widgets), 1},
-		"through another account":               {strong + becomesPlain + grant(plain, "ops$", "create "+widgets), 1},
-		"what a record leaves open":             {limited(secretsImage+":v2.9.0", "watch "+externalSecrets, "get secrets") + inApp("create "+externalSecrets), 1},
-		"a known controller, not recognised":    {limited(image, "watch "+policies, "create pods") + inApp("create "+policies), 1},
-		"a controller that is no stronger":      {limited(image, "watch "+widgets, "get services") + writes, 0},
-		"an author who is as strong":            {limited(image, "watch "+widgets, "get secrets") + writes + everywhere("get secrets"), 0},
-		"an author who has a path":              {strong + writes + inOps("create pods"), 0},
-		"a reader":                              {strong + inApp("get,list,watch,delete "+widgets, "update "+widgets+"/status"), 0},
-		"another namespace":                     {grant(plain, "ops$", "watch "+widgets, "create pods") + writes, 0},
-		"a cluster-scoped kind in a namespace":  {strong + crd("Cluster") + writes, 0},
-		"a kind that the cluster lacks":         {strong + snapshotOf("v1.37.0", "") + writes, 0},
-		"a cluster-admin with no workload":      {crd("Namespaced") + writes, 0},
-		"a described resource":                  {limited(kedaImage, "watch *.keda.sh", "get secrets") + inApp("create scaledjobs.keda.sh"), 0},
-		"a ScaledObject":                        {limited(kedaImage, "watch *.keda.sh", "get secrets") + inApp("create scaledobjects.keda.sh"), 1},
-		"a cluster-admin workload and no CRD":   {controller(image) + writes, 1},
-		"a cluster-admin beside a reader":       {controller(image) + crd("Namespaced") + writes + limited("example.com/viewer", "watch "+widgets), 1},
-		"an author who watches too":             {controller(image) + crd("Namespaced") + inApp("* "+widgets), 1},
-		"an account that has the role for view": {role("more, labels: {rbac.authorization.k8s.io/aggregate-to-view: 'true'}", "watch "+widgets) + bind(plain, "", "ClusterRole", "edit") + writes, 0},
+		"a controller with a path":               {strong + writes, 1},
+		"a controller that reads Secrets":        {limited(image, "watch "+widgets, "get secrets") + writes, 1},
+		"a role for the whole group":             {limited(image, "* *.example.com", "create pods") + writes, 1},
+		"a cluster-admin workload":               {controller(image) + crd("Namespaced") + writes, 1},
+		"several resources and authors":          {limited(image, "watch "+widgets+",bolts.example.com", "create pods") + inApp("patch *.example.com") + grant("user:dana", "", "update "+widgets), 1},
+		"a member of a group":                    {strong + grant("group:system:serviceaccounts", "app$", "create "+widgets), 1},
+		"through another account":                {strong + becomesPlain + grant(plain, "ops$", "create "+widgets), 1},
+		"what a record leaves open":              {limited(secretsImage+":v2.9.0", "watch "+externalSecrets, "get secrets") + inApp("create "+externalSecrets), 1},
+		"a known controller, not recognised":     {limited(image, "watch "+policies, "create pods") + inApp("create "+policies), 1},
+		"a controller that is no stronger":       {limited(image, "watch "+widgets, "get services") + writes, 0},
+		"an author who is as strong":             {limited(image, "watch "+widgets, "get secrets") + writes + everywhere("get secrets"), 0},
+		"an author who has a path":               {strong + writes + inOps("create pods"), 0},
+		"a reader":                               {strong + inApp("get,list,watch,delete "+widgets, "update "+widgets+"/status"), 0},
+		"another namespace":                      {grant(plain, "ops$", "watch "+widgets, "create pods") + writes, 0},
+		"a cluster-scoped kind in a namespace":   {strong + crd("Cluster") + writes, 0},
+		"a kind that the cluster lacks":          {strong + snapshotOf("v1.37.0", "") + writes, 0},
+		"a cluster-admin with no workload":       {crd("Namespaced") + writes, 0},
+		"a described resource":                   {limited(kedaImage, "watch *.keda.sh", "get secrets") + inApp("create scaledjobs.keda.sh"), 0},
+		"a ScaledObject":                         {limited(kedaImage, "watch *.keda.sh", "get secrets") + inApp("create scaledobjects.keda.sh"), 1},
+		"a recorded cluster-admin, in its group": {controller(veleroImage) + inOps("create podvolumerestores.velero.io"), 1},
+		"a recorded cluster-admin, elsewhere":    {controller(veleroImage) + crd("Namespaced") + writes, 0},
+		"an InstallPlan":                         {olm + inApp("create "+plans), 1},
+		"a ClusterServiceVersion with no group":  {olmOperator + inApp("create "+serviceVersions), 1},
+		"a cluster-admin workload and no CRD":    {controller(image) + writes, 1},
+		"a cluster-admin beside a reader":        {controller(image) + crd("Namespaced") + writes + limited("example.com/viewer", "watch "+widgets), 1},
+		"an author who watches too":              {controller(image) + crd("Namespaced") + inApp("* "+widgets), 1},
+		"an account that has the role for view":  {role("more, labels: {rbac.authorization.k8s.io/aggregate-to-view: 'true'}", "watch "+widgets) + bind(plain, "", "ClusterRole", "edit") + writes, 0},
 	} {
 		graph := graphOf(t, base+test.world)
 		for _, gaps := range [][]diag.Gap{graph.Gaps(reach.ClusterAdmin), graph.GapsFrom(subject(actor), reach.ClusterAdmin)} {
@@ -135,5 +139,12 @@ func TestARecordClosesTheGap(t *testing.T) {
 	with, without := reach.New(a, reach.Options{Operators: operators}), reach.New(a, reach.Options{})
 	if got := with.Gaps(reach.ClusterAdmin); len(got) != 0 || len(without.Gaps(reach.ClusterAdmin)) != 1 {
 		t.Errorf("with the record, got %v", got)
+	}
+}
+
+func TestSourcesAddNoComplaint(t *testing.T) {
+	s := server{}.authorizer(parse(t, gitRepository("fleet")+gitRepository("fleet")+gitRepository("{{ name }}"))).Snapshot
+	if len(s.Warnings) != 0 || len(s.Customs) != 1 {
+		t.Errorf("got the warnings %v and %d sources", s.Warnings, len(s.Customs))
 	}
 }

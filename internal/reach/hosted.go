@@ -13,6 +13,8 @@ import (
 var (
 	hostsPod = &move{route: route.KubeletToken, clause: "request a token for {to}, because {pod} runs on the node"}
 
+	hostsDriverPod = &move{route: route.KubeletToken, clause: "request a token for {to}, because {pod} runs on the node and its CSI driver asks for one"}
+
 	// choosingAudience is the ability that a kubelet uses for a pod without a token for the API server.
 	choosingAudience = &ability{requests: []rbac.Request{{Verb: rbac.VerbTokenAudience, Resource: rbac.Wildcard}}}
 )
@@ -89,6 +91,9 @@ func (b *builder) linkHostedAccount(k kubelet, w *snapshot.Workload) {
 	default:
 		if mounts {
 			link(hostsPod.assuming(assumption))
+		}
+		for _, assumption := range b.tokenDrivers.assumptions(w) {
+			link(hostsDriverPod.assuming(assumption))
 		}
 		if how := b.choosesAudience(k, w.Subject()); how != nil {
 			link(how)

@@ -1,11 +1,8 @@
 package reach
 
 import (
-	"slices"
 	"strings"
 
-	"leastwise/internal/diag"
-	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
 
@@ -32,7 +29,7 @@ func (t *abilities) addObjectWriting(kinds []ObjectKind, writing *ability) *abil
 		if kind.Editable || onlyExisting {
 			t.register(ability{requests: requests(write, kind.Resource), only: kind.Names, clusterWide: kind.ClusterScoped, linkGains: changes(changesObject)})
 		}
-		if onlyExisting {
+		if onlyExisting && !strings.Contains(kind.Resource, "/") {
 			t.addReplacing(kind, changes(replacesObject))
 		}
 	}
@@ -68,45 +65,17 @@ func (b *builder) changeObjects(from vertex, kind ObjectKind, covered scope, wri
 			b.link(from, b.capability(writing, scope{namespace: last}), how.about(object.Title()))
 		}
 	}
-	for _, object := range within(b.objectsOf(kind), covered.namespace, snapshot.InNamespace) {
+	for _, object := range within(b.customs.objectsOf(kind), covered.namespace, snapshot.InNamespace) {
 		change(&object.Meta)
 	}
-	if b.knowsAll(kind, covered.namespace) {
+	if b.customs.knowsAll(kind, covered.namespace) {
 		return
 	}
-	group, _ := rbac.ParseTarget(kind.Resource)
+	group := kind.group()
 	for _, w := range within(b.pods.templates, covered.namespace, snapshot.InNamespace) {
 		if w.Kind == kind.Kind && w.Group == group {
 			change(&w.Meta)
 		}
 	}
 	b.link(from, b.capability(writing, anyOfThem), how.about(withArticle(kind.Kind)).assuming("such an object exists"))
-}
-
-// objectsOf returns the objects of a kind that the input has, sorted.
-func (b *builder) objectsOf(kind ObjectKind) []*snapshot.Custom {
-	objects, found := b.customs[kind.Resource]
-	if !found {
-		objects = slices.DeleteFunc(slices.Clone(b.snapshot.Customs), func(object *snapshot.Custom) bool { return !kind.describes(object) })
-		b.customs[kind.Resource] = objects
-	}
-	return objects
-}
-
-// knowsAll reports whether objectsOf has every object of a kind in a namespace, or in all for "".
-func (b *builder) knowsAll(kind ObjectKind, namespace string) bool {
-	i := slices.IndexFunc(snapshot.CustomKinds, func(k snapshot.CustomKind) bool { return k.Resource+"."+k.Group == kind.Resource })
-	if i < 0 {
-		return false
-	}
-	kept := snapshot.CustomKinds[i]
-	if !kept.Optional {
-		return true // If these cannot be listed, the whole answer is incomplete.
-	}
-	unlisted := slices.ContainsFunc(b.snapshot.Gaps, func(gap diag.Gap) bool {
-		return gap.Resource == kept.Resource && (namespace == "" || fits(gap.Namespace, namespace))
-	})
-	// An older snapshot has none of them, and does not say so.
-	_, served := b.snapshot.Catalog.Lookup(kept.Group, kept.Resource)
-	return !unlisted && (b.snapshot.Cluster == nil || !served || len(b.objectsOf(kind)) > 0)
 }

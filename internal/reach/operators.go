@@ -1,6 +1,9 @@
 package reach
 
 import (
+	"cmp"
+	"slices"
+
 	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
@@ -39,6 +42,13 @@ func (o *Operator) allActions() []*Action {
 		all = append(all, &o.Actions[i])
 	}
 	return all
+}
+
+// hasGroup reports whether some of the operator's objects are in an API group.
+func (o *Operator) hasGroup(group string) bool {
+	return slices.ContainsFunc(o.allActions(), func(action *Action) bool {
+		return slices.ContainsFunc(action.Objects, func(kind ObjectKind) bool { return kind.group() == group })
+	})
 }
 
 // Recognition picks out an Operator's workload. Any one of Images, Names and Labels is enough.
@@ -96,18 +106,23 @@ type Action struct {
 type ConfigMapKey struct {
 	ConfigMap string `yaml:"configMap"`
 	Key       string `yaml:"key"`
+	// NameFlag and NameVariable can give the controller a ConfigMap of another name.
+	NameFlag     string `yaml:"nameFlag"`
+	NameVariable string `yaml:"nameVariable"`
 }
 
-func (k ConfigMapKey) in(s *snapshot.Snapshot, namespace string) string {
-	if found := s.ConfigMap(namespace, k.ConfigMap); found != nil {
-		return found.Data[k.Key]
+// setting returns a value from the ConfigMap that the controller reads, or "" if the input lacks it.
+func (x *Applier) setting(s *snapshot.Snapshot, k ConfigMapKey) (string, *snapshot.ConfigMap) {
+	name := cmp.Or(x.flags.value(k.NameFlag), x.container.ConfigMapNames[k.NameVariable], k.ConfigMap)
+	if found := s.ConfigMap(x.Workload.Namespace, name); found != nil {
+		return found.Data[k.Key], found
 	}
-	return ""
+	return "", nil
 }
 
 // ObjectKind is a kind of object that an Operator acts on.
 type ObjectKind struct {
-	// Resource is written resource.group.
+	// Resource is written resource.group, or resource.group/subresource.
 	Resource string `yaml:"resource"`
 	Kind     string `yaml:"kind"`
 	// Editable is set where changing an existing object is as good as creating one.
@@ -125,6 +140,8 @@ type ObjectKind struct {
 	// GeneratedFrom is a reference to another source. An applied object that has it gets a source of this
 	// kind from the controller, in the namespace of that reference, with the name NAMESPACE-NAME.
 	GeneratedFrom string `yaml:"generatedFrom"`
+	// IncludeField is where a source names others of its kind and namespace, whose files it adds to its own.
+	IncludeField string `yaml:"includeField"`
 }
 
 // Titles returns the kind, or each of its named objects.
@@ -135,9 +152,13 @@ func (k ObjectKind) Titles() []string {
 	return lists.Map(k.Names, func(name string) string { return k.Kind + " " + name })
 }
 
-func (k ObjectKind) describes(object *snapshot.Custom) bool {
+func (k ObjectKind) group() string {
 	group, _ := rbac.ParseTarget(k.Resource)
-	return object.Kind == k.Kind && object.Group == group
+	return group
+}
+
+func (k ObjectKind) describes(object *snapshot.Custom) bool {
+	return object.Kind == k.Kind && object.Group == k.group()
 }
 
 // Through describes the existing objects that pick up an author's object.

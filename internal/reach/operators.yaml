@@ -33,7 +33,7 @@ operators:
   actions:
   - acts: supplies-manifests
     objects:
-    - &git {resource: gitrepositories.source.toolkit.fluxcd.io, kind: GitRepository}
+    - &git {resource: gitrepositories.source.toolkit.fluxcd.io, kind: GitRepository, includeField: spec.include.repository.name}
     - &oci {resource: ocirepositories.source.toolkit.fluxcd.io, kind: OCIRepository}
     - &bucket {resource: buckets.source.toolkit.fluxcd.io, kind: Bucket}
     - &artifact {resource: externalartifacts.source.toolkit.fluxcd.io, kind: ExternalArtifact}
@@ -86,11 +86,30 @@ operators:
   - acts: creates-objects
     objects: [{resource: configmaps, kind: ConfigMap, names: [argocd-cm]}]
     watches: {own: true}
-    assuming: the subject can connect to Argo CD's API server
+    assuming: &argo-server the subject can connect to Argo CD's API server
+  # It has the administrator's password, and the key that signs sessions.
+  - acts: creates-objects
+    objects: [{resource: secrets, kind: Secret, names: [argocd-secret]}]
+    watches: {own: true}
+    assuming: *argo-server
   - acts: creates-objects
     objects: [{resource: configmaps, kind: ConfigMap, names: [argocd-cmd-params-cm]}]
     watches: {own: true}
     assuming: the subject can connect to Argo CD's API server, and that server restarts
+
+- name: argocd-applicationset-controller
+  product: Argo CD
+  sourceRead: v3.5.1
+  recognise:
+    names: [argocd-applicationset-controller]
+  actions:
+  # A generator sends the Secret that it names to its own address. The controller does not start with
+  # other namespaces unless those addresses are limited.
+  - acts: reads-secrets
+    objects: [{resource: applicationsets.argoproj.io, kind: ApplicationSet, editable: true}]
+    watches: {own: true}
+    offWith: token-ref-strict-mode=true
+    assuming: Argo CD's settings allow the generator, and the controller can connect to a server of the subject
 
 - name: workflow-controller
   product: Argo Workflows
@@ -99,13 +118,14 @@ operators:
     images: [argoproj/workflow-controller, argo-workflow-controller, argo-workflowcontroller]
     names: [workflow-controller]
   acts: runs-pods
+  # A Workflow has no status subresource, so whoever changes one can also start it again.
   objects: &workflows
-  - {resource: workflows.argoproj.io, kind: Workflow}
+  - {resource: workflows.argoproj.io, kind: Workflow, editable: true}
   - {resource: cronworkflows.argoproj.io, kind: CronWorkflow, editable: true}
   flags:
     ownNamespace: namespaced=true
     namespace: managed-namespace
-  restrictedBy: {configMap: workflow-controller-configmap, key: workflowRestrictions}
+  restrictedBy: {configMap: workflow-controller-configmap, nameFlag: configmap, key: workflowRestrictions}
   actions:
   # The restrictions allow any workflow that refers to a template.
   - acts: runs-pods
@@ -126,6 +146,7 @@ operators:
     images: [tektoncd/pipeline/cmd/controller, tektoncd/pipeline/controller]
     names: [tekton-pipelines-controller]
   acts: runs-pods
+  # Its webhook refuses a change to the spec of a run.
   objects:
   - {resource: taskruns.tekton.dev, kind: TaskRun}
   - {resource: pipelineruns.tekton.dev, kind: PipelineRun}
@@ -154,10 +175,10 @@ operators:
     creates: replicasets.apps
     objects:
     - {resource: rollouts.argoproj.io, kind: Rollout, editable: true}
-    - {resource: experiments.argoproj.io, kind: Experiment}
+    - {resource: experiments.argoproj.io, kind: Experiment, editable: true}
   - acts: runs-pods
     creates: jobs.batch
-    objects: [{resource: analysisruns.argoproj.io, kind: AnalysisRun}]
+    objects: [{resource: analysisruns.argoproj.io, kind: AnalysisRun, editable: true}]
   - acts: runs-pods
     creates: jobs.batch
     objects:
@@ -177,7 +198,7 @@ operators:
     - &policy {resource: policies.kyverno.io, kind: Policy, editable: true}
     - &namespaced-mutating {resource: namespacedmutatingpolicies.policies.kyverno.io, kind: NamespacedMutatingPolicy, editable: true}
     watches:
-      exceptIn: {configMap: kyverno, key: resourceFilters, pattern: '\[(?:\*/\*|\*|Pod),([^,\]]+),\*\]'}
+      exceptIn: {configMap: kyverno, nameVariable: INIT_CONFIG, key: resourceFilters, pattern: '\[(?:\*/\*|\*|Pod),([^,\]]+),\*\]'}
   # A policy of any type can send GET and POST requests to the API server as the controller.
   - acts: creates-objects
     objects:
@@ -189,7 +210,7 @@ operators:
     objects: [*policy]
     # A filter is for the request that triggers a rule, and any kind or subresource can be the trigger.
     watches: &unfiltered
-      exceptIn: {configMap: kyverno, key: resourceFilters, pattern: '\[\*/\*,([^,\]]+),\*\]'}
+      exceptIn: {configMap: kyverno, nameVariable: INIT_CONFIG, key: resourceFilters, pattern: '\[\*/\*,([^,\]]+),\*\]'}
   - acts: reads-secrets
     objects: [*policy]
     watches: *unfiltered
@@ -315,23 +336,46 @@ operators:
     namespace: namespace
   actions:
   # To check a store, it sends the credential that the store names to the store's server.
-  - acts: requests-tokens
+  - &checks-store
+    acts: requests-tokens
     objects: &stores [{resource: secretstores.external-secrets.io, kind: SecretStore, editable: true}]
+    offWith: &unchecked-stores enable-secret-store-reconciler=false
     assuming: *connects
-  - acts: reads-secrets
-    objects: *stores
-    assuming: *connects
-  - acts: requests-tokens
+  - {<<: *checks-store, acts: reads-secrets}
+  - &checks-cluster-store
+    acts: requests-tokens
     objects: &cluster-stores [{resource: clustersecretstores.external-secrets.io, kind: ClusterSecretStore, editable: true, clusterScoped: true}]
-    offWith: enable-cluster-store-reconciler=false
+    offWith: &unchecked-cluster-stores enable-cluster-store-reconciler=false
     assuming: *connects
-  - acts: reads-secrets
-    objects: *cluster-stores
-    offWith: enable-cluster-store-reconciler=false
+  - {<<: *checks-cluster-store, acts: reads-secrets}
+  # It also sends that credential to use a store that it does not check. A PushSecret can use any such store.
+  - &pushes
+    acts: requests-tokens
+    objects: *stores
+    with: [{resource: pushsecrets.external-secrets.io, kind: PushSecret, editable: true}]
+    onlyWith: *unchecked-stores
+    offWith: enable-push-secret-reconciler=false
     assuming: *connects
+  - {<<: *pushes, acts: reads-secrets}
+  - &pushes-to-cluster-store {<<: *pushes, objects: *cluster-stores, onlyWith: *unchecked-cluster-stores, anyNamespace: true}
+  - {<<: *pushes-to-cluster-store, acts: reads-secrets}
+  # An ExternalSecret waits until its store is marked ready, unless the flood gate is off.
+  - &pulls
+    acts: requests-tokens
+    objects: *stores
+    with: &external-secrets [{resource: externalsecrets.external-secrets.io, kind: ExternalSecret, editable: true, partial: true}]
+    onlyWith: enable-flood-gate=false
+    assuming: *connects
+  - {<<: *pulls, acts: reads-secrets}
+  - &uses-changed-store
+    acts: requests-tokens
+    objects: [{resource: secretstores.external-secrets.io, kind: SecretStore, editOnly: true}]
+    onlyWith: *unchecked-stores
+    assuming: the store is in use, and the controller can connect to a server of the subject
+  - {<<: *uses-changed-store, acts: reads-secrets}
   # Older releases write a token Secret if the template asks for one. What the stores hold is not known.
   - acts: writes-secrets
-    objects: &external-secrets [{resource: externalsecrets.external-secrets.io, kind: ExternalSecret, editable: true, partial: true}]
+    objects: *external-secrets
     fixedIn: [v2.9.0]
   - acts: writes-secrets
     objects:
@@ -438,15 +482,16 @@ operators:
     names: [velero]
     notNames: [node-agent, restic]
   actions:
-  # A backup's hooks run commands in the pods that it covers.
+  # A backup's hooks run commands in the pods that it covers. Backups and Restores have no status
+  # subresource, so whoever changes one can also start it again.
   - acts: enters-pods
     anyNamespace: true
     objects:
-    - {resource: backups.velero.io, kind: Backup}
+    - {resource: backups.velero.io, kind: Backup, editable: true}
     - {resource: schedules.velero.io, kind: Schedule, editable: true}
     watches: &velero-namespace {flags: [namespace, n], variable: VELERO_NAMESPACE, own: true}
   - acts: creates-objects
-    objects: &restores [{resource: restores.velero.io, kind: Restore}]
+    objects: &restores [{resource: restores.velero.io, kind: Restore, editable: true}]
     watches: *velero-namespace
     assuming: a backup has the objects that the subject needs, or the subject can add such a backup
   - acts: creates-objects
@@ -473,8 +518,40 @@ operators:
     assuming: &catalog a catalog has an operator that asks for such permissions
   - acts: creates-objects
     objects: *subscriptions
-    with: [{resource: operatorgroups.operators.coreos.com, kind: OperatorGroup, editable: true}]
+    with: &own-group [{resource: operatorgroups.operators.coreos.com, kind: OperatorGroup, editable: true}]
     assuming: *catalog
+  # The manifests of an InstallPlan are in its status. It skips a plan that has none.
+  - acts: creates-objects
+    objects: &plans [{resource: installplans.operators.coreos.com/status, kind: InstallPlan, editOnly: true}]
+    through: *operator-groups
+  - acts: creates-objects
+    objects: *plans
+    with: *own-group
+
+- name: olm-operator
+  product: OLM
+  sourceRead: v0.46.0
+  recognise:
+    names: [olm-operator]
+  actions:
+  # It creates the Deployments and webhooks of a ClusterServiceVersion, but not the roles that it asks for.
+  - acts: runs-pods
+    creates: deployments.apps
+    objects: &service-versions
+    - {resource: clusterserviceversions.operators.coreos.com, kind: ClusterServiceVersion, editable: true, partial: true}
+    through: *operator-groups
+    watches: &olm-namespaces {flags: [watchedNamespaces]}
+  - acts: runs-pods
+    creates: deployments.apps
+    objects: *service-versions
+    with: *own-group
+    watches: *olm-namespaces
+  # A webhook sees the namespaces that the OperatorGroup targets.
+  - acts: changes-pods
+    anyNamespace: true
+    objects: *service-versions
+    with: *own-group
+    watches: *olm-namespaces
 
 - name: operator-controller
   product: OLM v1

@@ -9,7 +9,6 @@ import (
 	"golang.org/x/mod/semver"
 
 	"leastwise/internal/diag/words"
-	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
 
@@ -61,7 +60,7 @@ func (o *Operator) inServer(s *snapshot.Snapshot, hasWorkload bool) (assumption 
 	if len(o.Recognise.BuiltInto) == 0 || len(o.allActions()) == 0 {
 		return "", false
 	}
-	group, _ := rbac.ParseTarget(o.allActions()[0].Objects[0].Resource)
+	group := o.allActions()[0].Objects[0].group()
 	served := s.Catalog.HasGroup(group)
 	if s.Cluster != nil && slices.ContainsFunc(o.Recognise.BuiltInto, func(name string) bool {
 		return strings.Contains(s.Cluster.Version, "+"+strings.ToLower(name))

@@ -37,13 +37,17 @@ func TestASnapshotKeepsTheSettingsOfEveryRecord(t *testing.T) {
 	for _, o := range operators {
 		flags := []string{o.Flags.DefaultAccount, o.Flags.Namespace, o.Flags.OwnNamespace, o.Flags.LocalSources}
 		for _, action := range append(o.Actions, o.Action) {
-			flags = slices.Concat(flags, action.Watches.Flags, []string{action.Watches.ExceptFlag, action.NamespaceFlag, action.RoleFlag, action.OffWith, action.OnlyWith})
+			flags = slices.Concat(flags, action.Watches.Flags, []string{action.Watches.ExceptFlag, action.NamespaceFlag, action.RoleFlag, action.OffWith, action.OnlyWith,
+				action.RestrictedBy.NameFlag, action.Watches.ExceptIn.NameFlag})
 			if variable := action.Watches.Variable; variable != "" && !strings.Contains(variable, "NAMESPACE") {
 				t.Errorf("%s: the variable %s is not read", o.Name, variable)
 			}
 			for _, setting := range []reach.ConfigMapKey{action.RestrictedBy, action.Watches.ExceptIn.ConfigMapKey} {
 				if setting.Key != "" && !slices.Contains(snapshot.ConfigMapKeys[setting.ConfigMap], setting.Key) {
 					t.Errorf("%s: %v is not kept", o.Name, setting)
+				}
+				if setting.NameVariable != "" && !slices.Contains(snapshot.ConfigMapVariables, setting.NameVariable) {
+					t.Errorf("%s: the variable %s is not read", o.Name, setting.NameVariable)
 				}
 			}
 		}

@@ -54,13 +54,13 @@ func (b *builder) takers(x *Applier, action *ActiveAction, written scope, relabe
 	}
 	var found []taker
 	for _, kind := range action.Through.Objects {
-		for _, object := range b.objectsOf(kind) {
+		for _, object := range b.customs.objectsOf(kind) {
 			if !action.Through.isOn(object) {
 				continue
 			}
 			name, account := x.Operator.Name, x.Subject
 			named := textAt(object.Fields, action.Through.AccountField)
-			if action.Acts != route.CreatesObjects {
+			if !action.actsItself() {
 				name, named = object.Title(), cmp.Or(named, snapshot.DefaultAccount)
 			}
 			if named != "" {
@@ -71,16 +71,20 @@ func (b *builder) takers(x *Applier, action *ActiveAction, written scope, relabe
 				found = append(found, taken)
 			}
 		}
-		if !relabels && !b.knowsAll(kind, "") {
+		if !relabels && !b.customs.knowsAll(kind, "") {
 			found = append(found, b.unseenTakers(x, action, kind, written)...)
 		}
 	}
 	return found
 }
 
+// actsItself reports whether the controller makes the requests, so that an existing object only says as
+// which account. Otherwise that object stands for a server of its own, such as Prometheus.
+func (a *Action) actsItself() bool { return a.Acts == route.CreatesObjects || a.Acts == route.RunsPods }
+
 // unseenTakers stand for objects that could not be read. Those that run pods show by their workloads.
 func (b *builder) unseenTakers(x *Applier, action *ActiveAction, kind ObjectKind, written scope) []taker {
-	if action.Acts == route.CreatesObjects {
+	if action.actsItself() {
 		return []taker{{written, x.Operator.Name, x.Subject, "the namespace has " + withArticle(kind.Kind) + " that names no service account"}}
 	}
 	var found []taker

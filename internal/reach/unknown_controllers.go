@@ -137,7 +137,7 @@ func (g *Graph) watchers(found *solution) map[string][]*watcher {
 				byRole[attachment.Role] = watched
 			}
 			for _, w := range watched {
-				if !attachment.IsBuiltIn() && (w.named || attachment.Binding.Namespace == "" && g.mayBeController(account)) {
+				if !attachment.IsBuiltIn() && (w.named || attachment.Binding.Namespace == "" && g.mayBeController(account, w.request.Group)) {
 					w.account, w.request.Namespace, w.at = account, attachment.Binding.Namespace, attachment.Bound.Position
 					own = append(own, &w)
 				}
@@ -172,9 +172,19 @@ func trueFirst(a, b bool) int {
 	}
 }
 
-// mayBeController reports whether an account runs something that no record describes.
-func (g *Graph) mayBeController(account rbac.Subject) bool {
-	return len(g.snapshot.WorkloadsAs(account)) > 0 && !slices.ContainsFunc(g.appliers, func(x Applier) bool { return x.Subject == account })
+// mayBeController reports whether an account that may watch everything could be the controller of an API
+// group. One that has records can be that only for the groups in them.
+func (g *Graph) mayBeController(account rbac.Subject, group string) bool {
+	hasRecord := false
+	for i := range g.appliers {
+		if x := &g.appliers[i]; x.Subject == account {
+			if x.Operator.hasGroup(group) {
+				return true
+			}
+			hasRecord = true
+		}
+	}
+	return !hasRecord && len(g.snapshot.WorkloadsAs(account)) > 0
 }
 
 func (g *Graph) isCustom(group, resource string) bool {

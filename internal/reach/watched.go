@@ -65,7 +65,8 @@ func watchedNamespace(names OperatorFlags, flags commandLine, own string) string
 func (x *Applier) watches(s *snapshot.Snapshot, settings *Watches) watchedNamespaces {
 	var watched watchedNamespaces
 	if in := settings.ExceptIn; in.Pattern != "" {
-		for _, found := range regexp.MustCompile(in.Pattern).FindAllStringSubmatch(in.in(s, x.Workload.Namespace), -1) {
+		filters, _ := x.setting(s, in.ConfigMapKey)
+		for _, found := range regexp.MustCompile(in.Pattern).FindAllStringSubmatch(filters, -1) {
 			watched.except = append(watched.except, found[min(1, len(found)-1)])
 		}
 	}

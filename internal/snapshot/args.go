@@ -8,7 +8,7 @@ import (
 
 var (
 	// valuedFlag matches the names of the flags whose values an analysis reads.
-	valuedFlag = regexp.MustCompile(`^(feature-gates?|default-service-account|job-cluster-role|unsafe-allow-generic-targets|custom-apply-stage-kinds|api-audiences|service-account-issuer|[\w.-]*(?i:namespace)[\w.-]*)$`)
+	valuedFlag = regexp.MustCompile(`^(feature-gates?|default-service-account|job-cluster-role|configmap|unsafe-allow-generic-targets|custom-apply-stage-kinds|api-audiences|service-account-issuer|[\w.-]*(?i:namespace)[\w.-]*)$`)
 	// A bare flag with one dash is left out, because "-pswordfish" is a value.
 	switchFlag  = regexp.MustCompile(`^(--[a-zA-Z][\w.-]*|--?[a-zA-Z][\w.-]*=(?i:true|false))$`)
 	programPath = regexp.MustCompile(`^[\w./][\w./-]*$`)
@@ -20,7 +20,7 @@ var (
 // program, switches and the flags that valuedFlag names. Any other argument may be a password, as
 // may any literal environment value.
 func (c Container) Redacted() Container {
-	redacted := Container{Name: c.Name, Image: c.Image, Foreign: c.Foreign, Partial: c.Partial}
+	redacted := Container{Name: c.Name, Image: c.Image, Foreign: c.Foreign, ConfigMapNames: c.ConfigMapNames, Partial: c.Partial}
 	for name, value := range c.Namespaces {
 		if value != Reference(name) {
 			redacted.Partial = true

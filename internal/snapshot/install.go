@@ -115,7 +115,10 @@ func (s *Snapshot) redefines(earlier, later object) bool {
 	if swapped {
 		first, second = second, first
 	}
-	s.Warnings = append(s.Warnings, diag.Warnf(second.Position, "%s is defined twice, here and at %s", second.Title(), first.Position))
+	// Each app of a Flux repository may define the source that they share.
+	if custom, isCustom := later.(*Custom); !isCustom || custom.Group != fluxSourceGroup {
+		s.Warnings = append(s.Warnings, diag.Warnf(second.Position, "%s is defined twice, here and at %s", second.Title(), first.Position))
+	}
 	return swapped
 }
 

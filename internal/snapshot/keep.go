@@ -23,18 +23,6 @@ func KeepsAnnotation(key string) bool {
 	return key == AnnotationAutoUpdate || key == AnnotationEditedBy || slices.Contains(CloudIdentityAnnotations, key)
 }
 
-// ConfigMapKeys names the ConfigMaps that an analysis reads, in any namespace, and their keys.
-var ConfigMapKeys = map[string][]string{
-	"aws-auth":                      {"mapRoles", "mapUsers"},
-	"argocd-cm":                     {"application.sync.impersonation.enabled", "application.sync.impersonation.enforced", "cluster.inClusterEnabled", "globalProjects"},
-	"kyverno":                       {"resourceFilters"},
-	"argocd-cmd-params-cm":          {"application.namespaces"},
-	"workflow-controller-configmap": {"workflowRestrictions"},
-}
-
-// OptionalConfigMaps are those that can only close a path, each with the API group without which it is not needed.
-var OptionalConfigMaps = map[string]string{"kyverno": "kyverno.io"}
-
 // CustomKind is a kind that is kept as a Custom.
 type CustomKind struct {
 	Group, Kind, Resource string
@@ -102,6 +90,10 @@ var CustomKinds = []CustomKind{
 		Fields: slices.Concat(fluxFields, referenceAt("spec.sourceRef"))},
 	{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease", Resource: "helmreleases", Namespaced: true,
 		Fields: slices.Concat(fluxFields, referenceAt("spec.chartRef"), referenceAt("spec.chart.spec.sourceRef"), []string{"spec.chart.spec.verify.provider"})},
+	{Group: fluxSourceGroup, Kind: "GitRepository", Resource: "gitrepositories", Namespaced: true, Optional: true, Fields: []string{"spec.include.repository.name"}},
+	{Group: fluxSourceGroup, Kind: "OCIRepository", Resource: "ocirepositories", Namespaced: true, Optional: true},
+	{Group: fluxSourceGroup, Kind: "HelmRepository", Resource: "helmrepositories", Namespaced: true, Optional: true},
+	{Group: fluxSourceGroup, Kind: "Bucket", Resource: "buckets", Namespaced: true, Optional: true},
 	{Group: "argoproj.io", Kind: "Application", Resource: "applications", Namespaced: true, Fields: []string{"spec.project", "spec.destination"}},
 	{Group: "argoproj.io", Kind: "AppProject", Resource: "appprojects", Namespaced: true, Addresses: []string{"spec.sourceRepos"}, Fields: []string{
 		"spec.destinations", "spec.sourceNamespaces", "spec.destinationServiceAccounts", "spec.permitOnlyProjectScopedClusters",
@@ -110,11 +102,14 @@ var CustomKinds = []CustomKind{
 	{Group: "monitoring.coreos.com", Kind: "Prometheus", Resource: "prometheuses", Namespaced: true, Optional: true, Fields: prometheusFields},
 	{Group: "monitoring.coreos.com", Kind: "PrometheusAgent", Resource: "prometheusagents", Namespaced: true, Optional: true, Fields: prometheusFields},
 	{Group: "operators.coreos.com", Kind: "OperatorGroup", Resource: "operatorgroups", Namespaced: true, Optional: true, Fields: []string{"spec.serviceAccountName"}},
+	{Group: "storage.k8s.io", Kind: "CSIDriver", Resource: "csidrivers", Optional: true, Fields: []string{"spec.tokenRequests"}},
 	{Group: "admissionregistration.k8s.io", Kind: "ValidatingWebhookConfiguration", Resource: "validatingwebhookconfigurations",
 		Fields: []string{"webhooks.name", "webhooks.rules"}},
 	{Group: "admissionregistration.k8s.io", Kind: "ValidatingAdmissionPolicy", Resource: "validatingadmissionpolicies",
 		Fields: []string{"spec.matchConstraints.resourceRules"}},
 }
+
+const fluxSourceGroup = "source.toolkit.fluxcd.io"
 
 var (
 	fluxFields       = []string{"spec.serviceAccountName", "spec.kubeConfig.secretRef.name", "spec.kubeConfig.configMapRef.name", "spec.suspend"}

@@ -179,6 +179,8 @@ type PersistentVolume struct {
 	Meta
 	// Claim is its claimRef.
 	Claim Ref
+	// CSIDriver is "" for a volume of another type.
+	CSIDriver string
 	// Secrets are those that a kubelet reads to mount it. One with no namespace is in the claim's.
 	Secrets []Ref
 }

@@ -53,7 +53,9 @@ type PodSpec struct {
 	// the API server. TokenAudiences lists the audiences of the other projected tokens.
 	ProjectsAPIToken bool
 	TokenAudiences   []string
-	NodeName         string
+	// CSIDrivers are those of its inline volumes.
+	CSIDrivers []string
+	NodeName   string
 	// Mirror marks a static pod's mirror.
 	Mirror bool
 	// Finished marks a pod in phase Succeeded or Failed.
@@ -81,7 +83,9 @@ type Container struct {
 	Namespaces map[string]string
 	// Foreign names those that come from a ConfigMap, a Secret or any other place than the pod's own namespace.
 	Foreign []string
-	// Partial is set where Redacted dropped one of those, so that a variable it lacks may well be set.
+	// ConfigMapNames holds the ConfigMapVariables that are set, with what ConfigMapNameIn keeps of each.
+	ConfigMapNames map[string]string
+	// Partial is set where Redacted dropped one of Namespaces, so that a variable it lacks may well be set.
 	Partial bool
 	// Environment is set only where it, Command and Args are all that the container is launched
 	// with. It is nil in a cluster, in a snapshot file and in a pod that has a controller.

@@ -92,7 +92,7 @@ func tokenSecretFields(secret *snapshot.TokenSecret) fields {
 
 // volumeFields writes any driver's Secrets as a CSI volume's, the one kind that has room for all.
 func volumeFields(volume *snapshot.PersistentVolume) fields {
-	object := fields{}.with("spec.claimRef", reference(volume.Claim))
+	object := fields{}.with("spec.claimRef", reference(volume.Claim)).with("spec.csi.driver", volume.CSIDriver)
 	for i, key := range []string{"nodeStageSecretRef", "nodePublishSecretRef", "nodeExpandSecretRef"} {
 		if i < len(volume.Secrets) {
 			object.with("spec.csi."+key, reference(volume.Secrets[i]))

@@ -42,6 +42,9 @@ func containers(pod *snapshot.PodSpec) []fields {
 			}
 			variables = append(variables, fields{"name": name, "valueFrom": from})
 		}
+		for _, name := range slices.Sorted(maps.Keys(container.ConfigMapNames)) {
+			variables = append(variables, fields{"name": name, "value": container.ConfigMapNames[name]})
+		}
 		written[i] = fields{}.with("name", container.Name).with("image", container.Image).
 			with("command", container.Command).with("args", container.Args).with("env", variables).with("partial", container.Partial).
 			with("securityContext.privileged", i == 0 && slices.Contains(pod.HostAccess, "privileged"))
@@ -55,7 +58,7 @@ func volumes(pod *snapshot.PodSpec) []fields {
 	if pod.ProjectsAPIToken {
 		sources = append(sources, fields{"serviceAccountToken": fields{}})
 	}
-	written := each("persistentVolumeClaim.claimName", pod.Claims)
+	written := slices.Concat(each("persistentVolumeClaim.claimName", pod.Claims), each("csi.driver", pod.CSIDrivers))
 	if len(sources) > 0 {
 		written = append(written, fields{}.with("projected.sources", sources))
 	}

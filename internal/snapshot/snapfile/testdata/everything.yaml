@@ -102,6 +102,7 @@ spec:
     args: [--leader-elect, --password=PLANTED, --token, PLANTED, -pPLANTED, --feature-gates, Fast=true, --watch-namespace=shop, --debug=false]
     env:
     - {name: PASSWORD, value: PLANTED}
+    - {name: INIT_CONFIG, value: PLANTED}
     - {name: WATCH_NAMESPACE, value: PLANTED}
     - {name: HOME_NAMESPACE, valueFrom: {configMapKeyRef: {name: settings, key: PLANTED}}}
     envFrom: [{secretRef: {name: web-login}}, {configMapRef: {name: settings}}]
@@ -109,6 +110,7 @@ spec:
   - {name: setup, image: example.com/setup, command: [sh, -c, "login --password PLANTED"], securityContext: {privileged: true}}
   volumes:
   - {name: data, persistentVolumeClaim: {claimName: web-data}}
+  - {name: keys, csi: {driver: keys.example.com, volumeAttributes: {key: PLANTED}}}
   - {name: host, hostPath: {path: /var/lib/kubelet}}
   - name: tokens
     projected: {sources: [{serviceAccountToken: {path: api}}, {serviceAccountToken: {path: vault, audience: vault}}]}
