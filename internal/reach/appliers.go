@@ -50,7 +50,7 @@ func (a *ActiveAction) Namespaces() []string { return a.watched.only }
 // Applied is an object that an Applier acts on.
 type Applied struct {
 	Object *snapshot.Custom
-	// As is the identity that it is applied as. It is zero where that is on another cluster.
+	// As is the identity that it is applied as. It is zero where that is, or may be, on another cluster.
 	As rbac.Subject
 	// Why says what chose the identity, such as "spec.serviceAccountName".
 	Why string

@@ -97,6 +97,18 @@ func TestAppliedAs(t *testing.T) {
 	}
 }
 
+func TestAnApplicationForAnUnknownCluster(t *testing.T) {
+	for destination, want := range map[string]string{
+		"{name: prod}":                        "it is applied to the cluster prod, which may be this one",
+		`{server: "https://far.example.com"}`: "it is applied to another cluster",
+	} {
+		application := object("argoproj.io/v1alpha1", "Application", "ops/web", "spec: {destination: "+destination+"}")
+		if got := graphOf(t, base+argoCD+application).Appliers()[0].Objects[0]; got.Why != want || !got.As.IsZero() {
+			t.Errorf("%s: got %+v", destination, got)
+		}
+	}
+}
+
 // A snapshot keeps little of a command line and of an object, and that must be enough. It keeps no
 // literal variable, so it may only show more than files that have one.
 func TestASnapshotGivesTheSamePaths(t *testing.T) {

@@ -125,6 +125,9 @@ func (argo *argoCD) applied(application *snapshot.Custom) (Applied, bool) {
 	}
 	destination := func(field string) string { return textAt(application.Fields, "spec.destination."+field) }
 	if strings.TrimRight(destination("server"), "/") != inClusterServer && destination("name") != inClusterName {
+		if alias := aliasIn(append(valuesAt(application.Fields, "spec.destination"), nil)[0]); alias != "" {
+			return Applied{Why: "it is applied to the cluster " + alias + ", which may be this one"}, true
+		}
 		return Applied{Why: "it is applied to another cluster"}, true
 	}
 	account, matched := project.syncAccount(destination("namespace"), application.Namespace)
