@@ -21,11 +21,15 @@ const (
 // JSON calls visit with each document of a JSON stream that starts on the given line. A Value is
 // valid until visit returns.
 func (p *Parser) JSON(text []byte, line int, visit func(Value) error) error {
+	return p.readJSON(text, line, visit, (*jsonReader).scanOrDecode)
+}
+
+func (p *Parser) readJSON(text []byte, line int, visit func(Value) error, read func(*jsonReader) error) error {
 	p.text = text
-	r := jsonReader{Parser: p, line: line, validUTF8: utf8.Valid(text)}
-	r.feed, r.backslash = r.find('\n', 0), r.find('\\', 0)
+	r := jsonReader{Parser: p, line: line}
+	r.feed = r.find('\n', 0)
 	for r.pass(jsonSpace + byteOrderMark); r.at < len(text); r.pass(jsonSpace + byteOrderMark) {
-		if err := r.document(); err != nil {
+		if err := read(&r); err != nil {
 			return err
 		}
 		if err := visit(Value{p, 0}); err != nil {
@@ -38,12 +42,11 @@ func (p *Parser) JSON(text []byte, line int, visit func(Value) error) error {
 // jsonReader turns jsontext's tokens into nodes, and its offsets into lines.
 type jsonReader struct {
 	*Parser
-	decoder   jsontext.Decoder
-	validUTF8 bool
+	decoder jsontext.Decoder
 	// start is where the document starts. The last token ends at at, on line.
 	start, at, line int
-	// feed and backslash are where the next of each is, so that no token has to be searched.
-	feed, backslash int
+	// feed is where the next line feed is, so that no token has to be searched.
+	feed int
 }
 
 // find returns where c next is, or the end of the text.
@@ -64,7 +67,7 @@ func (r *jsonReader) pass(characters string) {
 	r.moveTo(len(r.text) - len(bytes.TrimLeft(r.text[r.at:], characters)))
 }
 
-func (r *jsonReader) document() error {
+func (r *jsonReader) decode() error {
 	r.nodes, r.start = r.nodes[:0], r.at
 	// The decoder reads a bytes.Buffer in place.
 	r.decoder.Reset(bytes.NewBuffer(r.text[r.at:]), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
@@ -112,10 +115,7 @@ func (r *jsonReader) addScalar(kind jsontext.Kind, start int) {
 	switch kind {
 	case '"':
 		// Unescaping also mends invalid UTF-8.
-		escaped := !r.validUTF8 && !utf8.Valid(r.text[start:r.at])
-		if r.backslash < r.at {
-			escaped, r.backslash = true, r.find('\\', r.at)
-		}
+		escaped := bytes.IndexByte(r.text[start:r.at], '\\') >= 0 || !utf8.Valid(r.text[start:r.at])
 		r.nodes[r.add(String, r.line, start+1, r.at-1)].escaped = escaped
 	case 't', 'f':
 		r.add(Bool, r.line, start, r.at)

@@ -123,6 +123,7 @@ func FuzzJSON(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
+		checkJSONScanner(t, text)
 		got, err := documents((*Parser).JSON, text, Value.Any)
 		accepted := err == nil && len(got) == 1
 		if errors.Is(err, limit.ErrExceeded) || strings.Contains(text, byteOrderMark) {
