@@ -74,6 +74,9 @@ func (c *auditCommand) run(ctx context.Context, inv *invocation) error {
 	if err != nil {
 		return err
 	}
+	if in.Files != nil {
+		in.Files.ForgetObjects()
+	}
 	audited, err := answer.Audit(ctx, in, question)
 	if err != nil {
 		return err

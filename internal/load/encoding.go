@@ -39,12 +39,21 @@ func (s *Stream) Decoded() (text []byte, encode func([]byte) []byte) {
 }
 
 // readAhead reads up to size bytes, and reports whether that was all.
-func readAhead(r io.Reader, size int64) (start []byte, complete bool, err error) {
-	var buffer bytes.Buffer
-	if _, err = io.CopyN(&buffer, r, size); errors.Is(err, io.EOF) {
-		return buffer.Bytes(), true, nil
+func readAhead(r io.Reader, size int) (start []byte, complete bool, err error) {
+	for len(start) < size && err == nil {
+		// Growing in large steps leaves little garbage.
+		room := min(max(8*len(start), 4<<10), size)
+		start = slices.Grow(start, room-len(start))
+		for len(start) < room && err == nil {
+			var n int
+			n, err = r.Read(start[len(start):room])
+			start = start[:len(start)+n]
+		}
 	}
-	return buffer.Bytes(), false, err
+	if errors.Is(err, io.EOF) {
+		return start, true, nil
+	}
+	return start, false, err
 }
 
 // asUTF8 takes text that is not UTF-8 for Windows-1252, as an editor there saves an accent in a comment.

@@ -84,6 +84,11 @@ type Input struct {
 	Files []FileStatus
 }
 
+// ForgetObjects frees the objects, for a caller that has made its last Snapshot of them. A Snapshot has its own copy of each role and binding.
+func (in *Input) ForgetObjects() {
+	in.Objects = &snapshot.Objects{Gaps: in.Objects.Gaps, KubeVersion: in.Objects.KubeVersion}
+}
+
 // Origin says where a Stream's text came from.
 type Origin uint8
 

@@ -115,7 +115,7 @@ func (s *streamDecoder) finishList() {
 	}
 	s.running.Wait()
 	for _, j := range s.jobs[s.listStart:] {
-		j.Text = nil
+		j.Release()
 	}
 }
 
@@ -161,7 +161,7 @@ func (s *streamDecoder) decode(j *job, parser *tree.Parser) error {
 		d.checkList(s.list)
 	}
 	if j.Part != split.ListItems || !d.sawUntyped {
-		j.Text = nil
+		j.Release()
 	}
 	return err
 }

@@ -166,7 +166,7 @@ func (s *jsonSplitter) afterCloser() error {
 
 // cut emits the text before end with a suffix, and starts the next part with a prefix.
 func (s *jsonSplitter) cut(end int, suffix string, next Part, prefix string) error {
-	piece := Piece{IsJSON: true, Part: s.part, Line: s.line, Text: slices.Concat(s.text[:end], []byte(suffix))}
+	piece := Piece{IsJSON: true, Part: s.part, Line: s.line, Text: newText(s.text[:end], suffix)}
 	s.line += countLines(piece.Text)
 	s.text = slices.Replace(s.text, 0, end, []byte(prefix)...)
 	s.at += len(prefix) - end

@@ -3,7 +3,10 @@
 // understand ends up in a piece, for the parser to refuse.
 package split
 
-import "bytes"
+import (
+	"bytes"
+	"sync"
+)
 
 // Part says what a piece holds.
 type Part uint8
@@ -27,6 +30,34 @@ type Piece struct {
 	// Line is the line of the stream that Text starts on.
 	Line   int
 	IsJSON bool
+}
+
+// usualPieceBytes leaves room for the object that takes a piece past PieceBytes.
+const usualPieceBytes = PieceBytes + PieceBytes/2
+
+// spareTexts holds a *[]byte for each text that was released.
+var spareTexts sync.Pool
+
+// newText returns a copy of a text, with a suffix.
+func newText(text []byte, suffix string) []byte {
+	var room []byte
+	// A small text may be kept, and must not hold on to much more than itself.
+	if size := len(text) + len(suffix); size < PieceBytes/2 || size > usualPieceBytes {
+		room = make([]byte, 0, size)
+	} else if spare, found := spareTexts.Get().(*[]byte); found {
+		room = (*spare)[:0]
+	} else {
+		room = make([]byte, 0, usualPieceBytes)
+	}
+	return append(append(room, text...), suffix...)
+}
+
+// Release takes the Text from the piece, and lets a later piece use its memory.
+func (p *Piece) Release() {
+	if cap(p.Text) == usualPieceBytes {
+		spareTexts.Put(new(p.Text))
+	}
+	p.Text = nil
 }
 
 // PieceBytes is a size that is worth a goroutine and fits a core's cache.

@@ -168,7 +168,7 @@ func (s *yamlSplitter) endDocument() error {
 
 // cut emits the text before end and starts the next part.
 func (s *yamlSplitter) cut(end int, next Part) error {
-	piece := Piece{Part: s.part, Line: s.line, Text: bytes.Clone(s.text[:end])}
+	piece := Piece{Part: s.part, Line: s.line, Text: newText(s.text[:end], "")}
 	s.line += countLines(piece.Text)
 	s.text, s.part, s.objectStart = slices.Delete(s.text, 0, end), next, 0
 	return s.emit(piece)

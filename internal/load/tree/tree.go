@@ -7,7 +7,6 @@ package tree
 
 import (
 	"encoding/json"
-	"hash/maphash"
 	"iter"
 	"strconv"
 )
@@ -45,18 +44,7 @@ type Parser struct {
 	text  []byte
 	// scalars is the text of a YAML document's scalars, kept for its capacity.
 	scalars []byte
-	// recent holds strings by their hash, so that the words that objects repeat are stored once.
-	recent [1 << 12]string
-}
-
-var seed = maphash.MakeSeed()
-
-func (p *Parser) intern(text []byte) string {
-	slot := &p.recent[maphash.Bytes(seed, text)%uint64(len(p.recent))]
-	if *slot != string(text) {
-		*slot = string(text)
-	}
-	return *slot
+	recent  interner
 }
 
 // add appends a node that has no descendants yet.
@@ -124,7 +112,7 @@ func unescape(quoted []byte) []byte {
 // Text returns Bytes as a string that outlives the document.
 func (v Value) Text() string {
 	if text := v.Bytes(); len(text) > 0 {
-		return v.p.intern(text)
+		return v.p.recent.text(text)
 	}
 	return ""
 }
@@ -187,29 +175,30 @@ func (v Value) Get(path ...string) Value {
 
 // field is where decoding spends its time, so it compares lengths before it touches any text.
 func (v Value) field(name string) (found Value) {
-	nodes := v.p.nodes[:v.p.nodes[v.index].next]
+	nodes, text := v.p.nodes[:v.p.nodes[v.index].next], v.p.text
 	for key := v.index + 1; int(key) < len(nodes); key = nodes[key+1].next {
-		if n := &nodes[key]; (int(n.end-n.start) == len(name) || n.escaped) && (Value{v.p, key}).Is(name) {
+		n := &nodes[key]
+		if n.escaped && (Value{v.p, key}).Is(name) || int(n.end-n.start) == len(name) && !n.escaped && string(text[n.start:n.end]) == name {
 			found = Value{v.p, key + 1}
 		}
 	}
 	return found
 }
 
-// Strings returns the Text of a list's elements. A lone scalar is taken as a list of one.
+// Strings returns the Text of a list's elements. A lone scalar is taken as a list of one. Equal lists may
+// share their memory, so the caller must not change the result.
 func (v Value) Strings() []string {
 	if kind := v.Kind(); kind != Null && kind < List {
 		return []string{v.Text()}
 	}
-	count := v.Len()
-	if count == 0 {
+	texts, hash := make([]string, 0, 16), uint32(0)
+	for item := range v.Items() {
+		texts, hash = append(texts, item.Text()), 31*hash+quickHash(item.Bytes())
+	}
+	if len(texts) == 0 {
 		return nil
 	}
-	texts := make([]string, 0, count)
-	for item := range v.Items() {
-		texts = append(texts, item.Text())
-	}
-	return texts
+	return v.p.recent.list(texts, hash)
 }
 
 // Any returns the value as encoding/json would decode it.
