@@ -3,6 +3,7 @@ package reach
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"leastwise/internal/access"
 	"leastwise/internal/rbac"
@@ -55,7 +56,16 @@ type setKey struct {
 }
 
 func newBuilder(a *access.Authorizer, options Options) *builder {
-	s, subjects := a.Snapshot, a.Subjects()
+	s := a.Snapshot
+	// Recognising controllers looks at every workload, which takes as long as all else here.
+	var pods podIndex
+	var appliers []Applier
+	var recognising sync.WaitGroup
+	recognising.Go(func() {
+		pods = indexPods(s)
+		appliers = findAppliers(a, &pods, options.Operators)
+	})
+	subjects := a.Subjects()
 	for _, subject := range append(slices.Collect(maps.Keys(options.Subjects)), rbac.Group(rbac.GroupMasters)) {
 		if i, found := slices.BinarySearchFunc(subjects, subject, rbac.Subject.Compare); !found {
 			subjects = slices.Insert(slices.Clip(subjects), i, subject)
@@ -81,7 +91,6 @@ func newBuilder(a *access.Authorizer, options Options) *builder {
 		groupCapabilities: map[vertex][]ownCapability{},
 		adminRoles:        map[*snapshot.Role]*snapshot.Rule{},
 		admission:         readAdmission(s),
-		pods:              indexPods(s),
 		held:              map[rbac.Subject][]heldAbility{},
 		customs:           indexCustoms(s),
 	}
@@ -90,10 +99,10 @@ func newBuilder(a *access.Authorizer, options Options) *builder {
 			b.adminRoles[role] = rule
 		}
 	}
-	b.unscheduled = b.pods.unscheduled
-	b.appliers = findAppliers(a, &b.pods, options.Operators)
-	b.known = newAbilities(s, b.appliers, b.customs)
 	b.tokenDrivers = findTokenDrivers(s, b.customs)
+	recognising.Wait()
+	b.pods, b.unscheduled, b.appliers = pods, pods.unscheduled, appliers
+	b.known = newAbilities(s, b.appliers, b.customs)
 	return b
 }
 
