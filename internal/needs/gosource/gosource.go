@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/heap"
 	"leastwise/internal/lists"
 	"leastwise/internal/needs"
 	"leastwise/internal/needs/assume"
@@ -65,8 +66,7 @@ func Analyze(ctx context.Context, dir string, options Options) (needs.Profile, e
 		options.Only = Find(dir)
 	}
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
-	collections.start()
-	defer collections.stop()
+	defer heap.Pace(heapGoal)()
 	models, err := model.Load(options.Models...)
 	if err != nil {
 		return needs.Profile{}, err

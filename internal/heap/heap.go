@@ -1,0 +1,83 @@
+// Package heap tells the garbage collector how far the heap may grow, by how much of it is in use.
+package heap
+
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"slices"
+	"sync"
+)
+
+// Goal returns the size at which to collect next, for the bytes that the last collection left.
+type Goal func(live uint64) uint64
+
+// smallestHeap keeps the percentage in bounds while the heap is nearly empty.
+const smallestHeap = 32 << 20
+
+// pacer sets the collector's percentage after each collection.
+type pacer struct {
+	sync.Mutex
+	goals        []*Goal
+	usualPercent int
+	isWaiting    bool
+}
+
+var collections pacer
+
+// Pace applies a goal to the whole process until stop is called. Of several goals, the latest applies.
+func Pace(goal Goal) (stop func()) {
+	p := &collections
+	p.Lock()
+	defer p.Unlock()
+	p.goals = append(p.goals, &goal)
+	if before := p.adjust(); len(p.goals) == 1 {
+		p.usualPercent = before
+	}
+	return func() {
+		p.Lock()
+		defer p.Unlock()
+		p.goals = slices.DeleteFunc(p.goals, func(other *Goal) bool { return other == &goal })
+		p.adjust()
+	}
+}
+
+// adjust returns the percentage that it replaces.
+func (p *pacer) adjust() int {
+	if len(p.goals) == 0 {
+		return debug.SetGCPercent(p.usualPercent)
+	}
+	if !p.isWaiting {
+		p.isWaiting = true
+		runtime.AddCleanup(new(*int), (*pacer).collected, p)
+	}
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live, goal := max(sample[0].Value.Uint64(), smallestHeap), *p.goals[len(p.goals)-1]
+	return debug.SetGCPercent(int(100*goal(live)/live) - 100)
+}
+
+func (p *pacer) collected() {
+	p.Lock()
+	defer p.Unlock()
+	p.isWaiting = false
+	if len(p.goals) > 0 {
+		p.adjust()
+	}
+}
+
+// CommandGoal suits a command, which keeps most of what it reads until it exits.
+func CommandGoal(live uint64) uint64 {
+	const (
+		// A small heap may grow by spare, because collections would cost much of the time and save little.
+		spare = 64 << 20
+		// A heap that can stay within budget does so, at the cost of more collections. A cluster at
+		// Kubernetes' size limit does. Far past it, the heap may double again.
+		budget = 420 << 20
+	)
+	least := live + live/6
+	if live > budget {
+		least = min(least+live-budget, 2*live)
+	}
+	return max(min(max(2*live, live+spare), budget), least)
+}
