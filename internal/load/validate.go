@@ -149,7 +149,7 @@ func (d *decoder) checkRBAC(o object, isRole bool) {
 	if ref.Name == "." || ref.Name == ".." || strings.ContainsAny(ref.Name, "/%") {
 		c.refusef(o.metadata, `a name cannot be "." or "..", and cannot contain "/" or "%%"`)
 	}
-	if ref.Namespace != "" && len(validation.IsDNS1123Label(ref.Namespace)) > 0 {
+	if ref.Namespace != "" && !isPlainName(ref.Namespace) && len(validation.IsDNS1123Label(ref.Namespace)) > 0 {
 		c.refusef(namespace, "%q cannot be a namespace's name", ref.Namespace)
 	}
 	if isRole {
@@ -157,6 +157,16 @@ func (d *decoder) checkRBAC(o object, isRole bool) {
 	} else {
 		c.binding(o)
 	}
+}
+
+// isPlainName accepts the usual DNS labels without the cost of Kubernetes' regular expressions.
+func isPlainName(name string) bool {
+	for i, c := range []byte(name) {
+		if isInner := i > 0 && i < len(name)-1; (c < 'a' || c > 'z') && (c < '0' || c > '9') && (c != '-' || !isInner) {
+			return false
+		}
+	}
+	return name != "" && len(name) <= validation.DNS1123LabelMaxLength
 }
 
 func (c checker) role(o object) {
@@ -218,7 +228,7 @@ func (c checker) subject(v tree.Value) {
 		c.refusef(v, "a subject has kind %q, not ServiceAccount, User or Group", kind)
 	case name == "":
 		c.refusef(v, "a subject has no name")
-	case isAccount && len(validation.IsDNS1123Subdomain(name)) > 0:
+	case isAccount && !isPlainName(name) && len(validation.IsDNS1123Subdomain(name)) > 0:
 		c.refusef(v, "%q cannot be a service account's name", name)
 	case isAccount && group != "":
 		c.refusef(v, `a ServiceAccount subject has apiGroup %q, not ""`, group)

@@ -30,8 +30,7 @@ func (s *Snapshot) addDefaultRoles(builtIn *defaults) {
 			s.noteRestoredRules(role, builtIn.grants[role.Ref()])
 		}
 	}
-	s.Roles = append(s.Roles, added...)
-	slices.SortFunc(s.Roles, compareObjects)
+	s.Roles = mergeImplied(s.Roles, added)
 	for _, role := range s.Roles {
 		role.BuiltIn = s.isRecorded(&role.Meta, func(d *defaults) bool {
 			_, recorded := d.grants[role.Ref()]
@@ -110,8 +109,7 @@ func (s *Snapshot) addDefaultBindings(builtIn *defaults) {
 			}
 		}
 	}
-	s.Bindings = append(s.Bindings, added...)
-	slices.SortFunc(s.Bindings, compareObjects)
+	s.Bindings = mergeImplied(s.Bindings, added)
 	for _, binding := range s.Bindings {
 		binding.BuiltIn = s.isRecorded(&binding.Meta, func(d *defaults) bool { return d.bindings[binding.Ref()] != nil })
 		for i, bound := range binding.Subjects {
@@ -125,11 +123,14 @@ func (s *Snapshot) addDefaultBindings(builtIn *defaults) {
 
 // addImplied adds the namespaces and accounts that a cluster with these objects would have.
 func (s *Snapshot) addImplied(builtIn *defaults) {
-	names := slices.Concat(builtIn.Namespaces, namespacesOf(s.Roles), namespacesOf(s.Bindings), namespacesOf(s.ServiceAccounts),
-		namespacesOf(s.Workloads), namespacesOf(s.TokenSecrets), namespacesOf(s.Customs))
+	known := make(map[string]bool, len(s.Namespaces))
+	for _, namespace := range s.Namespaces {
+		known[namespace.Name] = true
+	}
 	var namespaces []*Namespace
-	for _, name := range names {
-		if name != "" && s.Namespace(name) == nil {
+	for _, name := range slices.Concat(builtIn.Namespaces, namespacesOf(s.Roles), namespacesOf(s.Bindings), namespacesOf(s.ServiceAccounts),
+		namespacesOf(s.Workloads), namespacesOf(s.TokenSecrets), namespacesOf(s.Customs)) {
+		if name != "" && !known[name] {
 			namespaces = append(namespaces, &Namespace{Meta{Kind: "Namespace", Name: name, Implied: true}})
 		}
 	}
@@ -185,8 +186,13 @@ func namespacesOf[T object](sorted []T) []string {
 	return names
 }
 
+// mergeImplied adds objects that a sorted list lacks, each once.
 func mergeImplied[T object](defined, implied []T) []T {
-	all := slices.Concat(defined, implied)
-	slices.SortFunc(all, compareObjects)
-	return slices.CompactFunc(all, func(a, b T) bool { return compareObjects(a, b) == 0 })
+	slices.SortFunc(implied, compareObjects)
+	all := make([]T, 0, len(defined)+len(implied))
+	for _, o := range slices.CompactFunc(implied, func(a, b T) bool { return compareObjects(a, b) == 0 }) {
+		before, _ := slices.BinarySearchFunc(defined, o, compareObjects)
+		all, defined = append(append(all, defined[:before]...), o), defined[before:]
+	}
+	return append(all, defined...)
 }

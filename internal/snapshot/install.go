@@ -5,12 +5,28 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"sync"
 
 	"leastwise/internal/diag"
 	"leastwise/internal/rbac"
 )
 
-// install gives every object its namespace and keeps one definition of each.
+// installWorkloads does for workloads what install does for the rest. They are most of a cluster's objects,
+// so it works in the background until finish is called.
+func (s *Snapshot) installWorkloads(input []*Workload, namespace string) (finish func()) {
+	var apart Snapshot
+	var installing sync.WaitGroup
+	installing.Go(func() {
+		apart.Workloads = installKind(&apart, input, func(*Meta) string { return namespace })
+		apart.forgetDisputedEnvironments(input, namespace)
+	})
+	return func() {
+		installing.Wait()
+		s.Workloads, s.Gaps, s.Warnings = apart.Workloads, append(s.Gaps, apart.Gaps...), append(s.Warnings, apart.Warnings...)
+	}
+}
+
+// install gives every object but the workloads its namespace and keeps one definition of each.
 func (s *Snapshot) install(input *Objects, namespace string) {
 	always := func(*Meta) string { return namespace }
 	never := func(*Meta) string { return "" }
@@ -26,7 +42,6 @@ func (s *Snapshot) install(input *Objects, namespace string) {
 	s.ServiceAccounts = installKind(s, input.ServiceAccounts, always)
 	s.Namespaces = installKind(s, input.Namespaces, never)
 	s.Nodes = installKind(s, input.Nodes, never)
-	s.Workloads = installKind(s, input.Workloads, always)
 	s.TokenSecrets = installKind(s, input.TokenSecrets, always)
 	s.ConfigMaps = installKind(s, input.ConfigMaps, always)
 	s.PersistentVolumes = installKind(s, input.PersistentVolumes, never)
@@ -38,7 +53,6 @@ func (s *Snapshot) install(input *Objects, namespace string) {
 	})
 	s.Customs = installKind(s, input.Customs, unlessClusterKind)
 	s.installSettings(input.Settings, namespace)
-	s.forgetDisputedEnvironments(input.Workloads, namespace)
 	for _, secret := range input.OtherSecrets {
 		s.OtherSecrets = append(s.OtherSecrets, Ref{cmp.Or(secret.Namespace, namespace), secret.Name})
 	}

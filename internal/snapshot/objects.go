@@ -44,7 +44,10 @@ func (r Ref) String() string {
 
 // Compare orders references by namespace and name.
 func (r Ref) Compare(other Ref) int {
-	return cmp.Or(strings.Compare(r.Namespace, other.Namespace), strings.Compare(r.Name, other.Name))
+	if r.Namespace != other.Namespace {
+		return strings.Compare(r.Namespace, other.Namespace)
+	}
+	return strings.Compare(r.Name, other.Name)
 }
 
 // Meta is what every object has.

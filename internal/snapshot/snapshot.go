@@ -39,10 +39,12 @@ func New(input *Objects, options Options) *Snapshot {
 	s.Gaps, s.Warnings = slices.Clone(input.Gaps), slices.Clone(input.Warnings)
 	s.workloadsAs, s.podsOn = sync.OnceValue(s.indexWorkloadsByAccount), sync.OnceValue(s.indexPodsByNode)
 	s.namedAudiences = sync.OnceValue(s.findNamedAudiences)
+	namespace := cmp.Or(options.InstallNamespace, "default")
+	finishWorkloads := s.installWorkloads(input.Workloads, namespace)
 	builtIn := defaultsFor(s.Version)
 	s.Catalog = newCatalog(builtIn.Resources, input.APIResources)
 
-	s.install(input, cmp.Or(options.InstallNamespace, "default"))
+	s.install(input, namespace)
 	s.resolveSubjects()
 	if options.InstallNamespace == "" {
 		s.suggestInstallNamespace(input)
@@ -50,6 +52,7 @@ func New(input *Objects, options Options) *Snapshot {
 	s.addDefaultRoles(builtIn)
 	s.addDefaultBindings(builtIn)
 	s.markNewerDefaults()
+	finishWorkloads()
 	s.addImplied(builtIn)
 	s.aggregate()
 	s.noteUnrecordedVersion()
