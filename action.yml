@@ -46,7 +46,9 @@ runs:
       shell: bash
       working-directory: ${{ github.action_path }}
       run: |
-        digest=$(find go.mod go.sum cmd internal -type f | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
+        # With --stdin-paths, git would look for the files at the top of a repository that this folder is in.
+        files() { find go.mod go.sum cmd internal -type f -print0 | LC_ALL=C sort -z; }
+        digest=$({ files; files | xargs -0 git hash-object --no-filters --; } | git hash-object --stdin)
         echo "digest=$digest" >> "$GITHUB_OUTPUT"
     - id: cache
       uses: actions/cache/restore@v4

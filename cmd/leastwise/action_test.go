@@ -104,6 +104,43 @@ func TestActionGates(t *testing.T) {
 	}
 }
 
+func gitInit(t *testing.T) string {
+	t.Helper()
+	dir := t.TempDir()
+	if output, err := exec.CommandContext(t.Context(), testenv.Program(t, "git"), "init", "--quiet", dir).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	return dir
+}
+
+func TestActionGivesSARIFPathsFromTheTopOfTheRepository(t *testing.T) {
+	dir := filepath.Join(gitInit(t), "apps", "shop")
+	writeFile(t, filepath.Join(dir, "rbac.yaml"), readFile(t, filepath.Join(testenv.Root(t), "examples", "shop.yaml")))
+	log, _ := readAction(t).run(t, dir, map[string]string{"files": "rbac.yaml", "sarif-file": "out.sarif"})
+	if got := string(readFile(t, filepath.Join(dir, "out.sarif"))); !strings.Contains(got, `"apps/shop/rbac.yaml"`) || strings.Contains(got, `"rbac.yaml"`) {
+		t.Errorf("%s\n%.2000s", log, got)
+	}
+}
+
+func TestActionIdentifiesItsSourceWhereverThatIs(t *testing.T) {
+	digest := func(dir, code string) string {
+		for name, text := range map[string]string{"go.mod": "a", "go.sum": "b", "cmd/a b.go": "c", "internal/a.go": code} {
+			writeFile(t, filepath.Join(dir, name), []byte(text))
+		}
+		outputs := filepath.Join(t.TempDir(), "outputs")
+		cmd := exec.CommandContext(t.Context(), "bash", "-eo", "pipefail", "-c", readAction(t).Runs.Steps[0].Run)
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "GITHUB_OUTPUT="+outputs)
+		if output, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+		return string(readFile(t, outputs))
+	}
+	vendored := filepath.Join(gitInit(t), "tools", "leastwise")
+	if alone, same, changed := digest(t.TempDir(), "d"), digest(vendored, "d"), digest(vendored, "e"); same != alone || changed == alone {
+		t.Errorf("alone %s, in a subfolder %s, changed %s", alone, same, changed)
+	}
+}
+
 func TestPreCommitHookFailsOnAFinding(t *testing.T) {
 	root := testenv.Root(t)
 	var hooks []struct {

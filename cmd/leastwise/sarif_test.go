@@ -117,6 +117,7 @@ func TestCheckAsSARIF(t *testing.T) {
 	needs := filepath.Join(t.TempDir(), "needs.json")
 	writeFile(t, needs, []byte(savedNeeds))
 	shop := filepath.Join(testenv.Root(t), "examples", "shop.yaml")
+	t.Chdir(filepath.Dir(needs))
 	run := sarifRun(t, "check", "-f", shop, "--needs", needs)
 
 	missing := resultOf(t, run, "missing-permission", "list nodes")

@@ -91,7 +91,7 @@ func (c *auditCommand) run(ctx context.Context, inv *invocation) error {
 		document: audit,
 		view:     func() *text.Page { return text.Audit(audit, c.output.all) },
 		writers: map[string]func(io.Writer) error{
-			formatSARIF: func(out io.Writer) error { return sarifWriter().Audit(out, audit, answer.Rules()) },
+			formatSARIF: func(out io.Writer) error { return inv.sarifWriter().Audit(out, audit, answer.Rules()) },
 			formatHTML: func(out io.Writer) error {
 				return html.Report{
 					Audit: audit, AdminPaths: audited.AdminPaths(), Inventory: audited.Inventory(), Inputs: c.input.names(), Version: buildVersion(),

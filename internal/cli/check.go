@@ -63,7 +63,7 @@ func (c *checkCommand) run(ctx context.Context, inv *invocation) error {
 		document: document,
 		view:     func() *text.Page { return text.Check(document, c.output.all) },
 		writers: map[string]func(io.Writer) error{
-			formatSARIF: func(out io.Writer) error { return sarifWriter().Check(out, document) },
+			formatSARIF: func(out io.Writer) error { return inv.sarifWriter().Check(out, document) },
 		},
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"leastwise/internal/answer"
 	"leastwise/internal/diag"
+	"leastwise/internal/fix/edit"
 	"leastwise/internal/report/text"
 	"leastwise/internal/textfile"
 )
@@ -114,6 +115,10 @@ func (c *fixCommand) emitManifests(ctx context.Context, inv *invocation, fixed *
 	written, err := manifests(ctx)
 	if err != nil {
 		return err
+	}
+	if edit.HoldsSecrets(written) {
+		warning := diag.Warning{Message: "the output contains the input's Secrets, with their values; keep it as private as the input, or use -o kustomize"}
+		fixed.Report.Warnings = slices.Insert(fixed.Report.Warnings, 0, warning)
 	}
 	writers := map[string]func(io.Writer) error{c.output.format.name: func(w io.Writer) error {
 		if _, err := io.WriteString(w, written); err != nil {

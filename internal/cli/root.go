@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"runtime/debug"
 	"strings"
 
@@ -59,7 +60,9 @@ Exit status:
 	root.SetErr(inv.Err)
 	root.SetVersionTemplate("leastwise {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return diag.Usagef("%w", err).WithRemedy("see %s --help", cmd.CommandPath())
+		// The error would repeat the value of a mistyped --token or --set.
+		message := regexp.MustCompile(`( in -\w*|^unknown flag: [\w-]*)[^\w-].*`).ReplaceAllString(err.Error(), "$1")
+		return diag.Usagef("%s", message).WithRemedy("see %s --help", cmd.CommandPath())
 	})
 	root.AddGroup(
 		&cobra.Group{ID: groupHas, Title: "Granted permissions and their risks:"},
@@ -104,6 +107,8 @@ func argumentsBetween(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		problem := "too few arguments"
 		switch {
+		case len(args) > most && (cmd.Flags().Changed("token") || cmd.Flags().Changed("set") || strings.Contains(args[most], "=")):
+			problem = fmt.Sprintf("unexpected argument number %d, which is not shown because it might be a secret value", most+1)
 		case len(args) > most:
 			problem = fmt.Sprintf("unexpected argument %q", args[most])
 		case len(args) >= least:

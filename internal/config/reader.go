@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/redact"
 )
 
 // mostValues bounds the values and permissions that a file may expand to, which aliases and long
@@ -70,7 +71,7 @@ func (r *reader) document(text []byte) *yaml.Node {
 			if match := yamlError.FindStringSubmatch(err.Error()); match != nil {
 				document.Line, _ = strconv.Atoi(match[1]) // With no number, there is no line.
 			}
-			r.fail(&document, "the configuration is not YAML: %s", yamlError.ReplaceAllString(err.Error(), ""))
+			r.fail(&document, "the configuration is not YAML: %s", redact.Text(yamlError.ReplaceAllString(err.Error(), "")))
 		case isNull(document.Content[0]):
 		case root.Kind != 0:
 			r.fail(document.Content[0], "the configuration has a second document").advise("put everything in one YAML document")

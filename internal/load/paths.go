@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/redact"
 	"leastwise/internal/textfile"
 )
 
@@ -30,7 +31,7 @@ func (r *reader) addPath(ctx context.Context, path string) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil && strings.Contains(path, "://"):
-		return diag.Errorf(diag.Position{File: path}, "-f does not fetch URLs").WithRemedy("download it first, or pipe it to -f -")
+		return diag.Errorf(diag.Position{File: redact.Address(path)}, "-f does not fetch URLs").WithRemedy("download it first, or pipe it to -f -")
 	case err != nil:
 		return textfile.ReadError(path, err)
 	case !info.IsDir() && r.exclusions.excludes(path, false):

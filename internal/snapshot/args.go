@@ -10,7 +10,10 @@ var (
 	// valuedFlag matches the names of the flags whose values an analysis reads.
 	valuedFlag = regexp.MustCompile(`^(feature-gates?|default-service-account|job-cluster-role|configmap|unsafe-allow-generic-targets|custom-apply-stage-kinds|api-audiences|service-account-issuer|[\w.-]*(?i:namespace)[\w.-]*)$`)
 	// A bare flag with one dash is left out, because "-pswordfish" is a value.
-	switchFlag  = regexp.MustCompile(`^(--[a-zA-Z][\w.-]*|--?[a-zA-Z][\w.-]*=(?i:true|false))$`)
+	switchFlag = regexp.MustCompile(`^(--[a-zA-Z][\w.-]*|--?[a-zA-Z][\w.-]*=(?i:true|false))$`)
+	// secretFlag matches a name that says that its value is a credential, and plainSwitch a word that cannot pass for one.
+	secretFlag  = regexp.MustCompile(`(?i)(token|pass(word|wd|phrase)?|pwd|secret|key|credentials?|auth)$`)
+	plainSwitch = regexp.MustCompile(`^--[a-z]+(-[a-z]+)+$|=`)
 	programPath = regexp.MustCompile(`^[\w./][\w./-]*$`)
 	// startedProgram matches a first argument that the image's entry point starts, as in Argo CD.
 	startedProgram = regexp.MustCompile(`/bin/|-(controller|operator|manager)$`)
@@ -43,11 +46,14 @@ func (c Container) Redacted() Container {
 		word := words[i]
 		name, _, hasValue := strings.Cut(strings.TrimLeft(word, "-"), "=")
 		valueFollows := !hasValue && i+1 < len(words) && !strings.HasPrefix(words[i+1], "-")
-		switch valued := strings.HasPrefix(word, "-") && (valuedFlag.MatchString(name) || name == "n" && c.hasShortNamespaceFlag()); {
+		valued := strings.HasPrefix(word, "-") && !secretFlag.MatchString(name) && (valuedFlag.MatchString(name) || name == "n" && c.hasShortNamespaceFlag())
+		// A password may start with dashes too.
+		mayBeSecret := i > 0 && switchFlag.MatchString(words[i-1]) && secretFlag.MatchString(words[i-1]) && !plainSwitch.MatchString(word)
+		switch {
 		case valued && valueFollows:
 			redacted.Args = append(redacted.Args, word, words[i+1])
 			i++
-		case valued, switchFlag.MatchString(word):
+		case valued, switchFlag.MatchString(word) && !mayBeSecret:
 			redacted.Args = append(redacted.Args, word)
 		}
 	}

@@ -13,12 +13,16 @@ const (
 )
 
 var (
+	// badPort is a password whose "@" and host are missing.
+	badPort          = regexp.MustCompile(`(://[\w.-]+):\d*[^\d\s/,;:"')][^\s/,]*`)
 	privateInURL     = regexp.MustCompile(`://` + userInfo + `?([^\s?]*)(?:` + query + `)?`)
 	privateInAddress = regexp.MustCompile(`^((?:[\w+:]+://)?)(` + userInfo + `?)([^?]*)(.*)`)
 )
 
 // URLs removes the user, the password and the query from the URLs in a text.
-func URLs(text string) string { return privateInURL.ReplaceAllString(text, "://$1") }
+func URLs(text string) string {
+	return badPort.ReplaceAllString(privateInURL.ReplaceAllString(text, "://$1"), "$1")
+}
 
 // Address is URLs for one address, which may lack a scheme. It keeps the "git@" of an address for SSH.
 func Address(address string) string {
@@ -26,7 +30,7 @@ func Address(address string) string {
 	if parts.scheme == "" && parts.user == "git@" {
 		return parts.user + parts.rest
 	}
-	return parts.scheme + parts.rest
+	return badPort.ReplaceAllString(parts.scheme+parts.rest, "$1")
 }
 
 // About removes an address's credentials from a message about it, even where that quotes only a part of them.

@@ -23,7 +23,7 @@ var libraryWords string
 
 // typeWords reach a message through %T or through the operating system.
 const typeWords = `bool string int int64 float64 uint8 interface map slice struct nil null true false object array number
-	str seq float timestamp Values chartutil common no such file or directory is a not permission denied EOF`
+	str seq float timestamp Values chartutil common MappingNode SequenceNode ScalarNode PatchTransformer CurId no such file or directory is a not permission denied EOF`
 
 var vocabulary = sync.OnceValue(func() map[string]bool { return wordsOf(libraryWords, typeWords) })
 
@@ -32,7 +32,7 @@ var (
 	// field is a quoted string or a run without spaces, with the punctuation around it.
 	field = regexp.MustCompile(`"(?:[^"\\]|\\.)*"\S*|\S+`)
 	// valueFollows matches the messages that end with a bare value.
-	valueFollows = regexp.MustCompile(`(can't iterate over|can't use|can't give argument to non-function|invalid map key:) .*`)
+	valueFollows = regexp.MustCompile(`(can't iterate over|can't use|can't give argument to non-function|invalid map key:|node contents:|in list:) .*`)
 	place        = regexp.MustCompile(`(\.[a-z]+):\d+(:\d+)?`)
 	hiddenRun    = regexp.MustCompile(`\*\*\*(?:[:,;]? \*\*\*)+`)
 )
@@ -53,7 +53,7 @@ func Text(message string, public ...string) string {
 	const longestRead, longestShown = 1 << 16, 400
 	allowed, previous := wordsOf(public...), ""
 	message = strings.Join(strings.Fields(message[:min(len(message), longestRead)]), " ")
-	message = valueFollows.ReplaceAllString(URLs(message), "$1 "+Mark)
+	message = valueFollows.ReplaceAllString(withoutDumps(URLs(message)), "$1 "+Mark)
 	message = field.ReplaceAllStringFunc(message, func(text string) string {
 		isLine := previous == "line" && strings.Trim(text, "0123456789:,") == ""
 		if previous = text; isLine || isKnown(text, allowed) {
@@ -68,6 +68,45 @@ func Text(message string, public ...string) string {
 		return message[:max(strings.LastIndexByte(message[:longestShown], ' '), 0)] + " ..."
 	}
 	return message
+}
+
+// withoutDumps removes what is in brackets or backticks and has several parts, such as a struct, a document or the
+// bytes of a key. A value in there may pass for one of the library's words or numbers.
+func withoutDumps(message string) string {
+	var kept strings.Builder
+	for at := 0; at < len(message); {
+		end := at + 1
+		if isQuoted := at > 0 && message[at-1] == '\''; !isQuoted {
+			end = at + enclosedLength(message[at:])
+		}
+		if part := message[at:end]; len(part) > 1 && strings.ContainsAny(part, " ,:") {
+			kept.WriteString(Mark)
+		} else {
+			kept.WriteString(part)
+		}
+		at = end
+	}
+	return kept.String()
+}
+
+// enclosedLength is 1 for a text that does not start with a bracket or a backtick. One that is never closed takes the rest.
+func enclosedLength(text string) int {
+	if text[0] == '`' {
+		_, rest, _ := strings.Cut(text[1:], "`")
+		return len(text) - len(rest)
+	}
+	for depth, i := 0, 0; i < len(text); i++ {
+		switch text[i] {
+		case '[', '{':
+			depth++
+		case ']', '}':
+			depth--
+		}
+		if depth <= 0 {
+			return i + 1
+		}
+	}
+	return len(text)
 }
 
 func isKnown(text string, allowed map[string]bool) bool {

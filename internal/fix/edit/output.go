@@ -1,35 +1,15 @@
 package edit
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 	"go.yaml.in/yaml/v3"
+
+	"leastwise/internal/snapshot"
 )
-
-// Diff returns the change as a unified diff, under a label for the file. It shows no line of a
-// Secret: it gives less context where one stands near, and shows roles and bindings alone, as
-// YAML, where they share their lines with other things.
-func (f *File) Diff(label string) (string, error) {
-	secrets, edits := secretSpans(f.before), byLines(f.before, f.edits)
-	for context := udiff.DefaultContextLines; context >= 0; context-- {
-		shown := func(e udiff.Edit) bool {
-			window := withContext(f.before, span{e.Start, e.End}, context)
-			return window.end-window.start > e.End-e.Start+longestContext ||
-				slices.ContainsFunc(secrets, func(secret span) bool { return secret.start < window.end && window.start < secret.end })
-		}
-		if !slices.ContainsFunc(edits, shown) {
-			return udiff.ToUnified(label, label, f.before, edits, context)
-		}
-	}
-	label += " (its RBAC, as YAML)"
-	before, after := rbacAsYAML(f.before), rbacAsYAML(f.after)
-	return udiff.ToUnified(label, label, before, udiff.Lines(before, after), udiff.DefaultContextLines)
-}
-
-// longestContext is in bytes. Only JSON on one line has more in a few lines.
-const longestContext = 4096
 
 // byLines turns edits into ones of whole lines. It compares only the runs of lines that they touch,
 // which is quick in a long file and never pairs a removed rule with its neighbour's lines.
@@ -37,7 +17,7 @@ func byLines(text string, edits []udiff.Edit) []udiff.Edit {
 	edits = slices.Clone(edits)
 	udiff.SortEdits(edits)
 	lines := func(e udiff.Edit) span {
-		s := withContext(text, span{e.Start, e.End}, 0)
+		s := wholeLines(text, span{e.Start, e.End})
 		if e.New != "" && !strings.HasSuffix(e.New, "\n") && s.end == e.End {
 			s.end = nextLine(text, s.end)
 		}
@@ -59,37 +39,33 @@ func byLines(text string, edits []udiff.Edit) []udiff.Edit {
 	return result
 }
 
-func withContext(text string, s span, lines int) span {
+func wholeLines(text string, s span) span {
 	s.start = lineStart(text, s.start)
 	if column(text, s.end) > 0 {
 		s.end = nextLine(text, s.end)
 	}
-	for range lines {
-		s = span{strings.LastIndexByte(text[:max(s.start-1, 0)], '\n') + 1, nextLine(text, s.end)}
-	}
 	return s
 }
 
-func secretSpans(text string) []span {
-	var spans []span
-	for _, d := range parseMentioning(text, "Secret") {
-		if d.roots == nil && strings.Contains(text[d.start:d.end], "Secret") {
-			spans = append(spans, d.span)
+func (o object) isRBAC() bool { return snapshot.IsRBACKind(o.kind) && o.identity("") != (identity{}) }
+
+// HoldsSecrets reports whether a text of manifests has a Secret.
+func HoldsSecrets(text string) bool {
+	return slices.ContainsFunc(parseMentioning(text, "Secret"), func(d *document) bool {
+		if d.roots == nil {
+			return secretKind.MatchString(text[d.start:d.end])
 		}
-		for _, o := range d.objects() {
-			if o.kind == "Secret" {
-				spans = append(spans, o.span)
-			}
-		}
-	}
-	return spans
+		return slices.ContainsFunc(d.objects(), func(o object) bool { return o.kind == "Secret" })
+	})
 }
+
+var secretKind = regexp.MustCompile(`kind["']?:\s*["']?Secret\b`)
 
 func rbacAsYAML(text string) string {
 	var documents []string
 	for _, d := range parseMentioning(text, "Role") {
 		for _, o := range d.objects() {
-			if o.identity("") != (identity{}) {
+			if o.isRBAC() {
 				documents = append(documents, plainStyle().write(asBlock(o.node))+"\n")
 			}
 		}

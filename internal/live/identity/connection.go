@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"net"
+	"net/http"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +18,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/redact"
 )
 
 const (
@@ -41,6 +44,8 @@ type Connection struct {
 	userSource  string
 	files       []string
 	credentials []Credential
+	// plugin is the kubeconfig user's exec plugin, or nil.
+	plugin *execPlugin
 }
 
 // Connect reads the kubeconfig as kubectl would, with getenv for KUBECONFIG and the home folder.
@@ -49,6 +54,9 @@ func Connect(flags *Flags, getenv func(string) string) (*Connection, error) {
 	rules := &clientcmd.ClientConfigLoadingRules{ExplicitPath: flags.Kubeconfig, Precedence: kubeconfigFiles(getenv)}
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &flags.Overrides)
 	c := &Connection{flags: flags, files: rules.GetLoadingPrecedence()}
+	if err := flags.readExtras(); err != nil {
+		return nil, err
+	}
 	raw, err := loader.RawConfig()
 	if err == nil {
 		c.Config, err = loader.ClientConfig()
@@ -56,8 +64,13 @@ func Connect(flags *Flags, getenv func(string) string) (*Connection, error) {
 	if err != nil {
 		return nil, c.explainKubeconfig(err, raw)
 	}
-	c.Server = withoutUserInfo(c.Config.Host)
+	c.Server = redact.Address(c.Config.Host)
 	c.readContext(raw)
+	if provider := c.Config.ExecProvider; provider != nil {
+		c.plugin = &execPlugin{ExecConfig: provider, connection: c, forbidden: checkPluginPolicy(provider.Command, flags.Kuberc, getenv)}
+	}
+	c.Config.ExecProvider = nil
+	c.Config.Wrap(withoutEchoes)
 	c.credentials = c.findCredentials()
 	if flags.Only != "" {
 		if err := c.presentOnly(Kind(flags.Only)); err != nil {
@@ -72,10 +85,14 @@ func kubeconfigFiles(getenv func(string) string) []string {
 	if list := getenv(clientcmd.RecommendedConfigPathEnvVar); list != "" {
 		return filepath.SplitList(list)
 	}
-	if home := cmp.Or(getenv("HOME"), getenv("USERPROFILE")); home != "" {
+	if home := homeFolder(getenv); home != "" {
 		return []string{filepath.Join(home, clientcmd.RecommendedHomeDir, clientcmd.RecommendedFileName)}
 	}
 	return nil
+}
+
+func homeFolder(getenv func(string) string) string {
+	return cmp.Or(getenv("HOME"), getenv("USERPROFILE"))
 }
 
 func (c *Connection) readContext(raw clientcmdapi.Config) {
@@ -117,7 +134,7 @@ func (c *Connection) presentOnly(kind Kind) error {
 
 // alone returns a configuration that presents one credential and impersonates nobody.
 func (c *Connection) alone(credential Credential) *rest.Config {
-	config := rest.AnonymousClientConfig(c.Config)
+	config := anonymous(c.Config)
 	credential.present(config)
 	return config
 }
@@ -129,13 +146,28 @@ func (c *Connection) tune() {
 	c.Config.WarningHandler = rest.NoWarnings{}
 	c.Config.QPS = -1 // callers bound their own requests, and honour the server's 429s
 	c.Config.Dial = (&net.Dialer{Timeout: dialTimeout, KeepAlive: requestTimeout}).DialContext
-	if c.flags.Overrides.Timeout != "" {
-		return
+	timeout := requestTimeout
+	for _, credential := range c.credentials {
+		if credential.Kind == Exec && credential.unsent == "" {
+			credential.present(c.Config)
+			timeout = loginTimeout
+		}
 	}
-	c.Config.Timeout = requestTimeout
-	if slices.ContainsFunc(c.credentials, func(credential Credential) bool { return credential.Kind == Exec && credential.unsent == "" }) {
-		c.Config.Timeout = loginTimeout
+	if c.flags.Overrides.Timeout == "" {
+		c.Config.Timeout = timeout
 	}
+}
+
+// proxy returns the address of the proxy that a flag or the kubeconfig gives, fit to print, or "".
+func (c *Connection) proxy() string {
+	if c.Config.Proxy == nil {
+		return ""
+	}
+	address, err := c.Config.Proxy(&http.Request{URL: &url.URL{}})
+	if err != nil || address == nil {
+		return ""
+	}
+	return redact.Address(address.String())
 }
 
 func (c *Connection) explainKubeconfig(err error, raw clientcmdapi.Config) error {
@@ -150,9 +182,32 @@ func (c *Connection) explainKubeconfig(err error, raw clientcmdapi.Config) error
 		return diag.Errorf(diag.Position{}, "no kubeconfig names a cluster (looked in %s)", cmp.Or(strings.Join(c.files, ", "), "$KUBECONFIG")).
 			WithRemedy("give one with --kubeconfig or KUBECONFIG, or read files with -f PATH")
 	default:
-		return diag.Errorf(diag.Position{}, "cannot use the kubeconfig: %s", oneLine(err)).
+		return diag.Errorf(diag.Position{}, "cannot use the kubeconfig: %s", redact.Text(oneLine(err), c.publicTexts(raw)...)).
 			WithRemedy("check the connection flags and %s, as `kubectl config view` shows it", strings.Join(c.files, ", "))
 	}
 }
+
+// publicTexts are what an error may quote of a kubeconfig: its fields, the names of its entries, and files.
+func (c *Connection) publicTexts(raw clientcmdapi.Config) []string {
+	flags := c.flags.Overrides
+	texts := slices.Concat(c.files, []string{
+		kubeconfigWords, flags.Timeout, flags.Context.Cluster, flags.Context.AuthInfo,
+		flags.ClusterInfo.CertificateAuthority, flags.AuthInfo.ClientCertificate, flags.AuthInfo.ClientKey,
+	})
+	for name, context := range raw.Contexts {
+		texts = append(texts, name, context.Cluster, context.AuthInfo)
+	}
+	for _, file := range clientcmd.GetConfigFileReferences(&raw) {
+		if len(*file) < longestPath { // A longer one is a key that was written under the wrong field.
+			texts = append(texts, *file)
+		}
+	}
+	return slices.AppendSeq(slices.AppendSeq(texts, maps.Keys(raw.Clusters)), maps.Keys(raw.AuthInfos))
+}
+
+const (
+	kubeconfigWords = "v1 Config NamedAuthInfo AuthInfo NamedCluster Cluster NamedContext Context ExecConfig ExecEnvVar users clusters contexts exec env args token"
+	longestPath     = 160
+)
 
 func oneLine(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }

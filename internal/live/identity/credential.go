@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/client-go/util/cert"
 
+	"leastwise/internal/diag/redact"
 	"leastwise/internal/rbac"
 )
 
@@ -107,7 +109,7 @@ func certificate(user *clientcmdapi.AuthInfo, source string, key rest.TLSClientC
 		chain, err = cert.CertsFromFile(user.ClientCertificate)
 	}
 	if err != nil {
-		credential.refused = "it cannot be read: " + err.Error()
+		credential.refused = "it cannot be read: " + redact.Text(err.Error(), user.ClientCertificate)
 		return credential
 	}
 	leaf := chain[0]
@@ -210,8 +212,14 @@ func (c *Connection) plugins(static []Credential) []Credential {
 	}
 	if plugin := c.user.Exec; plugin != nil {
 		// Its arguments and environment may hold secrets, so only the command is shown.
-		found = append(found, Credential{Kind: Exec, Source: c.userSource, Detail: plugin.Command, unsent: stoppedBy(anyStatic),
-			present: func(config *rest.Config) { config.ExecProvider = merged.ExecProvider }})
+		credential := Credential{Kind: Exec, Source: c.userSource, Detail: plugin.Command, unsent: stoppedBy(anyStatic),
+			present: func(config *rest.Config) {
+				config.WrapTransport = func(http.RoundTripper) http.RoundTripper { return c.plugin }
+			}}
+		if c.plugin != nil && c.plugin.forbidden != nil {
+			credential.refused = "it may not run: " + c.plugin.forbidden.Error()
+		}
+		found = append(found, credential)
 	}
 	return found
 }

@@ -1,22 +1,28 @@
 package identity
 
 import (
+	"cmp"
 	"context"
 	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/redact"
 )
 
 // Explain turns the error of a request over the connection into one line of cause and one of remedy.
 func (c *Connection) Explain(err error) error {
 	var explained *diag.Error
+	if err != nil && c.plugin != nil && c.plugin.failure.Load() != nil {
+		return c.explainPlugin(*c.plugin.failure.Load())
+	}
 	if err == nil || errors.Is(err, context.Canceled) || errors.As(err, &explained) {
 		return err
 	}
@@ -26,6 +32,19 @@ func (c *Connection) Explain(err error) error {
 	}
 	cause, remedy := c.diagnose(err)
 	return diag.Errorf(diag.Position{}, "%s", c.redact(cause)).WithRemedy("%s", remedy)
+}
+
+func (c *Connection) explainPlugin(failure error) error {
+	plugin := Credential{Kind: Exec, Source: c.userSource, Detail: c.plugin.Command}
+	switch {
+	case c.plugin.forbidden != nil:
+		return diag.Errorf(diag.Position{}, "%s may not run: %w", plugin, failure).WithRemedy("change the policy in that file, or use another credential")
+	case errors.Is(failure, errPluginTimeout):
+		return diag.Errorf(diag.Position{}, "%s did not finish within %s", plugin, c.Config.Timeout).
+			WithRemedy("sign in with it until `kubectl auth whoami` works, or increase --request-timeout")
+	default:
+		return diag.Errorf(diag.Position{}, "%s failed: %w", plugin, failure).WithRemedy("install the plugin or sign in with it, until `kubectl auth whoami` works")
+	}
 }
 
 func (c *Connection) diagnose(err error) (cause, remedy string) {
@@ -52,20 +71,21 @@ func (c *Connection) diagnose(err error) (cause, remedy string) {
 			"use one of those names in --server, or give it with --tls-server-name"
 	case errors.As(err, &invalid):
 		return fmt.Sprintf("the certificate of %s is not valid: %v", c.Server, invalid), "check this machine's clock, or renew the server's certificate"
-	case strings.Contains(text, "getting credentials: "):
-		_, failure, _ := strings.Cut(err.Error(), "getting credentials: ")
-		failure, _, _ = strings.Cut(failure, "\n")
-		return fmt.Sprintf("%s failed: %s", c.Predict().Credential, failure), "install the plugin or sign in with it, until `kubectl auth whoami` works"
+	case errors.As(err, &socket) && (socket.Op == "proxyconnect" || strings.HasPrefix(socket.Op, "socks")):
+		return fmt.Sprintf("cannot reach %s through the proxy %s: %v", c.Server, cmp.Or(c.proxy(), "of the environment"), socket.Err),
+			"check that the proxy is running, and --proxy-url, the kubeconfig's proxy-url or HTTPS_PROXY"
 	case errors.As(err, &socket) && socket.Op == "dial":
 		return fmt.Sprintf("cannot reach %s: %v", c.Server, socket.Err), checkAddress
 	case errors.As(err, &timeout) && timeout.Timeout():
 		return fmt.Sprintf("%s did not answer in time", c.Server), "increase --request-timeout, or " + checkAddress
 	case refusesImpersonation(err):
-		return "the server refuses the impersonation: " + text, "remove --as and --as-group, or use credentials that are allowed to impersonate"
+		return "the server refuses the impersonation: " + text, "remove --as and the --as-* flags, or use credentials that are allowed to impersonate"
 	case apierrors.IsForbidden(err):
 		return "the server refuses: " + text, "use credentials that have this permission; `leastwise whoami` shows which credentials you use"
 	case request == nil && apierrors.ReasonForError(err) == "":
 		return fmt.Sprintf("cannot use %s: %s", c.Server, text), "check the kubeconfig's credentials, and that this address is a Kubernetes API server"
+	case request != nil && c.Config.AuthProvider != nil: // Its errors quote the identity provider's answers.
+		return fmt.Sprintf("a request to %s with %s failed: %s", c.Server, c.Predict().Credential, redact.Text(text)), "sign in again, until `kubectl auth whoami` works"
 	default:
 		return fmt.Sprintf("a request to %s failed: %s", c.Server, text), "try again, and " + checkAddress
 	}
@@ -94,14 +114,10 @@ func (c *Connection) diagnoseUnauthorized() (cause, remedy string) {
 		"sign in again or renew the credential; `leastwise whoami --offline` shows what is sent"
 }
 
-// redact guards against a server or proxy that echoes a credential in its error.
+// redact removes the connection's own credentials. The rest of the text is the server's or the network's.
 func (c *Connection) redact(text string) string {
 	// A shorter value is no secret, and replacing it would garble ordinary words.
 	const shortestSecret = 8
-	for _, secret := range []string{c.Config.BearerToken, c.flags.Overrides.AuthInfo.Token, c.user.Token, c.user.Password} {
-		if secret = strings.TrimSpace(secret); len(secret) >= shortestSecret {
-			text = strings.ReplaceAll(text, secret, "[redacted]")
-		}
-	}
-	return text
+	secrets := []string{c.Config.BearerToken, c.flags.Overrides.AuthInfo.Token, c.user.Token, c.user.Password}
+	return redact.About(c.Config.Host, redact.Values(text, slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) < shortestSecret })...))
 }

@@ -97,6 +97,10 @@ func TestAgainstAServer(t *testing.T) {
 	t.Run("precedence", l.testPrecedence)
 	t.Run("older servers", l.testOlderServers)
 	t.Run("failures", l.testFailures)
+	t.Run("plugins", l.testPlugins)
+	t.Run("plugin policy", l.testPluginPolicy)
+	t.Run("proxy", l.testProxy)
+	t.Run("extra fields", l.testExtras)
 }
 
 func (l lab) testPrecedence(t *testing.T) {

@@ -145,7 +145,7 @@ func (r *reader) tryList(ctx context.Context, source source, namespace string) (
 		return objects, nil, nil
 	case apierrors.IsNotFound(err) && !source.discovered:
 		return &snapshot.Objects{}, nil, nil
-	case isAnswer(err):
+	case isAnswer(err), errors.Is(err, errEndless):
 		return &snapshot.Objects{}, err, nil
 	default:
 		return nil, nil, err

@@ -54,6 +54,8 @@ func TestAgainstAServer(t *testing.T) {
 	t.Run("asks for little", l.testRequests)
 	t.Run("recovers", l.testRecovery)
 	t.Run("a failing list is a gap", l.testFailingList)
+	t.Run("a list without end is a gap", l.testEndlessList)
+	t.Run("discovery without RBAC is a gap", l.testHiddenRBAC)
 	t.Run("falls back to namespaces", l.testFallback)
 	t.Run("stops when cancelled", l.testCancellation)
 	t.Run("a broken aggregated API is a gap", l.testBrokenAPI)

@@ -62,6 +62,11 @@ func (r *reader) discover(ctx context.Context, objects *snapshot.Objects) (serve
 			"the API %s does not answer, so its resources are unknown; rules that name these resources are still analysed", api).
 			WithRemedy(fmt.Sprintf("see `kubectl get apiservice %s.%s`", api.Version, api.Group)))
 	}
+	if !found.hasGroup(rbac.APIGroup) {
+		objects.Gaps = append(objects.Gaps, diag.GapFailedDiscovery.New(diag.Position{},
+			"the server's list of APIs lacks %s, so roles, bindings and other objects might be missing", rbac.APIGroup).
+			WithRemedy("check that no proxy hides APIs, and that the server uses RBAC: `kubectl api-resources --api-group "+rbac.APIGroup+"`"))
+	}
 	return found, nil
 }
 
@@ -106,7 +111,7 @@ func (s served) sources() []source {
 			source.version, source.discovered = version, true
 		case s.broken[source.group] != "":
 			source.version = s.broken[source.group]
-		case s.versions != nil || source.version == "":
+		case s.versions != nil && source.group != rbac.APIGroup, source.version == "":
 			continue
 		}
 		sources = append(sources, source)

@@ -2,7 +2,9 @@ package cluster
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strconv"
@@ -14,6 +16,7 @@ import (
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
 
+	"leastwise/internal/load/limit"
 	"leastwise/internal/snapshot"
 )
 
@@ -32,9 +35,13 @@ func (r *reader) list(ctx context.Context, source source, namespace string) (*sn
 		decoded  []*snapshot.Objects
 		token    string
 		restarts int
+		pages    paging
 	)
 	decoding.SetLimit(2)
 	for more := true; more; {
+		if err := pages.ask(token); err != nil {
+			return nil, errors.Join(err, decoding.Wait())
+		}
 		page, err := r.fetch(ctx, source, namespace, token)
 		if resume, expired := resumeToken(err); expired && token != "" && (resume != "" && resume != token || restarts < maxRestarts) {
 			if resume == "" || resume == token {
@@ -51,6 +58,7 @@ func (r *reader) list(ctx context.Context, source source, namespace string) (*sn
 		decoded = append(decoded, objects)
 		decoding.Go(func() error { return page.decode(source, objects) })
 		r.report(len(page.items))
+		pages.objects += len(page.items)
 		token, more = page.next, page.next != ""
 	}
 	if err := decoding.Wait(); err != nil {
@@ -61,6 +69,32 @@ func (r *reader) list(ctx context.Context, source source, namespace string) (*sn
 		all.Append(objects)
 	}
 	return all, nil
+}
+
+// errEndless is in the chain of the error about a list that does not end.
+var errEndless = errors.New("the list does not end")
+
+// paging bounds one list.
+type paging struct {
+	// tokens are those that were sent since the list last started.
+	tokens            map[[sha256.Size]byte]bool
+	requests, objects int
+}
+
+// ask counts a request, and fails if that would go in a circle or past the limits.
+func (p *paging) ask(token string) error {
+	if token == "" {
+		p.tokens, p.objects = map[[sha256.Size]byte]bool{}, 0
+	}
+	digest := sha256.Sum256([]byte(token))
+	switch p.requests++; {
+	case p.tokens[digest]:
+		return fmt.Errorf("%w: the server repeats a continue token", errEndless)
+	case p.requests > limit.ListPages, p.objects > limit.ListObjects:
+		return fmt.Errorf("%w within the limit of %d pages or %d objects", errEndless, limit.ListPages, limit.ListObjects)
+	}
+	p.tokens[digest] = true
+	return nil
 }
 
 // resumeToken recognises an expired continue token. The server usually offers another that goes on

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/redact"
 	"leastwise/internal/load"
 	"leastwise/internal/load/limit"
 )
@@ -74,7 +75,7 @@ func Run(ctx context.Context, path string, options load.Options, render func(con
 		var result outcome
 		defer func() {
 			if cause := recover(); cause != nil {
-				result.err = diag.Errorf(at, "rendering failed: %v", cause)
+				result.err = diag.Errorf(at, "rendering failed: %s", redact.Text(fmt.Sprint(cause), "runtime error: index out of range, invalid memory address or nil pointer dereference"))
 			}
 			restore()
 			done <- result

@@ -18,7 +18,7 @@ func TestARenderingThatGoesWrongEndsWithAnError(t *testing.T) {
 		render  func(cancel func(), released <-chan struct{})
 	}{
 		"chart: exceeds the rendering time limit of 1ms": {time.Millisecond, func(_ func(), released <-chan struct{}) { <-released }},
-		"chart: rendering failed: broken":                {0, func(func(), <-chan struct{}) { panic("broken") }},
+		"chart: rendering failed: invalid ***":           {0, func(func(), <-chan struct{}) { panic("invalid hunter2") }},
 		"context canceled":                               {0, func(cancel func(), released <-chan struct{}) { cancel(); <-released }},
 		"chart: exceeds the rendering memory limit": {0, func(_ func(), released <-chan struct{}) {
 			held := make([]byte, limit.RenderBytes+10*limit.MiB)

@@ -12,12 +12,12 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/Masterminds/semver/v3"
 
+	"leastwise/internal/diag/redact"
 	"leastwise/internal/load"
 	"leastwise/internal/load/limit"
 )
@@ -70,7 +70,7 @@ func (s *Store) Chart(ctx context.Context, chart Chart) (Copy, error) {
 			return Copy{}, ErrOffline
 		}
 		found, err := s.download(ctx, chart)
-		found.Label = Redacted(strings.TrimSuffix(chart.Repository, "/")) + "/" + chart.Name + "-" + found.Version
+		found.Label = redact.Address(strings.TrimSuffix(chart.Repository, "/")) + "/" + chart.Name + "-" + found.Version
 		return found, err
 	})
 }
@@ -131,13 +131,13 @@ func (s *Store) contact(ctx context.Context, address, what string, download func
 		err := download(ctx)
 		if !errors.Is(ctx.Err(), context.DeadlineExceeded) || err == nil {
 			if err != nil {
-				err = errors.New(Redacted(err.Error()))
+				err = errors.New(redact.About(address, err.Error()))
 			}
 			return err
 		}
 		s.stalled.Store(host, true)
 	}
-	return fmt.Errorf("%s did not answer within %s (--render-timeout)", Redacted(host), timeout)
+	return fmt.Errorf("%s did not answer within %s (--render-timeout)", redact.Address(host), timeout)
 }
 
 func once[K comparable, V any](s *Store, question K, answer func() (V, error)) (V, error) {
@@ -145,11 +145,6 @@ func once[K comparable, V any](s *Store, question K, answer func() (V, error)) (
 	ask, _ := stored.(func() (V, error))
 	return ask()
 }
-
-var privateInURL = regexp.MustCompile(`://(?:[^/\s]*@)?([^\s?]*)(?:\?\S*[^\s,;:])?`)
-
-// Redacted removes the user, the password and the query from the URLs in a text.
-func Redacted(text string) string { return privateInURL.ReplaceAllString(text, "://$1") }
 
 // cacheFolder is named by a hash, since the names come from the input.
 func cacheFolder(sort string, names ...string) (string, error) {

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"leastwise/internal/diag/redact"
 	"leastwise/internal/load"
 )
 
@@ -37,7 +38,7 @@ func (s *Store) Checkout(ctx context.Context, revision Revision) (string, error)
 		if err != nil {
 			return "", err
 		}
-		err = s.contact(ctx, revision.URL, Redacted(revision.URL), func(ctx context.Context) error {
+		err = s.contact(ctx, revision.URL, redact.Address(revision.URL), func(ctx context.Context) error {
 			reference, commit, err := resolve(ctx, cache, revision)
 			if err != nil {
 				return err

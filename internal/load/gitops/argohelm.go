@@ -15,6 +15,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/redact"
 	"leastwise/internal/load/helm"
 )
 
@@ -85,7 +86,7 @@ func (a *application) installChart(ctx context.Context, res *result, source argo
 // valueFiles returns the files that a name or a pattern stands for. "$name/" starts a path in another source.
 func (a *application) valueFiles(ctx context.Context, res *result, source argoSource, repo *repository, name string, mayLack bool) []valueFile {
 	if strings.Contains(name, "://") {
-		res.gap(diag.GapUnknownValues, "takes values from %s, which was not read", name).Remedy = "put the values in the repository, or accept this gap in .leastwise.yaml"
+		res.gap(diag.GapUnknownValues, "takes values from %s, which was not read", redact.Address(name)).Remedy = "put the values in the repository, or accept this gap in .leastwise.yaml"
 		return nil
 	}
 	first, rest, _ := strings.Cut(name, "/")
@@ -146,13 +147,13 @@ func (h *argoHelm) merge(files, parameterFiles []valueFile, inChart helm.ChartFi
 		merged = helm.Merge(merged, values)
 	}
 	for _, asString := range []bool{false, true} {
-		for _, parameter := range h.Parameters {
+		for i, parameter := range h.Parameters {
 			value := parameter.Value
 			if isList := strings.HasPrefix(value, "{") && strings.HasSuffix(value, "}"); !isList {
 				value = unescapedComma.ReplaceAllLiteralString(value, `\,`)
 			}
 			if parameter.ForceString == asString && helm.Set(merged, parameter.Name+"="+value, asString) != nil {
-				return nil, fmt.Errorf("the parameter %s does not parse", parameter.Name)
+				return nil, fmt.Errorf("its Helm parameter number %d does not parse", i+1)
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"leastwise/internal/diag/redact"
 	"leastwise/internal/load"
 	"leastwise/internal/snapshot"
 )
@@ -49,7 +50,7 @@ func decodeJSON(text string, into any) error {
 	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("the field %s has the wrong type", wrongType.Field[strings.LastIndex(wrongType.Field, ".")+1:])
 	}
-	return err
+	return redact.Error(err)
 }
 
 // reference names another object. An empty namespace is that of the object that holds the reference.

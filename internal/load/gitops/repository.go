@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/redact"
 	"leastwise/internal/load"
 	"leastwise/internal/load/fetch"
 	"leastwise/internal/load/limit"
@@ -62,7 +63,7 @@ func (res *result) gitRepository(ctx context.Context, source gitSource, path str
 	}
 	repo, err := res.download(ctx, revision)
 	if repo != nil {
-		repo.label = fetch.Redacted(source.url) + "/" + source.revision + "/"
+		repo.label = redact.Address(source.url) + "/" + source.revision + "/"
 	}
 	if err == nil {
 		return repo
@@ -89,16 +90,16 @@ func (res *result) download(ctx context.Context, revision fetch.Revision) (*repo
 }
 
 func (res *result) downloaded(folder, url string) *repository {
-	repo := &repository{path: load.RealPath(folder), realPath: load.RealPath(folder), label: fetch.Redacted(url) + "/"}
+	repo := &repository{path: load.RealPath(folder), realPath: load.RealPath(folder), label: redact.Address(url) + "/"}
 	res.downloads = append(res.downloads, repo)
 	return repo
 }
 
 func (res *result) noteMissing(url string, err error) {
 	if errors.Is(err, fetch.ErrOffline) {
-		res.gap(diag.GapMissingSource, "installs from %s, which was not read", url)
+		res.gap(diag.GapMissingSource, "installs from %s, which was not read", redact.Address(url))
 	} else if err != nil {
-		res.gap(diag.GapMissingSource, "installs from %s, which could not be downloaded: %v", url, err).
+		res.gap(diag.GapMissingSource, "installs from %s, which could not be downloaded: %v", redact.Address(url), err).
 			Remedy = "check the revision and your credentials, or give a checkout with --repository URL=DIR"
 	}
 }

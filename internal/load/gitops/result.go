@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/redact"
 	"leastwise/internal/load"
 	"leastwise/internal/load/fetch"
 	"leastwise/internal/load/helm"
 	"leastwise/internal/load/kustomize"
-	"leastwise/internal/load/limit"
 )
 
 // result is what one GitOps object installs, and what is unknown about that.
@@ -31,7 +31,7 @@ type result struct {
 	gaps          []diag.Gap
 	warnings      []diag.Warning
 	missingCharts []load.MissingChart
-	// sawSecret is set once a Secret's value may be in the errors of a library.
+	// sawSecret is set once a Secret's value may be in what it names.
 	sawSecret bool
 	// downloads and generated are the repositories whose folders must not be shown.
 	downloads, generated []*repository
@@ -59,15 +59,9 @@ func (res *result) fail(err error) {
 	if isLocated && located.Position == res.installer.Position {
 		cause = located.Cause.Error()
 	}
-	if res.sawSecret && !errors.Is(err, limit.ErrExceeded) {
-		cause = "the reason is not shown, because it might contain a value from a Secret"
-		if isLocated {
-			cause = located.Position.String() + ": " + cause
-		}
-	}
 	gap := res.gap(diag.GapNotRendered, "does not render: %s", cause)
 	if isLocated && !strings.Contains(located.Remedy, "--set") {
-		*gap = gap.WithRemedy(located.Remedy)
+		*gap = gap.WithRemedy(res.relabel(located.Remedy))
 	}
 }
 
@@ -77,10 +71,10 @@ func (res *result) relabel(text string) string {
 	for _, repo := range slices.Concat(res.generated, res.downloads) {
 		text = strings.ReplaceAll(text, repo.path, repo.label)
 	}
-	for i := 0; res.sawSecret && i < len(res.secrets); i++ {
-		text = strings.ReplaceAll(text, res.secrets[i], "***")
+	if res.sawSecret {
+		text = redact.Values(text, res.secrets...)
 	}
-	return fetch.Redacted(text)
+	return redact.URLs(text)
 }
 
 func (res *result) addStream(stream load.Stream, note streamNote) {
@@ -187,9 +181,9 @@ func (res *result) remoteChart(ctx context.Context, chart fetch.Chart) (helm.Ins
 	copied, err := res.store.Chart(ctx, chart)
 	switch {
 	case errors.Is(err, fetch.ErrOffline):
-		res.lacksChart(chart, chart.Repository+strings.TrimPrefix(err.Error(), fetch.ErrOffline.Error()))
+		res.lacksChart(chart, redact.Address(chart.Repository)+strings.TrimPrefix(err.Error(), fetch.ErrOffline.Error()))
 	case err != nil:
-		res.gap(diag.GapMissingChart, "needs %s from %s, which could not be downloaded: %v", chart, chart.Repository, err).
+		res.gap(diag.GapMissingChart, "needs %s from %s, which could not be downloaded: %v", chart, redact.Address(chart.Repository), err).
 			Remedy = "check the version and your Helm credentials, or give a copy with --charts"
 	case copied.Label == "" && !fetch.IsExact(chart.Version):
 		res.warn("allows several versions of %s; Leastwise read %s, the highest under --charts", chart.Name, copied.Version)

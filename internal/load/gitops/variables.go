@@ -124,7 +124,9 @@ func (res *result) replaceVariables(stream *load.Stream, named map[string]variab
 		staysOpen := !v.isSet && (isRBAC || v.unknownFrom != "") && strings.Count(written, "${"+name) == strings.Count(written, plain)
 		if v.isSecret {
 			t.hasSecret = true
-			res.hide(v.value)
+			if !slices.Contains(res.secrets, v.value) {
+				res.secrets = append(res.secrets, v.value)
+			}
 		}
 		if v.unknownFrom != "" {
 			doubt := "the variable " + name + " from " + v.unknownFrom
@@ -149,15 +151,6 @@ func (res *result) replaceVariables(stream *load.Stream, named map[string]variab
 	}
 	stream.Text, stream.Shaped = []byte(text), stream.Shaped || isRBAC && text != written
 	return t
-}
-
-// hide keeps a value out of messages. A very short one tells nothing, and would hide parts of words.
-func (f *follower) hide(secret string) {
-	const shortest = 4
-	if len(secret) >= shortest && !slices.Contains(f.secrets, secret) {
-		f.secrets = append(f.secrets, secret)
-		slices.SortFunc(f.secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	}
 }
 
 // fluxVariable matches the usual way to write a variable, unless $$ escapes it.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,6 +18,7 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/redact"
 	"leastwise/internal/load"
 	"leastwise/internal/load/fetch"
 	"leastwise/internal/load/limit"
@@ -40,7 +43,7 @@ func (r *release) loadChart(ctx context.Context, path string, parents []string) 
 	case errors.Is(err, syscall.ELOOP), strings.Contains(err.Error(), "too many links"):
 		return nil, diag.Errorf(at, "the chart's symbolic links form a loop").WithRemedy("remove the link, or list it in .helmignore")
 	default:
-		return nil, diag.Errorf(at, "not a readable chart: %w", err)
+		return nil, unreadable(at, path, err)
 	}
 	if r.leavesRepository(path, loaded) {
 		return nil, diag.Errorf(at, "the chart has a link that leaves the repository")
@@ -70,6 +73,27 @@ func (r *release) loadChart(ctx context.Context, path string, parents []string) 
 		loaded.AddDependency(local)
 	}
 	return loaded, nil
+}
+
+// unreadable gives a mistake in values.yaml its line.
+func unreadable(at diag.Position, path string, err error) error {
+	if saved, unread := os.ReadFile(filepath.Join(path, "values.yaml")); unread == nil {
+		_, invalid := ParseValues(filepath.Join(at.File, "values.yaml"), saved)
+		if located, ok := errors.AsType[*diag.Error](invalid); ok {
+			return diag.Errorf(located.Position, "not a readable chart: %s", located.Cause.Error())
+		}
+	}
+	return diag.Errorf(at, "not a readable chart: %w", redact.Error(err, fileNames(path)...))
+}
+
+// fileNames lists what is in a chart's folder, for an error to name.
+func fileNames(path string) []string {
+	names := []string{path, load.RealPath(path), "Chart.yaml Chart.lock values.yaml requirements.yaml"}
+	_ = filepath.WalkDir(path, func(name string, _ fs.DirEntry, _ error) error {
+		names = append(names, name)
+		return nil
+	})
+	return names
 }
 
 // leavesRepository is for a chart in the repository. A dependency from the Store is not one.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 
+	"leastwise/internal/diag/redact"
 	"leastwise/internal/load/limit"
 )
 
@@ -92,9 +93,11 @@ func Execute(ctx context.Context, text string, data any, functions template.Func
 	}
 	parsed, err := template.New("").Funcs(sprigs).Funcs(boundedFunctions(ctx)).Funcs(functions).Option(options...).Parse(string(stoppable("", []byte(text))))
 	if err != nil {
-		return "", err
+		return "", redact.Error(err, publicInTemplate(text)...)
 	}
 	var output strings.Builder
-	err = parsed.Execute(&output, data)
-	return output.String(), err
+	if err := parsed.Execute(&output, data); err != nil {
+		return "", redact.Error(err, publicInTemplate(text)...)
+	}
+	return output.String(), nil
 }

@@ -8,9 +8,7 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -21,10 +19,10 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/redact"
 	"leastwise/internal/load"
 	"leastwise/internal/load/contain"
 	"leastwise/internal/load/fetch"
-	"leastwise/internal/load/limit"
 	"leastwise/internal/snapshot"
 )
 
@@ -100,7 +98,7 @@ func (r *release) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	if err := chartutil.ProcessDependencies(r.chart, r.values); err != nil {
-		return diag.Errorf(r.at("Chart.yaml"), "%w", err)
+		return diag.Errorf(r.at("Chart.yaml"), "%w", redact.Error(err, publicTexts(r.chart)...))
 	}
 	version := cmp.Or(r.KubeVersion, r.options.KubeVersion, snapshot.NewestVersion.String())
 	if strings.Count(version, ".") == 1 {
@@ -108,7 +106,7 @@ func (r *release) prepare(ctx context.Context) (err error) {
 	}
 	kubeVersion, err := common.ParseKubeVersion(version)
 	if err != nil {
-		return err
+		return diag.Errorf(diag.Position{File: r.path}, "the Kubernetes version to render for is not valid: %w", redact.Error(err))
 	}
 	r.capabilities = common.DefaultCapabilities.Copy()
 	r.capabilities.KubeVersion = *kubeVersion
@@ -208,31 +206,4 @@ func (r *release) at(inChart string) diag.Position {
 
 func (r *release) fetchRemedy() string {
 	return "run `helm dependency build " + r.path + "`, or use --charts or --allow-remote"
-}
-
-// explain reduces the engine's trace to its first place and its last cause.
-func (r *release) explain(err error, missing []string) error {
-	at, cause := diag.Position{File: r.path}, strings.TrimSpace(err.Error())
-	if place := regexp.MustCompile(`([^\s(]+/templates/[^\s:]+):(\d+)(:\d+)?(\): )?`).FindStringSubmatch(cause); place != nil {
-		at.File = r.file(place[1])
-		at.Line, _ = strconv.Atoi(place[2])
-		_, cause, _ = strings.Cut(cause, place[0])
-		if place[4] == "" {
-			cause = cause[strings.LastIndex(cause, "\n")+1:]
-		}
-	}
-	cause = strings.Join(strings.Fields(cause), " ")
-	if _, recursion, found := strings.Cut(cause, "has a nested reference name: "); found {
-		name, _, _ := strings.Cut(recursion, ":")
-		return diag.Errorf(at, "the chart does not render: the template %q includes itself without end", name)
-	}
-	switch {
-	case strings.Contains(cause, errTooLarge.Error()):
-		return limit.RenderMemory(at)
-	case len(missing) > 0:
-		return diag.Errorf(at, "the chart does not render, and its dependencies have not been fetched (%s): %s", strings.Join(missing, ", "), cause).
-			WithRemedy("%s", r.fetchRemedy())
-	default:
-		return diag.Errorf(at, "the chart does not render: %s", cause).WithRemedy("if it needs a value, give it with --set or --values")
-	}
 }

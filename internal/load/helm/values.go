@@ -9,6 +9,7 @@ import (
 	"helm.sh/helm/v4/pkg/strvals"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/redact"
 	"leastwise/internal/load"
 	"leastwise/internal/textfile"
 )
@@ -55,9 +56,10 @@ func userValues(options load.Options) (Values, error) {
 		}
 		values = Merge(values, read)
 	}
-	for _, set := range options.Set {
+	for i, set := range options.Set {
 		if err := Set(values, set, false); err != nil {
-			return nil, diag.Errorf(diag.Position{}, "--set: %w", err).WithRemedy("write it as --set key.path=value")
+			return nil, diag.Errorf(diag.Position{}, "--set number %d: %w", i+1, redact.Error(err)).
+				WithRemedy(`write it as --set key.path=value, with \, for a comma in the value`)
 		}
 	}
 	return values, nil

@@ -16,6 +16,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/redact"
+	"leastwise/internal/lists"
 	"leastwise/internal/load"
 	"leastwise/internal/load/contain"
 	"leastwise/internal/load/limit"
@@ -40,6 +42,8 @@ type fileSystem struct {
 	// read holds the manifests by the name that they are shown with, and order those names.
 	read  map[string]load.Stream
 	order []string
+	// rootText is the root's kustomization with the overlay.
+	rootText []byte
 	// refusal is kept here because Kustomize takes any failed read for a missing file.
 	refusal error
 }
@@ -149,6 +153,9 @@ func (f *fileSystem) admit(stream load.Stream) error {
 	return nil
 }
 
+// kustomizationTypes are the Go types that an error about a field names.
+const kustomizationTypes = "types SecretArgs ConfigMapArgs GeneratorArgs KvPairSources Patch Selector Image Label Replica ReplacementField"
+
 // kustomization checks a kustomization's entries, and has the root record origins.
 func (f *fileSystem) kustomization(stream load.Stream, folder string) ([]byte, error) {
 	var k types.Kustomization
@@ -156,7 +163,7 @@ func (f *fileSystem) kustomization(stream load.Stream, folder string) ([]byte, e
 		if _, located := load.Parse(stream); located != nil {
 			return nil, f.refuse(located)
 		}
-		return nil, f.refuse(diag.Errorf(diag.Position{File: stream.Name}, "%w", err))
+		return nil, f.refuse(diag.Errorf(diag.Position{File: stream.Name}, "%w", redact.Error(err, append(namesIn(stream.Text), kustomizationTypes)...)))
 	}
 	isRoot := folder == string(f.root)
 	if isRoot {
@@ -168,6 +175,9 @@ func (f *fileSystem) kustomization(stream load.Stream, folder string) ([]byte, e
 			return nil, f.refuse(err)
 		}
 	}
+	if err := checkLiterals(stream, &k); err != nil {
+		return nil, f.refuse(err)
+	}
 	if !isRoot {
 		return stream.Text, nil
 	}
@@ -176,8 +186,9 @@ func (f *fileSystem) kustomization(stream load.Stream, folder string) ([]byte, e
 	}
 	text, err := yaml.Marshal(k)
 	if err != nil {
-		return nil, f.refuse(fmt.Errorf("%s: %w", stream.Name, err))
+		return nil, f.refuse(fmt.Errorf("%s: %w", stream.Name, redact.Error(err)))
 	}
+	f.rootText = text
 	return text, nil
 }
 
@@ -188,14 +199,37 @@ func (f *fileSystem) checkEntry(kustomization load.Stream, folder, entry string)
 	if isRemote && f.allowRemote || !isRemote && (isInline || filepath.IsAbs(entry) || f.Exists(filepath.Join(folder, entry))) {
 		return nil
 	}
+	switch at := placeOf(kustomization, entry); {
+	case isRemote:
+		return diag.Errorf(at, "%s is remote, and %w", redact.Address(entry), contain.ErrRemote)
+	case plainName.MatchString(entry):
+		return diag.Errorf(at, "%s does not exist", entry)
+	default:
+		return diag.Errorf(at, "this entry is not the name of a file or a folder that exists")
+	}
+}
+
+// checkLiterals places a mistake for which Kustomize would quote all of a generator's values.
+func checkLiterals(kustomization load.Stream, k *types.Kustomization) error {
+	generators := slices.Concat(
+		lists.Map(k.SecretGenerator, func(g types.SecretArgs) types.GeneratorArgs { return g.GeneratorArgs }),
+		lists.Map(k.ConfigMapGenerator, func(g types.ConfigMapArgs) types.GeneratorArgs { return g.GeneratorArgs }))
+	for _, generator := range generators {
+		for i, literal := range generator.LiteralSources {
+			if strings.IndexByte(literal, '=') <= 0 {
+				return diag.Errorf(placeOf(kustomization, literal), "literal %d of this generator is not written as KEY=VALUE", i+1)
+			}
+		}
+	}
+	return nil
+}
+
+func placeOf(kustomization load.Stream, entry string) diag.Position {
 	at := diag.Position{File: kustomization.Name}
 	if before, _, found := bytes.Cut(kustomization.Text, []byte(entry)); found {
 		at.Line = bytes.Count(before, []byte("\n")) + 1
 	}
-	if isRemote {
-		return diag.Errorf(at, "%s is remote, and %w", entry, contain.ErrRemote)
-	}
-	return diag.Errorf(at, "%s does not exist", entry)
+	return at
 }
 
 // remoteEntry matches every start that Kustomize takes for a URL or a git repository.

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/redact"
 	"leastwise/internal/load"
 	"leastwise/internal/load/contain"
 	"leastwise/internal/load/limit"
@@ -95,7 +96,12 @@ func PostRender(ctx context.Context, at string, streams []load.Stream, overlay O
 		_ = files.WriteFile("kustomization.yaml", text)
 		built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(files, ".")
 		if err != nil {
-			return nil, diag.Errorf(diag.Position{File: at}, "the post-renderer fails: %s", innermost(strings.Join(strings.Fields(err.Error()), " ")))
+			public := namesIn(text)
+			for _, stream := range streams {
+				public = append(public, namesIn(stream.Text)...)
+			}
+			cause := innermost(strings.Join(strings.Fields(err.Error()), " "))
+			return nil, diag.Errorf(diag.Position{File: at}, "the post-renderer fails: %s", redact.Text(cause, public...))
 		}
 		for _, object := range built.Resources() {
 			stream := load.Stream{Name: at, Origin: load.FromHelm, Lines: map[int]int{}}
@@ -105,7 +111,7 @@ func PostRender(ctx context.Context, at string, streams []load.Stream, overlay O
 				}
 			}
 			if stream.Text, err = withoutOrigin(object); err != nil {
-				return nil, err
+				return nil, redact.Error(err)
 			}
 			rendering.Streams = append(rendering.Streams, stream)
 		}

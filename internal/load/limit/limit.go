@@ -35,6 +35,9 @@ const (
 	// Installs bounds the GitOps objects that are followed, and InstallDepth how deep they install each other.
 	Installs     = 10_000
 	InstallDepth = 16
+	// ListPages and ListObjects bound one list from a server.
+	ListPages   = 5_000
+	ListObjects = 1_000_000
 )
 
 // ErrExceeded is in the chain of every error about a limit.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -171,5 +172,8 @@ func (r *jsonReader) expected(what string) error {
 			WithRemedy("the file may have been cut short; write it again")
 	}
 	found, _ := utf8.DecodeRune(r.text[r.at:])
+	if unicode.IsLetter(found) || unicode.IsDigit(found) { // It may be part of a password.
+		return diag.Errorf(at, "invalid JSON: found other text where %s should be", what)
+	}
 	return diag.Errorf(at, "invalid JSON: found %q where %s should be", found, what)
 }

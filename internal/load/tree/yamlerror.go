@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/redact"
 	"leastwise/internal/load/limit"
 )
 
@@ -81,7 +82,7 @@ func yamlCause(err error) string {
 	if strings.HasPrefix(cause, "line ") {
 		_, cause, _ = strings.Cut(cause, ": ")
 	}
-	return cause
+	return redact.Text(cause)
 }
 
 // failingLine returns the index of the line that brings the error about. The library names the

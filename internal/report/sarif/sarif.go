@@ -22,8 +22,9 @@ import (
 type Writer struct {
 	// Version is the program's.
 	Version string
-	// Dir is the working directory. Files within it get relative addresses, as code scanning needs.
-	Dir string
+	// Dir is the working directory, and Root the top of its repository. Files within Root get addresses that are
+	// relative to it, as code scanning needs.
+	Dir, Root string
 }
 
 // log is a SARIF run under construction.
@@ -102,7 +103,7 @@ func (l *log) addResult(rule, level, sentence, fingerprint, object string, place
 		}
 	}
 	if len(seen) == 0 {
-		result.AddLocation(l.location(placeholderPosition(object)))
+		result.AddLocation(l.location(l.placeholderPosition(object)))
 	}
 	result.Locations[0].AddLogicalLocation(sarif.NewLogicalLocation().WithFullyQualifiedName(text.Printable(object)).WithKind("resource"))
 	return result
@@ -113,7 +114,7 @@ func (l *log) flow(title, object string, places []diag.Warning) *sarif.CodeFlow 
 	thread := sarif.NewThreadFlow()
 	for _, place := range places {
 		if !hasFile(place.Position) {
-			place.Position = placeholderPosition(object)
+			place.Position = l.placeholderPosition(object)
 		}
 		thread.AddLocation(sarif.NewThreadFlowLocation().WithLocation(l.location(place.Position).WithMessage(message(place.Message))))
 	}
@@ -124,8 +125,8 @@ func hasFile(at diag.Position) bool { return at.File != "" && at.File != textfil
 
 // placeholderPosition makes up a path for an object that is in no file, because code scanning refuses a log
 // with a result that has none.
-func placeholderPosition(object string) diag.Position {
-	return diag.Position{File: path.Join("cluster", path.Clean("/"+strings.Replace(object, " ", "/", 1)))}
+func (l *log) placeholderPosition(object string) diag.Position {
+	return diag.Position{File: filepath.Join(l.Root, "cluster", path.Clean("/"+strings.Replace(object, " ", "/", 1)))}
 }
 
 // location gives a place with no line the first one, which code scanning insists on too.
@@ -136,7 +137,11 @@ func (l *log) location(at diag.Position) *sarif.Location {
 }
 
 func (l *log) uri(file string) string {
-	if relative, err := filepath.Rel(l.Dir, file); err == nil && filepath.IsLocal(relative) {
+	full := file
+	if !filepath.IsAbs(file) {
+		full = filepath.Join(l.Dir, file)
+	}
+	if relative, err := filepath.Rel(l.Root, full); err == nil && filepath.IsLocal(relative) {
 		file = relative
 	}
 	address := url.URL{Path: filepath.ToSlash(filepath.Clean(file))}
