@@ -70,7 +70,7 @@ func (p *pacer) collected() {
 func CommandGoal(live uint64) uint64 {
 	const (
 		// A small heap may grow by spare, because collections would cost much of the time and save little.
-		spare = 64 << 20
+		spare = 128 << 20
 		// A heap that can stay within budget does so, at the cost of more collections. A cluster at
 		// Kubernetes' size limit does. Far past it, the heap may double again.
 		budget = 420 << 20

@@ -56,7 +56,7 @@ func TestTheGoalIsAskedAgainAfterACollection(t *testing.T) {
 
 func TestACommandsHeapAlwaysHasRoomToGrow(t *testing.T) {
 	for live := uint64(smallestHeap); live < 64<<30; live += live / 20 {
-		if goal := CommandGoal(live); goal < live+live/8 || goal > 3*live {
+		if goal := CommandGoal(live); goal < live+live/8 || goal > 5*live {
 			t.Errorf("with %d bytes in use, the goal is %d", live, goal)
 		}
 	}
