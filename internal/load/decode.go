@@ -61,7 +61,10 @@ type decoder struct {
 	// labelPairs is how they were written, and spareLabels room for the next.
 	lastLabels              map[string]string
 	labelPairs, spareLabels []string
-	environments            environmentReader
+	// lastTemplate is shared in the same way, and spareTemplate is room for the next.
+	lastTemplate  *snapshot.PodTemplate
+	spareTemplate snapshot.PodTemplate
+	environments  environmentReader
 	// err is the first reason that the current document cannot be used.
 	err error
 }

@@ -46,10 +46,23 @@ status:
   resourceClaimStatuses: [{name: b, resourceClaimName: generated}]
 `
 
+func TestOnlyEqualReplicasShareATemplate(t *testing.T) {
+	const pod = "- {apiVersion: v1, kind: Pod, metadata: {name: %s}, spec: {nodeName: %[1]s, containers: [{command: [sh, velero], args: [-n, %s]}]}}\n"
+	objects := parse(t, fmt.Sprintf(pod, "a", "shop")+fmt.Sprintf(pod, "b", "shop")+fmt.Sprintf(pod, "c", "bank"))
+	objects.RedactContainers()
+	var got []string
+	for _, w := range objects.Workloads {
+		got = append(got, fmt.Sprint(w.Pod.NodeName, w.Pod.Containers[0].Args, w.Pod.PodTemplate == objects.Workloads[0].Pod.PodTemplate))
+	}
+	if want := []string{"a[-n shop] true", "b[-n shop] true", "c[-n bank] false"}; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestAPodsLinks(t *testing.T) {
 	pod := parse(t, linkedPod).Workloads[0]
-	want := snapshot.PodSpec{
-		ServiceAccount: "old-spelling", AutomountToken: new(false), TokenAudiences: []string{"vault"}, NodeName: "n1", Finished: true,
+	want := snapshot.PodSpec{NodeName: "n1", Finished: true, PodTemplate: &snapshot.PodTemplate{
+		ServiceAccount: "old-spelling", AutomountToken: new(false), TokenAudiences: []string{"vault"},
 		HostAccess: []string{"hostPID", "hostPath /var/run", "privileged"},
 		Containers: []snapshot.Container{
 			{Name: "main", Image: "web", Command: []string{"/web"}, Args: []string{"--port", "80"}, Namespaces: map[string]string{"WATCH_NAMESPACE": ""}},
@@ -57,7 +70,7 @@ func TestAPodsLinks(t *testing.T) {
 		},
 		Secrets:    []string{"azure", "csi", "env", "env-from", "projected", "pull", "volume"},
 		ConfigMaps: []string{"env", "env-from", "volume"}, Claims: []string{"data", "web-g"}, ResourceClaims: []string{"generated", "gpu"},
-	}
+	}}
 	if !reflect.DeepEqual(pod.Pod, want) || pod.OwnerName != "web-1" {
 		t.Errorf("got  %+v\nwant %+v", pod.Pod, want)
 	}

@@ -35,6 +35,8 @@ func (d *decoder) workload(o object, kind groupKind) {
 			w.OwnerKind, w.OwnerName = owner.Get("kind").Text(), owner.Get("name").Text()
 		}
 	}
+	d.spareTemplate = snapshot.PodTemplate{}
+	w.Pod.PodTemplate = &d.spareTemplate
 	pod := podReader{PodSpec: &w.Pod}
 	// A controller's template stands for its pods, of which there may be very many.
 	if isReplica := w.Kind == snapshot.KindPod && w.OwnerName != ""; copiesTemplate(kind) && !isReplica {
@@ -49,24 +51,11 @@ func (d *decoder) workload(o object, kind groupKind) {
 		slices.Sort(*names)
 		*names = slices.Compact(*names)
 	}
-	if len(d.Workloads) > 0 {
-		shareWithReplica(&w.Pod, &d.Workloads[len(d.Workloads)-1].Pod)
+	if !reflect.DeepEqual(w.Pod.PodTemplate, d.lastTemplate) {
+		d.lastTemplate = new(d.spareTemplate)
 	}
+	w.Pod.PodTemplate = d.lastTemplate
 	d.Workloads = append(d.Workloads, w)
-}
-
-// shareWithReplica saves the memory of the lists that a pod has in common with the one before it.
-func shareWithReplica(pod, before *snapshot.PodSpec) {
-	if slices.EqualFunc(pod.Containers, before.Containers, func(a, b snapshot.Container) bool { return a.Image == b.Image }) &&
-		reflect.DeepEqual(&pod.Containers, &before.Containers) {
-		pod.Containers = before.Containers
-	}
-	if slices.Equal(pod.Secrets, before.Secrets) {
-		pod.Secrets = before.Secrets
-	}
-	if slices.Equal(pod.ConfigMaps, before.ConfigMaps) {
-		pod.ConfigMaps = before.ConfigMaps
-	}
 }
 
 // podReader is the one definition of which fields of a pod affect access.

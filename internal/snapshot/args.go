@@ -60,6 +60,23 @@ func (c Container) Redacted() Container {
 	return redacted
 }
 
+// RedactContainers replaces every container with its Redacted form. Workloads that shared a template still do.
+func (o *Objects) RedactContainers() {
+	redacted := map[*PodTemplate]*PodTemplate{}
+	for _, w := range o.Workloads {
+		whole := w.Pod.PodTemplate
+		if redacted[whole] == nil {
+			template := *whole
+			template.Containers = slices.Clone(whole.Containers)
+			for i, container := range whole.Containers {
+				template.Containers[i] = container.Redacted()
+			}
+			redacted[whole] = &template
+		}
+		w.Pod.PodTemplate = redacted[whole]
+	}
+}
+
 // hasShortNamespaceFlag reports whether -n is known to be a namespace. For other programs it may be anything.
 func (c Container) hasShortNamespaceFlag() bool {
 	return slices.ContainsFunc(append([]string{c.Name, c.Image}, c.Command...), func(word string) bool { return strings.Contains(word, "velero") })

@@ -63,11 +63,12 @@ func (s *Snapshot) SettingsOf(configMap Ref) (data []Variable, known bool) {
 }
 
 // ForgetEnvironments drops the environments of the workload's containers. It leaves the earlier
-// list of containers as it was, since a copy of the workload may share it.
+// template as it was, since other workloads may share it.
 func (w *Workload) ForgetEnvironments() {
 	if !slices.ContainsFunc(w.Pod.Containers, func(c Container) bool { return c.Environment != nil }) {
 		return
 	}
+	w.Pod.PodTemplate = new(*w.Pod.PodTemplate)
 	w.Pod.Containers = slices.Clone(w.Pod.Containers)
 	for i := range w.Pod.Containers {
 		w.Pod.Containers[i].Environment = nil

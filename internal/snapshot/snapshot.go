@@ -25,7 +25,7 @@ type Snapshot struct {
 	Version Version
 	Catalog *Catalog
 
-	workloadsAs func() map[rbac.Subject][]*Workload
+	workloadsAs func() map[string][]*Workload
 	podsOn      func() map[string][]*Workload
 	// namedAudiences are those that the API server's own command line gives.
 	namedAudiences func() []string

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"leastwise/internal/rbac"
 )
@@ -46,6 +47,16 @@ func PodSpecPath(group, kind string) (path []string, known bool) {
 
 // PodSpec is the part of a pod that affects access.
 type PodSpec struct {
+	*PodTemplate
+	NodeName string
+	// Mirror marks a static pod's mirror.
+	Mirror bool
+	// Finished marks a pod in phase Succeeded or Failed.
+	Finished bool
+}
+
+// PodTemplate is what replicas usually have in common. Workloads may share one, so nothing may change it.
+type PodTemplate struct {
 	// ServiceAccount is as written; "" runs as the default account.
 	ServiceAccount string
 	AutomountToken *bool
@@ -55,11 +66,6 @@ type PodSpec struct {
 	TokenAudiences   []string
 	// CSIDrivers are those of its inline volumes.
 	CSIDrivers []string
-	NodeName   string
-	// Mirror marks a static pod's mirror.
-	Mirror bool
-	// Finished marks a pod in phase Succeeded or Failed.
-	Finished bool
 	// HostAccess says how the pod can take over its node: "privileged", "hostPID", "hostPath /".
 	HostAccess []string
 	// Containers holds the regular containers first, then the init and ephemeral ones.
@@ -99,8 +105,10 @@ func Reference(variable string) string { return "$(" + variable + ")" }
 
 // Subject returns the account that the workload runs as.
 func (w *Workload) Subject() rbac.Subject {
-	return rbac.ServiceAccount(w.Namespace, cmp.Or(w.Pod.ServiceAccount, DefaultAccount))
+	return rbac.ServiceAccount(w.Namespace, w.account())
 }
+
+func (w *Workload) account() string { return cmp.Or(w.Pod.ServiceAccount, DefaultAccount) }
 
 // MountsToken reports whether the workload's pods hold an API token for their account.
 func (s *Snapshot) MountsToken(w *Workload) bool {
@@ -117,12 +125,26 @@ func (s *Snapshot) AutomountsToken(w *Workload) bool {
 }
 
 // WorkloadsAs returns every workload that runs as the account, pods included.
-func (s *Snapshot) WorkloadsAs(account rbac.Subject) []*Workload { return s.workloadsAs()[account] }
+func (s *Snapshot) WorkloadsAs(account rbac.Subject) []*Workload {
+	if account.Kind != rbac.KindServiceAccount {
+		return nil
+	}
+	sorted := s.workloadsAs()[account.Namespace]
+	start := sort.Search(len(sorted), func(i int) bool { return sorted[i].account() >= account.Name })
+	end := sort.Search(len(sorted), func(i int) bool { return sorted[i].account() > account.Name })
+	if start == end {
+		return nil
+	}
+	return sorted[start:end:end]
+}
 
 // TopWorkloadsAs is WorkloadsAs without those whose controller is in the list too, so that a
 // Deployment represents its ReplicaSets and their pods.
 func (s *Snapshot) TopWorkloadsAs(account rbac.Subject) []*Workload {
 	all := s.WorkloadsAs(account)
+	if !slices.ContainsFunc(all, func(w *Workload) bool { return w.OwnerName != "" }) {
+		return slices.Clone(all)
+	}
 	present := make(map[[2]string]bool, len(all))
 	for _, w := range all {
 		present[[2]string{w.Kind, w.Name}] = true
@@ -139,12 +161,17 @@ func (s *Snapshot) TopWorkloadsAs(account rbac.Subject) []*Workload {
 // PodsOn returns the pods that are bound to the node, in any phase.
 func (s *Snapshot) PodsOn(node string) []*Workload { return s.podsOn()[node] }
 
-func (s *Snapshot) indexWorkloadsByAccount() map[rbac.Subject][]*Workload {
-	index := make(map[rbac.Subject][]*Workload, len(s.ServiceAccounts))
-	for _, w := range s.Workloads {
-		if !w.Pod.Mirror {
-			index[w.Subject()] = append(index[w.Subject()], w)
+// indexWorkloadsByAccount lists each namespace's workloads in the order of their accounts.
+func (s *Snapshot) indexWorkloadsByAccount() map[string][]*Workload {
+	index := make(map[string][]*Workload, len(s.Namespaces))
+	rest := slices.DeleteFunc(slices.Clone(s.Workloads), func(w *Workload) bool { return w.Pod.Mirror })
+	for len(rest) > 0 {
+		namespace, end := rest[0].Namespace, 1
+		for end < len(rest) && rest[end].Namespace == namespace {
+			end++
 		}
+		slices.SortStableFunc(rest[:end], func(a, b *Workload) int { return cmp.Compare(a.account(), b.account()) })
+		index[namespace], rest = rest[:end], rest[end:]
 	}
 	return index
 }

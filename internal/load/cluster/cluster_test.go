@@ -80,10 +80,8 @@ func (l lab) testSameAsFiles(t *testing.T) {
 	}
 	for _, workload := range files.Workloads {
 		workload.Pod.Finished = false // a client cannot create a status
-		for i, container := range workload.Pod.Containers {
-			workload.Pod.Containers[i] = container.Redacted()
-		}
 	}
+	files.RedactContainers()
 	files.Namespaces[0].Labels["kubernetes.io/metadata.name"] = "shop"
 	written, read := reflect.ValueOf(*files), reflect.ValueOf(*l.whole)
 	for i := range written.NumField() {

@@ -83,12 +83,8 @@ func (p *page) decode(source source, into *snapshot.Objects) error {
 	if err != nil {
 		return fmt.Errorf("decoding %s: %w", source, err)
 	}
+	objects.RedactContainers()
 	into.Append(objects)
-	for _, workload := range into.Workloads {
-		for i, container := range workload.Pod.Containers {
-			workload.Pod.Containers[i] = container.Redacted()
-		}
-	}
 	return nil
 }
 

@@ -48,7 +48,7 @@ func permissions(texts ...string) []rbac.Permission {
 func workload(account, image string, command ...string) *snapshot.Workload {
 	return &snapshot.Workload{
 		Meta: snapshot.Meta{Kind: "Deployment", Namespace: "shop", Name: account + "-" + strings.NewReplacer("/", "-", ":", "-").Replace(image)},
-		Pod:  snapshot.PodSpec{ServiceAccount: account, Containers: []snapshot.Container{{Name: "main", Image: image, Command: command}}},
+		Pod:  snapshot.PodSpec{PodTemplate: &snapshot.PodTemplate{ServiceAccount: account, Containers: []snapshot.Container{{Name: "main", Image: image, Command: command}}}},
 	}
 }
 

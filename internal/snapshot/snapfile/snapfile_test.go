@@ -47,11 +47,7 @@ func write(t *testing.T, objects *snapshot.Objects, options snapshot.Options) []
 
 func TestEveryFieldSurvives(t *testing.T) {
 	original := parse(t, read(t, "testdata/everything.yaml"))
-	for _, workload := range original.Workloads {
-		for i, container := range workload.Pod.Containers {
-			workload.Pod.Containers[i] = container.Redacted()
-		}
-	}
+	original.RedactContainers()
 	want := snapshot.New(original, snapshot.Options{Version: 31})
 	got := snapshot.New(parse(t, write(t, original, snapshot.Options{Version: 31})), snapshot.Options{})
 	if got.Version != want.Version {
