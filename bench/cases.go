@@ -79,7 +79,7 @@ func (b *bench) small(ctx context.Context) error {
 		peer, "scan", "--input-file", snapshot, "--only-modules", "rbac,privesc", "--output-format", "json", "--output-dir", filepath.Join(b.scratch, "report"),
 	}})
 	if err == nil {
-		b.atLeast("times as fast as kubesplaining", theirs.seconds/ours.seconds, 5)
+		b.atLeast("times as fast as kubesplaining", theirs.seconds/ours.seconds, 8)
 	}
 	return err
 }
@@ -93,7 +93,7 @@ func (b *bench) large(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.atMost("MiB", large.mib, 1536)
+	b.atMost("MiB", large.mib, 600)
 	b.atMost("times as long for ten times the cluster", large.seconds/small.seconds, 12)
 	jq, found := optionalEnv("LEASTWISE_JQ", "jq")
 	if !found {
@@ -105,7 +105,7 @@ func (b *bench) large(ctx context.Context) error {
 	}
 	theirs, err := b.measure(ctx, command{label: "jq empty, on the same files", isPeer: true, args: append([]string{jq, "empty"}, listFiles(folder)...)})
 	if err == nil {
-		b.atMost("share of jq's time", large.seconds/theirs.seconds, 0.5)
+		b.atMost("share of jq's time", large.seconds/theirs.seconds, 0.3)
 	}
 	return err
 }
