@@ -76,8 +76,9 @@ func withWorkloads(appliers []Applier) []Applier {
 func findAppliers(a *access.Authorizer, pods *podIndex, extra []Operator) []Applier {
 	var found []Applier
 	operators := withBuiltInOperators(extra)
+	signs := indexSigns(operators)
 	for _, w := range a.Snapshot.Workloads {
-		if w.Pod.Mirror || w.Pod.Finished || pods.owner(w) != nil {
+		if w.Pod.Mirror || w.Pod.Finished || pods.owner(w) != nil || !signs.mayRecognise(w) {
 			continue
 		}
 		for i := range operators {

@@ -74,7 +74,7 @@ func newBuilder(a *access.Authorizer, options Options) *builder {
 	b := &builder{
 		Graph: &Graph{
 			authorizer: a, snapshot: s, subjects: subjects,
-			vertices:    append(make([]vertexInfo, 0, 4*len(subjects)), vertexInfo{}, vertexInfo{kind: gainedRole, label: clusterAdminName}),
+			vertices:    append(make([]*vertexInfo, 0, 4*len(subjects)), &vertexInfo{}, &vertexInfo{kind: gainedRole, label: clusterAdminName}),
 			edges:       make([]edge, 0, 6*len(subjects)+3*len(s.Workloads)),
 			sources:     make([]vertex, len(subjects)),
 			identities:  make(map[identityKey]vertex, len(subjects)),
@@ -128,7 +128,11 @@ func (b *builder) build() *Graph {
 }
 
 func (b *builder) addVertex(info vertexInfo) vertex {
-	b.vertices = append(b.vertices, info)
+	kept := b.vertices[noVertex]
+	if info != *kept {
+		kept = new(info)
+	}
+	b.vertices = append(b.vertices, kept)
 	return vertex(len(b.vertices) - 1)
 }
 

@@ -33,7 +33,7 @@ func (s *solution) describeSteps(source vertex, pathStart []edgeID, start vertex
 			d = d.joined(drafts[e.with])
 		}
 		d = s.advance(d, e.move, e.pod)
-		if to := &s.vertices[e.to]; to.kind != waypoint && d.route != "" {
+		if to := s.vertices[e.to]; to.kind != waypoint && d.route != "" {
 			steps = append(steps, s.finish(d, to.String(), cmp.Or(to.label, to.String())))
 			d = (stepDraft{actor: d.actor})
 			if to.kind == identity {

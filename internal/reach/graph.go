@@ -22,7 +22,8 @@ type Graph struct {
 	authorizer *access.Authorizer
 	snapshot   *snapshot.Snapshot
 
-	vertices []vertexInfo
+	// vertices has one vertexInfo for all the waypoints.
+	vertices []*vertexInfo
 	edges    []edge
 	// out lists a joint under both of its tails.
 	out, in adjacency
@@ -199,8 +200,12 @@ func newAdjacency(vertices, count int, ends func(edgeID) [2]vertex) adjacency {
 // New builds the graph.
 func New(a *access.Authorizer, options Options) *Graph {
 	g := newBuilder(a, options).build()
-	g.out = newAdjacency(len(g.vertices), len(g.edges), func(id edgeID) [2]vertex { return [2]vertex{g.edges[id].from, g.edges[id].with} })
+	var indexing sync.WaitGroup
+	indexing.Go(func() {
+		g.out = newAdjacency(len(g.vertices), len(g.edges), func(id edgeID) [2]vertex { return [2]vertex{g.edges[id].from, g.edges[id].with} })
+	})
 	g.in = newAdjacency(len(g.vertices), len(g.edges), func(id edgeID) [2]vertex { return [2]vertex{g.edges[id].to} })
+	indexing.Wait()
 	g.summaries = sync.OnceValue(func() [2][]reachSummary {
 		return [2][]reachSummary{g.summarizeReach(certainThenAssumed[0]), g.summarizeReach(certainThenAssumed[1])}
 	})

@@ -29,7 +29,7 @@ func (g *Graph) Reach(from rbac.Subject) []Reached {
 		f.rollBack(0)
 		f.extend(g.sourceOf(from), l, nil)
 		for _, v := range f.reached[1:] {
-			info := &g.vertices[v]
+			info := g.vertices[v]
 			_, seen := found[info.subject]
 			isMembership := g.vertices[g.edges[f.marks[v].next].from].kind == identity && info.subject.Kind == rbac.KindGroup
 			if info.kind == identity && info.label == "" && !seen && !isMembership && info.subject != from {

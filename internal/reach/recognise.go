@@ -38,6 +38,50 @@ func (r *Recognition) container(w *snapshot.Workload) *snapshot.Container {
 	return nil
 }
 
+// signs are what any of the operators is recognised by. They rule out most workloads at one look.
+type signs struct {
+	names  map[string]bool
+	labels [][2]string
+	images []string
+	// plainImage is the latest image that had no sign, as the next replica's will be.
+	plainImage string
+}
+
+func indexSigns(operators []Operator) *signs {
+	s := &signs{names: map[string]bool{}}
+	for i := range operators {
+		r := &operators[i].Recognise
+		for _, name := range r.Names {
+			s.names[name] = true
+		}
+		for key, value := range r.Labels {
+			s.labels = append(s.labels, [2]string{key, value})
+		}
+		for _, part := range r.Images {
+			s.images = append(s.images, strings.TrimSuffix(part, ":"))
+		}
+	}
+	return s
+}
+
+// mayRecognise is true for every workload in which Recognition.container finds an operator.
+func (s *signs) mayRecognise(w *snapshot.Workload) bool {
+	for i := range w.Pod.Containers {
+		c := &w.Pod.Containers[i]
+		isNewImage := c.Image == "" || c.Image != s.plainImage
+		if s.names[c.Name] || s.names[program(c)] || isNewImage && slices.ContainsFunc(s.images, func(part string) bool { return strings.Contains(c.Image, part) }) {
+			return true
+		}
+		s.plainImage = c.Image
+	}
+	for _, label := range s.labels {
+		if w.Labels[label[0]] == label[1] {
+			return true
+		}
+	}
+	return s.names[w.Name]
+}
+
 // imageHas lets a part that ends in ":" match the end of the name, with or without a tag or digest.
 func imageHas(image, part string) bool {
 	ending, isEnding := strings.CutSuffix(part, ":")

@@ -38,7 +38,8 @@ func (g *Graph) unknownControllerGaps(authors []rbac.User, found *solution) []di
 	if len(authors) == 0 {
 		return nil
 	}
-	watchers := g.watchers(found)
+	custom := indexResources(g.customResources())
+	watchers := g.watchers(custom, found)
 	if len(watchers) == 0 {
 		return nil
 	}
@@ -52,7 +53,7 @@ func (g *Graph) unknownControllerGaps(authors []rbac.User, found *solution) []di
 		for _, attachment := range g.authorizer.Attachments(author) {
 			resources, known := writable[attachment.Role]
 			if !known {
-				resources = writableBy(attachment.Role, watchers)
+				resources = writableBy(attachment.Role, custom, watchers)
 				writable[attachment.Role] = resources
 			}
 			for _, resource := range resources {
@@ -83,24 +84,24 @@ func firstAndCount(names map[string]bool, noun string) string {
 	return first + " and " + words.Count(len(names)-1, noun)
 }
 
-func writableBy(role *snapshot.Role, watchers map[string][]*watcher) []string {
+func writableBy(role *snapshot.Role, custom resourceIndex, watchers map[string][]*watcher) []string {
 	if role == nil {
 		return nil
 	}
 	var resources []string
-	for resource, list := range watchers {
-		request := list[0].request
-		if slices.ContainsFunc(role.Rules, func(rule snapshot.Rule) bool {
-			return slices.ContainsFunc([]string{"create", "patch", "update"}, func(verb string) bool {
-				request.Verb = verb
-				return rule.AllowsSomeName(request)
-			})
-		}) {
-			resources = append(resources, resource)
+	for i := range role.Rules {
+		rule := &role.Rules[i].Rule
+		for _, resource := range custom.namedBy(rule) {
+			allows := func(verb string) bool {
+				return rule.AllowsSomeName(rbac.Request{Verb: verb, Group: resource.Group, Resource: resource.Name})
+			}
+			if slices.ContainsFunc([]string{"create", "patch", "update"}, allows) && watchers[resource.Target()] != nil {
+				resources = append(resources, resource.Target())
+			}
 		}
 	}
 	slices.Sort(resources)
-	return resources
+	return slices.Compact(resources)
 }
 
 // strongerWatcher returns the first watcher that sees what an author writes in a namespace, and can do more.
@@ -121,9 +122,8 @@ func (g *Graph) strongerWatcher(watchers []*watcher, author rbac.User, namespace
 }
 
 // watchers returns, by resource, the accounts that are likeliest to be its controller first.
-func (g *Graph) watchers(found *solution) map[string][]*watcher {
+func (g *Graph) watchers(custom resourceIndex, found *solution) map[string][]*watcher {
 	described, all := g.describedResources(), map[string][]*watcher{}
-	custom := g.customResources()
 	byRole := map[*snapshot.Role][]watcher{}
 	for _, account := range g.subjects {
 		if account.Kind != rbac.KindServiceAccount {
@@ -195,7 +195,7 @@ func (g *Graph) isCustom(group, resource string) bool {
 
 // watchedBy returns the custom resources that a role may watch, other than the described ones.
 // The roles for people, such as edit, are left out.
-func (g *Graph) watchedBy(role *snapshot.Role, custom []snapshot.APIResource, described map[string]bool) []watcher {
+func (g *Graph) watchedBy(role *snapshot.Role, custom resourceIndex, described map[string]bool) []watcher {
 	if role == nil || role.BuiltIn && role.Name != clusterAdminName {
 		return nil
 	}
@@ -205,7 +205,7 @@ func (g *Graph) watchedBy(role *snapshot.Role, custom []snapshot.APIResource, de
 		if !slices.ContainsFunc(rule.APIGroups, func(group string) bool { return !g.snapshot.Catalog.IsBuiltInGroup(group) }) {
 			continue
 		}
-		for _, resource := range custom {
+		for _, resource := range custom.namedBy(rule) {
 			request := rbac.Request{Verb: "watch", Group: resource.Group, Resource: resource.Name}
 			if rule.Allows(request) && !described[resource.Target()] {
 				watched = append(watched, watcher{request: request, named: slices.Contains(rule.APIGroups, resource.Group)})
