@@ -21,9 +21,10 @@ const Mark = "***"
 //go:embed words.txt
 var libraryWords string
 
-// typeWords reach a message through %T or through the operating system.
+// typeWords reach a message through %T, the operating system or git.
 const typeWords = `bool string int int64 float64 uint8 interface map slice struct nil null true false object array number
-	str seq float timestamp Values chartutil common MappingNode SequenceNode ScalarNode PatchTransformer CurId no such file or directory is a not permission denied EOF`
+	str seq float timestamp Values chartutil common MappingNode SequenceNode ScalarNode PatchTransformer CurId no such file or directory is a not permission denied EOF
+	lstat usr bin git fetch depth fatal The requested exit Could resolve host Authentication connect remote ref Repository`
 
 var vocabulary = sync.OnceValue(func() map[string]bool { return wordsOf(libraryWords, typeWords) })
 
@@ -59,7 +60,7 @@ func Text(message string, public ...string) string {
 		if previous = text; isLine || isKnown(text, allowed) {
 			return text
 		}
-		if last := text[len(text)-1:]; strings.Contains(":,;", last) {
+		if last := text[len(text)-1:]; strings.ContainsAny(last, ":,;") {
 			return Mark + last
 		}
 		return Mark

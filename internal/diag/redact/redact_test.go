@@ -9,17 +9,17 @@ import (
 
 func TestAMessageKeepsItsCauseAndLosesItsValues(t *testing.T) {
 	for message, want := range map[string]string{
-		"yaml: line 1234: did not find expected ',' or ']'":           "yaml: line 1234: did not find expected ',' or ']'",
-		"unknown anchor 'hunter2' referenced":                         "unknown anchor *** referenced",
-		"range can't iterate over default value":                      "range can't iterate over ***",
-		`parsing "invalid value": invalid syntax`:                     "parsing ***: invalid syntax",
-		`json: unknown field "replicas"`:                              `json: unknown field "replicas"`,
-		"invalid value 493817, expected 2":                            "invalid value ***, expected 2",
-		"invalid value !$%&/()=":                                      "invalid value ***",
+		"yaml: line 1234: did not find expected ',' or ']'":             "yaml: line 1234: did not find expected ',' or ']'",
+		"unknown anchor 'hunter2' referenced":                           "unknown anchor *** referenced",
+		"range can't iterate over default value":                        "range can't iterate over ***",
+		`parsing "invalid value": invalid syntax`:                       "parsing ***: invalid syntax",
+		`json: unknown field "replicas"`:                                `json: unknown field "replicas"`,
+		"invalid value 493817, expected 2":                              "invalid value ***, expected 2",
+		"invalid value !$%&/()=":                                        "invalid value ***",
 		"invalid {key [75 112 9] true}: expected `a: default` or [map]": "invalid ***: expected *** or [map]",
-		"invalid value пароль":                                        "invalid value ***",
-		"sources [user=Zm9v\n  pw:YmFy 0xc000123456]: invalid type":   "sources ***: invalid type",
-		"base/app.yaml:1200:17: nil pointer":                          "base/app.yaml:1200:17: nil pointer",
+		"invalid value пароль":                                          "invalid value ***",
+		"sources [user=Zm9v\n  pw:YmFy 0xc000123456]: invalid type":     "sources ***: invalid type",
+		"base/app.yaml:1200:17: nil pointer":                            "base/app.yaml:1200:17: nil pointer",
 	} {
 		if got := redact.Text(message, "replicas", "base/app.yaml"); got != want {
 			t.Errorf("%q\ngot  %s\nwant %s", message, got, want)

@@ -16,6 +16,7 @@ import (
 	"github.com/gobwas/glob"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/redact"
 	"leastwise/internal/load"
 	"leastwise/internal/load/fetch"
 	"leastwise/internal/load/helm"
@@ -89,7 +90,7 @@ func (a *application) remoteCharts() (charts []fetch.Chart) {
 func (a *application) install(ctx context.Context, res *result) error {
 	res.Namespace = a.Destination.Namespace
 	if cluster := strings.TrimSuffix(cmp.Or(a.Destination.Name, a.Destination.Server), "/"); !isInCluster(cluster) {
-		res.destination = cluster
+		res.destination = redact.URLs(cluster)
 	}
 	if len(a.sources()) == 0 {
 		res.installsNothing("source")

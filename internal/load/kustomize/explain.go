@@ -100,7 +100,7 @@ func namesIn(text []byte) []string {
 			names = append(names, namesIn([]byte(value))...)
 		case field == "files", field == "envs":
 			names = append(names, fileName.FindString(value))
-		case slices.Contains(nameFields, field) && !strings.ContainsAny(value, "= \n"):
+		case slices.Contains(nameFields, field) && !strings.ContainsAny(redact.Address(value), "= \n"):
 			names = append(names, redact.Address(value))
 		}
 	}
