@@ -3,6 +3,8 @@ package snapshot
 import (
 	"slices"
 	"strings"
+
+	"leastwise/internal/diag/redact"
 )
 
 // This file lists what loaders keep beyond the typed fields. Everything else is dropped on
@@ -42,6 +44,12 @@ func (k CustomKind) Keep(prune func(paths []string) any) map[string]any {
 	fields, _ := prune(slices.Concat(k.Fields, k.Addresses)).(map[string]any)
 	for _, path := range k.Addresses {
 		hideAddresses(fields, path)
+	}
+	spec, _ := fields["spec"].(map[string]any)
+	if destination, _ := spec["destination"].(map[string]any); destination != nil {
+		if server, isText := destination["server"].(string); isText {
+			destination["server"] = redact.Address(server)
+		}
 	}
 	return fields
 }

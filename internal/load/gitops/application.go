@@ -89,8 +89,8 @@ func (a *application) remoteCharts() (charts []fetch.Chart) {
 
 func (a *application) install(ctx context.Context, res *result) error {
 	res.Namespace = a.Destination.Namespace
-	if cluster := strings.TrimSuffix(cmp.Or(a.Destination.Name, a.Destination.Server), "/"); !isInCluster(cluster) {
-		res.destination = redact.URLs(cluster)
+	if cluster := strings.TrimSuffix(cmp.Or(a.Destination.Name, redact.Address(a.Destination.Server)), "/"); !isInCluster(cluster) {
+		res.destination = cluster
 	}
 	if len(a.sources()) == 0 {
 		res.installsNothing("source")
