@@ -11,7 +11,8 @@ import (
 // package may import packages of its own folder and of lower layers. Folders of one layer do not
 // import each other. The longest name that matches a package decides its folder.
 var layers = [][]string{
-	{"lists", "rbac", "heap"},
+	{"lists", "heap"},
+	{"rbac"},
 	{"diag"},
 	{"textfile", "embedded", "test"},
 	{"snapshot"},

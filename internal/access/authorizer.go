@@ -62,7 +62,8 @@ type Authorizer struct {
 	attached map[rbac.Subject][]Attachment
 	subjects func() []rbac.Subject
 	volumes  func() map[snapshot.Ref][]*snapshot.PersistentVolume
-	roleSets sync.Map // *snapshot.Role to rbac.Set
+	roles    roleCache
+	usable   *rbac.Rewrite
 	links    sync.Map // node name to nodeLinks
 }
 
@@ -70,6 +71,7 @@ type Authorizer struct {
 func New(s *snapshot.Snapshot, options Options) *Authorizer {
 	a := &Authorizer{Snapshot: s, Options: options, attached: make(map[rbac.Subject][]Attachment, len(s.Bindings))}
 	a.subjects, a.volumes = sync.OnceValue(a.collectSubjects), sync.OnceValue(a.indexVolumes)
+	a.usable = rbac.NewFilter(func(p rbac.Permission) bool { return !s.Catalog.Inert(p) })
 	for _, binding := range s.Bindings {
 		role := s.RoleOf(binding)
 		for i := range binding.Subjects {
@@ -214,6 +216,23 @@ func (a *Authorizer) Attachments(user rbac.User) []Attachment {
 	}
 	for _, group := range user.Groups {
 		all = append(all, a.attached[rbac.Group(group)]...)
+	}
+	return all
+}
+
+// AttachmentsIn is Attachments for a request in the namespace: it leaves out the bindings of other namespaces.
+func (a *Authorizer) AttachmentsIn(user rbac.User, namespace string) []Attachment {
+	var all []Attachment
+	add := func(subject rbac.Subject) {
+		if all = append(all, inScope(a.attached[subject], "")...); namespace != "" {
+			all = append(all, inScope(a.attached[subject], namespace)...)
+		}
+	}
+	if user.Name != "" {
+		add(rbac.FromUsername(user.Name))
+	}
+	for _, group := range user.Groups {
+		add(rbac.Group(group))
 	}
 	return all
 }

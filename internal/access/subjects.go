@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -101,8 +102,19 @@ func (a *Authorizer) WhoCan(query Query) []Holder {
 			add(node, grants...)
 		}
 	}
+	var matches lists.Memo[*snapshot.Role, []*snapshot.Rule]
+	matching := func(role *snapshot.Role) []*snapshot.Rule {
+		return matches.Get(role, func() (rules []*snapshot.Rule) {
+			for i := range role.Rules {
+				if query.matches(&role.Rules[i].Rule) {
+					rules = append(rules, &role.Rules[i])
+				}
+			}
+			return rules
+		})
+	}
 	for _, subject := range a.subjects() {
-		grants := a.boundGrantsFor(subject, query)
+		grants := a.boundGrantsFor(subject, query, matching)
 		if len(grants) == 0 {
 			continue
 		}
@@ -121,9 +133,12 @@ func (a *Authorizer) WhoCan(query Query) []Holder {
 	return sorted
 }
 
-func (a *Authorizer) boundGrantsFor(subject rbac.Subject, query Query) []Grant {
+func (a *Authorizer) boundGrantsFor(subject rbac.Subject, query Query, matching func(*snapshot.Role) []*snapshot.Rule) []Grant {
 	var grants []Grant
 	for _, attachment := range a.attached[subject] {
+		if attachment.Role == nil {
+			continue
+		}
 		if scope := attachment.Binding.Namespace; scope != "" {
 			request := query.Request
 			if query.AnyScope {
@@ -133,11 +148,8 @@ func (a *Authorizer) boundGrantsFor(subject rbac.Subject, query Query) []Grant {
 				continue
 			}
 		}
-		for i := range attachment.rules() {
-			rule := &attachment.Role.Rules[i]
-			if query.matches(&rule.Rule) {
-				grants = append(grants, attachment.Grant(rule))
-			}
+		for _, rule := range matching(attachment.Role) {
+			grants = append(grants, attachment.Grant(rule))
 		}
 	}
 	return grants

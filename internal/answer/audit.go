@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"leastwise/internal/access"
@@ -68,9 +69,6 @@ func Audit(ctx context.Context, in *Input, q AuditQuestion) (*Audited, error) {
 	if in.Files != nil && q.ListFiles {
 		audit.Files = lists.Map(in.Files.Files, newInputFile)
 	}
-	if in.Files != nil && len(in.Files.Installs) > 0 {
-		addInstallers(audit.Findings, found.Findings, in.Snapshot)
-	}
 	audit.Outcome.Act = audit.Summary.Failing > 0
 	audit.Outcome.Incomplete = !audit.Outcome.Act && audit.Summary.Incomplete
 	return &Audited{audit, in.Authorizer, graph, q.Options.Evidence, found.Findings}, nil
@@ -102,7 +100,7 @@ func newAudit(a *access.Authorizer, result *risk.Result, summary report.AuditSum
 	audit := &report.Audit{
 		Header: newHeader(a.Snapshot, slices.Concat(gaps, result.Gaps)...), Model: newModel(a),
 		ClusterAdmins: []rbac.Subject{}, CanBecomeAdmin: []report.PotentialAdmin{}, ChokePoints: lists.Map(result.ChokePoints, newChokePoint),
-		Findings: lists.Map(result.Findings, newFinding),
+		Findings: listFindings(result.Findings, a.Snapshot),
 		StaleAcceptances: lists.Map(result.StaleAcceptances, func(stale risk.StaleAcceptance) report.StaleAcceptance {
 			return report.StaleAcceptance{Kind: stale.Kind, Message: stale.Message, Position: stale.Acceptance.Position}
 		}),
@@ -126,7 +124,7 @@ func newAudit(a *access.Authorizer, result *risk.Result, summary report.AuditSum
 	return audit
 }
 
-func countFindings(s *report.AuditSummary, findings []report.Finding) {
+func countFindings(s *report.AuditSummary, findings []report.ListedFinding) {
 	s.Open = map[string]int{}
 	for _, severity := range diag.Severities() {
 		s.Open[severity.String()] = 0
@@ -146,13 +144,25 @@ func countFindings(s *report.AuditSummary, findings []report.Finding) {
 	}
 }
 
-func newFinding(f *risk.Finding) report.Finding {
-	finding := report.Finding{
+func listFindings(findings []*risk.Finding, s *snapshot.Snapshot) []report.ListedFinding {
+	installed := sync.OnceValue(func() installedObjects { return findInstalled(s) })
+	return lists.Map(findings, func(f *risk.Finding) report.ListedFinding {
+		return report.ListedFinding{Rule: f.Rule.ID, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Status: f.Status, Usage: f.Usage,
+			Read: func() *report.Finding {
+				finding := newFinding(f)
+				installed().addInstaller(finding, f)
+				return finding
+			}}
+	})
+}
+
+func newFinding(f *risk.Finding) *report.Finding {
+	finding := &report.Finding{
 		Rule: f.Rule.ID, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Status: f.Status, Fingerprint: f.Fingerprint(),
 		Position: f.Position, Title: f.Rule.Title, Message: f.Message, Details: f.Details, Why: f.Rule.Why, Remedy: cmp.Or(f.Remedy, f.Rule.Remedy),
-		Permissions: lists.NonNil(f.Permissions), Grants: newGrants(f.Grants),
+		Permissions: lists.NonNil(f.Permissions.Slice()), Grants: newGrants(f.Grants),
 		Includes: lists.Map(f.Includes, func(rule *risk.Rule) string { return rule.ID }),
-		Usage:    f.Usage, UsageReason: f.UsageReason, UsageAt: f.UsageAt, Unused: f.Unused, Enough: f.Enough,
+		Usage:    f.Usage, UsageReason: f.UsageReason, UsageAt: f.UsageAt, Unused: f.Unused.Slice(), Enough: f.Enough.Slice(),
 	}
 	if f.Path != nil {
 		finding.Path = new(newPath(*f.Path))

@@ -43,16 +43,17 @@ func Check(ctx context.Context, in *Input, e Evidence) (*report.Check, error) {
 // newCheck takes each subject's marker problems beside the result.
 func newCheck(s *snapshot.Snapshot, result *check.Result, markers map[rbac.Subject][]markercheck.Problem) *report.Check {
 	c := &report.Check{
-		Header: newHeader(s, result.Gaps...), Missing: []report.Missing{}, Unused: []report.CheckedPermission{}, Unknown: []report.CheckedPermission{}, TooWide: []report.CheckedPermission{},
+		Header: newHeader(s, result.Gaps...), Missing: []report.Missing{},
 		Denied: needs.Records(result.Profile.Denied), Missed: []needs.Record{}, Markers: []report.MarkerProblem{}, Logs: lists.NonNil(result.Profile.Logs),
 	}
 	c.Assumptions = assumptionsOf(result, func(rbac.Permission) bool { return true })
 	c.Warnings = append(c.Warnings, result.Warnings...)
+	var counts lists.Memo[lists.Key, [lastList + 1]int]
 	for _, usage := range result.Usages {
 		subject := usage.Subject
 		c.Subjects = append(c.Subjects, report.CheckedSubject{Subject: subject, Programs: lists.NonNil(usage.Programs), Logged: len(usage.Logs) > 0,
 			Installs: lists.Map(usage.Installs, func(i needs.Install) needs.Install { i.Objects = nil; return i }),
-			Applier:  usage.Applier(), Needed: addCheckedPermissions(c, usage)})
+			Applier:  usage.Applier(), Needed: addCheckedPermissions(c, usage, &counts)})
 		if account := s.ServiceAccount(subject); account != nil {
 			c.Subjects[len(c.Subjects)-1].AccountAt = account.Position
 		}
@@ -68,24 +69,66 @@ func newCheck(s *snapshot.Snapshot, result *check.Result, markers map[rbac.Subje
 	return c
 }
 
-func addCheckedPermissions(c *report.Check, usage *check.Usage) (needed int) {
-	for _, j := range usage.Judgements() {
-		judged := report.CheckedPermission{Subject: usage.Subject, PermissionFields: j.Permission.Fields(), Reason: j.Reason, At: j.Position,
-			Implied: j.Implied, Grants: newGrants(j.Grants)}
-		switch {
-		case j.Status == needs.Unused:
-			c.Unused = append(c.Unused, judged)
-		case j.Permission.HasWildcard() && (j.Status == needs.Needed || !j.Narrower.IsEmpty()):
-			// Its parts differ, and are judged one by one.
-		case j.Status == needs.Unknown:
-			c.Unknown = append(c.Unknown, judged)
-		default:
-			needed++
+// checkedList is one of the ways in which a granted permission is reported.
+type checkedList int
+
+const (
+	listNeeded checkedList = iota
+	listUnused
+	listUnknown
+	listTooWide
+	lastList = listTooWide
+)
+
+func (l checkedList) has(j check.Judged) bool {
+	switch {
+	case l == listTooWide:
+		return !j.Narrower.IsEmpty() && !j.Implied
+	case j.Status == needs.Unused:
+		return l == listUnused
+	case j.Permission.HasWildcard() && (j.Status == needs.Needed || !j.Narrower.IsEmpty()):
+		return false // Its parts differ, and are judged one by one.
+	case j.Status == needs.Unknown:
+		return l == listUnknown
+	default:
+		return l == listNeeded
+	}
+}
+
+// addCheckedPermissions takes the sizes of the lists for the areas that were judged before.
+func addCheckedPermissions(c *report.Check, usage *check.Usage, known *lists.Memo[lists.Key, [lastList + 1]int]) (needed int) {
+	for _, area := range usage.Areas() {
+		counts := known.Get(area.Like, func() (counts [lastList + 1]int) {
+			for _, j := range usage.Judgements(area) {
+				for l := range lastList + 1 {
+					if l.has(j) {
+						counts[l]++
+					}
+				}
+			}
+			return counts
+		})
+		needed += counts[listNeeded]
+		add := func(rows *report.Rows[report.CheckedPermission], l checkedList) {
+			if counts[l] > 0 {
+				*rows = append(*rows, report.Batch[report.CheckedPermission]{Subject: usage.Subject, Area: area.Scope, Like: area.Like, Count: counts[l],
+					Read: func() []report.CheckedPermission { return l.rows(usage, area) }})
+			}
 		}
-		if !j.Narrower.IsEmpty() && !j.Implied {
-			judged.Keep = j.Narrower.Slice()
-			c.TooWide = append(c.TooWide, judged)
-		}
+		add(&c.Unused, listUnused)
+		add(&c.Unknown, listUnknown)
+		add(&c.TooWide, listTooWide)
 	}
 	return needed
+}
+
+func (l checkedList) rows(usage *check.Usage, area access.Area) []report.CheckedPermission {
+	return lists.Map(lists.Filter(usage.Judgements(area), l.has), func(j check.Judged) report.CheckedPermission {
+		row := report.CheckedPermission{Subject: usage.Subject, PermissionFields: j.Permission.Fields(), Reason: j.Reason, At: j.Position,
+			Implied: j.Implied, Grants: newGrants(j.Grants)}
+		if l == listTooWide {
+			row.Keep = j.Narrower.Slice()
+		}
+		return row
+	})
 }

@@ -1,8 +1,6 @@
 package answer
 
 import (
-	"slices"
-
 	"leastwise/internal/access"
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
@@ -73,10 +71,8 @@ func newModel(a *access.Authorizer) report.AssumedServer {
 
 // headerAbout adds a gap for each of the user's bindings whose role the files lack.
 func headerAbout(a *access.Authorizer, user rbac.User) report.Header {
-	attachments := a.Attachments(user)
-	return newHeader(a.Snapshot, risk.UnknownRoles(a.Snapshot, func(binding *snapshot.Binding) bool {
-		return slices.ContainsFunc(attachments, func(t access.Attachment) bool { return t.Binding == binding })
-	})...)
+	own := lists.SetOf(lists.Map(a.Attachments(user), func(t access.Attachment) *snapshot.Binding { return t.Binding }))
+	return newHeader(a.Snapshot, risk.UnknownRoles(a.Snapshot, func(binding *snapshot.Binding) bool { return own[binding] })...)
 }
 
 func newLimits(limits []access.Limit) []report.AdmissionLimit {

@@ -47,6 +47,18 @@ func (q *question) subjectsOnEitherSide(texts []string, before, after *access.Au
 	return subjects, nil
 }
 
+func changeRows(all []compare.Changes) report.Rows[report.Change] {
+	var rows report.Rows[report.Change]
+	for _, changes := range all {
+		likes := changes.Likes()
+		for _, area := range changes.Permissions.Areas() {
+			rows = append(rows, report.Batch[report.Change]{Subject: changes.Subject, Area: area, Like: likes[area], Count: changes.Permissions.At(area).Len(),
+				Read: func() []report.Change { return lists.Map(changes.In(area), newChange) }})
+		}
+	}
+	return rows
+}
+
 func newChange(c compare.Change) report.Change {
 	change := report.Change{Subject: c.Subject, PermissionFields: c.Permission.Fields(), Grants: newGrants(c.Grants), Common: lists.NonNil(c.Common.Slice())}
 	if len(c.Via) > 0 {
@@ -67,7 +79,13 @@ func newPathChanges(before, after *reach.Graph, subjects ...rbac.Subject) report
 // newDiff reports a comparison of two Snapshots, with the gaps and warnings of both.
 func newDiff(before, after *snapshot.Snapshot, result compare.Result, paths report.PathChanges) *report.Diff {
 	gaps := slices.Concat(before.Gaps, risk.UnknownRoles(before, nil), risk.UnknownRoles(after, nil))
-	diff := &report.Diff{Header: newHeader(after, gaps...), Gained: lists.Map(result.Gained, newChange), Lost: lists.Map(result.Lost, newChange), PathChanges: paths}
+	diff := &report.Diff{Header: newHeader(after, gaps...), Gained: changeRows(result.Gained), Lost: changeRows(result.Lost), PathChanges: paths}
+	gained, members := compare.ApartFromGroups(result.Gained)
+	lost, moreMembers := compare.ApartFromGroups(result.Lost)
+	for group, more := range moreMembers {
+		members[group] = slices.Compact(slices.SortedFunc(slices.Values(append(members[group], more...)), rbac.Subject.Compare))
+	}
+	diff.OwnGained, diff.OwnLost, diff.Members = changeRows(gained), changeRows(lost), members
 	for _, warning := range before.Warnings {
 		if !slices.Contains(diff.Warnings, warning) {
 			diff.Warnings = append(diff.Warnings, warning)

@@ -91,12 +91,12 @@ func (f *Fixed) Write(ctx context.Context) error {
 func newFix(result *fix.Result, usages *check.Result, only narrow.Selection) (*report.Fix, error) {
 	f := &report.Fix{
 		Header: newHeader(result.Before.Snapshot, usages.Gaps...), Only: lists.Map(only, rbac.Permission.Target),
-		Lost: lists.Map(result.Lost, newChange), Changes: objectChanges(result.Plan), Delete: lists.Map(result.Plan.Deleted(), newObject),
+		Lost: changeRows(result.Lost), Changes: objectChanges(result.Plan), Delete: lists.Map(result.Plan.Deleted(), newObject),
 		Files: []report.ChangedFile{}, Markers: []report.StaleMarker{},
 	}
 	f.Assumptions = assumptionsOf(usages, only.Touches)
 	f.Warnings = append(f.Warnings, usages.Warnings...)
-	f.Subjects = lists.Map(usages.Usages, func(usage *check.Usage) report.FixedSubject { return newFixedSubject(result, usage, only) })
+	f.Subjects = fixedSubjects(result, usages.Usages, only)
 	for _, subject := range result.Before.Subjects() {
 		if usages.For(subject) == nil {
 			f.Bystanders++
@@ -175,6 +175,9 @@ func objectChanges(plan *narrow.Plan) []report.ObjectChange {
 // addMarkers reads the subjects' source for markers that a fix has made too wide.
 func addMarkers(f *report.Fix, result *fix.Result, usages *check.Result) error {
 	for _, usage := range usages.Usages {
+		if len(usage.Programs) == 0 {
+			continue
+		}
 		had, has := result.Before.Permissions(usage.Subject.User()), result.After.Permissions(usage.Subject.User())
 		markers, err := marker.Read(usage.Programs...)
 		if err != nil {

@@ -8,26 +8,34 @@ import (
 	"leastwise/internal/access/compare"
 	"leastwise/internal/fix"
 	"leastwise/internal/fix/narrow"
+	"leastwise/internal/lists"
 	"leastwise/internal/needs"
 	"leastwise/internal/needs/check"
 	"leastwise/internal/rbac"
 	"leastwise/internal/report"
 )
 
-func newFixedSubject(result *fix.Result, usage *check.Usage, only narrow.Selection) report.FixedSubject {
-	subject := report.FixedSubject{Subject: usage.Subject, TrustsLog: usage.TrustsLog(), Needed: neededBy(usage, only), Reserved: []report.Kept{}, Left: []report.Leftover{}, Missing: []rbac.Permission{}}
-	before, after := compare.Counts(result.Before, result.After, usage.Subject)
-	subject.Before, subject.After = report.Count(before), report.Count(after)
+func fixedSubjects(result *fix.Result, usages []*check.Usage, only narrow.Selection) []report.FixedSubject {
+	counter, touched := compare.NewCounter(result.Before, result.After), rbac.NewFilter(only.Touches)
+	left := lists.GroupBy(result.Plan.Left, func(l narrow.Leftover) rbac.Subject { return l.Subject }).Items
+	return lists.Map(usages, func(usage *check.Usage) report.FixedSubject {
+		subject := newFixedSubject(usage, only, touched)
+		before, after := counter.Counts(usage.Subject)
+		subject.Before, subject.After = report.Count(before), report.Count(after)
+		subject.Left = lists.Map(left[usage.Subject], func(l narrow.Leftover) report.Leftover {
+			return report.Leftover{Grant: newGrant(access.Attachment{Binding: l.Binding}.Grant(nil)), Message: l.Message, Remedy: l.Remedy}
+		})
+		return subject
+	})
+}
+
+func newFixedSubject(usage *check.Usage, only narrow.Selection, touched *rbac.Rewrite) report.FixedSubject {
+	subject := report.FixedSubject{Subject: usage.Subject, TrustsLog: usage.TrustsLog(), Needed: neededBy(usage, only), Reserved: []report.Kept{}, Missing: []rbac.Permission{}}
 	explained := usage.Used
 	for _, reserve := range usage.Reserves {
-		if kept := reserve.Permissions.Difference(explained).Filter(only.Touches); !kept.IsEmpty() {
-			subject.Reserved = append(subject.Reserved, report.Kept{Permissions: kept.Slice(), Reason: reserve.Reason, Position: reserve.Position, Assumptions: reserve.Assumptions})
+		if kept := touched.Of(reserve.Permissions.Difference(explained)); !kept.IsEmpty() {
+			subject.Reserved = append(subject.Reserved, report.Kept{Permissions: kept, Reason: reserve.Reason, Position: reserve.Position, Assumptions: reserve.Assumptions})
 			explained = explained.Union(kept)
-		}
-	}
-	for _, left := range result.Plan.Left {
-		if left.Subject == usage.Subject {
-			subject.Left = append(subject.Left, report.Leftover{Grant: newGrant(access.Attachment{Binding: left.Binding}.Grant(nil)), Message: left.Message, Remedy: left.Remedy})
 		}
 	}
 	for _, missing := range usage.Missing() {
@@ -42,6 +50,7 @@ func newFixedSubject(result *fix.Result, usage *check.Usage, only narrow.Selecti
 // could do without come first, and Secrets first among them.
 func neededBy(usage *check.Usage, only narrow.Selection) []report.Kept {
 	kept := []report.Kept{}
+	var permissions [][]rbac.Permission
 	for _, n := range usage.Needs {
 		if len(n.Evidence) == 0 || !only.Touches(n.Permission) || !usage.Granted.Overlaps(n.Permission) {
 			continue
@@ -51,16 +60,19 @@ func neededBy(usage *check.Usage, only narrow.Selection) []report.Kept {
 				return k.Position == why.Position && k.Reason == why.Reason && k.Unlock == why.Unlock
 			})
 			if i < 0 {
-				i, kept = len(kept), append(kept, why)
+				i, kept, permissions = len(kept), append(kept, why), append(permissions, nil)
 			}
-			kept[i].Permissions = rbac.NewSet(append(kept[i].Permissions, n.Permission)...).Slice()
+			permissions[i] = append(permissions[i], n.Permission)
 		}
+	}
+	for i := range kept {
+		kept[i].Permissions = rbac.NewSet(permissions[i]...)
 	}
 	rank := func(k report.Kept) int {
 		switch {
 		case k.Unlock == "":
 			return 2
-		case slices.ContainsFunc(k.Permissions, func(p rbac.Permission) bool { return p.Target() == "secrets" }):
+		case slices.ContainsFunc(k.Permissions.Slice(), func(p rbac.Permission) bool { return p.Target() == "secrets" }):
 			return 0
 		default:
 			return 1

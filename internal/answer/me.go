@@ -103,7 +103,7 @@ func (in *Input) showMe(ctx context.Context, subject rbac.Subject, user rbac.Use
 		if err != nil {
 			return nil, in.Live.Explain(err)
 		}
-		return withAuthorizers(newShow(in.Authorizer, subject, user), authorizers), nil
+		return withAuthorizers(newShow(in.Authorizer, subject, user, namespace), authorizers), nil
 	}
 	namespaces := []string{namespace}
 	if namespace == "" {
@@ -116,8 +116,10 @@ func (in *Input) showMe(ctx context.Context, subject rbac.Subject, user rbac.Use
 	if _, isNode := user.NodeName(); isNode {
 		in.Server.NoNodeAuthorizer = !own.Node
 	}
-	show := newShow(in.With(own.Objects), subject, user)
-	for _, granted := range show.Permissions {
+	show := newShow(in.With(own.Objects), subject, user, namespace)
+	permissions := show.Permissions.All()
+	show.Permissions = report.RowsOf(permissions)
+	for _, granted := range permissions {
 		for i, grant := range granted.Grants {
 			granted.Grants[i].Rule = nil // one was made up for each permission
 			if grant.Authorizer == rbac.ByRBAC && grant.Binding == "" {
@@ -138,7 +140,7 @@ func (in *Input) showMe(ctx context.Context, subject rbac.Subject, user rbac.Use
 func withAuthorizers(show *report.Show, authorizers review.Authorizers) *report.Show {
 	if authorizers.Node {
 		note := "The Node authorizer is on, and RBAC adds only the permissions that everyone has"
-		if slices.ContainsFunc(show.Permissions, widensNode) {
+		if slices.ContainsFunc(show.Permissions.All(), widensNode) {
 			note = "The Node authorizer is on, and RBAC adds more permissions. A request is allowed if either authorizer allows it"
 		}
 		show.Notes = append(show.Notes, note)

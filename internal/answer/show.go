@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -27,14 +28,11 @@ func Show(ctx context.Context, in *Input, q ShowQuestion) (*report.Show, error) 
 	if err != nil {
 		return nil, err
 	}
-	show := newShow(in.Authorizer, subject, user)
+	show := newShow(in.Authorizer, subject, user, q.Namespace)
 	if q.Subject == Me {
 		if show, err = in.showMe(ctx, subject, user, q.Namespace); err != nil {
 			return nil, err
 		}
-	}
-	if q.Namespace != "" {
-		keepNamespace(show, q.Namespace)
 	}
 	addAppliers(show, in.Snapshot, reach.FindAppliers(in.Authorizer, in.Operators))
 	show.Warnings = append(show.Warnings, asked.warnings...)
@@ -42,23 +40,18 @@ func Show(ctx context.Context, in *Input, q ShowQuestion) (*report.Show, error) 
 	return show, nil
 }
 
-// newShow lists what a subject has.
-func newShow(a *access.Authorizer, subject rbac.Subject, user rbac.User) *report.Show {
+// newShow lists what a subject has. A namespace leaves out what applies only in others.
+func newShow(a *access.Authorizer, subject rbac.Subject, user rbac.User, namespace string) *report.Show {
 	show := &report.Show{
-		Header: headerAbout(a, user), Model: newModel(a), Subject: subject, Groups: user.Groups,
+		Header: headerAbout(a, user), Model: newModel(a), Subject: subject, Groups: user.Groups, Namespace: namespace,
 		Workloads: newWorkloads(a.Snapshot, a.Snapshot.TopWorkloadsAs(subject)), MissingRoles: []report.Grant{},
 	}
 	node, isNode := user.NodeName()
 	if isNode {
 		show.Workloads = newWorkloads(a.Snapshot, a.Snapshot.PodsOn(node))
 	}
-	show.Permissions = lists.Map(a.Holdings(user), func(holding access.Holding) report.GrantedPermission {
-		granted := report.GrantedPermission{PermissionFields: holding.Permission.Fields(), Grants: newGrants(holding.Grants)}
-		if isNode {
-			granted.NodeEffect = nodeEffect(a, user, holding)
-			granted.Limits = lists.Filter(newLimits(a.Limits(user, holding.Permission)), func(l report.AdmissionLimit) bool { return l.Admission == access.NodeRestriction })
-		}
-		return granted
+	show.Permissions = grantedRows(a, user, func(scope rbac.Scope) bool {
+		return namespace == "" || cmp.Or(scope.Namespace(), namespace) == namespace
 	})
 	for _, attachment := range a.Attachments(user) {
 		if attachment.Role == nil {
@@ -68,10 +61,25 @@ func newShow(a *access.Authorizer, subject rbac.Subject, user rbac.User) *report
 	return show
 }
 
-// keepNamespace drops the permissions that apply only in other namespaces.
-func keepNamespace(show *report.Show, namespace string) {
-	show.Namespace = namespace
-	show.Permissions = slices.DeleteFunc(show.Permissions, func(h report.GrantedPermission) bool { return h.Namespace != "" && h.Namespace != namespace })
+func grantedRows(a *access.Authorizer, user rbac.User, isShown func(rbac.Scope) bool) report.Rows[report.GrantedPermission] {
+	_, isNode := user.NodeName()
+	convert := func(holding access.Holding) report.GrantedPermission {
+		granted := report.GrantedPermission{PermissionFields: holding.Permission.Fields(), Grants: newGrants(holding.Grants)}
+		if isNode {
+			granted.NodeEffect = nodeEffect(a, user, holding)
+			granted.Limits = lists.Filter(newLimits(a.Limits(user, holding.Permission)), func(l report.AdmissionLimit) bool { return l.Admission == access.NodeRestriction })
+		}
+		return granted
+	}
+	// Areas know only RBAC.
+	if user.InGroup(rbac.GroupNodes) || user.InGroup(rbac.GroupMasters) {
+		return report.RowsOf(lists.Map(lists.Filter(a.Holdings(user), func(h access.Holding) bool { return isShown(h.Permission.Scope) }), convert))
+	}
+	var counts lists.Memo[lists.Key, int]
+	return lists.Map(lists.Filter(a.Areas(user), func(area access.Area) bool { return isShown(area.Scope) }), func(area access.Area) report.Batch[report.GrantedPermission] {
+		return report.Batch[report.GrantedPermission]{Area: area.Scope, Like: area.Like, Count: counts.Get(area.Like, func() int { return len(a.HoldingsIn(area)) }),
+			Read: func() []report.GrantedPermission { return lists.Map(a.HoldingsIn(area), convert) }}
+	})
 }
 
 func nodeEffect(a *access.Authorizer, user rbac.User, holding access.Holding) string {

@@ -147,7 +147,7 @@ func (l liveLab) testKubelets(t *testing.T) {
 	kubelet.run("show me").want(0, "The Node authorizer is on, and RBAC adds more permissions", "ClusterRoleBinding kubelets", "covers no namespace other than")
 
 	standings := func(o outcome) (all []string) {
-		for _, held := range decoded[report.Show](o).Permissions {
+		for _, held := range decoded[report.Show](o).Permissions.All() {
 			all = append(all, held.Permission().String()+": "+held.NodeEffect)
 		}
 		return all

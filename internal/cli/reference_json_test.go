@@ -156,12 +156,19 @@ func (p *jsonPage) kind(pkg string, expr ast.Expr) string {
 	switch expr := expr.(type) {
 	case *ast.ArrayType:
 		return "list of " + p.kind(pkg, expr.Elt)
+	case *ast.IndexExpr: // report.Rows
+		return "list of " + p.kind(pkg, expr.Index)
 	case *ast.MapType:
 		return "map of " + p.kind(pkg, expr.Value)
 	}
 	name := named(pkg, expr)
-	if name == (goType{"rbac", "Permission"}) {
+	switch name {
+	case goType{"rbac", "Permission"}:
 		return p.link(permissionFields)
+	case goType{"rbac", "Set"}:
+		return "list of " + p.link(permissionFields)
+	case goType{"report", "ListedFinding"}:
+		return p.link(goType{"report", "Finding"})
 	}
 	d := p.declarations[name]
 	if d == nil {

@@ -149,18 +149,11 @@ func quoteHidden(node *yaml.Node) {
 	}
 }
 
-func writtenGrants(permissions []rbac.Permission) []writtenGrant {
+func writtenGrants(permissions rbac.Set) []writtenGrant {
 	var grants []writtenGrant
-	var namespaces []string
-	for _, p := range permissions {
-		if !slices.Contains(namespaces, p.Scope.Namespace()) {
-			namespaces = append(namespaces, p.Scope.Namespace())
-		}
-	}
-	all := rbac.NewSet(permissions...)
-	for _, namespace := range namespaces {
-		for _, rule := range all.Filter(func(p rbac.Permission) bool { return p.Scope == rbac.InNamespace(namespace) }).Rules() {
-			grants = append(grants, writtenGrant{rule.Verbs, rule.APIGroups, rule.Resources, rule.ResourceNames, rule.NonResourceURLs, namespace})
+	for _, area := range permissions.Areas() {
+		for _, rule := range permissions.At(area).Rules() {
+			grants = append(grants, writtenGrant{rule.Verbs, rule.APIGroups, rule.Resources, rule.ResourceNames, rule.NonResourceURLs, area.Namespace()})
 		}
 	}
 	return grants

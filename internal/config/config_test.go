@@ -185,7 +185,7 @@ func TestWrittenAcceptancesReadBackExactly(t *testing.T) {
 	secretRead := rule(t, "secret-read")
 	seeded.Check(t, func(t *rapid.T) {
 		grant := rbac.NewSet(rapid.SliceOfN(permission, 0, 6).Draw(t, "grant")...)
-		finding := &risk.Finding{Rule: secretRead, Cause: "RoleBinding " + word.Draw(t, "name"), Subject: rbac.Group(word.Draw(t, "group")), Permissions: grant.Slice()}
+		finding := &risk.Finding{Rule: secretRead, Cause: "RoleBinding " + word.Draw(t, "name"), Subject: rbac.Group(word.Draw(t, "group")), Permissions: grant}
 		var written bytes.Buffer
 		if err := config.WriteAcceptances(&written, []*risk.Finding{finding}); err != nil {
 			t.Fatal(err)

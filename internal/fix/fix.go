@@ -41,7 +41,7 @@ type Result struct {
 	Edited []*edit.File
 	// After is the authorizer for the edited text, and Lost is all that differs from Before.
 	After *access.Authorizer
-	Lost  []compare.Change
+	Lost  []compare.Changes
 
 	goals   []narrow.Goal
 	only    narrow.Selection
@@ -117,7 +117,7 @@ func (r *Result) clusterStream() load.Stream {
 
 // prove reads text back, lays it over the cluster and any other objects from the files, deletes
 // from the cluster what the user is told to delete, and checks the result.
-func (r *Result) prove(ctx context.Context, otherFiles *snapshot.Objects, text ...load.Stream) (*access.Authorizer, []compare.Change, error) {
+func (r *Result) prove(ctx context.Context, otherFiles *snapshot.Objects, text ...load.Stream) (*access.Authorizer, []compare.Changes, error) {
 	reloaded, err := load.Parse(text...)
 	if err != nil {
 		return nil, nil, proofFailed(err)

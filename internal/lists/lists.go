@@ -1,6 +1,8 @@
 // Package lists has the few operations on slices that the standard library lacks.
 package lists
 
+import "slices"
+
 // Map converts a list. The result is never nil, so that an empty list is [] in JSON.
 func Map[From, To any](list []From, convert func(From) To) []To {
 	converted := make([]To, len(list))
@@ -57,4 +59,26 @@ func Intern[K comparable, V any](indexes map[K]int, table *[]V, key K, entry fun
 		indexes[key], *table = index, append(*table, value)
 	}
 	return index
+}
+
+// Distinct drops the elements that came before, in place.
+func Distinct[T comparable](list []T) []T {
+	if len(list) < 2 {
+		return list
+	}
+	seen := make(map[T]bool, len(list))
+	return slices.DeleteFunc(list, func(element T) bool {
+		again := seen[element]
+		seen[element] = true
+		return again
+	})
+}
+
+// SetOf returns a map in which the elements are true.
+func SetOf[T comparable](list []T) map[T]bool {
+	set := make(map[T]bool, len(list))
+	for _, element := range list {
+		set[element] = true
+	}
+	return set
 }

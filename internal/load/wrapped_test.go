@@ -75,7 +75,7 @@ func TestAMisspeltInstallerIsAGap(t *testing.T) {
 		"helm.toolkit.fluxcd.io/v2, kind: helmrelease":         "not-followed",
 		"helm.toolkit.fluxcd.io/v2, kind: ＨｅｌｍＲｅｌｅａｓｅ":         "not-followed",
 		"kustomize.toolkit.fluxcd.oi/v1, kind: Kustomization":  "not-followed",
-		"argoproj.io/v1alpha1, kind: Aplication":               "not-followed",
+		"argoproj.io/v1alpha1, kind: Applications":             "not-followed",
 		"argoproj.io/v1alpha1, kind: AnalysisTemplate":         "",
 		"applications.example.com/v1alpha1, kind: Application": "",
 	} {

@@ -103,10 +103,16 @@ func (p Profile) BySubject(subjects []rbac.Subject) []Profile {
 		}
 		return bySubject
 	}
-	needs, denied := index(p.Needs), index(p.Denied)
+	needs, denied, logs := index(p.Needs), index(p.Denied), map[rbac.Subject][]Log{}
+	for _, log := range p.Logs {
+		for subject, logged := range lists.GroupBy(log.Subjects, func(s LoggedSubject) rbac.Subject { return s.Subject }).Items {
+			log.Subjects = logged
+			logs[subject] = append(logs[subject], log)
+		}
+	}
 	parts := make([]Profile, len(subjects))
 	for i, subject := range subjects {
-		p.Needs, p.Denied = needs[subject], denied[subject]
+		p.Needs, p.Denied, p.Logs = needs[subject], denied[subject], logs[subject]
 		parts[i] = p.Only(subject)
 	}
 	return parts

@@ -1,12 +1,12 @@
 package rbac
 
-import "slices"
+import "leastwise/internal/lists"
 
 // Rules writes s as few rules that grant exactly s, leaving namespaces aside: call it on the
 // permissions of one scope.
 func (s Set) Rules() []Rule {
 	var rules []Rule
-	for _, p := range s.permissions {
+	for p := range s.All() {
 		rule := Rule{Verbs: []string{p.Verb}}
 		if p.URL != "" {
 			rule.NonResourceURLs = []string{p.URL}
@@ -44,11 +44,10 @@ func mergeOn(rules []Rule, field func(*Rule) *[]string) []Rule {
 			merged = append(merged, rule)
 			continue
 		}
-		for _, value := range values {
-			if list := field(&merged[i]); !slices.Contains(*list, value) {
-				*list = append(*list, value)
-			}
-		}
+		*field(&merged[i]) = append(*field(&merged[i]), values...)
+	}
+	for i := range merged {
+		*field(&merged[i]) = lists.Distinct(*field(&merged[i]))
 	}
 	return merged
 }

@@ -106,6 +106,14 @@ func (p Permission) In(scope Scope) Permission {
 	return p
 }
 
+// Area is the scope, or NonResource for a URL. Permissions sort by their area first.
+func (p Permission) Area() Scope {
+	if p.URL != "" {
+		return NonResource
+	}
+	return p.Scope
+}
+
 // Request returns the request that asks for p. A wildcard in it is matched only by a wildcard.
 // A scope with no name becomes a cluster-wide request, which only a grant that covers it allows.
 func (p Permission) Request() Request {

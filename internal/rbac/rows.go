@@ -88,9 +88,14 @@ func JoinNames(rows []Row) []Row {
 func Key(permissions []Permission) string {
 	var key []byte
 	for _, p := range permissions {
-		for _, field := range [...]string{p.Verb, p.Group, p.Resource, p.Scope.String(), p.Name, p.URL} {
-			key = append(binary.AppendUvarint(key, uint64(len(field))), field...)
-		}
+		key = appendKey(key, p.Verb, p.Group, p.Resource, p.Scope.String(), p.Name, p.URL)
 	}
 	return string(key)
+}
+
+func appendKey(key []byte, fields ...string) []byte {
+	for _, field := range fields {
+		key = append(binary.AppendUvarint(key, uint64(len(field))), field...)
+	}
+	return key
 }

@@ -1,8 +1,8 @@
 package rbac
 
 import (
+	"encoding/binary"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -95,15 +95,14 @@ func (r *Rule) Equal(other *Rule) bool {
 }
 
 // Key is the same for rules that are Equal, for use in a map.
-func (r *Rule) Key() string {
-	var key strings.Builder
+func (r *Rule) Key() string { return string(r.AppendKey(nil)) }
+
+// AppendKey adds the rule's Key to those of other rules.
+func (r *Rule) AppendKey(key []byte) []byte {
 	for _, list := range [...][]string{r.Verbs, r.APIGroups, r.Resources, r.ResourceNames, r.NonResourceURLs} {
-		for _, value := range list {
-			key.WriteString(strconv.Itoa(len(value)) + ":" + value)
-		}
-		key.WriteByte(';')
+		key = appendKey(binary.AppendUvarint(key, uint64(len(list))), list...)
 	}
-	return key.String()
+	return key
 }
 
 func anyCovers(patterns []string, value string, covers func(pattern, value string) bool) bool {

@@ -20,6 +20,7 @@ const (
 	everyNamespace
 	runTimeNamespace
 	namedNamespace
+	nonResource
 )
 
 var (
@@ -31,6 +32,8 @@ var (
 	WatchedNamespaces = Scope{kind: watchedNamespaces}
 	// EveryNamespace is each namespace, one at a time: it does not allow a cluster-wide request.
 	EveryNamespace = Scope{kind: everyNamespace}
+	// NonResource is the Area of the permissions for URLs.
+	NonResource = Scope{kind: nonResource}
 )
 
 // InNamespace returns the scope of a namespace. As in Kubernetes, "" is cluster-wide.
@@ -63,6 +66,8 @@ func (s Scope) String() string {
 		return "in every namespace"
 	case runTimeNamespace:
 		return "in one namespace known at run time"
+	case nonResource:
+		return "non-resource URLs"
 	default:
 		return "in " + s.namespace
 	}

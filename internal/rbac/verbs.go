@@ -31,6 +31,9 @@ var (
 
 // CompareVerbs puts the standard verbs first, in their order, and the rest by name.
 func CompareVerbs(a, b string) int {
+	if a == b {
+		return 0
+	}
 	rank := func(verb string) uint { return uint(slices.Index(StandardVerbs, verb)) }
 	return cmp.Or(cmp.Compare(rank(a), rank(b)), strings.Compare(a, b))
 }

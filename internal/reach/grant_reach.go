@@ -21,9 +21,13 @@ type GrantReach struct {
 }
 
 // GrantReach returns what the subject can reach through a grant. A grant without a rule means
-// all of the binding's rules. If only is given, just those permissions count. A path that only
-// returns to the subject does not count.
-func (g *Graph) GrantReach(subject rbac.Subject, grant access.Grant, only ...rbac.Permission) GrantReach {
+// all of the binding's rules. A path that only returns to the subject does not count.
+func (g *Graph) GrantReach(subject rbac.Subject, grant access.Grant) GrantReach {
+	return g.GrantReachWith(subject, grant, rbac.Set{})
+}
+
+// GrantReachWith counts only some of the grant's permissions, unless only is empty.
+func (g *Graph) GrantReachWith(subject rbac.Subject, grant access.Grant, only rbac.Set) GrantReach {
 	var reached GrantReach
 	pathStarts := g.pathStarts(subject, grant, only)
 	if len(pathStarts) == 0 {
@@ -83,10 +87,10 @@ func (g *Graph) indexGrants() grantIndex {
 }
 
 // pathStarts returns the edge lists from the subject, through its groups, up to an edge that uses the grant.
-func (g *Graph) pathStarts(subject rbac.Subject, grant access.Grant, only []rbac.Permission) [][]edgeID {
+func (g *Graph) pathStarts(subject rbac.Subject, grant access.Grant, only rbac.Set) [][]edgeID {
 	takesGrant := func(r usedGrant) bool {
 		return r.grant.Binding == grant.Binding && (grant.Rule == nil || grant.Rule == r.grant.Rule) &&
-			(len(only) == 0 || slices.ContainsFunc(only, r.isGrantedBy))
+			(only.IsEmpty() || r.isGrantedBy(only))
 	}
 	var found [][]edgeID
 	index, seen := g.grants(), make([]vertex, 0, 8)
@@ -108,11 +112,11 @@ func (g *Graph) pathStarts(subject rbac.Subject, grant access.Grant, only []rbac
 	return found
 }
 
-// isGrantedBy reports whether the permission is one of those that give the ability.
-func (r usedGrant) isGrantedBy(p rbac.Permission) bool {
+// isGrantedBy reports whether one of the permissions gives the ability.
+func (r usedGrant) isGrantedBy(permissions rbac.Set) bool {
 	return slices.ContainsFunc(r.ability.requests, func(request rbac.Request) bool {
 		request.Name = r.permission.Name
-		return request.Permission().Overlaps(p)
+		return permissions.Overlaps(request.Permission())
 	})
 }
 

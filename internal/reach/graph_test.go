@@ -128,7 +128,7 @@ func TestGrantReach(t *testing.T) {
 			if attachment.Binding.Name != "asked" {
 				continue
 			}
-			got := reach.New(a, reach.Options{}).GrantReach(subject(actor), attachment.Grant(nil), test.only...)
+			got := reach.New(a, reach.Options{}).GrantReachWith(subject(actor), attachment.Grant(nil), rbac.NewSet(test.only...))
 			checkSteps(t, a, got.Path)
 			got.Path = (reach.Path{})
 			if fmt.Sprint(got) != fmt.Sprint(test.want) {

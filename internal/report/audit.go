@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
 	"leastwise/internal/needs"
@@ -23,7 +26,7 @@ type Audit struct {
 	ChokePoints []ChokePoint `json:"chokePoints"`
 	// Findings has one entry for each rule, subject and cause. They are sorted with open findings first, then
 	// unused ones, then by severity.
-	Findings []Finding `json:"findings"`
+	Findings []ListedFinding `json:"findings"`
 	// StaleAcceptances are the acceptances that have expired, that match no finding, or whose grant is now
 	// larger than what was accepted.
 	StaleAcceptances []StaleAcceptance `json:"lapses"`
@@ -123,6 +126,22 @@ type Finding struct {
 	Acceptance *Acceptance `json:"acceptance,omitempty"`
 }
 
+// ListedFinding has what sorts, groups and counts a Finding. The rest costs much more, and is made when it is read.
+type ListedFinding struct {
+	Rule     string
+	Severity diag.Severity
+	Subject  rbac.Subject
+	Cause    string
+	Status   diag.Status
+	Usage    needs.Status
+	Read     func() *Finding
+}
+
+// MarshalJSONTo writes the whole Finding.
+func (f *ListedFinding) MarshalJSONTo(encoder *jsontext.Encoder) error {
+	return json.MarshalEncode(encoder, f.Read())
+}
+
 // Acceptance says why a risk is accepted, and where that is written.
 type Acceptance struct {
 	Reason string `json:"reason"`
@@ -145,7 +164,7 @@ type Problem struct {
 	Cause string
 	// Severity is the worst among Findings, which keep the audit's order.
 	Severity diag.Severity
-	Findings []*Finding
+	Findings []*ListedFinding
 }
 
 // Problems groups the findings of one status by cause, in the order of each cause's first finding.
@@ -182,13 +201,13 @@ func (a *Audit) Problems(status diag.Status) []*Problem {
 	return problems
 }
 
-func (f *Finding) ranksWith(other *Finding) bool {
+func (f *ListedFinding) ranksWith(other *ListedFinding) bool {
 	return f.Rule == other.Rule && f.Severity == other.Severity && (f.Usage == needs.Unused) == (other.Usage == needs.Unused)
 }
 
 // Subjects returns the subjects of the problem's findings, sorted.
 func (p *Problem) Subjects() []rbac.Subject {
-	subjects := lists.Map(p.Findings, func(f *Finding) rbac.Subject { return f.Subject })
+	subjects := lists.Map(p.Findings, func(f *ListedFinding) rbac.Subject { return f.Subject })
 	slices.SortFunc(subjects, rbac.Subject.Compare)
 	return slices.DeleteFunc(slices.Compact(subjects), rbac.Subject.IsZero)
 }

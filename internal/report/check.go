@@ -12,11 +12,11 @@ type Check struct {
 	Subjects []CheckedSubject `json:"subjects"`
 	// Missing permissions are required but not granted. Unused and Unknown permissions are granted, and
 	// nothing is known to require them.
-	Missing []Missing           `json:"missing"`
-	Unused  []CheckedPermission `json:"unused"`
-	Unknown []CheckedPermission `json:"unknown"`
+	Missing []Missing               `json:"missing"`
+	Unused  Rows[CheckedPermission] `json:"unused"`
+	Unknown Rows[CheckedPermission] `json:"unknown"`
 	// TooWide are grants of which only a part must be kept.
-	TooWide []CheckedPermission `json:"tooWide"`
+	TooWide Rows[CheckedPermission] `json:"tooWide"`
 	// Assumptions are those that decide whether some unknown permissions are unused.
 	Assumptions []Assumption `json:"assumptions"`
 	// Denied are the requests that were denied in an audit log. The current RBAC might allow them.

@@ -7,11 +7,14 @@ import (
 // Diff is the result of "diff".
 type Diff struct {
 	Header
-	Old    string   `json:"old"`
-	New    string   `json:"new"`
-	Gained []Change `json:"gained"`
-	Lost   []Change `json:"lost"`
+	Old    string       `json:"old"`
+	New    string       `json:"new"`
+	Gained Rows[Change] `json:"gained"`
+	Lost   Rows[Change] `json:"lost"`
 	PathChanges
+	// OwnGained and OwnLost leave out what a group's entry already shows. Members lists whom each group stands for.
+	OwnGained, OwnLost Rows[Change]                    `json:"-"`
+	Members            map[rbac.Subject][]rbac.Subject `json:"-"`
 }
 
 // Change is a permission that a subject has only before, or only after, a change.

@@ -14,7 +14,7 @@ type Fix struct {
 	Only     []string       `json:"only"`
 	Subjects []FixedSubject `json:"subjects"`
 	// Lost lists the permissions that the fix removes. Nothing else changes for any subject.
-	Lost    []Change       `json:"lost"`
+	Lost    Rows[Change]   `json:"lost"`
 	Changes []ObjectChange `json:"changes"`
 	// Assumptions are those that the fix relies on, and those that would let it remove more.
 	Assumptions []Assumption `json:"assumptions"`
@@ -52,8 +52,8 @@ type FixedSubject struct {
 
 // Kept is a list of permissions that are kept for the same reason.
 type Kept struct {
-	Permissions []rbac.Permission `json:"permissions"`
-	Reason      string            `json:"reason"`
+	Permissions rbac.Set `json:"permissions"`
+	Reason      string   `json:"reason"`
 	diag.Position
 	// Unlock is the change to the code that would make a narrower grant enough.
 	Unlock string `json:"unlock,omitempty"`

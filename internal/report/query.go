@@ -82,8 +82,8 @@ type Show struct {
 	// Namespace is present if permissions that apply only in other namespaces are left out.
 	Namespace string `json:"namespace,omitempty"`
 	// Workloads are the workloads that run as the subject. For a node, they are the pods on the node.
-	Workloads   []Workload          `json:"workloads"`
-	Permissions []GrantedPermission `json:"permissions"`
+	Workloads   []Workload              `json:"workloads"`
+	Permissions Rows[GrantedPermission] `json:"permissions"`
 	// MissingRoles are bindings of the subject to roles that were not found.
 	MissingRoles []Grant `json:"missingRoles"`
 	// Appliers are the controllers that run as the subject and act for other users.

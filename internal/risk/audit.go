@@ -8,6 +8,7 @@ import (
 
 	"leastwise/internal/access"
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/needs/check"
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach"
@@ -54,14 +55,18 @@ type auditor struct {
 	accountNamespaces func() map[string][]string
 	// aggregated marks the ClusterRoles whose rules another role aggregates.
 	aggregated map[*snapshot.Role]bool
-	gaps       []diag.Gap
-	warnings   []diag.Warning
+	// dangers and broadGrants hold what was found for one attachment, for the others that are like it.
+	dangers     lists.Memo[dangerKey, dangers]
+	broadGrants lists.Memo[broadKey, broadGrant]
+	defaults    lists.Memo[rbac.Subject, rbac.Set]
+	gaps        []diag.Gap
+	warnings    []diag.Warning
 }
 
 // Audit applies every rule to the authorizer's Snapshot, of which graph must be built too.
 // Kubernetes' default grants give no findings. It fails only if the context ends.
 func Audit(ctx context.Context, authorizer *access.Authorizer, graph *reach.Graph, options Options) (*Result, error) {
-	a := &auditor{authorizer: authorizer, snapshot: authorizer.Snapshot, graph: graph, matcher: newMatcher(authorizer.Snapshot.Version)}
+	a := &auditor{authorizer: authorizer, snapshot: authorizer.Snapshot, graph: graph, matcher: newMatcher(authorizer)}
 	a.accountNamespaces = sync.OnceValue(a.indexAccountNamespaces)
 	findings, err := a.checkBindings(ctx)
 	if err != nil {

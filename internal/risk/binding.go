@@ -44,26 +44,87 @@ func (a *auditor) clusterAdmin(attachment access.Attachment) (*Finding, bool) {
 	for i := range attachment.Role.Rules {
 		if grant := attachment.Grant(&attachment.Role.Rules[i]); grant.Rule.Allows(rbac.AllResources.Request()) && !grant.IsDefault() {
 			d := draft{rule: ruleFor(ClusterAdmin), severity: diag.Critical, own: []grantedPermission{{rbac.AllResources, grant}}}
-			return d.finding(attachment), true
+			return d.sketch(attachment).finding(attachment), true
 		}
 	}
 	return nil, false
 }
 
+// dangerKey holds all that the findings about a role's permissions depend on, unless a hit is personal.
+type dangerKey struct {
+	access.Likeness
+	// namespace is set if a rule treats it specially.
+	namespace                           string
+	isOwn, isHomeless, isBroad, kubelet bool
+}
+
+// dangers are the findings about a role's permissions in one kind of binding.
+type dangers struct {
+	wildcards *sketch
+	// byRule has one entry for each rule with hits.
+	byRule []ruleDanger
+	others *sketch
+	// isPersonal is set if even wildcards depends on the subject, so that nothing here holds for another.
+	isPersonal bool
+}
+
+// ruleDanger has its hits if they must be ranked for each subject, and else its result.
+type ruleDanger struct {
+	personal []hit
+	result   *sketch
+}
+
 // dangerous applies the rules about a role's permissions. Everything that a wildcard resource
 // includes is one finding, and is not reported again.
 func (a *auditor) dangerous(attachment access.Attachment) []*Finding {
-	hits := a.matcher.hitsIn(attachment.Role)
-	wildcards := a.draftWildcardResources(attachment, hits)
-	findings := appendFound(nil, wildcards.finding(attachment))
-	for len(hits) > 0 {
-		end := 1
-		for end < len(hits) && hits[end].rule == hits[0].rule {
-			end++
+	found := a.dangersOf(attachment)
+	findings := appendFound(nil, found.wildcards.finding(attachment))
+	for _, danger := range found.byRule {
+		if danger.personal != nil {
+			danger.result = a.draftRule(attachment, danger.personal, found.wildcards.covered(attachment)).sketch(attachment)
 		}
-		findings, hits = appendFound(findings, a.draftRule(attachment, hits[:end], wildcards).finding(attachment)), hits[end:]
+		findings = appendFound(findings, danger.result.finding(attachment))
 	}
-	return appendFound(findings, a.draftOtherWildcards(attachment, wildcards).finding(attachment))
+	return appendFound(findings, found.others.finding(attachment))
+}
+
+func (a *auditor) dangersOf(attachment access.Attachment) dangers {
+	subject, namespace := attachment.Bound.Subject, attachment.Binding.Namespace
+	key := dangerKey{Likeness: a.authorizer.Likeness(attachment), isOwn: namespace == namespaceOf(subject), isHomeless: namespaceOf(subject) == "",
+		isBroad: broadSubjectRule(subject) != "", kubelet: subject.IsKubelet()}
+	if a.matcher.namespaces[namespace] {
+		key.namespace = namespace
+	}
+	isNew := false
+	found := a.dangers.Get(key, func() dangers {
+		isNew = true
+		return a.findDangers(attachment)
+	})
+	if !isNew && found.isPersonal {
+		return a.findDangers(attachment)
+	}
+	return found
+}
+
+func (a *auditor) findDangers(attachment access.Attachment) dangers {
+	hits := a.matcher.hitsIn(attachment.Role)
+	found := dangers{wildcards: a.draftWildcardResources(attachment, hits).sketch(attachment)}
+	covered := found.wildcards.covered(attachment)
+	for len(hits) > 0 {
+		end, isPersonal := 0, false
+		for ; end < len(hits) && hits[end].rule == hits[0].rule; end++ {
+			isPersonal = isPersonal || hits[end].isPersonal()
+			found.isPersonal = found.isPersonal || hits[end].isPersonal() && hits[end].written.BaseResource() == rbac.Wildcard
+		}
+		if isPersonal {
+			found.byRule = append(found.byRule, ruleDanger{personal: hits[:end]})
+		} else {
+			found.byRule = append(found.byRule, ruleDanger{result: a.draftRule(attachment, hits[:end], covered).sketch(attachment)})
+		}
+		hits = hits[end:]
+	}
+	found.others = a.draftOtherWildcards(attachment, covered).sketch(attachment)
+	return found
 }
 
 func (a *auditor) draftWildcardResources(attachment access.Attachment, hits []hit) draft {
@@ -78,19 +139,20 @@ func (a *auditor) draftWildcardResources(attachment access.Attachment, hits []hi
 		}
 		held.permission = h.written
 		held.permission.Scope = attachment.Binding.Scope()
-		d.severity, d.own, d.includes = max(d.severity, severity), appendOnce(d.own, held), appendOnce(d.includes, h.rule)
+		d.severity, d.own, d.includes = max(d.severity, severity), append(d.own, held), append(d.includes, h.rule)
 	}
+	d.includes = slices.Compact(d.includes)
 	return d
 }
 
-// draftRule takes the hits of one rule.
-func (a *auditor) draftRule(attachment access.Attachment, hits []hit, wildcards draft) draft {
+// draftRule takes the hits of one rule, and the permissions of the finding about wildcard resources.
+func (a *auditor) draftRule(attachment access.Attachment, hits []hit, wildcards rbac.Set) draft {
 	d := draft{rule: hits[0].rule}
 	for i, h := range hits {
 		if h.written.BaseResource() == rbac.Wildcard {
 			continue
 		}
-		if severity, held, combined := a.rankHit(attachment, h); severity > 0 && !wildcards.covers(held.permission) {
+		if severity, held, combined := a.rankHit(attachment, h); severity > 0 && !wildcards.Contains(held.permission) {
 			d.severity, d.own, d.combined = max(d.severity, severity), append(slices.Grow(d.own, len(hits)-i), held), append(d.combined, combined...)
 		}
 	}
@@ -100,7 +162,7 @@ func (a *auditor) draftRule(attachment access.Attachment, hits []hit, wildcards 
 // rankHit ranks a hit in the binding's scope. A combination is only as wide as its narrowest part.
 func (a *auditor) rankHit(attachment access.Attachment, h hit) (severity diag.Severity, held grantedPermission, combined []grantedPermission) {
 	subject, namespace := attachment.Bound.Subject, attachment.Binding.Namespace
-	held = grantedPermission{h.dangerous, attachment.Grant(h.source)}
+	held = grantedPermission{h.dangerous, attachment.Grant(&attachment.Role.Rules[h.source])}
 	held.permission.Scope = rbac.InNamespace(namespace)
 	if !a.reachesObject(h, namespace) || held.grant.IsDefault() || !a.takesEffect(subject, held.permission) {
 		return 0, held, nil
@@ -130,7 +192,7 @@ func (a *auditor) reachesObject(h hit, namespace string) bool {
 }
 
 // draftOtherWildcards gathers the wildcards that include no dangerous resource.
-func (a *auditor) draftOtherWildcards(attachment access.Attachment, wildcards draft) draft {
+func (a *auditor) draftOtherWildcards(attachment access.Attachment, wildcards rbac.Set) draft {
 	rule := ruleFor(anyWildcard)
 	d := draft{rule: rule, severity: rule.Severity}
 	for i := range attachment.Role.Rules {
@@ -139,7 +201,7 @@ func (a *auditor) draftOtherWildcards(attachment access.Attachment, wildcards dr
 			continue
 		}
 		for _, p := range a.authorizer.Effective(grant) {
-			if p.HasWildcard() && !isParticularURL(p) && !wildcards.covers(p) {
+			if p.HasWildcard() && !isParticularURL(p) && !wildcards.Contains(p) {
 				d.own = append(d.own, grantedPermission{p, grant})
 			}
 		}

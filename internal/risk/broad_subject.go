@@ -5,6 +5,7 @@ import (
 
 	"leastwise/internal/access"
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach"
 	"leastwise/internal/snapshot"
@@ -35,7 +36,34 @@ func (a *auditor) checkBroadSubject(attachment access.Attachment, worst diag.Sev
 	if id == "" || id == nodeWidened && a.authorizer.Options.NoNodeAuthorizer {
 		return nil
 	}
-	given := a.defaultPermissions(subject)
+	given := a.defaults.Get(subject, func() rbac.Set { return a.defaultPermissions(subject) }).Intersect(a.authorizer.Granted(attachment))
+	key := broadKey{Likeness: a.authorizer.Likeness(attachment), rule: id, given: given.KeyFor(attachment.Binding.Scope())}
+	if id == nodeWidened {
+		key.namespace = attachment.Binding.Namespace
+	}
+	found := a.broadGrants.Get(key, func() broadGrant { return a.findBroadGrant(attachment, id, given) })
+	finding := found.finding(attachment)
+	if finding != nil {
+		finding.Severity = rankBroadSubject(finding.Rule, subject, max(worst, found.audiences), found.onlyNamedReads)
+	}
+	return finding
+}
+
+// broadKey holds all that a broadGrant depends on.
+type broadKey struct {
+	access.Likeness
+	rule, namespace string
+	given           lists.Key
+}
+
+// broadGrant is what a binding gives a broad subject beyond its defaults.
+type broadGrant struct {
+	*sketch
+	audiences      diag.Severity
+	onlyNamedReads bool
+}
+
+func (a *auditor) findBroadGrant(attachment access.Attachment, id string, given rbac.Set) broadGrant {
 	d := draft{rule: ruleFor(id)}
 	cancelled := false
 	for i := range attachment.Role.Rules {
@@ -43,25 +71,22 @@ func (a *auditor) checkBroadSubject(attachment access.Attachment, worst diag.Sev
 		for _, p := range a.authorizer.Effective(grant) {
 			switch {
 			case grant.IsDefault(), given.Contains(p):
-			case a.takesEffect(subject, p):
+			case a.takesEffect(attachment.Bound.Subject, p):
 				d.own = append(d.own, grantedPermission{p, grant})
 			default:
 				cancelled = true
 			}
 		}
 	}
-	if len(d.own) == 0 {
-		return nil
-	}
+	found := broadGrant{sketch: d.sketch(attachment)}
+	found.onlyNamedReads = !slices.ContainsFunc(d.own, func(held grantedPermission) bool { return !readsOneObject(held.permission) })
 	if id == nodeWidened {
-		worst = max(worst, a.rankAudiences(d.own))
+		found.audiences = a.rankAudiences(d.own)
 	}
-	d.severity = rankBroadSubject(d.rule, subject, worst, !slices.ContainsFunc(d.own, func(held grantedPermission) bool { return !readsOneObject(held.permission) }))
-	finding := d.finding(attachment)
-	if cancelled {
-		finding.Message += " (not counting what NodeRestriction blocks)"
+	if cancelled && found.sketch != nil {
+		found.message += " (not counting what NodeRestriction blocks)"
 	}
-	return finding
+	return found
 }
 
 // rankAudiences ranks the permissions with which a kubelet gets a token for the API server, although
@@ -118,11 +143,7 @@ func readsOneObject(p rbac.Permission) bool {
 // authorizer's part, and the renewal of their own certificates, which only RBAC can give.
 func (a *auditor) defaultPermissions(subject rbac.Subject) rbac.Set {
 	var given []rbac.Permission
-	for _, grant := range a.authorizer.Grants(subject.User()) {
-		if grant.IsDefault() {
-			given = append(given, a.authorizer.Effective(grant)...)
-		}
-	}
+	bound := rbac.Union(lists.Map(a.authorizer.Attachments(subject.User()), a.authorizer.GrantedByDefault)...)
 	if subject.IsKubelet() {
 		given = append(given, rbac.Permission{Verb: "create", Group: "certificates.k8s.io", Resource: "certificatesigningrequests/selfnodeclient"})
 		if subject.Kind == rbac.KindGroup {
@@ -135,5 +156,5 @@ func (a *auditor) defaultPermissions(subject rbac.Subject) rbac.Set {
 			}
 		}
 	}
-	return rbac.NewSet(given...)
+	return bound.Union(rbac.NewSet(given...))
 }

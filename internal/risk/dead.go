@@ -19,6 +19,7 @@ func (a *auditor) checkDeadRules(role *snapshot.Role, bindings []*snapshot.Bindi
 		!slices.ContainsFunc(bindings, func(b *snapshot.Binding) bool { return b.Namespace == "" })
 	rule := ruleFor(deadRule)
 	finding := Finding{Rule: rule, Severity: rule.Severity}
+	var dead []rbac.Permission
 	for i := range role.Written {
 		written := &role.Written[i]
 		if written.Default {
@@ -31,7 +32,7 @@ func (a *auditor) checkDeadRules(role *snapshot.Role, bindings []*snapshot.Bindi
 		for _, fault := range faults {
 			finding.Details = append(finding.Details, diag.Warning{Message: fault, Position: written.Position})
 		}
-		finding.Permissions = append(finding.Permissions, written.Permissions(rbac.InNamespace(role.Namespace))...)
+		dead = append(dead, written.Permissions(rbac.InNamespace(role.Namespace))...)
 		if len(bindings) > 0 {
 			finding.Grants = append(finding.Grants, access.Attachment{Binding: bindings[0], Role: role}.Grant(written))
 		}
@@ -41,7 +42,7 @@ func (a *auditor) checkDeadRules(role *snapshot.Role, bindings []*snapshot.Bindi
 	}
 	first := finding.Details[0]
 	finding.Cause, finding.Position, finding.Message = role.Title(), cmp.Or(first.Position, role.Position), first.Message
-	finding.Permissions = rbac.NewSet(finding.Permissions...).Slice()
+	finding.Permissions = rbac.NewSet(dead...)
 	if more := len(finding.Details) - 1; more > 0 {
 		finding.Message += fmt.Sprintf(" (and %d more)", more)
 	}

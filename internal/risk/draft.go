@@ -3,11 +3,14 @@ package risk
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"leastwise/internal/access"
 	"leastwise/internal/diag"
 	"leastwise/internal/diag/words"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
 )
 
 // builtInRemedy replaces a remedy that would mean editing one of Kubernetes' roles.
@@ -22,55 +25,88 @@ type draft struct {
 	includes      []*Rule
 }
 
-func (d draft) covers(p rbac.Permission) bool {
-	return slices.ContainsFunc(d.own, func(held grantedPermission) bool { return held.permission.Covers(p) })
+func permissionsOf(held []grantedPermission) rbac.Set {
+	return rbac.NewSet(lists.Map(held, func(h grantedPermission) rbac.Permission { return h.permission })...)
 }
 
-// permissionsOf returns the permissions in a Set's form. Most are plain ones of one scope, of which
-// none can cover another, so that sorting is enough.
-func permissionsOf(permissionGrants []grantedPermission) []rbac.Permission {
-	permissions, plain := make([]rbac.Permission, len(permissionGrants)), true
-	for i := range permissionGrants {
-		p := permissionGrants[i].permission
-		permissions[i] = p
-		plain = plain && p.Name == "" && p.Scope == permissions[0].Scope && !p.HasWildcard()
-	}
-	if !plain {
-		return rbac.NewSet(permissions...).Slice()
-	}
-	slices.SortFunc(permissions, rbac.Permission.Compare)
-	return slices.Compact(permissions)
+// sketch is a finding about one attachment, from which that of each attachment like it is made. A nil sketch
+// has no finding.
+type sketch struct {
+	rule        *Rule
+	severity    diag.Severity
+	includes    []*Rule
+	remedy      string
+	permissions rbac.Set
+	message     string
+	// namespaceAt is where the message has the namespace of origin.
+	namespaceAt int
+
+	origin access.Attachment
+	grants []access.Grant
+	// sources are the indexes of the grants' rules in the role, once another attachment needs them.
+	sources []int
 }
 
-// finding returns nil for a draft without permissions.
-func (d draft) finding(attachment access.Attachment) *Finding {
+func (d draft) sketch(attachment access.Attachment) *sketch {
 	if len(d.own) == 0 {
 		return nil
 	}
-	finding := aboutBinding(d.rule, attachment)
-	finding.Severity, finding.Includes, finding.Permissions = d.severity, d.includes, permissionsOf(d.own)
-	finding.Message = words.Permissions(finding.Permissions)
-	if additional := slices.DeleteFunc(permissionsOf(d.combined), d.covers); len(additional) > 0 {
-		finding.Message += ", together with " + words.Permissions(additional)
+	s := &sketch{rule: d.rule, severity: d.severity, includes: d.includes, permissions: permissionsOf(d.own), origin: attachment}
+	s.message = words.Permissions(s.permissions.Slice())
+	s.namespaceAt = strings.LastIndex(s.message, " in "+attachment.Binding.Namespace) + len(" in ")
+	if additional := permissionsOf(d.combined).Difference(s.permissions); !additional.IsEmpty() {
+		s.message += ", together with " + words.Permissions(additional.Slice())
 	}
 	if len(d.includes) > 0 {
-		var ids []string
-		for _, rule := range d.includes {
-			ids = append(ids, rule.ID)
-		}
-		finding.Message += ", which includes " + words.Few(ids, 5)
+		s.message += ", which includes " + words.Few(lists.Map(d.includes, func(rule *Rule) string { return rule.ID }), 5)
 	}
-	finding.Grants = finding.Grants[:0]
-	for _, permissionGrants := range [...][]grantedPermission{d.own, d.combined} {
-		for i := range permissionGrants {
-			finding.Grants = appendOnce(finding.Grants, permissionGrants[i].grant)
-		}
-	}
+	s.grants = slices.Clone(lists.Distinct(slices.Compact(lists.Map(slices.Concat(d.own, d.combined), func(h grantedPermission) access.Grant { return h.grant }))))
 	if d.rule.isAboutRules() {
+		s.remedy = d.remedy(attachment)
+	}
+	return s
+}
+
+// covered returns the finding's permissions for an attachment.
+func (s *sketch) covered(attachment access.Attachment) rbac.Set {
+	switch {
+	case s == nil:
+		return rbac.Set{}
+	case attachment.Binding.Namespace == s.origin.Binding.Namespace:
+		return s.permissions
+	default:
+		return s.permissions.In(attachment.Binding.Scope())
+	}
+}
+
+func (s *sketch) finding(attachment access.Attachment) *Finding {
+	if s == nil {
+		return nil
+	}
+	finding := aboutBinding(s.rule, attachment)
+	finding.Severity, finding.Includes, finding.Permissions, finding.Remedy = s.severity, s.includes, s.covered(attachment), s.remedy
+	finding.Message, finding.Grants = s.message, s.grantsOf(attachment)
+	if was, now := s.origin.Binding.Namespace, attachment.Binding.Namespace; was != now {
+		finding.Message = s.message[:s.namespaceAt] + now + s.message[s.namespaceAt+len(was):]
+	}
+	if s.rule.isAboutRules() {
 		finding.pointAt(finding.Grants[0].Rule)
-		finding.Remedy = d.remedy(attachment)
 	}
 	return finding
+}
+
+func (s *sketch) grantsOf(attachment access.Attachment) []access.Grant {
+	if attachment == s.origin {
+		return s.grants
+	}
+	if s.sources == nil {
+		indexes := map[*snapshot.Rule]int{}
+		for i := range s.origin.Role.Rules {
+			indexes[&s.origin.Role.Rules[i]] = i
+		}
+		s.sources = lists.Map(s.grants, func(grant access.Grant) int { return indexes[grant.Rule] })
+	}
+	return lists.Map(s.sources, func(i int) access.Grant { return attachment.Grant(&attachment.Role.Rules[i]) })
 }
 
 // remedy returns the next step for a grant that the rule's usual remedy does not fit, or "".
@@ -103,11 +139,4 @@ func aboutBinding(rule *Rule, attachment access.Attachment) *Finding {
 		finding.Position = cmp.Or(attachment.Bound.Position, finding.Position)
 	}
 	return finding
-}
-
-func appendOnce[T comparable](list []T, value T) []T {
-	if slices.Contains(list, value) {
-		return list
-	}
-	return append(list, value)
 }

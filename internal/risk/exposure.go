@@ -140,7 +140,7 @@ func (a *auditor) checkAggregation() []*Finding {
 		hits := slices.DeleteFunc(slices.Clone(a.matcher.hitsIn(builtIn)), func(h hit) bool { return len(h.pattern.With) > 0 })
 		var standard []rbac.Permission
 		for _, h := range hits {
-			if h.source.Default {
+			if builtIn.Rules[h.source].Default {
 				standard = append(standard, h.dangerous)
 			}
 		}
@@ -148,18 +148,19 @@ func (a *auditor) checkAggregation() []*Finding {
 		added := map[*snapshot.Role][]rbac.Permission{}
 		var sources []*snapshot.Rule
 		for _, h := range hits {
-			if from := h.source.From; from != builtIn && !reported[from] && !had.Contains(h.dangerous) {
+			source := &builtIn.Rules[h.source]
+			if from := source.From; from != builtIn && !reported[from] && !had.Contains(h.dangerous) {
 				if added[from] == nil {
-					sources = append(sources, h.source)
+					sources = append(sources, source)
 				}
 				added[from] = append(added[from], h.dangerous)
 			}
 		}
 		for _, source := range sources {
-			rule, permissions := ruleFor(widensBuiltInRole), rbac.NewSet(added[source.From]...).Slice()
+			rule, permissions := ruleFor(widensBuiltInRole), rbac.NewSet(added[source.From]...)
 			reported[source.From] = true
 			findings = append(findings, &Finding{Rule: rule, Severity: rule.Severity, Cause: source.From.Title(), Position: source.Position,
-				Permissions: permissions, Message: "adds to " + name + ": " + strings.ReplaceAll(words.Permissions(permissions), " cluster-wide", "")})
+				Permissions: permissions, Message: "adds to " + name + ": " + strings.ReplaceAll(words.Permissions(permissions.Slice()), " cluster-wide", "")})
 		}
 	}
 	return findings

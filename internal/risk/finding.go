@@ -30,9 +30,9 @@ type Finding struct {
 	Details []diag.Warning
 	// Remedy is set where there is a more exact one than the rule's.
 	Remedy string
-	// Permissions are the part of the grant that the rule is about, sorted. Baselines and
+	// Permissions are the part of the grant that the rule is about. Baselines and
 	// acceptances stop matching when they grow.
-	Permissions []rbac.Permission
+	Permissions rbac.Set
 	// Grants give them: the cause's first, then those of any permission that it is combined with.
 	Grants []access.Grant
 	// Includes are the rules that a wildcard also matches.
@@ -45,9 +45,9 @@ type Finding struct {
 	Usage       needs.Status
 	UsageReason string
 	UsageAt     diag.Position
-	Unused      []rbac.Permission
+	Unused      rbac.Set
 	// Enough is the part of Permissions to keep, where that is less than all and more than none.
-	Enough []rbac.Permission
+	Enough rbac.Set
 
 	Status diag.Status
 	// Acceptance is the one that makes it Accepted.
@@ -72,7 +72,7 @@ func (f *Finding) Fingerprint() string {
 		}
 	}
 	add(f.Rule.ID, f.Subject.String(), f.Cause)
-	for _, p := range f.Permissions {
+	for p := range f.Permissions.All() {
 		add(p.Verb, p.Group, p.Resource, p.Scope.Namespace(), p.Name, p.URL)
 	}
 	sum := sha256.Sum256(text)

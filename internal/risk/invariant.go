@@ -109,7 +109,7 @@ func (a *auditor) checkInvariant(v *Invariant) []*Finding {
 	}
 	for _, subject := range order {
 		first := bySubject[subject].own[0].grant
-		finding := bySubject[subject].finding(first.Attachment)
+		finding := bySubject[subject].sketch(first.Attachment).finding(first.Attachment)
 		finding.Subject, finding.Cause = subject, v.title()
 		finding.Message += ", through " + first.Binding.Title()
 		findings = append(findings, finding)

@@ -1,10 +1,12 @@
 package risk
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"leastwise/internal/access"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -22,28 +24,35 @@ type hit struct {
 	// written is the permission as the role has it, and dangerous its overlap with the probe.
 	written, dangerous rbac.Permission
 	// named is set where resourceNames make it less dangerous.
-	named  bool
-	source *snapshot.Rule
+	named bool
+	// source is the index of the role's rule.
+	source int
 }
 
 // matcher compares roles with the table, each role once however often it is bound.
 type matcher struct {
 	probes     []*probe
 	byResource map[string][]*probe
-	hits       map[*snapshot.Role][]hit
+	authorizer *access.Authorizer
+	hits       lists.Memo[access.Rules, []hit]
+	partners   lists.Memo[partnerKey, []partnerRule]
+	// namespaces are those that a pattern names.
+	namespaces map[string]bool
 	// wanted holds the permissions of the patterns that others are combined with.
 	wanted  map[*Pattern][]rbac.Permission
 	scratch []hit
 }
 
-func newMatcher(version snapshot.Version) *matcher {
-	m := &matcher{byResource: map[string][]*probe{}, hits: map[*snapshot.Role][]hit{}, wanted: map[*Pattern][]rbac.Permission{}}
+func newMatcher(a *access.Authorizer) *matcher {
+	m := &matcher{authorizer: a, byResource: map[string][]*probe{}, wanted: map[*Pattern][]rbac.Permission{},
+		namespaces: map[string]bool{snapshot.SystemNamespace: true}}
 	for _, rule := range table() {
 		for i := range rule.Permissions {
 			pattern := &rule.Permissions[i]
-			if !pattern.appliesTo(version) {
+			if !pattern.appliesTo(a.Snapshot.Version) {
 				continue
 			}
+			m.namespaces[pattern.Namespace] = true
 			for _, permission := range pattern.permissions() {
 				p := &probe{rule, pattern, permission}
 				m.probes = append(m.probes, p)
@@ -73,11 +82,11 @@ func (m *matcher) mayHit(rule *snapshot.Rule) bool {
 
 // hitsIn returns the role's dangerous permissions, in the order of the table.
 func (m *matcher) hitsIn(role *snapshot.Role) []hit {
-	hits, cached := m.hits[role]
-	if cached {
-		return hits
-	}
-	hits = m.scratch[:0]
+	return m.hits.Get(m.authorizer.RulesOf(role), func() []hit { return m.findHits(role) })
+}
+
+func (m *matcher) findHits(role *snapshot.Role) []hit {
+	hits := m.scratch[:0]
 	for i := range role.Rules {
 		source := &role.Rules[i]
 		if !m.mayHit(source) {
@@ -87,14 +96,19 @@ func (m *matcher) hitsIn(role *snapshot.Role) []hit {
 			for _, p := range m.probesFor(written.Resource) {
 				if dangerous, ok := written.Intersect(p.permission); ok && usable(dangerous) {
 					named := len(p.pattern.Names) == 0 && isNamed(dangerous)
-					hits = append(hits, hit{p, written, dangerous, named, source})
+					hits = append(hits, hit{p, written, dangerous, named, i})
 				}
 			}
 		}
 	}
 	slices.SortStableFunc(hits, func(a, b hit) int { return a.rule.order - b.rule.order })
-	m.scratch, m.hits[role] = hits, slices.Clone(hits)
-	return m.hits[role]
+	m.scratch = hits
+	return slices.Clone(hits)
+}
+
+// isPersonal reports whether the hit's rank depends on the subject's name or on its other bindings.
+func (h *hit) isPersonal() bool {
+	return len(h.pattern.With) > 0 || h.named && h.dangerous.BaseResource() == "serviceaccounts"
 }
 
 func isNamed(p rbac.Permission) bool { return p.Name != "" && p.Name != rbac.Nameless }
@@ -130,30 +144,65 @@ func (a *auditor) combinedWith(subject rbac.Subject, permission rbac.Permission,
 	if with.AnyScope {
 		scope = ""
 	}
+	attachments := a.authorizer.AttachmentsIn(subject.User(), scope)
+	if scope == "" {
+		attachments = a.authorizer.Attachments(subject.User())
+	}
 	var held []grantedPermission
-	for _, attachment := range a.authorizer.Attachments(subject.User()) {
-		if bound := attachment.Binding.Namespace; attachment.Role == nil || scope != "" && bound != "" && bound != scope {
-			continue
-		}
-		for i := range attachment.Role.Rules {
-			grant := attachment.Grant(&attachment.Role.Rules[i])
-			for _, wanted := range a.matcher.wanted[with] {
-				if !grant.Rule.AllowsSomeName(wanted.Request()) {
-					continue
-				}
-				wanted.Scope = rbac.InNamespace(scope)
-				if wanted.Resource == permission.Resource {
-					wanted.Name = permission.Name
-				}
-				for _, written := range grant.Rule.Permissions(grant.Binding.Scope()) {
-					if both, ok := written.Intersect(wanted); ok && usable(both) && (with.AnyName || !isNamed(written)) && a.takesEffect(subject, both) {
-						held = append(held, grantedPermission{both, grant})
-					}
+	for _, attachment := range attachments {
+		for _, partner := range a.matcher.partnersIn(attachment.Role, with) {
+			wanted := partner.wanted.In(rbac.InNamespace(cmp.Or(scope, attachment.Binding.Namespace)))
+			if wanted.Resource == permission.Resource {
+				wanted.Name = permission.Name
+			}
+			grant := attachment.Grant(&attachment.Role.Rules[partner.source])
+			for _, both := range partner.overlaps(wanted) {
+				if usable(both) && (with.AnyName || len(grant.Rule.ResourceNames) == 0 || !isNamed(both)) && a.takesEffect(subject, both) {
+					held = append(held, grantedPermission{both, grant})
 				}
 			}
 		}
 	}
 	return held
+}
+
+type partnerKey struct {
+	rules access.Rules
+	with  *Pattern
+}
+
+// partnerRule is a role's rule that allows one permission of a With entry, at least for some names.
+type partnerRule struct {
+	source int
+	wanted rbac.Permission
+	// granted is nil if the rule allows every name.
+	granted *rbac.Set
+}
+
+func (p partnerRule) overlaps(wanted rbac.Permission) []rbac.Permission {
+	if p.granted == nil {
+		return []rbac.Permission{wanted}
+	}
+	return p.granted.Within(wanted).Slice()
+}
+
+func (m *matcher) partnersIn(role *snapshot.Role, with *Pattern) []partnerRule {
+	if role == nil {
+		return nil
+	}
+	return m.partners.Get(partnerKey{m.authorizer.RulesOf(role), with}, func() (found []partnerRule) {
+		for i := range role.Rules {
+			for _, wanted := range m.wanted[with] {
+				if !role.Rules[i].AllowsSomeName(wanted.Request()) {
+					continue
+				}
+				if found = append(found, partnerRule{source: i, wanted: wanted}); len(role.Rules[i].ResourceNames) > 0 {
+					found[len(found)-1].granted = &m.authorizer.RuleSets(role)[i]
+				}
+			}
+		}
+		return found
+	})
 }
 
 // takesEffect reports whether a real request can use the permission, and admission lets it.

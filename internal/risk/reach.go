@@ -62,7 +62,7 @@ func pathRemedy(step reach.Step, others []*Finding) string {
 		return applierRemedy
 	}
 	for _, f := range others {
-		if f.Severity >= diag.Medium && slices.ContainsFunc(f.Permissions, step.Uses[0].Permission.Overlaps) {
+		if f.Severity >= diag.Medium && f.Permissions.Overlaps(step.Uses[0].Permission) {
 			return cmp.Or(f.Remedy, f.Rule.Remedy)
 		}
 	}
@@ -126,7 +126,7 @@ func (a *auditor) raiseIfLeavingNamespace(findings []*Finding) {
 		return
 	}
 	for _, f := range findings {
-		if f.Severity == diag.Medium && leavesNamespace(a.graph.GrantReach(f.Subject, f.Grants[0].Grant(nil), f.Permissions...)) {
+		if f.Severity == diag.Medium && leavesNamespace(a.graph.GrantReachWith(f.Subject, f.Grants[0].Grant(nil), f.Permissions)) {
 			f.Severity = diag.High
 			f.Message += ", with which it can act as a node or as a subject outside the namespace"
 		}

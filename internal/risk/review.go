@@ -71,7 +71,7 @@ func accept(findings []*Finding, acceptances []Acceptance, now time.Time) []Stal
 				continue
 			}
 			named = true
-			if extra := rbac.NewSet(f.Permissions...).Difference(c.Grant); !extra.IsEmpty() {
+			if extra := f.Permissions.Difference(c.Grant); !extra.IsEmpty() {
 				beyond = append(beyond, extra.Slice()...)
 			} else if !c.expired(now) && f.Status == diag.Open {
 				f.Status, f.Acceptance = diag.Accepted, c
@@ -153,5 +153,5 @@ func isNoWorse(f *Finding, earlier []*BaselineFinding) bool {
 			found, had = true, append(had, old.Permissions...)
 		}
 	}
-	return found && rbac.NewSet(had...).ContainsAll(rbac.NewSet(f.Permissions...))
+	return found && rbac.NewSet(had...).ContainsAll(f.Permissions)
 }

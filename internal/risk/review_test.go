@@ -53,7 +53,7 @@ func TestBaseline(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			var baseline []risk.BaselineFinding
 			for _, f := range audit(t, c.before, risk.Options{}).Findings {
-				baseline = append(baseline, risk.BaselineFinding{Rule: f.Rule.ID, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Permissions: f.Permissions})
+				baseline = append(baseline, risk.BaselineFinding{Rule: f.Rule.ID, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Permissions: f.Permissions.Slice()})
 			}
 			result := audit(t, c.after, risk.Options{Baseline: baseline})
 			if got := summary(result, diag.Open); got != c.wantNew || len(result.Findings) == 0 {

@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"leastwise/internal/lists"
 	"leastwise/internal/needs"
 	"leastwise/internal/needs/check"
 	"leastwise/internal/rbac"
@@ -8,8 +9,9 @@ import (
 
 // markUsage says of each finding about a subject's permissions whether the evidence shows them in use.
 func (a *auditor) markUsage(findings []*Finding, evidence *check.Result) {
+	var earlier lists.Memo[lists.Key, weighed]
 	for _, f := range findings {
-		if f.Subject.IsZero() || len(f.Permissions) == 0 && f.Rule.ID != PathToClusterAdmin {
+		if f.Subject.IsZero() || f.Permissions.IsEmpty() && f.Rule.ID != PathToClusterAdmin {
 			continue
 		}
 		switch usage := evidence.For(f.Subject); {
@@ -18,39 +20,50 @@ func (a *auditor) markUsage(findings []*Finding, evidence *check.Result) {
 		case f.Rule.ID == PathToClusterAdmin:
 			a.markPath(f, usage)
 		default:
-			markPermissions(f, usage)
+			markPermissions(f, usage, &earlier)
 		}
 	}
 }
 
-// markPermissions lets one needed permission make the finding needed, or else one unknown one
-// make it unknown.
-func markPermissions(f *Finding, usage *check.Usage) {
-	weight := map[needs.Status]int{needs.Unused: 1, needs.Unknown: 2, needs.Needed: 3}
-	for _, p := range f.Permissions {
-		verdict := usage.Verdict(p)
-		if verdict.Status == needs.Unused {
-			f.Unused = append(f.Unused, p)
-		}
-		if weight[verdict.Status] > weight[f.Usage] {
-			f.Usage, f.UsageReason, f.UsageAt = verdict.Status, verdict.Reason, verdict.Position
-		}
+// weighed is what the evidence says of a finding's permissions.
+type weighed struct {
+	// decisive is the first needed permission, or else the first unknown one, or else the first.
+	decisive rbac.Permission
+	unused   rbac.Set
+}
+
+// markPermissions takes the results for the earlier findings, of which many have the same permissions and evidence.
+func markPermissions(f *Finding, usage *check.Usage, earlier *lists.Memo[lists.Key, weighed]) {
+	areas := f.Permissions.Areas()
+	found := earlier.Get(usage.KeyOfVerdicts(f.Permissions, areas[0]), func() weighed { return weigh(f.Permissions, usage) })
+	if len(areas) == 1 && areas[0].Namespace() != "" {
+		found.decisive.Scope, found.unused = areas[0], found.unused.In(areas[0])
 	}
-	if granted := rbac.NewSet(f.Permissions...); f.Usage != needs.Unused && !usage.Keep.ContainsAll(granted) {
-		f.Enough = usage.Keep.Intersect(granted).Slice()
+	verdict := usage.Verdict(found.decisive)
+	f.Usage, f.UsageReason, f.UsageAt, f.Unused = verdict.Status, verdict.Reason, verdict.Position, found.unused
+	if f.Usage != needs.Unused && !usage.Keep.ContainsAll(f.Permissions) {
+		f.Enough = usage.Keep.Intersect(f.Permissions)
 	}
+}
+
+func weigh(permissions rbac.Set, usage *check.Usage) (found weighed) {
+	weight, heaviest := map[needs.Status]int{needs.Unused: 1, needs.Unknown: 2, needs.Needed: 3}, 0
+	found.unused = permissions.Filter(func(p rbac.Permission) bool {
+		status := usage.Verdict(p).Status
+		if weight[status] > heaviest {
+			found.decisive, heaviest = p, weight[status]
+		}
+		return status == needs.Unused
+	})
+	return found
 }
 
 // markPath calls a path unused only if nothing that must be kept of the binding starts another.
 func (a *auditor) markPath(f *Finding, usage *check.Usage) {
 	attachment := f.Grants[0].Attachment
-	var granted []rbac.Permission
-	for i := range attachment.Role.Rules {
-		granted = append(granted, a.authorizer.Effective(attachment.Grant(&attachment.Role.Rules[i]))...)
-	}
 	startsPath := func(kept rbac.Set) bool {
-		part := kept.Intersect(rbac.NewSet(granted...))
-		return !part.IsEmpty() && a.graph.GrantReach(f.Subject, attachment.Grant(nil), part.Slice()...).Admin
+		part := kept.Intersect(a.authorizer.Granted(attachment))
+		return !part.IsEmpty() && a.graph.GrantReachWith(f.Subject, attachment.Grant(nil), part).Admin
 	}
 	switch {
 	case startsPath(usage.Used):

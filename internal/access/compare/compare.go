@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"leastwise/internal/access"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -23,9 +24,19 @@ type Change struct {
 	Common rbac.Set
 }
 
-// Result lists changes by subject and permission. Each known member of a group has its own.
+// Changes are the permissions that one subject has on one side only.
+type Changes struct {
+	Subject     rbac.Subject
+	Permissions rbac.Set
+
+	with *access.Authorizer
+	// otherwise is what the subject has on the other side.
+	otherwise rbac.Set
+}
+
+// Result is sorted by subject. Each known member of a group has its own Changes.
 type Result struct {
-	Gained, Lost []Change
+	Gained, Lost []Changes
 }
 
 // IsEmpty reports whether everyone's access is the same.
@@ -33,11 +44,11 @@ func (r Result) IsEmpty() bool { return len(r.Gained)+len(r.Lost) == 0 }
 
 // Access compares what RBAC gives some subjects or, given none, every one that either side knows.
 func Access(ctx context.Context, before, after *access.Authorizer, subjects ...rbac.Subject) (Result, error) {
-	c := comparison{before: before, after: after, alike: map[rbac.Subject]bool{}}
 	if subjects = slices.Clone(subjects); len(subjects) == 0 {
 		subjects = slices.Concat(before.Subjects(), after.Subjects())
 	}
 	slices.SortFunc(subjects, rbac.Subject.Compare)
+	c := comparison{before: before, after: after}
 	var result Result
 	for _, subject := range slices.Compact(subjects) {
 		if err := ctx.Err(); err != nil {
@@ -49,28 +60,25 @@ func Access(ctx context.Context, before, after *access.Authorizer, subjects ...r
 			continue
 		}
 		had, has := before.Permissions(user), after.Permissions(user)
-		result.Gained = append(result.Gained, changes(subject, after, before, has, had)...)
-		result.Lost = append(result.Lost, changes(subject, before, after, had, has)...)
+		result.Gained = appendChanges(result.Gained, Changes{subject, has, after, had}, before)
+		result.Lost = appendChanges(result.Lost, Changes{subject, had, before, has}, after)
 	}
 	return result, nil
 }
 
 type comparison struct {
 	before, after *access.Authorizer
-	alike         map[rbac.Subject]bool
+	alike         lists.Memo[rbac.Subject, bool]
 }
 
 // boundAlike reports whether both sides give the subject itself the very same rules, which spares
 // most subjects of a large cluster the comparison of their permissions.
 func (c *comparison) boundAlike(subject rbac.Subject) bool {
-	alike, known := c.alike[subject]
-	if !known {
-		alike = slices.EqualFunc(c.before.AttachedTo(subject), c.after.AttachedTo(subject), func(a, b access.Attachment) bool {
-			return a.Binding.Namespace == b.Binding.Namespace && SameRules(a.Role, b.Role)
+	return c.alike.Get(subject, func() bool {
+		return slices.EqualFunc(c.before.AttachedTo(subject), c.after.AttachedTo(subject), func(a, b access.Attachment) bool {
+			return a.Binding.Namespace == b.Binding.Namespace && c.before.RulesOf(a.Role) == c.after.RulesOf(b.Role)
 		})
-		c.alike[subject] = alike
-	}
-	return alike
+	})
 }
 
 // SameRules reports whether two roles, of which either may be nil, have their rules written alike.
@@ -81,22 +89,61 @@ func SameRules(a, b *snapshot.Role) bool {
 	return slices.EqualFunc(a.Rules, b.Rules, func(x, y snapshot.Rule) bool { return x.Equal(&y.Rule) })
 }
 
-// changes returns what the subject has with one authorizer and not with the other.
-func changes(subject rbac.Subject, with, without *access.Authorizer, held, otherwise rbac.Set) []Change {
-	var found []Change
-	user := subject.User()
-	for permission := range held.Difference(otherwise).All() {
-		// Only one side may have the CRD that shows a permission to be inert.
-		if without.Snapshot.Catalog.Inert(permission) || nodeAuthorizerAllows(without, user, permission) {
-			continue
-		}
-		grants := with.Authorize(user, permission.Request()).Grants
-		found = append(found, Change{
-			Subject: subject, Permission: permission, Grants: grants,
-			Via: via(subject, grants), Common: otherwise.Intersect(rbac.NewSet(permission)),
-		})
+// appendChanges takes all that a subject has on one side, and adds what it does not have without that side.
+func appendChanges(all []Changes, c Changes, without *access.Authorizer) []Changes {
+	// Only one side may have the CRD that shows a permission to be inert.
+	c.Permissions = without.WithoutInert(c.Permissions.Difference(c.otherwise))
+	if c.Subject.Kind == rbac.KindNode {
+		c.Permissions = c.Permissions.Filter(func(p rbac.Permission) bool { return !nodeAuthorizerAllows(without, c.Subject.User(), p) })
 	}
-	return found
+	if c.Permissions.IsEmpty() {
+		return all
+	}
+	return append(all, c)
+}
+
+// In returns the changes of one area, sorted.
+func (c Changes) In(area rbac.Scope) []Change {
+	return lists.Map(c.with.GrantsOf(c.Subject.User(), c.Permissions.At(area)), func(held access.Holding) Change {
+		return Change{c.Subject, held.Permission, held.Grants, via(c.Subject, held.Grants), c.otherwise.Within(held.Permission)}
+	})
+}
+
+// Likes has a key for each area. It is equal where In differs only in the subject, the namespace and the names of
+// bindings and roles.
+func (c Changes) Likes() map[rbac.Scope]lists.Key {
+	likes := map[rbac.Scope]lists.Key{}
+	for _, area := range c.with.Areas(c.Subject.User()) {
+		if changed := c.Permissions.At(area.Scope); !changed.IsEmpty() {
+			likes[area.Scope] = area.Like.With(changed.KeyFor(area.Scope), changed.Intersect(c.otherwise).KeyFor(area.Scope))
+		}
+	}
+	return likes
+}
+
+// ApartFromGroups leaves out each change that comes only through groups, if one of those groups has it in the list
+// too. members has, for each such group, those who are not groups themselves.
+func ApartFromGroups(all []Changes) (own []Changes, members map[rbac.Subject][]rbac.Subject) {
+	members = map[rbac.Subject][]rbac.Subject{}
+	bySubject := lists.GroupBy(all, func(c Changes) rbac.Subject { return c.Subject }).Items
+	for _, c := range all {
+		inherited := c.Permissions.Difference(rbac.Union(lists.Map(c.with.AttachedTo(c.Subject), c.with.Granted)...))
+		for _, group := range lists.Map(slices.Sorted(slices.Values(c.Subject.User().Groups)), rbac.Group) {
+			if group == c.Subject || bySubject[group] == nil {
+				continue
+			}
+			given := rbac.Union(lists.Map(c.with.AttachedTo(group), c.with.Granted)...).Intersect(bySubject[group][0].Permissions)
+			rest := inherited.Difference(given)
+			if rest.Len() < inherited.Len() && c.Subject.Kind != rbac.KindGroup {
+				members[group] = append(members[group], c.Subject)
+			}
+			c.Permissions, inherited = c.Permissions.Difference(inherited.Difference(rest)), rest
+		}
+		if !c.Permissions.IsEmpty() {
+			own = append(own, c)
+		}
+	}
+	return own, members
 }
 
 func nodeAuthorizerAllows(a *access.Authorizer, user rbac.User, permission rbac.Permission) bool {

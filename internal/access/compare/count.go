@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"leastwise/internal/access"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 )
 
@@ -14,50 +15,63 @@ type Count struct {
 	ClusterWide int
 }
 
-// Counts measures a subject's access in the same way on both sides: a wildcard counts as each pair that it
+// Counter measures access in the same way on both sides: a wildcard counts as each pair that it
 // covers, among the pairs that the Catalog or a rule on either side names.
-func Counts(before, after *access.Authorizer, subject rbac.Subject) (had, has Count) {
-	sides := [...]rbac.Set{before.Permissions(subject.User()), after.Permissions(subject.User())}
-	pairs := map[rbac.Permission]bool{}
-	for _, resource := range before.Snapshot.Catalog.All() {
+type Counter struct {
+	before, after *access.Authorizer
+	served        rbac.Set
+	// inNamespaces keeps the pairs that a grant in a namespace can give.
+	inNamespaces *rbac.Rewrite
+}
+
+// NewCounter returns the Counter of two sides.
+func NewCounter(before, after *access.Authorizer) *Counter {
+	catalog := before.Snapshot.Catalog
+	var pairs []rbac.Permission
+	for _, resource := range catalog.All() {
 		for _, verb := range resource.Verbs {
-			pairs[rbac.Permission{Verb: verb, Group: resource.Group, Resource: resource.Name}] = true
+			pairs = append(pairs, rbac.Permission{Verb: verb, Group: resource.Group, Resource: resource.Name})
 		}
 	}
-	for _, p := range slices.Concat(sides[0].Slice(), sides[1].Slice()) {
-		verbs := []string{p.Verb}
+	return &Counter{before, after, rbac.NewSet(pairs...), rbac.NewFilter(func(pair rbac.Permission) bool {
+		return !catalog.ClusterScoped(pair.Group, pair.Resource) || pair.Resource == "namespaces"
+	})}
+}
+
+var (
+	withoutNames = rbac.NewRewrite(func(p rbac.Permission) []rbac.Permission {
+		p.Name = ""
+		return []rbac.Permission{p}
+	})
+	namedPairs = rbac.NewRewrite(func(p rbac.Permission) []rbac.Permission {
+		p.Name = ""
+		pairs := []rbac.Permission{p}
 		if p.Verb == rbac.Wildcard {
-			verbs = rbac.StandardVerbs
+			pairs = lists.Map(rbac.StandardVerbs, p.WithVerb)
 		}
-		for _, verb := range verbs {
-			if pair := (rbac.Permission{Verb: verb, Group: p.Group, Resource: p.Resource, URL: p.URL}); !pair.HasWildcard() {
-				pairs[pair] = true
-			}
-		}
-	}
-	public := defaultsOfGroups(before, subject)
-	count := func(held rbac.Set) (c Count) {
-		wide := held.Filter(func(p rbac.Permission) bool { return p.Scope == rbac.ClusterWide })
-		for pair := range pairs {
-			switch {
-			case public.Contains(pair):
-			case wide.Overlaps(pair):
-				c = Count{c.Permissions + 1, c.ClusterWide + 1}
-			case held.Overlaps(pair) && (!before.Snapshot.Catalog.ClusterScoped(pair.Group, pair.Resource) || pair.Resource == "namespaces"):
-				c.Permissions++
-			}
-		}
-		return c
+		return slices.DeleteFunc(pairs, rbac.Permission.HasWildcard)
+	})
+)
+
+// Counts measures one subject's access.
+func (c *Counter) Counts(subject rbac.Subject) (had, has Count) {
+	sides := [...]rbac.Set{c.before.Permissions(subject.User()), c.after.Permissions(subject.User())}
+	pairs := c.served.Union(namedPairs.Of(sides[0]).In(rbac.ClusterWide)).Union(namedPairs.Of(sides[1]).In(rbac.ClusterWide))
+	pairs = pairs.Difference(defaultsOfGroups(c.before, subject))
+	count := func(held rbac.Set) Count {
+		wide := pairs.Intersect(withoutNames.Of(held.At(rbac.ClusterWide).Union(held.At(rbac.NonResource))))
+		anywhere := c.inNamespaces.Of(pairs.Intersect(withoutNames.Of(held).In(rbac.ClusterWide)))
+		return Count{wide.Union(anywhere).Len(), wide.Len()}
 	}
 	return count(sides[0]), count(sides[1])
 }
 
 func defaultsOfGroups(a *access.Authorizer, subject rbac.Subject) rbac.Set {
-	var permissions []rbac.Permission
-	for _, grant := range a.Grants(subject.User()) {
-		if grant.IsDefault() && grant.Bound.Subject != subject {
-			permissions = append(permissions, a.Effective(grant)...)
+	var sets []rbac.Set
+	for _, t := range a.Attachments(subject.User()) {
+		if t.Bound.Subject != subject {
+			sets = append(sets, a.GrantedByDefault(t))
 		}
 	}
-	return rbac.NewSet(permissions...)
+	return rbac.Union(sets...)
 }

@@ -3,7 +3,6 @@ package narrow
 import (
 	"cmp"
 	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -29,13 +28,13 @@ func (p *planner) add(sb *subjectBinding, namespace string, rules []rbac.Rule) {
 	if namespace != "" {
 		role.Kind, binding.Kind = snapshot.KindRole, snapshot.KindRoleBinding
 	}
+	added := map[string]bool{}
 	for _, rule := range rules {
 		if namespace != "" {
 			rule.NonResourceURLs = nil
 		}
-		repeated := slices.ContainsFunc(role.Rules, func(other snapshot.Rule) bool { return other.Equal(&rule) })
-		if !repeated && len(rule.Permissions(rbac.InNamespace(namespace))) > 0 {
-			role.Rules = append(role.Rules, snapshot.Rule{Rule: rule})
+		if key := rule.Key(); !added[key] && len(rule.Permissions(rbac.InNamespace(namespace))) > 0 {
+			role.Rules, added[key] = append(role.Rules, snapshot.Rule{Rule: rule}), true
 		}
 	}
 	if len(role.Rules) == 0 {

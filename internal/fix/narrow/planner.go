@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"leastwise/internal/access"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -18,6 +19,11 @@ type planner struct {
 	snapshot   *snapshot.Snapshot
 	options    Options
 	narrowed   map[rbac.Subject]bool
+	// touched and selected apply Options.Only.
+	touched, selected *rbac.Rewrite
+	private           lists.Memo[*snapshot.Role, bool]
+	soleSubjects      lists.Memo[*snapshot.Role, rbac.Subject]
+	divisions         lists.Memo[stepKey, *division]
 
 	plan    Plan
 	removed map[*snapshot.Binding][]rbac.Subject
@@ -31,6 +37,7 @@ func New(ctx context.Context, a *access.Authorizer, goals []Goal, options Option
 	p := &planner{
 		roleUsage: newRoleUsage(a.Snapshot), authorizer: a, snapshot: a.Snapshot, options: options,
 		narrowed: map[rbac.Subject]bool{}, removed: map[*snapshot.Binding][]rbac.Subject{}, taken: map[objectName]bool{},
+		touched: rbac.NewFilter(options.Only.Touches), selected: rbac.NewFilter(options.Only.Covers),
 	}
 	for _, goal := range goals {
 		p.narrowed[goal.Subject] = true
@@ -60,7 +67,8 @@ func New(ctx context.Context, a *access.Authorizer, goals []Goal, options Option
 // as Kubebuilder lays roles out and as an earlier fix leaves them.
 func (p *planner) moveToExistingRoles(subjectBindings []*subjectBinding) {
 	for _, from := range subjectBindings {
-		for _, to := range subjectBindings {
+		for i := 0; i < len(subjectBindings) && len(from.moves) > 0; i++ {
+			to := subjectBindings[i]
 			moved := from.moves[to.role.Namespace]
 			if len(moved) > 0 && to.role.Name == from.role.Name && len(to.role.Rules) > 0 && p.isPrivate(to.role) && p.isBoundOnlyTo(to.role, to.subject) {
 				to.gains = append(to.gains, moved...)
@@ -70,9 +78,16 @@ func (p *planner) moveToExistingRoles(subjectBindings []*subjectBinding) {
 	}
 }
 
+// isBoundOnlyTo takes one of the subjects that the role is bound to.
 func (p *planner) isBoundOnlyTo(role *snapshot.Role, subject rbac.Subject) bool {
-	return !slices.ContainsFunc(p.bindings[role], func(binding *snapshot.Binding) bool {
-		return slices.ContainsFunc(binding.Subjects, func(bound snapshot.BoundSubject) bool { return bound.Subject != subject })
+	return subject == p.soleSubjects.Get(role, func() rbac.Subject {
+		isShared := slices.ContainsFunc(p.bindings[role], func(binding *snapshot.Binding) bool {
+			return slices.ContainsFunc(binding.Subjects, func(bound snapshot.BoundSubject) bool { return bound.Subject != subject })
+		})
+		if isShared {
+			return rbac.Subject{}
+		}
+		return subject
 	})
 }
 
@@ -85,13 +100,13 @@ func (p *planner) planRole(role *snapshot.Role, subjectBindings []*subjectBindin
 	if len(staying) > 0 && staying[0].changes() && !p.editInPlace(staying[0]) {
 		staying = nil
 	}
-	inUse := !p.isPrivate(role)
+	inUse, stays := !p.isPrivate(role), lists.SetOf(staying)
 	for _, sb := range subjectBindings {
-		if !sb.changes() || slices.Contains(staying, sb) {
+		if !sb.changes() || stays[sb] {
 			inUse = true
 		} else {
 			p.removed[sb.binding] = append(p.removed[sb.binding], sb.subject)
-			p.add(sb, sb.binding.Namespace, slices.Concat(sb.rules()...))
+			p.add(sb, sb.binding.Namespace, sb.rules().flat)
 		}
 		for _, namespace := range slices.Sorted(maps.Keys(sb.moves)) {
 			p.add(sb, namespace, sb.moves[namespace])
@@ -106,18 +121,19 @@ func (p *planner) planRole(role *snapshot.Role, subjectBindings []*subjectBindin
 
 // chooseStaying chooses the subject bindings that keep a private role. All of them need the same rules.
 func chooseStaying(role *snapshot.Role, subjectBindings []*subjectBinding) []*subjectBinding {
+	if i := slices.IndexFunc(subjectBindings, func(sb *subjectBinding) bool { return !sb.changes() }); i >= 0 {
+		return subjectBindings[i : i+1]
+	}
 	var best []*subjectBinding
-	for _, sb := range subjectBindings {
-		if !sb.changes() {
-			return []*subjectBinding{sb}
-		}
-		if sb.isEmpty() {
+	var bestScore int
+	byRules := lists.GroupBy(subjectBindings, func(sb *subjectBinding) lists.Key { return sb.rules().key })
+	for _, key := range byRules.Keys {
+		alike := byRules.Items[key]
+		if len(alike[0].rules().flat) == 0 {
 			continue
 		}
-		wanted := sb.rules()
-		alike := slices.DeleteFunc(slices.Clone(subjectBindings), func(other *subjectBinding) bool { return !sameRules(other.rules(), wanted) })
-		if best == nil || cmp.Or(cmp.Compare(priority(alike, role), priority(best, role)), cmp.Compare(len(alike), len(best))) > 0 {
-			best = alike
+		if score := priority(alike, role); best == nil || cmp.Or(cmp.Compare(score, bestScore), cmp.Compare(len(alike), len(best))) > 0 {
+			best, bestScore = alike, score
 		}
 	}
 	return best
@@ -135,16 +151,10 @@ func priority(subjectBindings []*subjectBinding, role *snapshot.Role) int {
 	return score
 }
 
-func sameRules(a, b [][]rbac.Rule) bool {
-	return slices.EqualFunc(a, b, func(x, y []rbac.Rule) bool {
-		return slices.EqualFunc(x, y, func(r, s rbac.Rule) bool { return r.Equal(&s) })
-	})
-}
-
 // editInPlace narrows sb's role where its rules are written, which under aggregation is in
 // other roles. It plans nothing and reports false if that would affect another subject.
 func (p *planner) editInPlace(sb *subjectBinding) bool {
-	rules := sb.rules()
+	rules := sb.rules().byRule
 	if len(sb.role.Aggregation) == 0 {
 		if change := (RoleChange{Role: sb.role, Rules: rules}); change.changesAny() {
 			p.plan.Roles = append(p.plan.Roles, change)
@@ -184,7 +194,8 @@ func (p *planner) editInPlace(sb *subjectBinding) bool {
 func (p *planner) planBindings() {
 	for _, binding := range p.snapshot.Bindings {
 		if removed := p.removed[binding]; removed != nil {
-			stays := func(bound snapshot.BoundSubject) bool { return !slices.Contains(removed, bound.Subject) }
+			isRemoved := lists.SetOf(removed)
+			stays := func(bound snapshot.BoundSubject) bool { return !isRemoved[bound.Subject] }
 			p.plan.Bindings = append(p.plan.Bindings, BindingChange{
 				Binding: binding, Remove: removed, Delete: !binding.BuiltIn && !slices.ContainsFunc(binding.Subjects, stays),
 			})

@@ -3,37 +3,38 @@ package narrow
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"leastwise/internal/access"
 	"leastwise/internal/access/compare"
+	"leastwise/internal/lists"
+	"leastwise/internal/rbac"
 )
 
 // Prove checks a narrowed Snapshot against the original, knowing nothing of the plan: each goal's
 // subject still has whatever it had of Keep and outside the selection, nobody gains anything,
 // nobody else loses anything, and the API server would take the result. It returns what was lost.
-func Prove(ctx context.Context, before, after *access.Authorizer, goals []Goal, only Selection) ([]compare.Change, error) {
+func Prove(ctx context.Context, before, after *access.Authorizer, goals []Goal, only Selection) ([]compare.Changes, error) {
 	result, err := compare.Access(ctx, before, after)
 	if err != nil {
 		return nil, err
 	}
 	if len(result.Gained) > 0 {
-		return nil, fmt.Errorf("%s would gain %s", result.Gained[0].Subject, result.Gained[0].Permission)
+		return nil, fmt.Errorf("%s would gain %s", result.Gained[0].Subject, result.Gained[0].Permissions.Slice()[0])
 	}
+	isFixed := lists.SetOf(lists.Map(goals, func(goal Goal) rbac.Subject { return goal.Subject }))
+	unselected := rbac.NewFilter(func(p rbac.Permission) bool { return !only.Covers(p) })
 	for _, lost := range result.Lost {
-		if !slices.ContainsFunc(goals, func(goal Goal) bool { return goal.Subject == lost.Subject }) {
-			return nil, fmt.Errorf("%s, which is not being fixed, would lose %s", lost.Subject, lost.Permission)
+		if !isFixed[lost.Subject] {
+			return nil, fmt.Errorf("%s, which is not being fixed, would lose %s", lost.Subject, lost.Permissions.Slice()[0])
 		}
-		if !only.Covers(lost.Permission) {
-			return nil, fmt.Errorf("%s would lose %s, which --only does not select", lost.Subject, lost.Permission)
+		if wrong := unselected.Of(lost.Permissions); !wrong.IsEmpty() {
+			return nil, fmt.Errorf("%s would lose %s, which --only does not select", lost.Subject, wrong.Slice()[0])
 		}
 	}
 	for _, goal := range goals {
 		user := goal.Subject.User()
-		for p := range before.Permissions(user).Intersect(goal.Keep).Difference(after.Permissions(user)).All() {
-			if !before.Snapshot.Catalog.Inert(p) {
-				return nil, fmt.Errorf("%s would lose %s, which it needs", goal.Subject, p)
-			}
+		if wrong := before.WithoutInert(before.Permissions(user).Intersect(goal.Keep).Difference(after.Permissions(user))); !wrong.IsEmpty() {
+			return nil, fmt.Errorf("%s would lose %s, which it needs", goal.Subject, wrong.Slice()[0])
 		}
 	}
 	return result.Lost, proveApplicable(before, after)

@@ -48,7 +48,7 @@ func TestProofRefusesEachKindOfBadFix(t *testing.T) {
 	} {
 		lost, err := narrow.Prove(t.Context(), authorizerFor(t, policy), authorizerFor(t, strings.Replace(policy, c.old, c.new, 1)), goals, only)
 		switch {
-		case c.want == "" && (err != nil || len(lost) != 1):
+		case c.want == "" && (err != nil || len(lost) != 1 || lost[0].Permissions.Len() != 1):
 			t.Errorf("with %q: got %v and %v, want one loss", c.new, lost, err)
 		case c.want != "" && (err == nil || !strings.Contains(err.Error(), c.want)):
 			t.Errorf("with %q: got %v, want %q", c.new, err, c.want)

@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"slices"
 
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 )
 
 // rewrite returns rules that grant exactly kept, which is part of what the rule grants. They keep
 // the rule's order of verbs and resources, and the one that has most in common with it is first.
 func rewrite(rule rbac.Rule, kept []rbac.Permission) []rbac.Rule {
+	if len(kept) == 0 && len(rule.Permissions(rbac.ClusterWide)) > 0 {
+		return nil
+	}
 	if rbac.NewSet(kept...).Equal(rbac.NewSet(rule.Permissions(rbac.ClusterWide)...)) {
 		return []rbac.Rule{rule}
 	}
@@ -48,16 +52,19 @@ func joinGroups(rules []rbac.Rule) []rbac.Rule {
 
 // orderLike sorts values as the model has them, with those that it lacks last.
 func orderLike(values, model []string) {
-	slices.SortStableFunc(values, func(a, b string) int {
-		return cmp.Compare(uint(slices.Index(model, a)), uint(slices.Index(model, b)))
-	})
+	fromEnd := make(map[string]int, len(model))
+	for i, value := range slices.Backward(model) {
+		fromEnd[value] = len(model) - i
+	}
+	slices.SortStableFunc(values, func(a, b string) int { return cmp.Compare(fromEnd[b], fromEnd[a]) })
 }
 
 func similarity(rule, model rbac.Rule) int {
 	shared := 0
 	for field, values := range fields(&rule) {
+		inModel := lists.SetOf(*fields(&model)[field])
 		for _, value := range *values {
-			if slices.Contains(*fields(&model)[field], value) {
+			if inModel[value] {
 				shared++
 			}
 		}

@@ -66,13 +66,15 @@ func (p *planner) mayChange(object *snapshot.Meta) bool {
 
 // isPrivate reports whether nobody depends on the role but the subjects being narrowed.
 func (p *planner) isPrivate(role *snapshot.Role) bool {
-	for _, binding := range p.bindings[role] {
-		otherSubject := func(bound snapshot.BoundSubject) bool { return !p.narrowed[bound.Subject] || bound.Default }
-		if !p.mayChange(&binding.Meta) || slices.ContainsFunc(binding.Subjects, otherSubject) {
-			return false
+	return p.private.Get(role, func() bool {
+		for _, binding := range p.bindings[role] {
+			otherSubject := func(bound snapshot.BoundSubject) bool { return !p.narrowed[bound.Subject] || bound.Default }
+			if !p.mayChange(&binding.Meta) || slices.ContainsFunc(binding.Subjects, otherSubject) {
+				return false
+			}
 		}
-	}
-	return p.isEditable(role) && len(p.aggregatedInto[role]) == 0
+		return p.isEditable(role) && len(p.aggregatedInto[role]) == 0
+	})
 }
 
 // isEditable reports whether the role is the user's own, with no sign of bindings or aggregation

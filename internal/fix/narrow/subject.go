@@ -10,15 +10,14 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// A subjectBinding is one binding as it applies to one subject that is being narrowed. Its permissions have no
-// namespace, as in a role.
+// A subjectBinding is one binding as it applies to one subject that is being narrowed.
 type subjectBinding struct {
-	subject rbac.Subject
-	binding *snapshot.Binding
-	role    *snapshot.Role
-	// stays holds what each of role.Rules must go on granting through this binding.
-	stays [][]rbac.Permission
-	// moves holds, by namespace, what a cluster-wide binding need grant only there.
+	subject    rbac.Subject
+	binding    *snapshot.Binding
+	role       *snapshot.Role
+	attachment access.Attachment
+	division   *division
+	// moves are those of the division that no other binding has taken.
 	moves map[string][]rbac.Rule
 	// gains is what moves here from a cluster-wide binding.
 	gains []rbac.Rule
@@ -28,21 +27,14 @@ type subjectBinding struct {
 
 func (sb *subjectBinding) changes() bool { return sb.loses || len(sb.gains) > 0 }
 
-func (sb *subjectBinding) isEmpty() bool {
-	return len(sb.gains) == 0 && !slices.ContainsFunc(sb.stays, func(kept []rbac.Permission) bool { return len(kept) > 0 })
-}
-
-// rules returns what takes the place of each of role.Rules.
-func (sb *subjectBinding) rules() [][]rbac.Rule {
-	rules := make([][]rbac.Rule, len(sb.stays))
-	for i, kept := range sb.stays {
-		rules[i] = rewrite(sb.role.Rules[i].Rule, kept)
+// rules returns what takes the place of role.Rules.
+func (sb *subjectBinding) rules() *rewritten {
+	if len(sb.gains) == 0 {
+		return sb.division.rules()
 	}
-	if len(sb.gains) > 0 {
-		last := len(rules) - 1
-		rules[last] = append(rules[last], sb.gains...)
-	}
-	return rules
+	byRule := slices.Clone(sb.division.rules().byRule)
+	byRule[len(byRule)-1] = slices.Concat(byRule[len(byRule)-1], sb.gains)
+	return newRewritten(byRule)
 }
 
 // A subjectPlanner divides what one subject keeps among its bindings.
@@ -51,13 +43,13 @@ type subjectPlanner struct {
 	subject         rbac.Subject
 	keep            rbac.Set
 	subjectBindings []*subjectBinding
-	// covered is what the subject is already sure to keep.
-	covered rbac.Set
+	// covered is what the subject is already sure to keep, by scope.
+	covered map[rbac.Scope]rbac.Set
 }
 
 // planSubject decides what each of a subject's bindings must go on granting.
 func (p *planner) planSubject(goal Goal) []*subjectBinding {
-	sp := &subjectPlanner{planner: p, subject: goal.Subject}
+	sp := &subjectPlanner{planner: p, subject: goal.Subject, covered: map[rbac.Scope]rbac.Set{}}
 	sp.keep = sp.widenForRBAC(goal.Keep)
 	for _, attachment := range p.authorizer.Attachments(goal.Subject.User(goal.Groups...)) {
 		sp.addBinding(attachment)
@@ -101,30 +93,29 @@ func (sp *subjectPlanner) addBinding(attachment access.Attachment) {
 				"add the file that defines the role")
 		}
 	case attachment.Bound.Default:
-		sp.covered = sp.covered.Union(sp.granted(binding, role.Rules))
-		if attachment.Bound.Subject == sp.subject && sp.grantsUnneeded(binding, role) {
+		sp.cover(sp.authorizer.Granted(attachment))
+		if attachment.Bound.Subject == sp.subject && sp.grantsUnneeded(attachment) {
 			sp.reportLeftover(binding, "this is a default binding of Kubernetes, which the API server restores each time it starts", "")
 		}
 	case attachment.Bound.Subject != sp.subject:
-		if sp.grantsUnneeded(binding, role) {
+		if sp.grantsUnneeded(attachment) {
 			sp.reportLeftover(binding, fmt.Sprintf("it binds %s, and the other members of that group would also lose permissions", attachment.Bound.Subject),
 				"replace the group with the subjects that need the role, then run fix again")
 		}
 	case binding.Derived:
-		if sp.grantsUnneeded(binding, role) {
+		if sp.grantsUnneeded(attachment) {
 			sp.reportLeftover(binding, "the binding is written as part of another kind of object, which fix does not edit",
 				"leastwise needs -o yaml prints the rules to put there")
 		}
 	case !sp.mayChange(&binding.Meta):
-		if sp.grantsUnneeded(binding, role) {
+		if sp.grantsUnneeded(attachment) {
 			sp.reportLeftover(binding, "the binding is in the cluster but not in the files", "add the binding to the files, or run without -f")
 		}
 	default:
 		sp.subjectBindings = append(sp.subjectBindings, &subjectBinding{
-			subject: sp.subject, binding: binding, role: role, loses: sp.grantsUnneededInSelection(binding, role),
-			stays: make([][]rbac.Permission, len(role.Rules)), moves: map[string][]rbac.Rule{},
+			subject: sp.subject, binding: binding, role: role, attachment: attachment, loses: !sp.selected.Of(sp.unneeded(attachment)).IsEmpty(),
 		})
-		sp.reportUnselectable(binding, role)
+		sp.reportUnselectable(attachment)
 	}
 }
 
@@ -132,93 +123,26 @@ func (sp *subjectPlanner) reportLeftover(binding *snapshot.Binding, message, rem
 	sp.plan.Left = append(sp.plan.Left, Leftover{sp.subject, binding, message, remedy})
 }
 
-func (sp *subjectPlanner) reportUnselectable(binding *snapshot.Binding, role *snapshot.Role) {
-	for p := range sp.unneeded(binding, role).All() {
-		if sp.options.Only.Touches(p) && !sp.options.Only.Covers(p) {
-			sp.reportLeftover(binding, fmt.Sprintf("%s has the wildcard %s, and RBAC cannot exclude one resource from a wildcard", role.Title(), p.Target()),
-				"run without --only")
-			return
-		}
+func (sp *subjectPlanner) reportUnselectable(attachment access.Attachment) {
+	if touched := sp.touched.Of(sp.unneeded(attachment)); !sp.selected.Of(touched).Equal(touched) {
+		wildcard := touched.Difference(sp.selected.Of(touched)).Slice()[0]
+		sp.reportLeftover(attachment.Binding, fmt.Sprintf("%s has the wildcard %s, and RBAC cannot exclude one resource from a wildcard", attachment.Role.Title(), wildcard.Target()),
+			"run without --only")
 	}
 }
 
-// granted returns what rules give each subject of a binding.
-func (sp *subjectPlanner) granted(binding *snapshot.Binding, rules []snapshot.Rule) rbac.Set {
-	var permissions []rbac.Permission
-	for i := range rules {
-		permissions = append(permissions, rules[i].Permissions(binding.Scope())...)
+func (sp *subjectPlanner) unneeded(attachment access.Attachment) rbac.Set {
+	return sp.authorizer.Granted(attachment).Difference(sp.keep)
+}
+
+func (sp *subjectPlanner) grantsUnneeded(attachment access.Attachment) bool {
+	return !sp.touched.Of(sp.unneeded(attachment)).IsEmpty()
+}
+
+// cover records that the subject is sure to keep the permissions.
+func (sp *subjectPlanner) cover(permissions rbac.Set) {
+	for _, area := range permissions.Areas() {
+		scope := rbac.InNamespace(area.Namespace())
+		sp.covered[scope] = sp.covered[scope].Union(permissions.At(area))
 	}
-	return rbac.NewSet(slices.DeleteFunc(permissions, sp.snapshot.Catalog.Inert)...)
-}
-
-func (sp *subjectPlanner) unneeded(binding *snapshot.Binding, role *snapshot.Role) rbac.Set {
-	return sp.granted(binding, role.Rules).Difference(sp.keep)
-}
-
-func (sp *subjectPlanner) grantsUnneeded(binding *snapshot.Binding, role *snapshot.Role) bool {
-	return slices.ContainsFunc(sp.unneeded(binding, role).Slice(), sp.options.Only.Touches)
-}
-
-func (sp *subjectPlanner) grantsUnneededInSelection(binding *snapshot.Binding, role *snapshot.Role) bool {
-	return slices.ContainsFunc(sp.unneeded(binding, role).Slice(), sp.options.Only.Covers)
-}
-
-// keepAsWritten keeps the permissions that need no rewriting, even where another rule repeats them.
-// A copy of a shared role need not stay as it was, and gets only what is missing.
-func (sp *subjectPlanner) keepAsWritten(sb *subjectBinding) {
-	var kept []rbac.Permission
-	private := sp.isPrivate(sb.role)
-	for i := range sb.role.Rules {
-		for _, p := range sb.role.Rules[i].Permissions(rbac.ClusterWide) {
-			scoped, applies := inScope(p, sb.binding.Scope())
-			inert := sp.snapshot.Catalog.Inert(scoped)
-			// In "every API group" there may be a namespaced resource of that name that the Catalog does not know.
-			unsure := inert && p.Group == rbac.Wildcard
-			if !sb.loses || unsure || !sp.options.Only.Covers(p) || private && sp.keep.Contains(scoped) {
-				sb.stays[i] = append(sb.stays[i], p)
-				if applies && !inert {
-					kept = append(kept, scoped)
-				}
-			}
-		}
-	}
-	sp.covered = sp.covered.Union(rbac.NewSet(kept...))
-}
-
-// keepParts keeps the needed parts of the other permissions, unless something else grants them:
-// those in the binding's own scope or, when moving, those in a smaller one.
-func (sp *subjectPlanner) keepParts(sb *subjectBinding, moving bool) {
-	for i := range sb.role.Rules {
-		parts := sp.granted(sb.binding, sb.role.Rules[i:i+1]).Intersect(sp.keep).Filter(func(p rbac.Permission) bool {
-			return (p.Scope != sb.binding.Scope()) == moving && !sp.covered.Contains(p) && !sp.snapshot.Catalog.Inert(p)
-		})
-		if parts.IsEmpty() {
-			continue
-		}
-		sp.covered = sp.covered.Union(parts)
-		for namespace, kept := range byNamespace(parts) {
-			if moving {
-				sb.moves[namespace] = append(sb.moves[namespace], rewrite(sb.role.Rules[i].Rule, kept)...)
-			} else {
-				sb.stays[i] = append(sb.stays[i], kept...)
-			}
-		}
-	}
-}
-
-// byNamespace sorts permissions by their namespace, which it takes out of them.
-func byNamespace(permissions rbac.Set) map[string][]rbac.Permission {
-	sorted := map[string][]rbac.Permission{}
-	for p := range permissions.All() {
-		sorted[p.Scope.Namespace()] = append(sorted[p.Scope.Namespace()], p.In(rbac.ClusterWide))
-	}
-	return sorted
-}
-
-// inScope returns p as a binding in the scope grants it, and whether it does.
-func inScope(p rbac.Permission, scope rbac.Scope) (rbac.Permission, bool) {
-	if p.URL != "" {
-		return p, scope == rbac.ClusterWide
-	}
-	return p.In(scope), true
 }

@@ -14,37 +14,33 @@ const maxNamespaces = 5
 // widenForRBAC widens what must be kept to what is worth writing, and works, as RBAC.
 func (sp *subjectPlanner) widenForRBAC(keep rbac.Set) rbac.Set {
 	current := sp.authorizer.Permissions(sp.subject.User())
-	var all []rbac.Permission
-	for p := range keep.All() {
-		if p.Naming().NeedsAnyName() {
-			p.Name = ""
-		}
-		if p.Scope == rbac.RunTimeNamespace || sp.snapshot.Catalog.Inert(p) {
-			p.Scope = rbac.ClusterWide
-		}
-		all = append(all, p)
-	}
+	keep = usualNames.Of(keep)
+	inert := keep.Difference(sp.authorizer.WithoutInert(keep))
+	keep = rbac.Union(keep, inert.In(rbac.ClusterWide), keep.At(rbac.RunTimeNamespace).In(rbac.ClusterWide))
 	// Whoever lists objects reads them, so taking get away protects nothing.
-	for p := range rbac.NewSet(all...).Intersect(current).All() {
-		if p.Verb == "list" && !sp.snapshot.Catalog.Inert(p) {
-			p.Verb = "get"
-			all = append(all, p)
-		}
-	}
-	return rbac.NewSet(append(all, sp.mustStayClusterWide(rbac.NewSet(all...), current)...)...)
+	keep = keep.Union(rbac.GetsForLists.Of(sp.authorizer.WithoutInert(keep.Intersect(current))))
+	return keep.Union(rbac.NewSet(sp.mustStayClusterWide(keep, current)...))
 }
+
+// usualNames drops the name where the usual request has none.
+var usualNames = rbac.NewRewrite(func(p rbac.Permission) []rbac.Permission {
+	if p.Naming().NeedsAnyName() {
+		p.Name = ""
+	}
+	return []rbac.Permission{p}
+})
 
 // mustStayClusterWide returns the cluster-wide permissions that are needed in namespaces only, but must stay.
 func (sp *subjectPlanner) mustStayClusterWide(keep, current rbac.Set) []rbac.Permission {
 	namespaces := map[rbac.Permission][]string{}
 	var order []rbac.Permission
-	for p := range keep.All() {
-		if wide := p.In(rbac.ClusterWide); p.Scope != rbac.ClusterWide && current.Contains(wide) {
-			if namespaces[wide] == nil {
-				order = append(order, wide)
-			}
-			namespaces[wide] = append(namespaces[wide], p.Scope.Namespace())
+	local := keep.Difference(keep.At(rbac.ClusterWide))
+	for p := range local.Difference(local.Difference(current.At(rbac.ClusterWide))).All() {
+		wide := p.In(rbac.ClusterWide)
+		if namespaces[wide] == nil {
+			order = append(order, wide)
 		}
+		namespaces[wide] = append(namespaces[wide], p.Scope.Namespace())
 	}
 	var stay []rbac.Permission
 	for _, wide := range order {

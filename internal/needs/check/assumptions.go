@@ -26,13 +26,13 @@ func (r Reserve) isReleasedBy(accepted []string) bool {
 
 // keepUnder returns what must stay if exactly these assumptions are accepted.
 func (u *Usage) keepUnder(accepted []string) rbac.Set {
-	kept := u.Used.Slice()
+	kept := []rbac.Set{u.Used}
 	for _, reserve := range slices.Concat(u.Reserves, u.released) {
 		if !reserve.isReleasedBy(accepted) {
-			kept = append(kept, reserve.Permissions.Slice()...)
+			kept = append(kept, reserve.Permissions)
 		}
 	}
-	return rbac.NewSet(kept...)
+	return rbac.Union(kept...)
 }
 
 // Assumptions returns those that matter for the permissions that are wanted: the accepted ones, and

@@ -63,12 +63,14 @@ func Run(a *access.Authorizer, evidence needs.Profile, options Options) (*Result
 	parts := settled.BySubject(subjects)
 	settled.Needs = nil
 	shown := slices.Clone(settled.Gaps)
+	settled.Gaps = slices.Clone(settled.Gaps)
+	roles := newRoleReader(a)
 	for i, subject := range subjects {
-		usage := newUsage(a, subject, parts[i], options)
+		usage := newUsage(roles, subject, parts[i], options)
 		result.Usages = append(result.Usages, usage)
 		settled.Needs = append(settled.Needs, usage.Needs...)
-		shown = slices.Concat(shown, usage.assumed, lists.Filter(usage.evidence.Gaps, usage.isWorthShowing))
-		settled.Gaps = slices.Concat(settled.Gaps, usage.assumed, usage.evidence.Gaps)
+		shown = append(append(shown, usage.assumed...), lists.Filter(usage.evidence.Gaps, usage.isWorthShowing)...)
+		settled.Gaps = append(append(settled.Gaps, usage.assumed...), usage.evidence.Gaps...)
 	}
 	result.Profile = needs.Merge(settled)
 	result.Gaps = diag.SortGaps(slices.Concat(shown, result.Profile.Limits()))
@@ -92,10 +94,12 @@ func ofInterest(a *access.Authorizer, evidence needs.Profile, unasked []rbac.Sub
 	var chosen []rbac.Subject
 	var others []string
 	evidence.Installs = lists.Filter(evidence.Installs, func(i needs.Install) bool { return !slices.Contains(unasked, i.Subject) })
-	for _, subject := range evidence.Subjects() {
+	subjects := evidence.Subjects()
+	parts := evidence.BySubject(subjects)
+	for i, subject := range subjects {
 		applies := slices.ContainsFunc(evidence.Installs, func(i needs.Install) bool { return i.Subject == subject })
 		analysed := slices.ContainsFunc(evidence.Programs, func(p needs.Program) bool { return p.Subject == subject })
-		if analysed || applies || isInstalled(a, subject, subject.User(evidence.GroupsOf(subject)...)) {
+		if analysed || applies || isInstalled(a, subject, subject.User(parts[i].GroupsOf(subject)...)) {
 			chosen = append(chosen, subject)
 		} else {
 			others = append(others, subject.String())

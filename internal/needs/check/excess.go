@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"leastwise/internal/access"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -19,10 +20,20 @@ type Judged struct {
 	Implied bool
 }
 
-// Judgements returns every RBAC permission that the subject holds beyond Kubernetes' grants to
+// Areas returns those in which the subject has permissions. Like is equal where Judgements differ only in the
+// namespace, the names of bindings and roles, and the reasons for needed permissions.
+func (u *Usage) Areas() []access.Area {
+	areas := u.authorizer.Areas(u.User)
+	for i, area := range areas {
+		areas[i].Like = area.Like.With(u.KeyOfVerdicts(area.Granted, area.Scope))
+	}
+	return areas
+}
+
+// Judgements returns every RBAC permission that the subject holds in an area beyond Kubernetes' grants to
 // everyone, sorted. A wildcard is followed up with the known verbs and resources that it stands for.
 // It is itself Unused only if all of it is.
-func (u *Usage) Judgements() []Judged {
+func (u *Usage) Judgements(area access.Area) []Judged {
 	all := map[rbac.Permission]*Judged{}
 	add := func(p rbac.Permission, grants []access.Grant, implied bool) {
 		if all[p] == nil {
@@ -37,10 +48,9 @@ func (u *Usage) Judgements() []Judged {
 		}
 	}
 	catalog := u.authorizer.Snapshot.Catalog
-	resources := catalog.All()
-	for _, holding := range u.holdings {
+	for _, holding := range u.ownHoldings(area) {
 		add(holding.Permission, holding.Grants, false)
-		for _, p := range expand(holding.Permission, resources) {
+		for _, p := range u.expand(holding.Permission) {
 			if !catalog.Inert(p) {
 				add(p, holding.Grants, true)
 			}
@@ -56,27 +66,25 @@ func (u *Usage) Judgements() []Judged {
 }
 
 // expand returns the known requests that a wildcard stands for, or nothing for any other permission.
-func expand(p rbac.Permission, resources []snapshot.APIResource) []rbac.Permission {
+func (u *Usage) expand(p rbac.Permission) []rbac.Permission {
 	if p.URL != "" || !p.HasWildcard() {
 		return nil
 	}
-	var concrete []rbac.Permission
-	add := func(group, resource string, verbs []string) {
-		for _, verb := range verbs {
-			if both, ok := p.Intersect(rbac.Permission{Verb: verb, Group: group, Resource: resource}); ok {
-				concrete = append(concrete, both)
-			}
-		}
-	}
-	for _, resource := range resources {
-		if !resource.Unserved || len(resource.Verbs) > 0 {
-			add(resource.Group, resource.Name, verbsFor(resource))
-		}
-	}
+	concrete := u.known().Within(p).Slice()
 	if len(concrete) == 0 && p.Verb == rbac.Wildcard {
-		add(p.Group, p.Resource, rbac.StandardVerbs)
+		return lists.Map(rbac.StandardVerbs, p.WithVerb)
 	}
 	return concrete
+}
+
+func knownRequests(catalog *snapshot.Catalog) rbac.Set {
+	var requests []rbac.Permission
+	for _, resource := range catalog.All() {
+		if !resource.Unserved || len(resource.Verbs) > 0 {
+			requests = append(requests, lists.Map(verbsFor(resource), rbac.Permission{Group: resource.Group, Resource: resource.Name}.WithVerb)...)
+		}
+	}
+	return rbac.NewSet(requests...)
 }
 
 func verbsFor(resource snapshot.APIResource) []string {

@@ -9,6 +9,7 @@ import (
 	"leastwise/internal/lists"
 	"leastwise/internal/needs"
 	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
 )
 
 // Missing is a permission that is needed and not granted.
@@ -92,20 +93,23 @@ func describeAlternatives(all []needs.Need) string {
 // grantedToOthers returns the service accounts with the subject's name or namespace that have p. It
 // leaves out those that a workload runs as, since they are likely to need it themselves.
 func (u *Usage) grantedToOthers(p rbac.Permission) []rbac.Subject {
-	var others []rbac.Subject
-	for _, binding := range u.authorizer.Snapshot.Bindings {
+	return lists.Filter(u.idleAccounts(), func(other rbac.Subject) bool {
+		isNear := other.Namespace == u.Subject.Namespace || other.Name == u.Subject.Name
+		return isNear && u.granted.Get(other, func() rbac.Set { return u.authorizer.Permissions(other.User()) }).Contains(p)
+	})
+}
+
+// findIdleAccounts returns the bound service accounts that no workload runs as.
+func findIdleAccounts(s *snapshot.Snapshot) []rbac.Subject {
+	var idle []rbac.Subject
+	for _, binding := range s.Bindings {
 		for _, bound := range binding.Subjects {
-			other := bound.Subject
-			isNear := other.Namespace == u.Subject.Namespace || other.Name == u.Subject.Name
-			if bound.Default || other.Kind != rbac.KindServiceAccount || !isNear || slices.Contains(others, other) || len(u.authorizer.Snapshot.WorkloadsAs(other)) > 0 {
-				continue
-			}
-			if u.authorizer.Permissions(other.User()).Contains(p) {
-				others = append(others, other)
+			if !bound.Default && bound.Subject.Kind == rbac.KindServiceAccount && len(s.WorkloadsAs(bound.Subject)) == 0 {
+				idle = append(idle, bound.Subject)
 			}
 		}
 	}
-	return others
+	return lists.Distinct(idle)
 }
 
 // keepEvidence gives each certain need the evidence of the conditional ones for the same permission,
@@ -140,7 +144,7 @@ func (u *Usage) appendUnmet(unmet []needs.Need, n needs.Need) []needs.Need {
 		n.When = append(slices.Clone(n.When), needs.Condition{Kind: needs.OnOther, Name: "it asks for an object other than " + words.Few(names, 4)})
 	}
 	if n.UnknownNamespace && !n.Conditional() {
-		if granted := u.Granted.Intersect(rbac.NewSet(n.Permission)); !granted.IsEmpty() {
+		if granted := u.Granted.Within(n.Permission); !granted.IsEmpty() {
 			n.When = append(slices.Clone(n.When), needs.Condition{Kind: needs.OnOther, Name: "the request is not only " + scopesOf(granted)})
 		}
 	}
@@ -165,8 +169,8 @@ func (u *Usage) shortfall(n needs.Need) (reason, unlock string) {
 	if p.URL != "" {
 		return "no rule grants it", ""
 	}
-	sameVerb := u.Granted.Intersect(rbac.NewSet(rbac.Permission{Verb: p.Verb, Group: p.Group, Resource: p.Resource}))
-	sameResource := u.Granted.Intersect(rbac.NewSet(rbac.Permission{Verb: rbac.Wildcard, Group: p.Group, Resource: p.Resource}))
+	sameVerb := u.Granted.Within(rbac.Permission{Verb: p.Verb, Group: p.Group, Resource: p.Resource})
+	sameResource := u.Granted.Within(rbac.Permission{Verb: rbac.Wildcard, Group: p.Group, Resource: p.Resource})
 	switch {
 	case !sameVerb.IsEmpty():
 		reason = "it is granted only " + scopesOf(sameVerb)
@@ -183,7 +187,7 @@ func (u *Usage) shortfall(n needs.Need) (reason, unlock string) {
 
 // nothingGranted points out the commonest slip: the right resource under another API group.
 func (u *Usage) nothingGranted(p rbac.Permission) string {
-	elsewhere := u.Granted.Filter(func(granted rbac.Permission) bool { return granted.Resource == p.Resource })
+	elsewhere := u.Granted.Within(rbac.Permission{Verb: rbac.Wildcard, Group: rbac.Wildcard, Resource: p.Resource})
 	if elsewhere.IsEmpty() {
 		return "no rule grants anything on " + p.Target()
 	}

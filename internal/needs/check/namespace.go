@@ -90,8 +90,8 @@ func (u *Usage) place(p rbac.Permission, named []string) rbac.Permission {
 // GrantedNamespaces returns those in which a RoleBinding gives the subject something.
 func (u *Usage) GrantedNamespaces() []string {
 	var namespaces []string
-	for _, holding := range u.holdings {
-		if namespace := holding.Permission.Scope.Namespace(); namespace != "" {
+	for _, held := range u.held() {
+		if namespace := held.Scope.Namespace(); namespace != "" {
 			namespaces = append(namespaces, namespace)
 		}
 	}
@@ -110,8 +110,8 @@ func (u *Usage) elsewhere(open []rbac.Permission, named []string) rbac.Set {
 		for _, namespace := range append([]string{u.Subject.Namespace}, named...) {
 			possible = append(possible, p.In(rbac.InNamespace(namespace)))
 		}
-		for _, holding := range u.holdings {
-			if both, ok := p.In(rbac.ClusterWide).Intersect(holding.Permission); ok && both.Scope != rbac.ClusterWide {
+		for _, held := range u.held() {
+			if both, ok := p.In(rbac.ClusterWide).Intersect(held); ok && both.Scope != rbac.ClusterWide {
 				possible = append(possible, both)
 			}
 		}

@@ -3,7 +3,6 @@ package check
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"leastwise/internal/diag"
 	"leastwise/internal/needs"
@@ -49,7 +48,11 @@ func (u *Usage) concernedBy(gap diag.Gap) rbac.Set {
 	if !gap.FromRequests {
 		named = u.namedNamespaces(gap.Program)
 	}
-	return u.Granted.Intersect(u.elsewhere(gap.Concerns, named)).Filter(func(p rbac.Permission) bool {
+	concerned := u.Granted.Intersect(u.elsewhere(gap.Concerns, named))
+	if len(gap.After)+len(gap.Except) == 0 && gap.Only == "" {
+		return concerned
+	}
+	return concerned.Filter(func(p rbac.Permission) bool {
 		if len(gap.After) > 0 && !u.mayCause(gap, p) {
 			return false
 		}
@@ -172,24 +175,4 @@ func (u *Usage) reserveOtherNamespaces(seen rbac.Set) rbac.Set {
 	reason := fmt.Sprintf("it watches %s in every namespace, so its next object may be in any", watched.Slice()[0].Target())
 	u.reserve(reason, diag.Position{}, rbac.NewSet(anywhere...))
 	return rbac.NewSet(anywhere...)
-}
-
-// held returns the subject's RBAC permissions as the rules spell them.
-func (u *Usage) held() []rbac.Permission {
-	permissions := make([]rbac.Permission, len(u.holdings))
-	for i, holding := range u.holdings {
-		permissions[i] = holding.Permission
-	}
-	return permissions
-}
-
-// reserveCustomVerbs keeps verbs that no request has and Kubernetes does not check.
-func (u *Usage) reserveCustomVerbs() {
-	custom := slices.DeleteFunc(u.held(), func(p rbac.Permission) bool {
-		verb := strings.ToLower(p.Verb)
-		// In another API's group these are that API's verbs, as cert-manager's approve is.
-		builtIn := p.Group == rbac.Wildcard || u.authorizer.Snapshot.Catalog.IsBuiltInGroup(p.Group)
-		return p.URL != "" || verb == rbac.Wildcard || slices.Contains(rbac.StandardVerbs, verb) || builtIn && slices.Contains(rbac.APIServerVerbs, verb)
-	})
-	u.reserve("no request has this verb, but another component may check it", diag.Position{}, rbac.NewSet(custom...))
 }

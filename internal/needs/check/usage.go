@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"sync"
 
 	"leastwise/internal/access"
 	"leastwise/internal/diag"
@@ -60,13 +61,15 @@ type Usage struct {
 	Used     rbac.Set
 	Reserves []Reserve
 
-	authorizer *access.Authorizer
-	evidence   needs.Profile
-	options    Options
+	*roleReader
+	evidence needs.Profile
+	options  Options
 	// released are the reserves that accepted assumptions let go.
 	released []Reserve
 	running  workload.Account
-	holdings []access.Holding
+	// held returns the subject's own RBAC permissions as the rules spell them, sorted. They can be very many.
+	held     func() []rbac.Permission
+	spelling spelling
 	public   rbac.Set
 	assumed  []diag.Gap
 	// grantable is Granted with the rules that allow no request. The server counts those too when the subject writes a role.
@@ -76,11 +79,11 @@ type Usage struct {
 	hasUnexplainedRequests bool
 }
 
-func newUsage(a *access.Authorizer, subject rbac.Subject, evidence needs.Profile, options Options) *Usage {
+func newUsage(roles *roleReader, subject rbac.Subject, evidence needs.Profile, options Options) *Usage {
 	u := &Usage{Subject: subject, User: subject.User(evidence.GroupsOf(subject)...), Programs: evidence.Programs, Installs: evidence.Installs,
-		Logs: evidence.Logs, Denied: evidence.Denied, authorizer: a, evidence: evidence, options: options}
-	u.Granted = a.Permissions(u.User)
-	u.running = workload.Place(a.Snapshot, subject, u.Programs)
+		Logs: evidence.Logs, Denied: evidence.Denied, roleReader: roles, evidence: evidence, options: options}
+	u.Granted = u.authorizer.Permissions(u.User)
+	u.running = workload.Place(u.authorizer.Snapshot, subject, u.Programs)
 	u.readHoldings()
 	u.resolveRequests()
 	u.placeNeeds()
@@ -91,10 +94,9 @@ func newUsage(a *access.Authorizer, subject rbac.Subject, evidence needs.Profile
 
 // IfGranted returns the Usage that the subject would have with other permissions.
 func (u *Usage) IfGranted(permissions []rbac.Permission) *Usage {
-	holdings := lists.Map(permissions, func(p rbac.Permission) access.Holding { return access.Holding{Permission: p} })
 	other := *u
-	other.holdings, other.Reserves, other.assumed = holdings, nil, slices.Clone(u.assumed)
-	other.Granted = rbac.NewSet(other.held()...)
+	other.held, other.spelling = func() []rbac.Permission { return permissions }, readSpelling(permissions, u.authorizer.Snapshot.Catalog)
+	other.Granted, other.Reserves, other.assumed = rbac.NewSet(permissions...), nil, slices.Clone(u.assumed)
 	other.weigh()
 	return &other
 }
@@ -113,7 +115,7 @@ func (u *Usage) weigh() {
 		u.reserveForLogs()
 	}
 	u.reserveForInstalls()
-	u.reserveCustomVerbs()
+	u.reserve("no request has this verb, but another component may check it", diag.Position{}, u.spelling.customVerbs)
 	all := u.Reserves
 	// A reason that no assumption removes is the better one to give.
 	slices.SortStableFunc(all, func(a, b Reserve) int { return min(len(a.Assumptions), 1) - min(len(b.Assumptions), 1) })
@@ -124,16 +126,23 @@ func (u *Usage) weigh() {
 
 // readHoldings sets Kubernetes' grants to everyone apart from the RBAC grants that are to be judged.
 func (u *Usage) readHoldings() {
-	var public []rbac.Permission
-	for _, holding := range u.authorizer.Holdings(u.User) {
-		holding.Grants = slices.DeleteFunc(holding.Grants, func(g access.Grant) bool { return g.Authorizer != rbac.ByRBAC })
-		if slices.ContainsFunc(holding.Grants, func(g access.Grant) bool { return g.IsDefault() && g.Bound.Subject.IsEveryone() }) {
-			public = append(public, holding.Permission)
-		} else if len(holding.Grants) > 0 {
-			u.holdings = append(u.holdings, holding)
+	attachments := u.authorizer.Attachments(u.User)
+	toEveryone := lists.Filter(attachments, func(t access.Attachment) bool { return t.Bound.Subject.IsEveryone() })
+	u.public, u.spelling = rbac.Union(lists.Map(toEveryone, u.authorizer.GrantedByDefault)...), u.spellingOf(attachments)
+	u.held = sync.OnceValue(func() (permissions []rbac.Permission) {
+		for _, area := range u.authorizer.Areas(u.User) {
+			for _, holding := range u.ownHoldings(area) {
+				permissions = append(permissions, holding.Permission)
+			}
 		}
-	}
-	u.public = rbac.NewSet(public...)
+		return permissions
+	})
+}
+
+func (u *Usage) ownHoldings(area access.Area) []access.Holding {
+	return slices.DeleteFunc(u.authorizer.HoldingsIn(area), func(holding access.Holding) bool {
+		return slices.ContainsFunc(holding.Grants, func(g access.Grant) bool { return g.IsDefault() && g.Bound.Subject.IsEveryone() })
+	})
 }
 
 // wanted leaves out a logged need that the source or an install meets, so that their names survive.
@@ -151,13 +160,7 @@ func (u *Usage) FromSource() []needs.Need {
 // withGet adds the granted get wherever there is list. It shows nothing that list does not, and
 // without it a change from a cached to a live read would fail.
 func (u *Usage) withGet(kept rbac.Set) rbac.Set {
-	var gets []rbac.Permission
-	for p := range kept.All() {
-		if p.Verb == "list" {
-			gets = append(gets, p.WithVerb("get"))
-		}
-	}
-	return kept.Union(u.Granted.Intersect(rbac.NewSet(gets...)))
+	return kept.Union(u.Granted.Intersect(rbac.GetsForLists.Of(kept)))
 }
 
 // TrustsLog reports whether a log alone is taken to show that a permission is unused.
@@ -179,9 +182,22 @@ func (u *Usage) Applier() bool {
 func (u *Usage) Verdict(p rbac.Permission) Verdict {
 	verdict := u.judge(p)
 	if verdict.Status != needs.Unused && !u.Keep.Contains(p) {
-		verdict.Narrower = u.Keep.Intersect(rbac.NewSet(p))
+		verdict.Narrower = u.Keep.Within(p)
 	}
 	return verdict
+}
+
+// KeyOfVerdicts is equal for the subjects and the namespaces in which these permissions of a binding in the scope,
+// and their parts, get the same Verdict. Only the reasons for needed permissions may differ.
+func (u *Usage) KeyOfVerdicts(permissions rbac.Set, scope rbac.Scope) lists.Key {
+	part := func(s rbac.Set) lists.Key { return permissions.Intersect(s).KeyFor(scope) }
+	key := permissions.KeyFor(scope).With(u.whyUnused(), part(u.Used), part(u.public), part(u.Keep))
+	for _, reserve := range u.Reserves {
+		if kept := part(reserve.Permissions); kept != (lists.Key{}) {
+			key = key.With(reserve.Reason, reserve.Position, kept)
+		}
+	}
+	return key
 }
 
 func (u *Usage) judge(p rbac.Permission) Verdict {

@@ -9,6 +9,7 @@ import (
 
 	"leastwise/internal/diag"
 	"leastwise/internal/needs"
+	"leastwise/internal/needs/check"
 	"leastwise/internal/snapshot"
 	"leastwise/internal/test/seeded"
 )
@@ -133,7 +134,7 @@ func TestTheNarrowerPartOfAGrant(t *testing.T) {
 func TestJudgementsFollowWildcardsAndLeaveOutDefaults(t *testing.T) {
 	u := usageOf(t, install(permissions("* *.example.com", "get /version")), false, source("list,watch,patch widgets.example.com"))
 	var unused []string
-	for _, j := range u.Judgements() {
+	for _, j := range judgements(u) {
 		if j.Status != needs.Needed {
 			unused = append(unused, j.Permission.Verb+" "+j.Permission.Target())
 		}
@@ -201,7 +202,7 @@ func TestKeepCoversNeedsGrantsNothingAndIsStable(t *testing.T) {
 		if !u.Granted.ContainsAll(u.Keep) || !u.Keep.ContainsAll(u.Granted.Intersect(needs.Permissions(u.Needs))) {
 			r.Fatalf("granted %v, keep %v", u.Granted, u.Keep)
 		}
-		for _, j := range u.Judgements() {
+		for _, j := range judgements(u) {
 			if j.Status == needs.Unused && needs.Permissions(u.Needs).Overlaps(j.Permission) {
 				r.Fatalf("%s is needed", j.Permission)
 			}
@@ -233,4 +234,11 @@ func TestVariablesThatWereNotKeptConfineNothing(t *testing.T) {
 	if missing := usageOf(t, install(nil, partial), false, when(unset, source("list secrets"))).Missing(); len(missing) != 1 || missing[0].When == "" {
 		t.Errorf("WATCH_NAMESPACE may be set, but got %+v", missing)
 	}
+}
+
+func judgements(u *check.Usage) (all []check.Judged) {
+	for _, area := range u.Areas() {
+		all = append(all, u.Judgements(area)...)
+	}
+	return all
 }

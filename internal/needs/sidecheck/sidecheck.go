@@ -36,7 +36,9 @@ const (
 
 // Kept is what one check may ask for. It can be much wider than what is granted.
 type Kept struct {
-	ID          string
+	ID string
+	// Order is the place in the table. Only SpelledOut sets it.
+	Order       int
 	Reason      string
 	Permissions []rbac.Permission
 	// Causes are the parts of the request that lead to the check.
@@ -82,11 +84,11 @@ func Always() []Kept {
 // The grants must be as their rules spell them, since a Set drops what a wildcard covers.
 func SpelledOut(grants []rbac.Permission) []Kept {
 	var all []Kept
-	for _, c := range checks() {
+	for order, c := range checks() {
 		if !c.Special {
 			continue
 		}
-		kept := Kept{ID: c.ID, Reason: c.Reason}
+		kept := Kept{ID: c.ID, Order: order, Reason: c.Reason}
 		for _, checked := range c.widest().Permissions {
 			for _, grant := range grants {
 				if both, overlap := grant.Intersect(checked); overlap && spells(grant, checked) {

@@ -76,7 +76,8 @@ func newFindings(audit *report.Audit, paths *pathTable) findings {
 	return b.findings
 }
 
-func (b *findingsBuilder) add(f *report.Finding) int {
+func (b *findingsBuilder) add(listed *report.ListedFinding) int {
+	f := listed.Read()
 	said := advice{f.Rule, f.Severity, f.Title, f.Message, f.Why, f.Remedy, f.Usage, f.UsageReason}
 	added := finding{
 		Subject: f.Subject, Fingerprint: f.Fingerprint, Position: f.Position, Details: f.Details,

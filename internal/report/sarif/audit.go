@@ -1,13 +1,16 @@
 package sarif
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
 	"leastwise/internal/lists"
 	"leastwise/internal/report"
 )
@@ -21,7 +24,7 @@ var ranks = map[diag.Severity]struct{ level, score string }{
 	diag.Info:     {sarif.LevelNote, ""},
 }
 
-// Audit writes one result for each finding.
+// Audit writes one result for each finding or, past mostResults, for each problem.
 func (w Writer) Audit(out io.Writer, audit *report.Audit, rules []report.RiskRule) error {
 	l := w.newLog(&audit.Header)
 	scores := ruleScores(audit.Findings)
@@ -31,8 +34,12 @@ func (w Writer) Audit(out io.Writer, audit *report.Audit, rules []report.RiskRul
 			described.Properties.Add("security-severity", score)
 		}
 	}
-	for i := range audit.Findings {
-		l.addFinding(&audit.Findings[i], audit.Summary.Baseline != "")
+	if len(audit.Findings) > mostResults {
+		l.addProblems(audit)
+	} else {
+		for i := range audit.Findings {
+			l.addFinding(audit.Findings[i].Read(), "", audit.Summary.Baseline != "")
+		}
 	}
 	for _, stale := range audit.StaleAcceptances {
 		l.notify("acceptance-"+stale.Kind, sarif.LevelWarning, stale.Message, stale.Position)
@@ -40,20 +47,47 @@ func (w Writer) Audit(out io.Writer, audit *report.Audit, rules []report.RiskRul
 	return l.write(out)
 }
 
+// addProblems lets each problem's worst finding stand for it. The open problems come first, worst first.
+func (l *log) addProblems(audit *report.Audit) {
+	var problems []*report.Problem
+	for _, status := range []diag.Status{diag.Open, diag.InBaseline, diag.Accepted} {
+		problems = append(problems, slices.SortedStableFunc(slices.Values(audit.Problems(status)), func(a, b *report.Problem) int {
+			return cmp.Compare(b.Severity, a.Severity)
+		})...)
+	}
+	shown := problems[:min(len(problems), mostResults)]
+	for _, problem := range shown {
+		worst := problem.Findings[slices.IndexFunc(problem.Findings, func(f *report.ListedFinding) bool { return f.Severity == problem.Severity })]
+		others := ""
+		if count := len(problem.Findings) - 1; count > 0 {
+			rules := lists.Distinct(lists.Map(problem.Findings, func(f *report.ListedFinding) string { return f.Rule }))
+			others = fmt.Sprintf(" The same object causes %s. The rules are %s.", words.Count(count, "more finding"), words.Join(rules, "and"))
+		}
+		l.addFinding(worst.Read(), others, audit.Summary.Baseline != "")
+	}
+	text := fmt.Sprintf("there are %d findings, and code scanning shows at most %d results, so each result is the worst finding of one problem", len(audit.Findings), mostResults)
+	if rest := problems[len(shown):]; len(rest) > 0 {
+		bySeverity := lists.GroupBy(rest, func(p *report.Problem) string { return string(p.Findings[0].Status) + " " + p.Severity.String() })
+		counts := lists.Map(bySeverity.Keys, func(kind string) string { return fmt.Sprint(len(bySeverity.Items[kind]), " ", kind) })
+		text += fmt.Sprintf("; it leaves out %s: %s", words.Count(len(rest), "problem"), words.Join(counts, "and"))
+	}
+	l.notify(leftOut, sarif.LevelWarning, text+"; -o json has every finding", diag.Position{})
+}
+
 // shownSeverity lowers an accepted finding, because code scanning does not read suppressions.
-func shownSeverity(f *report.Finding) diag.Severity {
-	if f.Status == diag.Accepted {
+func shownSeverity(status diag.Status, severity diag.Severity) diag.Severity {
+	if status == diag.Accepted {
 		return diag.Info
 	}
-	return f.Severity
+	return severity
 }
 
 // ruleScores has a score only for the rules whose findings all agree on it. Code scanning gives a
 // rule's score to each of its results, and without one it goes by each result's own level.
-func ruleScores(findings []report.Finding) map[string]string {
+func ruleScores(findings []report.ListedFinding) map[string]string {
 	scores := map[string]string{}
 	for i := range findings {
-		rule, score := findings[i].Rule, ranks[shownSeverity(&findings[i])].score
+		rule, score := findings[i].Rule, ranks[shownSeverity(findings[i].Status, findings[i].Severity)].score
 		if earlier, ok := scores[rule]; ok && earlier != score {
 			score = ""
 		}
@@ -62,12 +96,12 @@ func ruleScores(findings []report.Finding) map[string]string {
 	return scores
 }
 
-func (l *log) addFinding(f *report.Finding, hasBaseline bool) {
+func (l *log) addFinding(f *report.Finding, postscript string, hasBaseline bool) {
 	places := append(append([]diag.Warning{{Position: f.Position}}, f.Details...), grantPlaces(f.Grants)...)
 	if f.InstalledBy != nil {
 		places = append(places, diag.Warning{Message: "installed by " + f.InstalledBy.Title(), Position: f.InstalledBy.Position})
 	}
-	result := l.addResult(f.Rule, ranks[shownSeverity(f)].level, findingText(f), f.Fingerprint, f.Cause, places)
+	result := l.addResult(f.Rule, ranks[shownSeverity(f.Status, f.Severity)].level, findingText(f)+postscript, f.Fingerprint, f.Cause, places)
 	result.WithProperties(sarif.NewPropertyBag().Add("severity", f.Severity).Add("subject", f.Subject).Add("cause", f.Cause))
 	if f.Usage != "" {
 		result.Properties.Add("usage", f.Usage)

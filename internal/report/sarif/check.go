@@ -53,9 +53,10 @@ func (w Writer) Check(out io.Writer, check *report.Check) error {
 	for i := range check.Missing {
 		l.addMissing(&check.Missing[i], accounts[check.Missing[i].Subject])
 	}
-	l.addExcess(ruleUnused, "does not use", check.Unused)
-	l.addExcess(ruleTooWide, "uses only part of", check.TooWide)
-	l.addExcess(ruleUnknown, "might not use", check.Unknown)
+	room := mostResults - len(check.Markers)
+	l.addExcess(ruleUnused, "does not use", check.Unused, room)
+	l.addExcess(ruleTooWide, "uses only part of", check.TooWide, room)
+	l.addExcess(ruleUnknown, "might not use", check.Unknown, room)
 	for _, marker := range check.Markers {
 		l.addCheckResult(ruleMarker, marker.Subject, marker.Message, []any{marker.Kind, marker.File, marker.Message}, []diag.Warning{{Position: marker.Position}})
 	}
@@ -99,8 +100,21 @@ func (l *log) addMissing(m *report.Missing, accountAt diag.Position) {
 	}
 }
 
-// addExcess gives one result to all the verbs that one rule grants on a resource for one reason.
-func (l *log) addExcess(rule checkRule, verb string, excess []report.CheckedPermission) {
+// addExcess stops when the run has so many results, and says what it leaves out.
+func (l *log) addExcess(rule checkRule, verb string, excess report.Rows[report.CheckedPermission], room int) {
+	rest := excess.Len()
+	for i := 0; i < len(excess) && len(l.run.Results) < room; i++ {
+		rest -= l.addBatch(rule, verb, excess[i].Read(), room-len(l.run.Results))
+	}
+	if rest > 0 {
+		l.notify(leftOut, sarif.LevelWarning, fmt.Sprintf("code scanning shows at most %d results, so this leaves out %s for the rule %s; -o json has all of them",
+			mostResults, words.Count(rest, "permission"), rule.id), diag.Position{})
+	}
+}
+
+// addBatch gives one result to all the verbs that one rule grants on a resource for one reason. It returns how
+// many permissions its results have.
+func (l *log) addBatch(rule checkRule, verb string, excess []report.CheckedPermission, room int) (added int) {
 	rows := rbac.FoldVerbs(lists.Map(excess, report.CheckedPermission.Permission), func(i int) string {
 		var at diag.Position
 		if grants := excess[i].Grants; len(grants) > 0 {
@@ -108,7 +122,8 @@ func (l *log) addExcess(rule checkRule, verb string, excess []report.CheckedPerm
 		}
 		return fmt.Sprintf("%q %q %q", excess[i].Subject, at, excess[i].Reason)
 	})
-	for _, row := range rows {
+	for _, row := range rows[:min(len(rows), room)] {
+		added += len(row.Members)
 		var permissions, keep []rbac.Permission
 		for _, member := range row.Members {
 			permissions, keep = append(permissions, excess[member].Permission()), append(keep, excess[member].Keep...)
@@ -120,4 +135,5 @@ func (l *log) addExcess(rule checkRule, verb string, excess []report.CheckedPerm
 		}
 		l.addCheckResult(rule, first.Subject, text, permissions, grantPlaces(first.Grants))
 	}
+	return added
 }

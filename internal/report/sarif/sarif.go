@@ -27,6 +27,12 @@ type Writer struct {
 	Dir, Root string
 }
 
+// mostResults is how many results code scanning shows of one run.
+const mostResults = 5000
+
+// leftOut is the ID of the notification that says what did not fit.
+const leftOut = "results-left-out"
+
 // log is a SARIF run under construction.
 type log struct {
 	Writer

@@ -48,7 +48,7 @@ func Audit(audit *report.Audit, all bool) *Page {
 		inputFiles(page, audit.Files)
 	}
 	page.Break()
-	if slices.ContainsFunc(audit.Findings, func(f report.Finding) bool { return f.Subject.IsKubelet() }) {
+	if slices.ContainsFunc(audit.Findings, func(f report.ListedFinding) bool { return f.Subject.IsKubelet() }) {
 		page.Line(0, assumedModel(audit.Model))
 	}
 	if len(problems) > 0 && !all {
@@ -237,7 +237,8 @@ func auditAcceptances(page *Page, audit *report.Audit, all bool) {
 func acceptedProblem(page *Page, problem *report.Problem) {
 	var reasons []report.Acceptance
 	rules := map[report.Acceptance][]string{}
-	for _, f := range problem.Findings {
+	for _, listed := range problem.Findings {
+		f := listed.Read()
 		reason := report.Acceptance{Reason: f.Acceptance.Reason, Expires: f.Acceptance.Expires}
 		if rules[reason] == nil {
 			reasons = append(reasons, reason)

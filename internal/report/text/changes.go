@@ -53,8 +53,12 @@ func shownNames(r rbac.Row) []string {
 
 // permissionsInBrief reads as "list, watch on pods, secrets cluster-wide; get on configmaps in shop".
 func permissionsInBrief(permissions []rbac.Permission, limit int) Text {
+	return foldedInBrief(permissions, places{}, limit)
+}
+
+func foldedInBrief(permissions []rbac.Permission, at places, limit int) Text {
 	type kind struct{ verbs, where string }
-	alike := lists.GroupBy(rbac.Fold(permissions, nil), func(row rbac.Row) kind { return kind{verbsInWords(row.Verbs, ", "), row.Target.Where()} })
+	alike := lists.GroupBy(rbac.Fold(permissions, nil), func(row rbac.Row) kind { return kind{verbsInWords(row.Verbs, ", "), at.where(row.Target)} })
 	var text Text
 	for i, k := range alike.Keys {
 		if i > 0 {
@@ -71,12 +75,15 @@ func permissionsInBrief(permissions []rbac.Permission, limit int) Text {
 // commonPart says how much of a permission is on both sides: "it in namespace shop", "get, list" or,
 // for a wildcard over resources, "get pods in shop".
 func commonPart(change report.Change) string {
+	if len(change.Common) == 0 {
+		return ""
+	}
 	whole := change.Permission()
 	if slices.ContainsFunc(change.Common, func(p rbac.Permission) bool { return p.Target() != whole.Target() }) {
 		return words.Permissions(change.Common)
 	}
 	limits := lists.GroupBy(change.Common, func(p rbac.Permission) string { return narrowing(whole, p) })
-	if !slices.ContainsFunc(change.Common, func(p rbac.Permission) bool { return p.Verb != whole.Verb }) && len(limits.Keys) > 0 {
+	if !slices.ContainsFunc(change.Common, func(p rbac.Permission) bool { return p.Verb != whole.Verb }) {
 		return "it " + words.Few(limits.Keys, 3)
 	}
 	return words.Few(lists.Map(limits.Keys, func(limit string) string {
@@ -99,11 +106,11 @@ func narrowing(whole, part rbac.Permission) string {
 
 // changeTables lists one subject's gains or losses by scope, with a row for the resources that have
 // the same verbs. common is the verb for the part that is on both sides.
-func changeTables(page *Page, depth int, sign Text, changes []report.Change, common string, all bool) {
+func changeTables(page *Page, depth int, sign Text, changes []report.Change, at places, common string, all bool) {
 	const mostRows, mostResources = 15, 12
 	rows := rbac.Fold(lists.Map(changes, report.Change.Permission), func(i int) string { return commonPart(changes[i]) })
 	scopes := lists.GroupBy(rows, func(row rbac.Row) string {
-		scope := cmp.Or(row.Target.Where(), "non-resource URLs")
+		scope := cmp.Or(at.where(row.Target), "non-resource URLs")
 		if row.Note != "" {
 			scope += ", and " + common + " " + row.Note
 		}

@@ -24,28 +24,35 @@ type checkView struct {
 func Check(c *report.Check, all bool) *Page {
 	v := checkView{&Page{}, all}
 	logWindows(v.page, c.Logs)
-	bySubject := func(permissions []report.CheckedPermission) map[rbac.Subject][]report.CheckedPermission {
-		return lists.GroupBy(permissions, func(j report.CheckedPermission) rbac.Subject { return j.Subject }).Items
-	}
 	missing := lists.GroupBy(c.Missing, func(m report.Missing) rbac.Subject { return m.Subject }).Items
 	markers := lists.GroupBy(c.Markers, func(m report.MarkerProblem) rbac.Subject { return m.Subject }).Items
 	denied, missed := lists.GroupBy(c.Denied, recordOwner).Items, lists.GroupBy(c.Missed, recordOwner).Items
-	unused, unknown, tooWide := bySubject(c.Unused), bySubject(c.Unknown), bySubject(c.TooWide)
-	for _, checked := range c.Subjects {
+	unused, unknown, tooWide := c.Unused.BySubject(), c.Unknown.BySubject(), c.TooWide.BySubject()
+	hasMore := func(checked report.CheckedSubject) bool {
+		s := checked.Subject
+		return len(checked.Programs)+len(checked.Installs)+len(missing[s])+len(denied[owner{subject: s}]) > 0
+	}
+	groups := foldSubjects(c.Subjects, func(checked report.CheckedSubject) (s rbac.Subject, key lists.Key) {
+		if s = checked.Subject; !hasMore(checked) {
+			key = key.With(checked.Needed, unused[s].Like(), unknown[s].Like(), tooWide[s].Like())
+		}
+		return s, key
+	})
+	writeSubjects(v.page, groups, all, hasMore, func(checked report.CheckedSubject) {
 		s := checked.Subject
 		v.page.Heading(Name(s))
 		programLines(v.page, checked.Programs, true)
 		installLines(v.page, checked.Installs, all)
-		v.totals(checked, missing[s], unused[s], unknown[s])
+		v.totals(checked, missing[s], unused[s].Len(), unknown[s].Len())
 		v.missing(missing[s])
 		recordSection(v.page, Join("Denied in the log, but granted now"), nowGranted(denied[owner{subject: s}], missing[s]), all)
-		v.unused(unused[s])
-		v.tooWide(tooWide[s])
-		v.unknown(unknown[s])
+		v.unused(foldNamespaces(unused[s], all))
+		v.tooWide(foldNamespaces(tooWide[s], all))
+		v.unknown(foldNamespaces(unknown[s], all))
 		assumptions(v.page, c.Assumptions, s, all)
 		recordSection(v.page, Warn(missedTitle), missed[owner{subject: s}], all)
 		v.markers(markers[s])
-	}
+	})
 	if len(c.Unused)+len(c.TooWide) > 0 {
 		v.page.Break()
 		v.page.Line(0, Name("leastwise fix"), " with the same arguments writes the narrower RBAC.")
@@ -53,7 +60,7 @@ func Check(c *report.Check, all bool) *Page {
 	return v.page
 }
 
-func (v checkView) totals(checked report.CheckedSubject, missing []report.Missing, unused, unknown []report.CheckedPermission) {
+func (v checkView) totals(checked report.CheckedSubject, missing []report.Missing, unused, unknown int) {
 	certain := 0
 	for _, m := range missing {
 		if m.When == "" {
@@ -72,7 +79,7 @@ func (v checkView) totals(checked report.CheckedSubject, missing []report.Missin
 	default:
 		line = Join(Bad(Join(certain, " missing")), ", and ", conditional, " more only under a condition")
 	}
-	v.page.Line(1, line, "; granted permissions: ", checked.Needed, " needed, ", len(unused), " unused, ", len(unknown), " unknown")
+	v.page.Line(1, line, "; granted permissions: ", checked.Needed, " needed, ", unused, " unused, ", unknown, " unknown")
 }
 
 // shown returns how many of a section's items to show.
@@ -189,12 +196,11 @@ func requestsOf(e needs.Evidence) Text {
 }
 
 func nowGranted(denied []needs.Record, missing []report.Missing) []needs.Record {
-	return slices.DeleteFunc(slices.Clone(denied), func(r needs.Record) bool {
-		return slices.ContainsFunc(missing, func(m report.Missing) bool { return m.Permission() == r.Permission() })
-	})
+	stillMissing := lists.SetOf(lists.Map(missing, report.Missing.Permission))
+	return lists.Filter(denied, func(r needs.Record) bool { return !stillMissing[r.Permission()] })
 }
 
-func (v checkView) unused(unused []report.CheckedPermission) {
+func (v checkView) unused(unused []report.CheckedPermission, at places) {
 	if len(unused) == 0 {
 		return
 	}
@@ -202,12 +208,12 @@ func (v checkView) unused(unused []report.CheckedPermission) {
 	byBinding := lists.GroupBy(unused, func(j report.CheckedPermission) string { return j.Grants[0].BindingTitle() })
 	for _, binding := range byBinding.Keys {
 		first := byBinding.Items[binding][0]
-		v.page.Line(1, Binding(first.Grants[0]), Via(first.Grants[0], first.Subject), At(first.Grants[0].BindingAt))
-		v.verbTable(byBinding.Items[binding], 40)
+		v.page.Line(1, Binding(first.Grants[0]), Via(first.Grants[0], first.Subject), At(first.Grants[0].BindingAt), at.otherBindings(first.Grants[0]))
+		v.verbTable(byBinding.Items[binding], at, 40)
 	}
 }
 
-func (v checkView) unknown(unknown []report.CheckedPermission) {
+func (v checkView) unknown(unknown []report.CheckedPermission, at places) {
 	type cause struct {
 		reason string
 		at     diag.Position
@@ -219,14 +225,14 @@ func (v checkView) unknown(unknown []report.CheckedPermission) {
 	shown := v.shown(len(causes.Keys), 6)
 	for _, c := range causes.Keys[:shown] {
 		v.page.Line(1, c.reason, At(c.at))
-		v.verbTable(causes.Items[c], 4)
+		v.verbTable(causes.Items[c], at, 4)
 	}
 	v.more(1, len(causes.Keys)-shown, "reason")
 }
 
 // verbTable gives a row to the resources of one API group and scope that have the same verbs.
 // Unless all is set, the subresources that a wildcard implies are left out.
-func (v checkView) verbTable(permissions []report.CheckedPermission, most int) {
+func (v checkView) verbTable(permissions []report.CheckedPermission, at places, most int) {
 	minor := func(j report.CheckedPermission) bool { return j.Implied && j.Permission().Subresource() != "" }
 	if major := slices.DeleteFunc(slices.Clone(permissions), minor); !v.all && len(major) > 0 {
 		permissions = major
@@ -243,7 +249,7 @@ func (v checkView) verbTable(permissions []report.CheckedPermission, most int) {
 	for _, r := range rows.Keys[:shown] {
 		what := Names(lists.Map(rows.Items[r], rowObject), 0)
 		if r.scope != rbac.ClusterWide {
-			what = Join(what, " ", r.scope)
+			what = Join(what, " ", at.where(rbac.Permission{Scope: r.scope}))
 		}
 		table.Rows = append(table.Rows, []Text{Join(r.verbs), what})
 	}
@@ -251,10 +257,10 @@ func (v checkView) verbTable(permissions []report.CheckedPermission, most int) {
 	v.more(2, len(rows.Keys)-shown, "row")
 }
 
-func (v checkView) tooWide(tooWide []report.CheckedPermission) {
+func (v checkView) tooWide(tooWide []report.CheckedPermission, at places) {
 	type key struct{ object, where, limit string }
 	groups := lists.GroupBy(tooWide, func(j report.CheckedPermission) key {
-		return key{objectOf(j.Permission()), j.Permission().Where(), limitOf(j)}
+		return key{objectOf(j.Permission()), at.where(j.Permission()), limitOf(j)}
 	})
 	if len(tooWide) > 0 {
 		v.page.Heading(Warn("Wider than needed"))

@@ -12,21 +12,31 @@ import (
 	"leastwise/internal/report"
 )
 
+// mostObjects is how many roles and bindings a list has without --all.
+const mostObjects = 40
+
 // Fix shows what each subject loses and what stays, then the changes and how to apply them.
 func Fix(fix *report.Fix, all bool) *Page {
 	page := &Page{}
 	if len(fix.Changes) == 0 {
 		page.Line(0, Strong("Nothing to change."))
 	}
-	for _, subject := range fix.Subjects {
-		fixedSubject(page, fix, subject, all)
-	}
+	lost := fix.Lost.BySubject()
+	assumed := lists.GroupBy(fix.Assumptions, func(a report.Assumption) rbac.Subject { return a.Subject }).Items
+	hasMore := func(s report.FixedSubject) bool { return len(s.Missing)+len(assumed[s.Subject]) > 0 }
+	groups := foldSubjects(fix.Subjects, func(s report.FixedSubject) (_ rbac.Subject, key lists.Key) {
+		if !hasMore(s) {
+			key = likeness(s).With(lost[s.Subject].Like())
+		}
+		return s.Subject, key
+	})
+	writeSubjects(page, groups, all, hasMore, func(s report.FixedSubject) { fixedSubject(page, fix, s, lost[s.Subject], all) })
 	pathChanges(page, fix.PathChanges, all)
 	if len(fix.Changes) == 0 {
 		return page
 	}
 	page.Heading("Changes")
-	objectChanges(page, fix)
+	objectChanges(page, fix, all)
 	page.Break()
 	page.Line(0, Good("Proved"), " on the edited text, read back: it keeps all that the evidence shows or leaves possible, it grants nothing new, and the ",
 		words.Count(fix.Bystanders, "other subject has", "other subjects have"), " the same access.")
@@ -55,14 +65,26 @@ func FixBeside(fix *report.Fix) *Page {
 	return page
 }
 
-func fixedSubject(page *Page, fix *report.Fix, subject report.FixedSubject, all bool) {
+// likeness is equal for subjects that keep the same for the same reasons.
+func likeness(s report.FixedSubject) lists.Key {
+	key := lists.Key{}.With(s.Before, s.After, len(s.Needed), s.Path != nil, s.Path != nil && s.Path.Assumed)
+	for _, kept := range slices.Concat(s.Needed, s.Reserved) {
+		key = key.With(kept.Permissions.Shape(), kept.Reason, kept.Position)
+	}
+	for _, left := range s.Left {
+		key = key.With(left.Grant.BindingTitle(), left.Message)
+	}
+	return key
+}
+
+func fixedSubject(page *Page, fix *report.Fix, subject report.FixedSubject, rows report.Rows[report.Change], all bool) {
 	page.Heading(Name(subject.Subject))
-	lost := slices.DeleteFunc(slices.Clone(fix.Lost), func(c report.Change) bool { return c.Subject != subject.Subject })
+	lost, at := foldNamespaces(rows, all)
 	if len(lost) == 0 {
 		page.Line(1, "keeps its ", counted(subject.Before))
 	} else {
 		page.Line(1, "goes from ", counted(subject.Before), " to ", Strong(counted(subject.After)), ", and loses")
-		changeTables(page, 2, Good("-"), lost, "keeps", all)
+		changeTables(page, 2, Good("-"), lost, at, "keeps", all)
 	}
 	if len(fix.Only) > 0 {
 		keptList(page, "Kept, because it is needed", "for ", subject.Needed, atMost(6, all))
@@ -76,7 +98,11 @@ func fixedSubject(page *Page, fix *report.Fix, subject report.FixedSubject, all 
 		page.Break()
 		page.Line(1, Warn("Not narrowed"))
 	}
-	for _, left := range subject.Left {
+	for i, left := range subject.Left {
+		if i == mostObjects && !all {
+			page.Line(2, Dim("and "+words.Count(len(subject.Left)-i, "more binding")+"; --all lists them"))
+			break
+		}
 		page.Item(2, Binding(left.Grant), At(left.Grant.Position), ": ", left.Message)
 		if left.Remedy != "" {
 			page.Line(3, Dim(left.Remedy))
@@ -113,7 +139,8 @@ func keptList(page *Page, title, lead string, list []report.Kept, most int) {
 			page.Line(2, Dim("and "+words.Count(len(list)-most, "more reason")+"; --all lists them"))
 			return
 		}
-		page.Item(2, permissionsInBrief(kept.Permissions, atMost(3, most == 0)))
+		permissions, at := foldSet(kept.Permissions, most == 0)
+		page.Item(2, foldedInBrief(permissions, at, atMost(3, most == 0)))
 		page.Line(3, lead, kept.Reason, At(kept.Position))
 		if kept.Unlock != "" {
 			page.Line(3, Good("To narrow it:"), " ", kept.Unlock)
@@ -121,8 +148,13 @@ func keptList(page *Page, title, lead string, list []report.Kept, most int) {
 	}
 }
 
-func objectChanges(page *Page, fix *report.Fix) {
-	for _, change := range fix.Changes {
+func objectChanges(page *Page, fix *report.Fix, all bool) {
+	rendered := lists.SetOf(lists.Map(lists.Filter(fix.Files, report.ChangedFile.IsRendered), func(f report.ChangedFile) string { return f.File }))
+	for i, change := range fix.Changes {
+		if i == mostObjects && !all {
+			page.Line(1, Dim("and "+words.Count(len(fix.Changes)-i, "more change")+"; --all lists them"))
+			return
+		}
 		object := Join(change.Kind, " ", Name(change.QualifiedName()))
 		switch {
 		case change.Action == report.ActionDelete:
@@ -132,11 +164,11 @@ func objectChanges(page *Page, fix *report.Fix) {
 		case change.Action == report.ActionAdd:
 			page.Item(1, "add ", object, " with ", words.Count(len(change.Rules[0].After), "rule"))
 		case len(change.Subjects) > 0:
-			page.Item(1, "take ", Names(change.Subjects, 0), " out of ", object, At(change.Position))
+			page.Item(1, "take ", Names(change.Subjects, atMost(mostObjects, all)), " out of ", object, At(change.Position))
 		default:
 			page.Item(1, "change ", words.Count(len(change.Rules), "rule"), " of ", object, At(change.Position))
 			// The diff of a rendering does not show where to edit, so these lines do.
-			if slices.ContainsFunc(fix.Files, func(f report.ChangedFile) bool { return f.IsRendered() && f.File == change.File }) {
+			if rendered[change.File] {
 				ruleChanges(page, change.Rules)
 			}
 		}

@@ -27,12 +27,14 @@ func matrixRows(permissions []report.GrantedPermission, sources *legend) []matri
 	return lists.Map(rbac.JoinNames(rows), func(row rbac.Row) matrixRow { return matrixRow{row} })
 }
 
-func (r matrixRow) scope() string {
+func (r matrixRow) scope(at places) string {
 	switch {
 	case r.Target.URL != "":
 		return "URLs"
 	case r.Target.Scope == rbac.ClusterWide:
 		return "Cluster-wide"
+	case at.others(r.Target.Scope) > 0:
+		return "In namespaces " + at.names(r.Target.Scope)
 	default:
 		return "In namespace " + r.Target.Scope.Namespace()
 	}
@@ -43,10 +45,10 @@ func matrices(page *Page, permissions []report.GrantedPermission, sources *legen
 	rows := matrixRows(permissions, sources)
 	for len(rows) > 0 {
 		end := 1
-		for end < len(rows) && rows[end].scope() == rows[0].scope() {
+		for end < len(rows) && rows[end].Target.Area() == rows[0].Target.Area() {
 			end++
 		}
-		heading(rows[0].scope())
+		heading(rows[0].scope(sources.at))
 		if rows[0].Target.URL != "" {
 			urlTable(page, rows[:end])
 		} else {
@@ -69,6 +71,7 @@ func urlTable(page *Page, rows []matrixRow) {
 func resourceMatrix(page *Page, rows []matrixRow) {
 	table := Table{Header: []string{"RESOURCE", "get", "list", "watch", "create", "update", "patch", "delete", "del-all", "BY"}, Matrix: true}
 	var notes []Text
+	noteIndexes := map[string]int{}
 	group := ""
 	for _, row := range rows {
 		label := Name(row.Target.Resource)
@@ -84,10 +87,7 @@ func resourceMatrix(page *Page, rows []matrixRow) {
 			label = Join("  ", label)
 		}
 		if details := row.details(); details != nil {
-			note := slices.IndexFunc(notes, func(other Text) bool { return slices.Equal(other, details) })
-			if note < 0 {
-				note, notes = len(notes), append(notes, details)
-			}
+			note := lists.Intern(noteIndexes, &notes, details.String(), func() Text { return details })
 			label = Join(label, " ", Warn("("+noteMark(note)+")"))
 		}
 		cells := []Text{label}

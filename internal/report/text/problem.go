@@ -23,7 +23,7 @@ type findingGroup struct {
 
 // groupAlike takes findings of one rule and rank as alike, keeping the unused ones apart. If
 // exactly is set, they must have the same message and evidence too.
-func groupAlike(findings []*report.Finding, exactly bool) []*findingGroup {
+func groupAlike(findings []*report.ListedFinding, exactly bool) []*findingGroup {
 	type key struct {
 		rule, message, evidence string
 		severity                diag.Severity
@@ -33,22 +33,26 @@ func groupAlike(findings []*report.Finding, exactly bool) []*findingGroup {
 	index := map[key]*findingGroup{}
 	for _, f := range findings {
 		k := key{rule: f.Rule, severity: f.Severity, unused: f.Usage == needs.Unused}
+		var whole *report.Finding
 		if exactly {
-			k.message, k.evidence = f.Message, f.UsageReason+words.Permissions(f.Enough)
+			whole = f.Read()
+			k.message, k.evidence = whole.Message, whole.UsageReason+words.Permissions(whole.Enough)
 		}
 		if index[k] == nil {
-			index[k] = &findingGroup{Finding: f, usages: map[needs.Status]int{}}
+			index[k] = &findingGroup{Finding: f.Read(), usages: map[needs.Status]int{}}
 			groups = append(groups, index[k])
 		}
 		index[k].usages[f.Usage]++
-		index[k].subjects, index[k].fingerprints = append(index[k].subjects, f.Subject), append(index[k].fingerprints, f.Fingerprint)
+		if index[k].subjects = append(index[k].subjects, f.Subject); exactly {
+			index[k].fingerprints = append(index[k].fingerprints, whole.Fingerprint)
+		}
 	}
 	return groups
 }
 
 // problemInFull shows the findings of one cause, their subjects and the fix.
 func problemInFull(page *Page, problem *report.Problem, all bool) {
-	first := problem.Findings[0]
+	first := problem.Findings[0].Read()
 	title := causeText(problem.Cause)
 	if len(first.Grants) > 0 && first.Grants[0].BindingTitle() == problem.Cause && first.Grants[0].Role != first.Grants[0].Binding {
 		title = Binding(first.Grants[0])
@@ -86,8 +90,8 @@ func problemInFull(page *Page, problem *report.Problem, all bool) {
 	}
 	page.Table(1, Table{Rows: rows})
 	remedy := remedyText(first)
-	if i := slices.IndexFunc(problem.Findings, func(f *report.Finding) bool { return len(f.Enough) > 0 }); i > 0 && first.Usage != needs.Unused {
-		remedy = Join(remedy, " ", remedyText(problem.Findings[i]))
+	if i := slices.IndexFunc(problem.Findings, func(f *report.ListedFinding) bool { return f.Usage != "" && len(f.Read().Enough) > 0 }); i > 0 && first.Usage != needs.Unused {
+		remedy = Join(remedy, " ", remedyText(problem.Findings[i].Read()))
 	}
 	page.Line(1, Strong("Fix:"), " ", remedy)
 }

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -25,12 +24,13 @@ func Show(show *report.Show, all bool) *Page {
 		page.Line(0, note, ".")
 	}
 
-	permissions := show.Permissions
+	permissions, at := foldNamespaces(show.Permissions, all)
+	total := len(permissions)
 	// An anonymous user has only a part of what the one line describes.
 	if !all && show.Subject.Kind != rbac.KindGroup && !slices.Contains(show.Groups, rbac.GroupUnauthenticated) {
 		permissions = slices.DeleteFunc(slices.Clone(permissions), everyoneHas)
 	}
-	sources := &legend{}
+	sources := &legend{at: at}
 	if slices.ContainsFunc(permissions, func(h report.GrantedPermission) bool { return h.NodeEffect != "" }) {
 		nodeSections(page, permissions, sources)
 	} else {
@@ -45,8 +45,8 @@ func Show(show *report.Show, all bool) *Page {
 		page.Item(1, Grant(grant), Via(grant, show.Subject))
 	}
 	page.Break()
-	switch common := len(show.Permissions) - len(permissions); {
-	case len(show.Permissions) == 0:
+	switch common := total - len(permissions); {
+	case total == 0:
 		page.Line(0, "No permissions.")
 	case len(permissions) == 0:
 		page.Line(0, "Only the permissions that everyone has: API discovery and self-review. ", Dim("--all lists them."))
@@ -120,10 +120,11 @@ func nodeSections(page *Page, permissions []report.GrantedPermission, sources *l
 type legend struct {
 	grants  []report.Grant
 	numbers map[string]int
+	at      places
 }
 
 func (l *legend) number(grant report.Grant) int {
-	key := fmt.Sprint(grant.Authorizer, "\x00", grant.BindingTitle(), "\x00", grant.Via)
+	key := grant.Authorizer + "\x00" + grant.BindingTitle() + "\x00" + grant.Via.String()
 	if l.numbers == nil {
 		l.numbers = map[string]int{}
 	}
@@ -137,7 +138,7 @@ func (l *legend) number(grant report.Grant) int {
 func (l *legend) write(page *Page, subject rbac.Subject) {
 	var table Table
 	for i, grant := range l.grants {
-		source := Join(Binding(grant), At(grant.BindingAt), Via(grant, subject))
+		source := Join(Binding(grant), At(grant.BindingAt), Via(grant, subject), l.at.otherBindings(grant))
 		switch {
 		case grant.Authorizer == rbac.ByNode:
 			source = Join("the Node authorizer")

@@ -75,8 +75,8 @@ func compareWithLabels(t *testing.T, checked report.Check, subject report.Checke
 	if subject.Applier != want.Applier || len(subject.Programs) != len(want.Programs) {
 		t.Errorf("%s runs %d programs, and applier is %t", subject.Subject, len(subject.Programs), subject.Applier)
 	}
-	definite := subject.Needed + len(own(checked.Unused))
-	if percent := 100 * definite / max(1, definite+len(own(checked.Unknown))); percent < want.Definite {
+	definite := subject.Needed + len(own(checked.Unused.All()))
+	if percent := 100 * definite / max(1, definite+len(own(checked.Unknown.All()))); percent < want.Definite {
 		t.Errorf("%s has a definite answer for %d%%, want %d%%", subject.Subject, percent, want.Definite)
 	}
 	certain := lists.Filter(checked.Missing, func(m report.Missing) bool { return m.Subject == subject.Subject && m.When == "" })
@@ -85,7 +85,7 @@ func compareWithLabels(t *testing.T, checked report.Check, subject report.Checke
 		t.Errorf("%s is certainly denied %q", subject.Subject, denied)
 	}
 	removable := oneByOne(want.Removable...)
-	for _, p := range slices.Concat(own(checked.Unused), own(checked.TooWide)) {
+	for _, p := range slices.Concat(own(checked.Unused.All()), own(checked.TooWide.All())) {
 		text := spell(p.Permission())
 		if len(p.Keep) > 0 {
 			text += ", but for " + strings.Join(lists.Map(p.Keep, func(kept rbac.Permission) string {

@@ -128,10 +128,10 @@ func TestLibraryCallsNeedTheirWholeRoles(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			out, status := leastwise(t, "", "check", "-f", filepath.Join(faults, "libraries", name, "rbac.yaml"), "--needs", file, "--subject", "sa:shop/app", "-o", "json")
 			checked := decode[report.Check](t, out)
-			confined := slices.DeleteFunc(checked.TooWide, func(p report.CheckedPermission) bool {
+			confined := slices.DeleteFunc(checked.TooWide.All(), func(p report.CheckedPermission) bool {
 				return slices.ContainsFunc(p.Keep, func(kept rbac.Permission) bool { return kept.Scope == p.Permission().Scope })
 			})
-			for _, p := range slices.Concat(checked.Unused, confined) {
+			for _, p := range slices.Concat(checked.Unused.All(), confined) {
 				t.Errorf("%s is unused or too wide", p.Permission())
 			}
 			if status != 0 {
