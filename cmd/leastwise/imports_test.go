@@ -15,7 +15,7 @@ var layers = [][]string{
 	{"rbac"},
 	{"diag"},
 	{"textfile", "embedded", "test"},
-	{"snapshot"},
+	{"snapshot", "denial"},
 	{"load", "access"},
 	{"live", "reach", "needs"},
 	{"risk", "fix"},

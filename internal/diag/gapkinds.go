@@ -16,6 +16,7 @@ const (
 	AreaPaths   Area = "Escalation paths"
 	AreaApplied Area = "Applied manifests"
 	AreaLog     Area = "Audit logs"
+	AreaDenials Area = "Forbidden messages"
 )
 
 // GapDescription is one row of the table of kinds.
@@ -40,4 +41,4 @@ func (k GapKind) Description() GapDescription {
 }
 
 // GapKinds is the table of kinds. docs/reference/gaps.md is generated from it.
-var GapKinds = slices.Concat(manifestGaps, clusterGaps, pathGaps, sourceGaps, appliedGaps, logGaps)
+var GapKinds = slices.Concat(manifestGaps, clusterGaps, pathGaps, sourceGaps, appliedGaps, logGaps, denialGaps)
