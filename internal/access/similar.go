@@ -7,18 +7,20 @@ import (
 	"strings"
 
 	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
 )
 
 // SimilarGrant is a grant that would allow a request if one thing were different.
 type SimilarGrant struct {
-	// Kind is what differs: missing-role, namespace, name, spelling, api-group, subresource, verb or account.
+	// Kind is what differs: missing-role, aggregation, namespace, name, spelling, api-group, subject, account,
+	// subresource or verb.
 	Kind    string
 	Message string
-	// Grant has no Rule for a binding to a missing role.
+	// Grant has no Rule for a binding to a missing role, or if the rule is gone.
 	Grant Grant
 }
 
-var differenceOrder = []string{"missing-role", "namespace", "name", "spelling", "api-group", "account", "subresource", "verb"}
+var differenceOrder = []string{"missing-role", "aggregation", "namespace", "name", "spelling", "api-group", "subject", "account", "subresource", "verb"}
 
 // SimilarGrants explains a refusal, likeliest mistakes first.
 func (a *Authorizer) SimilarGrants(user rbac.User, request rbac.Request) []SimilarGrant {
@@ -29,16 +31,27 @@ func (a *Authorizer) SimilarGrants(user rbac.User, request rbac.Request) []Simil
 		if attachment.Role == nil && inScope {
 			similar = append(similar, SimilarGrant{"missing-role", a.missingRole(attachment), attachment.Grant(nil)})
 		}
+		if attachment.Role != nil && inScope {
+			similar = append(similar, overwrittenGrants(attachment, request)...)
+		}
 		for i := range attachment.rules() {
 			grant := attachment.Grant(&attachment.Role.Rules[i])
 			if !inScope && grant.Rule.Allows(request) {
-				similar = append(similar, SimilarGrant{"namespace", a.wrongScope(scope, request), grant})
+				message := a.wrongScope(scope, request)
+				if grant.Bound.IgnoredNamespace != "" && grant.Bound.IgnoredNamespace != scope {
+					message += "; " + ignoredNamespace(grant.Bound)
+				}
+				similar = append(similar, SimilarGrant{"namespace", message, grant})
 			} else if kind, message := singleDifference(&grant.Rule.Rule, request); inScope && kind != "" {
 				similar = append(similar, SimilarGrant{kind, message, grant})
 			}
 		}
 	}
-	similar = append(similar, a.sameNameGrants(user, request)...)
+	likely, others := a.misboundGrants(user, request)
+	similar = append(similar, likely...)
+	if len(similar) == 0 {
+		return others
+	}
 	slices.SortStableFunc(similar, func(x, y SimilarGrant) int {
 		return cmp.Compare(slices.Index(differenceOrder, x.Kind), slices.Index(differenceOrder, y.Kind))
 	})
@@ -101,21 +114,20 @@ func singleDifference(rule *rbac.Rule, request rbac.Request) (kind, message stri
 	return kind, message
 }
 
-// sameNameGrants finds bindings that would allow the request but name the account in a namespace
-// where nothing defines it, as when an install is put in another namespace than it was written for.
-func (a *Authorizer) sameNameGrants(user rbac.User, request rbac.Request) []SimilarGrant {
-	account := rbac.FromUsername(user.Name)
-	if account.Kind != rbac.KindServiceAccount {
-		return nil
-	}
+// overwrittenGrants finds the rules that would allow the request, but that aggregation replaces.
+func overwrittenGrants(attachment Attachment, request rbac.Request) []SimilarGrant {
 	var similar []SimilarGrant
-	for _, other := range a.Members(rbac.GroupServiceAccounts) {
-		if other.Name != account.Name || other == account || a.Snapshot.ServiceAccount(other) != nil {
-			continue
+	for _, role := range append([]*snapshot.Role{attachment.Role}, attachment.Role.Sources...) {
+		i := slices.IndexFunc(role.Written, func(rule snapshot.Rule) bool { return rule.Allows(request) })
+		if len(role.Aggregation) > 0 && i >= 0 && (request.URL == "" || attachment.Binding.Namespace == "") {
+			message := fmt.Sprintf("%s has this rule, but its aggregationRule overwrites its rules; move the rule to a ClusterRole that it selects", role.Title())
+			similar = append(similar, SimilarGrant{"aggregation", message, attachment.Grant(&role.Written[i])})
 		}
-		for _, grant := range a.Authorize(rbac.User{Name: other.Username()}, request).Grants {
-			similar = append(similar, SimilarGrant{"account", fmt.Sprintf("granted to %s, which is a different service account", other), grant})
-		}
+	}
+	// A cluster no longer has the rules that were overwritten.
+	if role := attachment.Role; len(similar) == 0 && role.Live && !role.BuiltIn && len(role.Aggregation) > 0 {
+		message := role.Title() + " has an aggregationRule, which overwrites any rules in its manifest, and no ClusterRole that it selects has this rule"
+		similar = append(similar, SimilarGrant{"aggregation", message, attachment.Grant(nil)})
 	}
 	return similar
 }
@@ -136,6 +148,16 @@ func (a *Authorizer) Notes(user rbac.User, request rbac.Request, decision Decisi
 			notes = append(notes, "this is allowed only with the field selector metadata.name="+request.Name)
 		case request.Naming() == rbac.NamedByApply:
 			notes = append(notes, "a normal create request has no object name and is denied; this is allowed only for an apply or update that creates the object")
+		}
+	}
+	for _, grant := range decision.Grants {
+		if grant.Bound == nil || grant.Bound.IgnoredNamespace == "" {
+			continue
+		}
+		// The namespace may have been meant to choose the members, or the scope.
+		if grant.Bound.Subject.IsEveryone() || grant.Bound.IgnoredNamespace != request.Namespace {
+			notes = append(notes, "in "+grant.Binding.Title()+", "+ignoredNamespace(grant.Bound))
+			break
 		}
 	}
 	if streams := []string{"pods/exec", "pods/attach", "pods/portforward"}; !decision.Allowed && request.Verb == "create" && slices.Contains(streams, request.Resource) {

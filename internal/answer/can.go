@@ -72,9 +72,13 @@ func newCan(a *access.Authorizer, subject rbac.Subject, user rbac.User, request 
 		SimilarGrants: []report.SimilarGrant{}, Notes: lists.NonNil(a.Notes(user, request, decision)),
 	}
 	if !can.Allowed {
-		can.SimilarGrants = lists.Map(a.SimilarGrants(user, request), func(similar access.SimilarGrant) report.SimilarGrant {
-			return report.SimilarGrant{Kind: similar.Kind, Message: similar.Message, Grant: newGrant(similar.Grant)}
-		})
+		can.SimilarGrants = newSimilarGrants(a.SimilarGrants(user, request))
 	}
 	return can
+}
+
+func newSimilarGrants(similar []access.SimilarGrant) []report.SimilarGrant {
+	return lists.Map(similar, func(s access.SimilarGrant) report.SimilarGrant {
+		return report.SimilarGrant{Kind: s.Kind, Message: s.Message, Grant: newGrant(s.Grant)}
+	})
 }

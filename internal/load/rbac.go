@@ -119,7 +119,11 @@ func (d *decoder) binding(o object) {
 		d.refusePlaceholder(o, v.Get("name"))
 		d.refusePlaceholder(o, v.Get("namespace"))
 		if subject := boundSubject(v.Get("kind").Text(), v); subject.Name != "" {
-			binding.Subjects = append(binding.Subjects, snapshot.BoundSubject{Subject: subject, Position: d.at(v)})
+			bound := snapshot.BoundSubject{Subject: subject, Position: d.at(v)}
+			if subject.Kind != rbac.KindServiceAccount {
+				bound.IgnoredNamespace = v.Get("namespace").Text()
+			}
+			binding.Subjects = append(binding.Subjects, bound)
 		}
 	}
 	d.Bindings = append(d.Bindings, binding)

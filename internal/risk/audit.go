@@ -137,7 +137,7 @@ func (a *auditor) checkRoles() []*Finding {
 	var findings []*Finding
 	for _, role := range a.snapshot.Roles {
 		dead := a.checkDeadRules(role, bindings[role])
-		findings = appendFound(findings, dead)
+		findings = appendFound(appendFound(findings, dead), a.checkCrossedGroups(role, bindings[role]))
 		if dead == nil {
 			findings = append(findings, a.checkDeadBindings(role, bindings[role])...)
 		}

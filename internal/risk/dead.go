@@ -40,13 +40,23 @@ func (a *auditor) checkDeadRules(role *snapshot.Role, bindings []*snapshot.Bindi
 	if len(finding.Details) == 0 {
 		return nil
 	}
-	first := finding.Details[0]
-	finding.Cause, finding.Position, finding.Message = role.Title(), cmp.Or(first.Position, role.Position), first.Message
+	finding.summarise(role)
 	finding.Permissions = rbac.NewSet(dead...)
-	if more := len(finding.Details) - 1; more > 0 {
-		finding.Message += fmt.Sprintf(" (and %d more)", more)
-	}
 	return new(finding)
+}
+
+// summarise makes the first of the details stand for a finding about a role.
+func (f *Finding) summarise(role *snapshot.Role) {
+	first := f.Details[0]
+	f.Cause, f.Position, f.Message = role.Title(), cmp.Or(first.Position, role.Position), first.Message
+	if more := len(f.Details) - 1; more > 0 {
+		f.Message += fmt.Sprintf(" (and %d more)", more)
+	}
+}
+
+// IsDeadConfiguration reports whether the finding is about something that grants nothing.
+func (f *Finding) IsDeadConfiguration() bool {
+	return slices.Contains([]string{missingRole, missingSubject, deadBinding, deadRule, crossedGroups}, f.Rule.ID)
 }
 
 func (a *auditor) faultsOf(role *snapshot.Role, rule *snapshot.Rule, namespacedOnly bool) []string {

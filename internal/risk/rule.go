@@ -116,6 +116,7 @@ const (
 	missingSubject        = "missing-subject"
 	deadBinding           = "dead-binding"
 	deadRule              = "dead-rule"
+	crossedGroups         = "crossed-groups"
 )
 
 func ruleFor(id string) *Rule {

@@ -648,3 +648,12 @@
     The API server accepts such a rule without an error. Either the program is missing a permission that
     it needs, or the rule is unnecessary and misleads reviewers.
   remedy: If the permission is needed, correct the rule. Otherwise, delete the rule.
+
+- id: crossed-groups
+  title: Has a rule that a namespace admin cannot write
+  severity: low
+  why: >-
+    A rule grants each of its resources in each of its API groups, also where no such resource exists. Nobody
+    but a cluster-admin has those permissions, so the API server refuses the Role to a namespace admin with
+    "attempting to grant RBAC permissions not currently held".
+  remedy: Write one rule for each API group.

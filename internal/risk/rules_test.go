@@ -324,6 +324,13 @@ var ruleCases = map[string][]ruleCase{
 		{silent, "by a ClusterRoleBinding", builtIn("system:auth-delegator", actor, "")},
 		{silent, "some of it is namespaced", builtIn("view", actor, "app")},
 	},
+	"crossed-groups": {
+		{diag.Low, "two groups, each with its own resources", rbacObject("Role", "r", "app", `rules: [{apiGroups: ["", apps], resources: [pods, deployments], verbs: [get]}]`)},
+		{silent, "a ClusterRole", rbacObject("ClusterRole", "r", "", `rules: [{apiGroups: ["", apps], resources: [pods, deployments], verbs: [get]}]`)},
+		{silent, "admin has both pairs", rbacObject("Role", "r", "app", `rules: [{apiGroups: [extensions, apps], resources: [deployments], verbs: [get]}]`)},
+		{silent, "admin could not write it anyway", rbacObject("Role", "r", "app", `rules: [{apiGroups: ["", apps], resources: [resourcequotas, deployments], verbs: [update]}]`)},
+		{silent, "an unknown group may have the resource", rbacObject("Role", "r", "app", `rules: [{apiGroups: ["", example.com], resources: [pods], verbs: [get]}]`)},
+	},
 	"dead-rule": {
 		{diag.Low, "pods/*", role("r", "app", "get pods/*")},
 		{silent, "a sound role", role("r", "app", "get pods/log")},

@@ -120,6 +120,8 @@ type RoleRef struct {
 type BoundSubject struct {
 	Subject  rbac.Subject
 	Position diag.Position
+	// IgnoredNamespace is the namespace field of a User or a Group, which has no effect.
+	IgnoredNamespace string `json:",omitempty"`
 	// Default marks a subject that Kubernetes' own version of the binding has. New sets it.
 	Default bool
 }

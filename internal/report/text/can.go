@@ -30,7 +30,10 @@ func Can(can *report.Can, all bool) *Page {
 		page.Item(1, Warn(limit.Admission), ": ", limit.Message)
 	}
 	serverAnswer(page, can.Server)
-	similarGrants(page, can, all)
+	if len(can.SimilarGrants) > 0 {
+		page.Heading("Grants that almost allow this request")
+	}
+	similarGrants(page, can.SimilarGrants, can.Subject, atMost(6, all))
 	for _, note := range can.Notes {
 		page.Break()
 		page.Line(0, Warn("Note:"), " ", note, ".")
@@ -42,18 +45,15 @@ func Can(can *report.Can, all bool) *Page {
 	return page
 }
 
-func similarGrants(page *Page, can *report.Can, all bool) {
-	const closest = 6
-	if len(can.SimilarGrants) > 0 {
-		page.Heading("Grants that almost allow this request")
-	}
-	for i, similar := range can.SimilarGrants {
-		if i == closest && !all {
-			page.Line(1, Dim(words.Count(len(can.SimilarGrants)-i, "more grant")+"; --all lists them"))
+// similarGrants shows all of them for a limit of 0.
+func similarGrants(page *Page, grants []report.SimilarGrant, subject rbac.Subject, limit int) {
+	for i, similar := range grants {
+		if i == limit && limit > 0 {
+			page.Line(1, Dim(words.Count(len(grants)-i, "more grant")+"; --all lists them"))
 			break
 		}
 		page.Item(1, similar.Message)
-		page.Line(2, Grant(similar.Grant), Via(similar.Grant, can.Subject))
+		page.Line(2, Grant(similar.Grant), Via(similar.Grant, subject))
 	}
 }
 

@@ -73,9 +73,9 @@ func bindingFields(binding *snapshot.Binding) fields {
 		case rbac.KindServiceAccount:
 			subjects = append(subjects, fields{"kind": "ServiceAccount", "namespace": subject.Namespace, "name": subject.Name})
 		case rbac.KindGroup:
-			subjects = append(subjects, fields{"kind": "Group", "name": subject.Name})
+			subjects = append(subjects, fields{"kind": "Group", "name": subject.Name}.with("namespace", bound.IgnoredNamespace))
 		default:
-			subjects = append(subjects, fields{"kind": "User", "name": subject.Username()})
+			subjects = append(subjects, fields{"kind": "User", "name": subject.Username()}.with("namespace", bound.IgnoredNamespace))
 		}
 	}
 	return fields{"roleRef": binding.RoleRef}.with("subjects", subjects)
