@@ -35,6 +35,7 @@ func commandLines(t *testing.T, names []string) [][]string {
 		{"show", "user:" + names[2], "--group", names[1], "--group", names[5], "--group", names[7], input},
 		{"show", "sa:ops/admin", input, "--all"},
 		{"can", "user:" + names[5], "get", "secrets", names[2], "--group", names[1], input},
+		{"why", install.Denials, input, "--all"},
 		{"who-can", "create", "serviceaccounts/token", input, "--all"},
 		{"who-can", "list", "nodes", "--indirect", input},
 		{"paths", input},

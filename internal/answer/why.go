@@ -127,7 +127,7 @@ func (e *explainer) explainDenial(d *denial.Denial) report.DeniedRequest {
 	e.noteDenied(user, request)
 	explained.Reason = e.reason(subject)
 	explained.SimilarGrants = newSimilarGrants(e.in.SimilarGrants(user, request))
-	explained.Notes = slices.Concat(explained.Notes, e.in.Notes(user, request, decision), e.notesOnSubject(subject, d), e.notesOnResource(request))
+	explained.Notes = append(explained.Notes, slices.Concat(e.in.Notes(user, request, decision), e.notesOnSubject(subject, d), e.notesOnResource(request))...)
 	switch {
 	case d.User == "":
 	case request.Permission().HasWildcard():

@@ -69,6 +69,9 @@ func whySummary(page *Page, why *report.Why, denied, allowed int) {
 		line = Join(line, " ", part)
 	}
 	page.Line(0, line)
+	if opened := len(why.PathsOpened); opened > 0 {
+		page.Line(0, Bad("With the grant below, "+words.Count(opened, "more subject")+" can become cluster-admin."))
+	}
 	if denied == 0 && allowed > 0 {
 		page.Line(0, Dim("If the message still appears, the cluster's RBAC differs from this input, or another authorizer denies it."))
 	}

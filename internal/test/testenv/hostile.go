@@ -37,7 +37,8 @@ func HarmlessNames() []string {
 type Install struct {
 	// Manifests has, for each name, a user with a path to cluster-admin, a group, and a dead rule.
 	// Before lacks those roles and bindings. AuditLog shows the first user being allowed and denied.
-	Manifests, Before, AuditLog string
+	// Denials has a "Forbidden" message for each user.
+	Manifests, Before, AuditLog, Denials string
 }
 
 const (
@@ -57,6 +58,10 @@ const (
 {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": NAME, "namespace": "ops"},
  "spec": {"serviceAccountName": "admin", "containers": [{"name": "main", "image": NAME}]}}
 `
+	denialForName = `secrets %[1]q is forbidden: User %[2]q cannot patch resource "secrets" in API group "" in the namespace "ops"
+roles.rbac.authorization.k8s.io %[1]q is forbidden: user %[1]q (groups=[%[1]q]) is attempting to grant RBAC permissions not currently held:
+{APIGroups:[""], Resources:["configmaps"], ResourceNames:[%[1]q], Verbs:["get"]}
+`
 	eventForName = `{"kind": "Event", "apiVersion": "audit.k8s.io/v1", "level": "Metadata", "auditID": "%[3]s-%[4]d", "stage": "ResponseComplete", ` +
 		`"requestURI": "/api/v1/namespaces/ops/%[3]s/x", "verb": "get", "user": {"username": %[1]s, "groups": ["system:authenticated"]}, ` +
 		`"objectRef": {"resource": "%[3]s", "namespace": "ops", "name": %[2]s, "apiVersion": "v1"}, "responseStatus": {"code": %[5]d}, ` +
@@ -71,15 +76,17 @@ func WriteInstall(t testing.TB, names []string) Install {
 		return strings.NewReplacer("\u009b", `\u009b`, "\u202e", `\u202e`, "\x7f", `\u007f`).Replace(string(quoted))
 	}
 	manifests, log := installStart, fmt.Sprintf(eventForName, quote(names[0]), quote(names[0]), "secrets", 0, 200, "allow")
+	denials := ""
 	for i, name := range names {
 		// A slash has a meaning in a resource, and a colon in a verb.
 		word := strings.NewReplacer("/", "", ":", "").Replace(name)
 		manifests += strings.NewReplacer("NAME", quote(name), "PATH", quote("/"+name), "WORD", quote(word)).Replace(installForName)
 		log += fmt.Sprintf(eventForName, quote(names[0]), quote(name), "configmaps", i, 403, "forbid")
+		denials += fmt.Sprintf(denialForName, name, strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(name))
 	}
 	dir := t.TempDir()
-	install := Install{filepath.Join(dir, "the [install] #1.json"), filepath.Join(dir, "before.json"), filepath.Join(dir, "audit.log")}
-	for path, content := range map[string]string{install.Manifests: manifests, install.Before: installStart, install.AuditLog: log} {
+	install := Install{filepath.Join(dir, "the [install] #1.json"), filepath.Join(dir, "before.json"), filepath.Join(dir, "audit.log"), filepath.Join(dir, "pod.log")}
+	for path, content := range map[string]string{install.Manifests: manifests, install.Before: installStart, install.AuditLog: log, install.Denials: denials} {
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
