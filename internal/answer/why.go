@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"leastwise/internal/access"
 	"leastwise/internal/denial"
@@ -36,14 +37,14 @@ type explainer struct {
 	// wanted is what to grant, to the subjects in order.
 	wanted   map[rbac.Subject][]rbac.Permission
 	subjects []rbac.Subject
-	// certain is set once something is denied whatever the unread input holds, and uncertain once it is not.
+	// certain is set by a denial that no unread input could change, and uncertain by any other.
 	certain, uncertain bool
 }
 
 // Why explains each denial under the input, and finds the smallest grant and its risks.
 func Why(ctx context.Context, in *Input, q WhyQuestion) (*report.Why, error) {
 	why := &report.Why{
-		Header: newHeader(in.Snapshot, q.Log.Gaps...), Model: newModel(in.Authorizer), Refusals: lists.Map(q.Log.Refusals, newRefusal),
+		Header: newHeader(in.Snapshot), Model: newModel(in.Authorizer), Refusals: lists.Map(q.Log.Refusals, newRefusal),
 		Requests: []report.DeniedRequest{}, Escalations: []report.Escalation{}, Findings: []report.Finding{}, PathsOpened: []report.Path{},
 	}
 	e := &explainer{WhyQuestion: q, in: in, why: why, groups: map[rbac.Subject][]string{}, wanted: map[rbac.Subject][]rbac.Permission{}}
@@ -67,6 +68,7 @@ func Why(ctx context.Context, in *Input, q WhyQuestion) (*report.Why, error) {
 	if err := e.weighRoles(ctx); err != nil {
 		return nil, err
 	}
+	why.Gaps = diag.SortGaps(slices.Concat(why.Gaps, q.Log.Gaps))
 	why.Outcome.Act = e.certain || e.uncertain || len(why.Refusals) > 0
 	why.Outcome.Incomplete = !e.certain && len(why.Refusals) == 0 && (e.uncertain || len(q.Log.Gaps) > 0)
 	return why, nil
@@ -99,8 +101,7 @@ func (e *explainer) user(subject rbac.Subject) rbac.User { return subject.User(e
 
 // noteDenied records how sure a "no" is.
 func (e *explainer) noteDenied(user rbac.User, request rbac.Request) {
-	gaps := lists.Filter(e.why.Gaps, func(gap diag.Gap) bool { return gap.Kind.Description().Area != diag.AreaDenials })
-	hidden := access.DependenciesOf(user, request).HiddenBy(gaps)
+	hidden := access.DependenciesOf(user, request).HiddenBy(e.why.Gaps)
 	e.certain, e.uncertain = e.certain || !hidden, e.uncertain || hidden
 }
 
@@ -163,7 +164,9 @@ func (e *explainer) notesOnSubject(subject rbac.Subject, d *denial.Denial) []str
 	case d.User == rbac.UserAnonymous:
 		notes = append(notes, "the request had no credentials; give the client credentials, because a grant to system:anonymous is for anyone who reaches the server")
 	case subject.Kind == rbac.KindUser && len(e.groups[subject]) == 0:
-		notes = append(notes, "the message does not name the user's groups; if the user is in a group, give it with --group")
+		if groups := e.groupsThatMay(d.Request); len(groups) > 0 {
+			notes = append(notes, fmt.Sprintf("%s has this permission; the message does not name the user's groups, so give them with --group", groups[0]))
+		}
 	case subject.Kind == rbac.KindNode && !e.in.Server.NoNodeAuthorizer:
 		notes = append(notes, "the Node authorizer gives a kubelet what its own pods use, so check the node's name and its pods before you grant more")
 	case subject.Name == snapshot.DefaultAccount:
@@ -173,6 +176,13 @@ func (e *explainer) notesOnSubject(subject rbac.Subject, d *denial.Denial) []str
 		notes = append(notes, "a kubelet denied this request; for logs and exec, the user in the message is the API server's own client")
 	}
 	return notes
+}
+
+// groupsThatMay leaves out Kubernetes' own groups, into which no identity provider puts a user.
+func (e *explainer) groupsThatMay(request rbac.Request) []rbac.Subject {
+	return lists.Filter(e.in.Subjects(), func(s rbac.Subject) bool {
+		return s.Kind == rbac.KindGroup && !strings.HasPrefix(s.Name, "system:") && e.in.Allowed(s.User(), request)
+	})
 }
 
 // notesOnResource tells of requests that find nothing, even if they are allowed.

@@ -170,7 +170,7 @@ func testGrants(t *testing.T, cluster *testcluster.Cluster) {
 		{"cluster-binder", "cluster-writers", "POST", rbacAPI + "clusterrolebindings" + dryRun, binding},
 	}
 	admin, log := session{t, cluster.AdminKubeconfig}, logOf(t, cluster, denied)
-	admin.run("why "+log).want(1, fmt.Sprintf("%d requests are still denied", len(denied)), "the server did not find ClusterRole gone")
+	admin.run("why --all "+log).want(1, fmt.Sprintf("%d requests are still denied", len(denied)), "the server did not find ClusterRole gone")
 	cluster.Apply(t, admin.run("why -o yaml "+log).want(1).out)
 	for _, a := range denied {
 		cluster.Eventually(t, func() error {

@@ -152,9 +152,7 @@ func smallestGrant(page *Page, why *report.Why, all bool) {
 		return
 	}
 	page.Heading("The smallest grant ", Dim("(-o yaml prints only this)"))
-	firstOf(page, why.Roles, "role", all, func(role report.NewRole) {
-		page.Code(1, "yaml", strings.TrimPrefix(rolesAsYAML(role), firstSeparator(why.Roles, role)))
-	})
+	firstOf(page, why.Roles, "role", all, func(role report.NewRole) { page.Code(1, "yaml", rolesAsYAML(role)) })
 	if slices.ContainsFunc(why.Requests, isForOneObject) {
 		page.Break()
 		page.Line(1, Dim("Rules with resourceNames are only for the objects in the messages. If their names change, add --any-name."))
@@ -173,13 +171,6 @@ func smallestGrant(page *Page, why *report.Why, all bool) {
 	}
 	firstOf(page, findings, "finding", all, func(f report.Finding) { page.Item(1, newRisk(f)) })
 	pathChanges(page, report.PathChanges{PathsOpened: why.PathsOpened}, all)
-}
-
-func firstSeparator(roles []report.NewRole, role report.NewRole) string {
-	if roles[0].Name == role.Name {
-		return "---\n"
-	}
-	return ""
 }
 
 func isForOneObject(r report.DeniedRequest) bool {
