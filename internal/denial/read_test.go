@@ -216,6 +216,7 @@ func TestOtherTexts(t *testing.T) {
 		`pods web is forbidden: User dana cannot get resource pods/log in API group in the namespace shop.`: "dana: get pods/log named web in shop",
 		"User \"Dana\n  Lee\" cannot get path \"/\"":                                                        "Dana Lee: get /",
 		"│ User \"system:serviceacc   │\n│ ount:a:b\" cannot get path \"/\" │":                              "system:serviceaccount:a:b: get /",
+		"User \"system:serviceacc    \nount:a:b\" cannot get path \"/\"":                                    "system:serviceaccount:a:b: get /",
 		"secret \"hunter2\"\n" + listPods:                                                                   "system:serviceaccount:shop:app: list pods in shop",
 
 		"Role/shop/web dry-run failed (Forbidden): " + role:                                   asDana + "roles shop/web" + rule,

@@ -94,10 +94,9 @@ func (c *cursor) quoted() (string, bool) {
 		case r == '"' && isEscaped && ahead.at-at == 1:
 			// The string that holds the message ends here.
 			r = end
-		case r == wrap, r == fold && !mayHaveSpaces(text):
+		case r == wrap, r == fold:
+			text = joinedAt(text, r)
 			continue
-		case r == fold:
-			r = ' '
 		case r == '\\':
 			r = ahead.unescape(len(c.escapings))
 		case r != end && strings.ContainsRune(closing, r):
@@ -110,6 +109,18 @@ func (c *cursor) quoted() (string, bool) {
 		text = append(text, r)
 	}
 	return "", false
+}
+
+// joinedAt returns the start of a name as it is to go on after a line break. A terminal may pad the line.
+func joinedAt(start []rune, lineBreak rune) []rune {
+	unpadded := start
+	for len(unpadded) > 0 && unpadded[len(unpadded)-1] == ' ' {
+		unpadded = unpadded[:len(unpadded)-1]
+	}
+	if mayHaveSpaces(unpadded) && (lineBreak == fold || len(start) == len(unpadded)+1) {
+		return append(unpadded, ' ')
+	}
+	return unpadded
 }
 
 // mayHaveSpaces reports whether a name starts as a person's does. In any other, a line break is no space.
