@@ -50,7 +50,8 @@ func (a *Authorizer) SimilarGrants(user rbac.User, request rbac.Request) []Simil
 	likely, others := a.misboundGrants(user, request)
 	similar = append(similar, likely...)
 	if len(similar) == 0 {
-		return others
+		// These are weak signs, which would hide a strong one.
+		return append(a.maybeOverwritten(user, request), others...)
 	}
 	slices.SortStableFunc(similar, func(x, y SimilarGrant) int {
 		return cmp.Compare(slices.Index(differenceOrder, x.Kind), slices.Index(differenceOrder, y.Kind))
@@ -124,10 +125,17 @@ func overwrittenGrants(attachment Attachment, request rbac.Request) []SimilarGra
 			similar = append(similar, SimilarGrant{"aggregation", message, attachment.Grant(&role.Written[i])})
 		}
 	}
-	// A cluster no longer has the rules that were overwritten.
-	if role := attachment.Role; len(similar) == 0 && role.Live && !role.BuiltIn && len(role.Aggregation) > 0 {
-		message := role.Title() + " has an aggregationRule, which overwrites any rules in its manifest, and no ClusterRole that it selects has this rule"
-		similar = append(similar, SimilarGrant{"aggregation", message, attachment.Grant(nil)})
+	return similar
+}
+
+// maybeOverwritten is for a cluster, which no longer has the rules that aggregation replaced.
+func (a *Authorizer) maybeOverwritten(user rbac.User, request rbac.Request) []SimilarGrant {
+	var similar []SimilarGrant
+	for _, attachment := range a.AttachmentsIn(user, request.Namespace) {
+		if role := attachment.Role; role != nil && role.Live && !role.BuiltIn && len(role.Aggregation) > 0 {
+			message := role.Title() + " has an aggregationRule, which overwrites any rules in its manifest, and no ClusterRole that it selects has this rule"
+			similar = append(similar, SimilarGrant{"aggregation", message, attachment.Grant(nil)})
+		}
 	}
 	return similar
 }

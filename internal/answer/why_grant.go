@@ -117,7 +117,7 @@ func (e *explainer) weighRoles(ctx context.Context) error {
 	}
 	for _, f := range after.Findings {
 		if f.Severity > had[key{f.Rule, f.Subject, f.Cause}] && !f.IsDeadConfiguration() {
-			e.why.Findings = append(e.why.Findings, newFinding(f))
+			e.why.Findings = append(e.why.Findings, *newFinding(f))
 		}
 	}
 	e.why.PathsOpened = lists.Map(reach.PathsOnlyIn(graphAfter, graphBefore), newPath)

@@ -77,6 +77,17 @@ kind: ClusterRoleBinding
 metadata: {name: dangling}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gone}
 subjects: [{kind: User, name: dangling}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: combined}
+aggregationRule: {clusterRoleSelectors: [{matchLabels: {part: "yes"}}]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: combined}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: combined}
+subjects: [{kind: User, name: overwritten}]
 `
 )
 
@@ -133,6 +144,7 @@ func TestWhyOnARealServer(t *testing.T) {
 	cluster := testcluster.Start(t, testcluster.Options{})
 	cluster.Apply(t, whyObject)
 	liveLab{Cluster: cluster}.await(t, 0, session{t, cluster.UserKubeconfig(t, "probe", "cluster-writers")}, "can me create clusterroles")
+	session{t, cluster.AdminKubeconfig}.run("can user:overwritten list pods -A").want(1, "ClusterRole combined has an aggregationRule")
 	t.Run("the grant makes each request succeed", func(t *testing.T) { testGrants(t, cluster) })
 	t.Run("no grant helps against admission", func(t *testing.T) { testRefusals(t, cluster) })
 }

@@ -18,13 +18,12 @@ func (c *cursor) peek() rune {
 	return ahead.next()
 }
 
-// skipSpace reports whether there was any.
-func (c *cursor) skipSpace() bool {
+func (c *cursor) skipSpace() {
 	start := c.at
 	for at := start; ; at = c.at {
 		if !isSpace(c.next()) || at-start > longestName {
 			c.at = at
-			return at > start
+			return
 		}
 	}
 }
@@ -214,7 +213,7 @@ func (c *cursor) lastValue(fits func(rune) bool) (string, bool) {
 		// No phrase follows that shows the quote to be this name's. If the message is cut off, it is other text's.
 		isOdd := strings.ContainsFunc(text, func(r rune) bool { return !fits(r) })
 		mayBeCut := bytes.ContainsAny(c.text[start:c.at], "\r\n") || isLetter(c.peek()) || unicode.IsDigit(c.peek())
-		return text, !(isOdd && mayBeCut) && !strings.Contains(text, "...")
+		return text, (!isOdd || !mayBeCut) && !strings.Contains(text, "...")
 	}
 	c.skipSpace()
 	text := c.token(fits, false)

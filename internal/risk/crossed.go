@@ -46,7 +46,7 @@ func (a *auditor) checkCrossedGroups(role *snapshot.Role, bindings []*snapshot.B
 		return nil
 	}
 	finding.summarise(role)
-	finding.Permissions = rbac.NewSet(all...).Slice()
+	finding.Permissions = rbac.NewSet(all...)
 	return finding
 }
 

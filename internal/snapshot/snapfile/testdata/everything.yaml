@@ -63,7 +63,7 @@ kind: ClusterRoleBinding
 metadata: {name: monitoring}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: monitoring}
 subjects:
-- {kind: Group, name: ops}
+- {kind: Group, name: ops, namespace: ignored}
 - {kind: User, name: "system:node:n1"}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
