@@ -25,12 +25,14 @@ type builder struct {
 
 	matches           map[matchKey][]match
 	groupCapabilities map[vertex][]ownCapability
-	adminRoles        map[*snapshot.Role]*snapshot.Rule
-	admission         admission
-	pods              podIndex
-	held              map[rbac.Subject][]heldAbility
-	customs           *customIndex
-	tokenDrivers      tokenDrivers
+	// impersonators holds the range of edges that were added for an identity that alone may impersonate.
+	impersonators map[rbac.Subject][2]int
+	adminRoles    map[*snapshot.Role]*snapshot.Rule
+	admission     admission
+	pods          podIndex
+	held          map[rbac.Subject][]heldAbility
+	customs       *customIndex
+	tokenDrivers  tokenDrivers
 	// latest saves a lookup for each of an account's pods, which come together.
 	latest struct {
 		account rbac.Subject
@@ -89,6 +91,7 @@ func newBuilder(a *access.Authorizer, options Options) *builder {
 		sets:              map[setKey]vertex{},
 		matches:           make(map[matchKey][]match, len(s.Roles)),
 		groupCapabilities: map[vertex][]ownCapability{},
+		impersonators:     map[rbac.Subject][2]int{},
 		adminRoles:        map[*snapshot.Role]*snapshot.Rule{},
 		admission:         readAdmission(s),
 		held:              map[rbac.Subject][]heldAbility{},
@@ -166,7 +169,7 @@ func (b *builder) capability(able *ability, within scope) vertex {
 	key := capability{able, within}
 	v, ok := b.capabilities[key]
 	if !ok {
-		v = b.addVertex(vertexInfo{})
+		v = b.addVertex(vertexInfo{impersonates: able.impersonation})
 		b.capabilities[key] = v
 		b.pending = append(b.pending, vertexOf{key, v})
 	}

@@ -174,9 +174,18 @@ func (b *builder) combine(own, inherited []ownCapability) []ownCapability {
 	if len(own) == 0 || len(own)+len(inherited) == 1 && own[0].shareable == nil {
 		return own
 	}
+	held := map[*ability]bool{}
+	for _, list := range [...][]ownCapability{own, inherited} {
+		for i := range list {
+			held[list[i].ability] = true
+		}
+	}
 	for _, p := range b.known.pairs {
-		results := slices.Concat(p.apply(own, own), p.apply(inherited, own), p.apply(own, inherited))
-		own = append(own, slices.DeleteFunc(results, func(h ownCapability) bool { return !b.hasTargets(h.ability, h.scope) })...)
+		if held[p.first] && held[p.second] {
+			results := slices.Concat(p.apply(own, own), p.apply(inherited, own), p.apply(own, inherited))
+			own = append(own, slices.DeleteFunc(results, func(h ownCapability) bool { return !b.hasTargets(h.ability, h.scope) })...)
+			held[p.result] = true
+		}
 	}
 	return own
 }

@@ -81,7 +81,7 @@ const (
 
 type vertexInfo struct {
 	kind vertexKind
-	// impersonates is set for an identity that has or inherits a permission to impersonate.
+	// impersonates is set for an identity that has or inherits a permission to impersonate, and for such a capability.
 	impersonates bool
 	subject      rbac.Subject
 	// label names a gained role, or an identity that its subject describes badly.

@@ -87,16 +87,35 @@ func (b *builder) identity(subject rbac.Subject, how mode) vertex {
 	}
 	v := b.addVertex(vertexInfo{kind: identity, subject: subject})
 	b.identities[key] = v
+	if span, ok := b.impersonators[subject]; ok && how == byImpersonation {
+		b.copyLinks(b.identities[identityKey{subject, withCredential}], v, span)
+		return v
+	}
 	bound := subject
 	if subject.Kind == rbac.KindUser {
 		bound = rbac.FromUsername(subject.Name)
 	}
-	b.linkGrants(v, subject.User(), how, b.authorizer.AttachedTo(bound))
+	first := len(b.edges)
+	inherits := b.linkGrants(v, subject.User(), how, b.authorizer.AttachedTo(bound))
+	if how == withCredential && b.vertices[v].impersonates && !inherits && subject.Kind != rbac.KindGroup {
+		b.impersonators[subject] = [2]int{first, len(b.edges)}
+	}
 	return v
 }
 
-// linkGrants links an identity to its groups and to the capabilities that its bindings give.
-func (b *builder) linkGrants(v vertex, user rbac.User, how mode, attachments []access.Attachment) {
+// copyLinks gives an impersonated identity the moves of the plain one, which saves making them again.
+func (b *builder) copyLinks(plain, impersonated vertex, span [2]int) {
+	b.vertices[impersonated].impersonates = true
+	for _, e := range b.edges[span[0]:span[1]] {
+		if e.from == plain && !b.vertices[e.to].impersonates {
+			b.link(impersonated, e.to, e.move)
+		}
+	}
+}
+
+// linkGrants links an identity to its groups and to the capabilities that its bindings give. It reports
+// whether one of the groups may impersonate.
+func (b *builder) linkGrants(v vertex, user rbac.User, how mode, attachments []access.Attachment) (inherits bool) {
 	subject := b.vertices[v].subject
 	own := b.boundCapabilities(v, user, how, attachments)
 	noteAssociatedHolder(own, subject)
@@ -114,13 +133,13 @@ func (b *builder) linkGrants(v vertex, user rbac.User, how mode, attachments []a
 		if group := rbac.Group(name); group != subject && (b.knows(group) || group == kubelets) {
 			parent := b.identity(group, how)
 			b.link(v, parent, emptyMove)
-			impersonates = impersonates || b.vertices[parent].impersonates
+			inherits = inherits || b.vertices[parent].impersonates
 			if len(own) > 0 {
 				inherited = append(inherited, b.groupCapabilities[parent]...)
 			}
 		}
 	}
-	b.vertices[v].impersonates = impersonates
+	b.vertices[v].impersonates = impersonates || inherits
 
 	own = b.combine(own, inherited)
 	if how == byImpersonation {
@@ -132,6 +151,7 @@ func (b *builder) linkGrants(v vertex, user rbac.User, how mode, attachments []a
 	for _, h := range own {
 		b.link(v, b.capability(h.ability, h.scope), h.how)
 	}
+	return inherits
 }
 
 func (b *builder) knows(group rbac.Subject) bool {

@@ -28,17 +28,26 @@ func (s scope) intersect(other scope) (scope, bool) {
 	return both, fits(other.namespace, both.namespace) && fits(other.name, both.name) && fits(other.role, both.role)
 }
 
-// scopeIndex finds the items whose scopes overlap another without looking at other namespaces.
+// scopeIndex finds the items whose scopes overlap another without looking at other namespaces and names.
 // A nil index is empty.
 type scopeIndex[T any] struct {
 	all []scoped[T]
-	// byNamespace holds places in all, once there are more than a few.
-	byNamespace map[string][]int
+	// places holds those in all, once there are more than a few.
+	places   map[placeKey][]int
+	hasNames bool
 }
 
 type scoped[T any] struct {
 	scope
 	item T
+}
+
+// placeKey selects the items of one namespace or of any, and among them those with one name, one role or any.
+type placeKey struct {
+	anyNamespace   bool
+	byName, byRole bool
+	namespace      string
+	name           string
 }
 
 // fewScopes is how many items are quicker to scan than to index.
@@ -50,12 +59,41 @@ func (x *scopeIndex[T]) add(within scope, item T) {
 		return
 	}
 	first := len(x.all) - 1
-	if x.byNamespace == nil {
-		x.byNamespace, first = map[string][]int{}, 0
+	if x.places == nil {
+		x.places, first = map[placeKey][]int{}, 0
 	}
 	for i := first; i < len(x.all); i++ {
-		x.byNamespace[x.all[i].namespace] = append(x.byNamespace[x.all[i].namespace], i)
+		key := placeKey{namespace: x.all[i].namespace}
+		x.places[key] = append(x.places[key], i)
+		// The keys by name cost memory, so they are made only when a search asks for a name.
+		if x.hasNames {
+			x.addNames(i)
+		}
 	}
+}
+
+func (x *scopeIndex[T]) addNames(i int) {
+	at := x.all[i].scope
+	for _, key := range [...]placeKey{
+		{namespace: at.namespace, byName: true, name: at.name}, {namespace: at.namespace, byRole: true, name: at.role},
+		{anyNamespace: true, byName: true, name: at.name}, {anyNamespace: true, byRole: true, name: at.role},
+	} {
+		x.places[key] = append(x.places[key], i)
+	}
+}
+
+// candidates returns, in order, the places under a key that can have with's name or role.
+func (x *scopeIndex[T]) candidates(key placeKey, with scope) []int {
+	if with.name == "" && with.role == "" {
+		return x.places[key]
+	}
+	for i := 0; i < len(x.all) && !x.hasNames; i++ {
+		x.addNames(i)
+	}
+	x.hasNames, key.byName, key.byRole = true, with.name != "", with.name == ""
+	unlimited := x.places[key]
+	key.name = cmp.Or(with.name, with.role)
+	return slices.Sorted(slices.Values(slices.Concat(unlimited, x.places[key])))
 }
 
 func (x *scopeIndex[T]) eachOverlap(with scope, visit func(item T, both scope)) {
@@ -64,14 +102,20 @@ func (x *scopeIndex[T]) eachOverlap(with scope, visit func(item T, both scope)) 
 			visit(candidate.item, both)
 		}
 	}
+	keys := []placeKey{{}, {namespace: with.namespace}}
 	switch {
 	case x == nil:
-	case with.namespace == "" || x.byNamespace == nil:
+		return
+	case with == scope{} || x.places == nil:
 		for _, candidate := range x.all {
 			try(candidate)
 		}
-	default:
-		for _, i := range slices.Concat(x.byNamespace[""], x.byNamespace[with.namespace]) {
+		return
+	case with.namespace == "":
+		keys = []placeKey{{anyNamespace: true}}
+	}
+	for _, key := range keys {
+		for _, i := range x.candidates(key, with) {
 			try(x.all[i])
 		}
 	}

@@ -2,8 +2,10 @@ package risk
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"leastwise/internal/access"
@@ -45,7 +47,7 @@ type Result struct {
 	Warnings []diag.Warning
 }
 
-// auditor holds the state of one audit.
+// auditor holds the state of one audit, or of one goroutine of it.
 type auditor struct {
 	authorizer *access.Authorizer
 	snapshot   *snapshot.Snapshot
@@ -66,13 +68,21 @@ type auditor struct {
 // Audit applies every rule to the authorizer's Snapshot, of which graph must be built too.
 // Kubernetes' default grants give no findings. It fails only if the context ends.
 func Audit(ctx context.Context, authorizer *access.Authorizer, graph *reach.Graph, options Options) (*Result, error) {
-	a := &auditor{authorizer: authorizer, snapshot: authorizer.Snapshot, graph: graph, matcher: newMatcher(authorizer)}
-	a.accountNamespaces = sync.OnceValue(a.indexAccountNamespaces)
-	findings, err := a.checkBindings(ctx)
-	if err != nil {
-		return nil, err
+	a := newAuditor(authorizer, graph)
+	result := &Result{}
+	var ofRoles []*Finding
+	var graphGaps []diag.Gap
+	var beside sync.WaitGroup
+	beside.Go(func() {
+		ofRoles, graphGaps = a.checkRoles(), graph.Gaps(reach.ClusterAdmin)
+		result.Standings = slices.DeleteFunc(graph.Standings(reach.ClusterAdmin), func(s reach.Standing) bool { return s.BuiltIn })
+		result.ChokePoints = graph.ChokePoints(maxChokePoints)
+	})
+	findings := checkBindings(ctx, authorizer, graph)
+	if beside.Wait(); ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
-	findings = slices.Concat(findings, a.checkExposure(findings), a.checkRoles(), a.checkAggregation(), a.checkAppliers(), a.checkCloud())
+	findings = slices.Concat(findings, a.checkExposure(findings), ofRoles, a.checkAggregation(), a.checkAppliers(), a.checkCloud())
 	for i := range options.Invariants {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -85,32 +95,45 @@ func Audit(ctx context.Context, authorizer *access.Authorizer, graph *reach.Grap
 	if options.Evidence != nil {
 		a.markUsage(findings, options.Evidence)
 	}
-	gaps := slices.Concat(UnknownRoles(a.snapshot, nil), a.gaps, graph.Gaps(reach.ClusterAdmin))
-	result := &Result{Findings: findings, Gaps: gaps, Warnings: a.warnings}
+	result.Findings, result.Gaps, result.Warnings = findings, slices.Concat(UnknownRoles(a.snapshot, nil), a.gaps, graphGaps), a.warnings
 	result.StaleAcceptances = accept(findings, options.Acceptances, options.Now)
 	if len(options.Baseline) > 0 {
 		result.Resolved = compareWithBaseline(findings, options.Baseline)
 	}
 	slices.SortFunc(findings, compareFindings)
-	result.Standings = slices.DeleteFunc(graph.Standings(reach.ClusterAdmin), func(s reach.Standing) bool { return s.BuiltIn })
-	result.ChokePoints = graph.ChokePoints(maxChokePoints)
 	return result, ctx.Err()
 }
 
-func (a *auditor) checkBindings(ctx context.Context) ([]*Finding, error) {
-	var findings []*Finding
-	for _, binding := range a.snapshot.Bindings {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		if lacksRole(a.snapshot, binding) {
-			findings = append(findings, a.checkMissingRole(binding))
-		}
+func newAuditor(authorizer *access.Authorizer, graph *reach.Graph) *auditor {
+	a := &auditor{authorizer: authorizer, snapshot: authorizer.Snapshot, graph: graph, matcher: newMatcher(authorizer)}
+	a.accountNamespaces = sync.OnceValue(a.indexAccountNamespaces)
+	return a
+}
+
+// subjectsPerTask is how many subjects a goroutine takes at a time.
+const subjectsPerTask = 256
+
+// checkBindings stops early if the context ends.
+func checkBindings(ctx context.Context, authorizer *access.Authorizer, graph *reach.Graph) []*Finding {
+	tasks := slices.Collect(slices.Chunk(authorizer.Subjects(), subjectsPerTask))
+	results := make([][]*Finding, len(tasks))
+	var taken atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(tasks)) {
+		workers.Go(func() {
+			a := newAuditor(authorizer, graph)
+			for i := int(taken.Add(1)) - 1; i < len(tasks) && ctx.Err() == nil; i = int(taken.Add(1)) - 1 {
+				results[i] = a.checkSubjects(tasks[i])
+			}
+		})
 	}
-	for _, subject := range a.authorizer.Subjects() {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
+	workers.Wait()
+	return slices.Concat(results...)
+}
+
+func (a *auditor) checkSubjects(subjects []rbac.Subject) []*Finding {
+	var findings []*Finding
+	for _, subject := range subjects {
 		for _, attachment := range a.authorizer.AttachedTo(subject) {
 			findings = appendFound(findings, a.checkMissingSubject(attachment))
 			if attachment.Role == nil || attachment.IsBuiltIn() || subject == rbac.Group(rbac.GroupMasters) {
@@ -119,7 +142,7 @@ func (a *auditor) checkBindings(ctx context.Context) ([]*Finding, error) {
 			findings = append(findings, a.checkAttachment(attachment)...)
 		}
 	}
-	return findings, nil
+	return findings
 }
 
 func (a *auditor) checkRoles() []*Finding {
@@ -130,11 +153,13 @@ func (a *auditor) checkRoles() []*Finding {
 		}
 	}
 	bindings := make(map[*snapshot.Role][]*snapshot.Binding, len(a.snapshot.Roles))
+	var findings []*Finding
 	for _, binding := range a.snapshot.Bindings {
 		role := a.snapshot.RoleOf(binding)
-		bindings[role] = append(bindings[role], binding)
+		if bindings[role] = append(bindings[role], binding); lacksRole(a.snapshot, binding) {
+			findings = append(findings, a.checkMissingRole(binding))
+		}
 	}
-	var findings []*Finding
 	for _, role := range a.snapshot.Roles {
 		dead := a.checkDeadRules(role, bindings[role])
 		findings = appendFound(appendFound(findings, dead), a.checkCrossedGroups(role, bindings[role]))

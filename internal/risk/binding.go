@@ -24,7 +24,8 @@ func (a *auditor) checkAttachment(attachment access.Attachment) []*Finding {
 	}
 	var worst diag.Severity
 	for _, finding := range findings {
-		worst = max(worst, finding.Severity)
+		// They share one copy of the text.
+		worst, finding.Cause = max(worst, finding.Severity), findings[0].Cause
 	}
 	findings = appendFound(findings, a.checkPath(attachment, grantReach, findings))
 	broadSubject := a.checkBroadSubject(attachment, worst)

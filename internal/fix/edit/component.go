@@ -67,8 +67,8 @@ func (c *component) patchObject(o object) {
 	case isBinding:
 		c.patch(target, c.subjectOperations(o, binding))
 	}
-	for _, addition := range c.plan.additions[id] {
-		for _, n := range c.addition(o, addition) {
+	if additions := c.plan.additions[id]; additions != nil {
+		for _, n := range c.additions(o, additions) {
 			c.create(n)
 		}
 	}

@@ -2,6 +2,7 @@ package edit
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"sort"
@@ -14,7 +15,7 @@ import (
 // only, since any other object may hold a password. It gives less context where another object stands near, and
 // shows roles and bindings alone, as YAML, where they share their lines with other things.
 func (f *File) Diff(label string) (string, error) {
-	p, edits := newPatch(f.before), byLines(f.before, f.edits)
+	p, edits := newPatch(f.before, f.rbac), byLines(f.before, f.edits)
 	if !slices.ContainsFunc(edits, func(e udiff.Edit) bool { return p.sortOf(span{e.Start, e.End}) == privateLine }) {
 		return p.write(label, edits), nil
 	}
@@ -44,25 +45,34 @@ var (
 type patch struct {
 	text      string
 	documents []*document
-	// rbac holds the places of the roles and bindings in each document that was looked at.
-	rbac map[*document][]span
+	// rbac holds the places of the roles and bindings in each document that was looked at, by its start.
+	rbac map[int][]span
 }
 
-func newPatch(text string) *patch {
-	return &patch{text: text, documents: splitDocuments(text), rbac: map[*document][]span{}}
+func newPatch(text string, known map[int][]span) *patch {
+	p := &patch{text: text, documents: splitDocuments(text), rbac: map[int][]span{}}
+	maps.Copy(p.rbac, known)
+	return p
 }
 
 // rbacIn parses a document only when a hunk comes near it.
 func (p *patch) rbacIn(d *document) []span {
-	spans, known := p.rbac[d]
+	spans, known := p.rbac[d.start]
 	if !known && strings.Contains(p.text[d.start:d.end], "Role") && d.parse(p.text) == nil {
-		for _, o := range d.objects() {
-			if o.isRBAC() {
-				spans = append(spans, o.span)
-			}
+		spans = rbacSpans(d.objects())[d.start]
+	}
+	p.rbac[d.start] = spans
+	return spans
+}
+
+// rbacSpans returns the places of roles and bindings, by the start of their document.
+func rbacSpans(objects []object) map[int][]span {
+	spans := map[int][]span{}
+	for _, o := range objects {
+		if o.isRBAC() {
+			spans[o.document.start] = append(spans[o.document.start], o.span)
 		}
 	}
-	p.rbac[d] = spans
 	return spans
 }
 

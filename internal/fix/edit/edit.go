@@ -28,6 +28,8 @@ type File struct {
 	before, after string
 	// edits turn before into after.
 	edits []udiff.Edit
+	// rbac saves Diff from parsing before again. See rbacSpans.
+	rbac map[int][]span
 }
 
 // Changed reports whether the plan touched the file.
@@ -40,8 +42,8 @@ func Apply(plan *narrow.Plan, streams []load.Stream, installNamespace string) ([
 	files := make([]*File, len(streams))
 	for i, stream := range streams {
 		text, _ := stream.Decoded()
-		files[i] = &File{Stream: stream, Original: stream.Text, before: string(text), after: string(text)}
-		files[i].Lines = nil
+		files[i] = &File{Stream: stream, Original: stream.Text, before: string(text)}
+		files[i].after, files[i].Lines = files[i].before, nil
 	}
 	// Of two definitions of a binding, the one in the first file by name gets the new objects.
 	for _, file := range slices.SortedStableFunc(slices.Values(files), func(a, b *File) int { return strings.Compare(a.Name, b.Name) }) {
@@ -60,6 +62,7 @@ func (f *File) apply(index *planIndex) (err error) {
 		text += addedBreak
 	}
 	editor := newEditor(index, text)
+	f.rbac = rbacSpans(editor.objects)
 	// Each round leaves fewer aliases, so this ends.
 	for first := editor.expandAliases(editor.roots); len(first) > 0; first = editor.expandAliases(editor.roots) {
 		if text, err = udiff.Apply(text, first); err != nil {

@@ -1,10 +1,12 @@
 package edit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"leastwise/internal/fix/narrow"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -17,6 +19,8 @@ type editor struct {
 	objects []object
 	// found holds the objects of the plan that this text defines.
 	found map[identity]bool
+	// models are the rules whose style new roles copy, once one is added.
+	models map[modelKey]place
 }
 
 func newEditor(plan *planIndex, text string) *editor {
@@ -29,7 +33,7 @@ func newEditor(plan *planIndex, text string) *editor {
 		e.roots, e.objects = append(e.roots, d.roots...), append(e.objects, d.objects()...)
 	}
 	listChanges, rootChanges := map[*node][]entryChange{}, map[*document][]entryChange{}
-	var lists []place
+	var holders []place
 	for _, o := range e.objects {
 		outcome := e.editObject(o)
 		if o.list.node == nil {
@@ -40,11 +44,11 @@ func newEditor(plan *planIndex, text string) *editor {
 			continue
 		}
 		if listChanges[o.list.node] == nil {
-			listChanges[o.list.node], lists = make([]entryChange, len(o.list.entries)), append(lists, o.list)
+			listChanges[o.list.node], holders = make([]entryChange, len(o.list.entries)), append(holders, o.list)
 		}
 		listChanges[o.list.node][o.index] = outcome
 	}
-	for _, list := range slices.Backward(lists) {
+	for _, list := range slices.Backward(holders) {
 		e.rearrange(list, listChanges[list.node])
 	}
 	for _, d := range documents {
@@ -65,9 +69,7 @@ func (e *editor) editObject(o object) (outcome entryChange) {
 		}
 	}
 	if additions := e.plan.additions[id]; additions != nil && !e.found[id] && !e.plan.found[id] {
-		for _, addition := range additions {
-			outcome.add = append(outcome.add, e.writeAddition(o, addition)...)
-		}
+		outcome.add = e.writeAdditions(o, additions)
 		e.found[id] = true
 	}
 	if change, ok := e.plan.bindings[id]; ok {
@@ -146,14 +148,14 @@ func (e *editor) editRule(written place, rule rbac.Rule, layout style) bool {
 func (e *editor) editList(list place, values []string, layout style) {
 	old := list.texts()
 	changes := make([]entryChange, len(old))
-	target := len(old) - 1
+	target, isOld, isNew := len(old)-1, lists.SetOf(old), lists.SetOf(values)
 	for i, value := range slices.Backward(old) {
-		if !slices.Contains(values, value) {
+		if !isNew[value] {
 			changes[i].drop, target = true, i
 		}
 	}
 	for _, value := range values {
-		if !slices.Contains(old, value) {
+		if !isOld[value] {
 			changes[target].add = append(changes[target].add, layout.likeList(list).scalar(value).literal)
 		}
 	}
@@ -163,20 +165,21 @@ func (e *editor) editList(list place, values []string, layout style) {
 func (e *editor) removeSubjects(o object, change narrow.BindingChange) {
 	subjects := o.get("subjects")
 	var changes []entryChange
+	isRemoved := lists.SetOf(change.Remove)
 	for _, item := range subjects.items() {
-		changes = append(changes, entryChange{drop: slices.Contains(change.Remove, readSubject(item, change.Binding.Namespace))})
+		changes = append(changes, entryChange{drop: isRemoved[readSubject(item, change.Binding.Namespace)]})
 	}
 	e.rearrange(subjects, changes)
 }
 
-// writeAddition writes a new role and its binding to stand beside the binding that they come from.
-func (e *editor) writeAddition(origin object, addition narrow.Addition) []string {
+// writeAdditions writes new roles and their bindings to stand beside the binding that they come from.
+func (e *editor) writeAdditions(origin object, additions []narrow.Addition) []string {
 	layout := e.styleOf(origin)
-	if model := e.modelRule(origin, addition.OriginRole); model.node != nil {
+	if model := e.modelRule(origin, additions[0].OriginRole); model.node != nil {
 		layout = layout.likeRule(e.text, model)
 	}
 	var texts []string
-	for _, n := range layout.addition(origin, addition) {
+	for _, n := range layout.additions(origin, additions) {
 		switch {
 		case origin.list.node != nil:
 			texts = append(texts, layout.writeIn(e.text, origin.list.node, n))
@@ -189,30 +192,44 @@ func (e *editor) writeAddition(origin object, addition narrow.Addition) []string
 	return texts
 }
 
-// addition names no namespace where the origin names none, so that both go where they are applied.
-func (s style) addition(origin object, addition narrow.Addition) []*node {
-	implied, impliedSubjects := "", ""
+// additions name no namespace where the origin names none, so that both go where they are applied.
+func (s style) additions(origin object, additions []narrow.Addition) []*node {
+	namespace, implied, impliedSubjects := additions[0].Origin.Namespace, "", map[rbac.Subject]string{}
 	if origin.writtenNamespace() == "" {
-		implied = addition.Origin.Namespace
+		implied = namespace
 	}
 	for _, item := range origin.get("subjects").items() {
-		if readSubject(item, addition.Origin.Namespace) == addition.Subject && item.get("namespace").text() == "" {
-			impliedSubjects = addition.Origin.Namespace
+		if item.get("namespace").text() == "" {
+			impliedSubjects[readSubject(item, namespace)] = namespace
 		}
 	}
-	return []*node{s.role(addition.Role, implied), s.binding(addition.Binding, implied, impliedSubjects)}
+	var nodes []*node
+	for _, addition := range additions {
+		nodes = append(nodes, s.role(addition.Role, implied), s.binding(addition.Binding, implied, impliedSubjects[addition.Subject]))
+	}
+	return nodes
+}
+
+// modelKey names a role, or with anyRole the first one, among the documents of one syntax.
+type modelKey struct {
+	role            identity
+	anyRole, isJSON bool
 }
 
 // modelRule returns the first rule of the role, or else of any role in the text.
-func (e *editor) modelRule(origin object, role *snapshot.Role) (model place) {
-	for _, o := range e.objects {
-		if rules := o.get("rules"); rules.node != nil && len(rules.entries) > 0 && o.document.isJSON == origin.document.isJSON {
-			if model.node == nil || o.identity(e.plan.namespace) == identityOf(&role.Meta) {
-				model = rules.enter(rules.entries[0].value)
+func (e *editor) modelRule(origin object, role *snapshot.Role) place {
+	if e.models == nil {
+		e.models = map[modelKey]place{}
+		for _, o := range e.objects {
+			if rules, first := o.get("rules"), (modelKey{anyRole: true, isJSON: o.document.isJSON}); rules.node != nil && len(rules.entries) > 0 {
+				model := rules.enter(rules.entries[0].value)
+				e.models[modelKey{role: o.identity(e.plan.namespace), isJSON: o.document.isJSON}] = model
+				e.models[first] = cmp.Or(e.models[first], model)
 			}
 		}
 	}
-	return model
+	isJSON := origin.document.isJSON
+	return cmp.Or(e.models[modelKey{role: identityOf(&role.Meta), isJSON: isJSON}], e.models[modelKey{anyRole: true, isJSON: isJSON}])
 }
 
 // rearrangeRoot drops an object that is in no List, and adds others after it. A file of JSON cannot

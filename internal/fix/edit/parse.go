@@ -1,9 +1,7 @@
 package edit
 
 import (
-	"encoding/json"
 	"errors"
-	"io"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -37,62 +35,21 @@ func splitDocuments(text string) []*document {
 // parse fills in the document's roots.
 func (d *document) parse(text string) error {
 	content := strings.TrimLeft(text[d.content:d.end], "\uFEFF")
-	trees, err := decodeJSON(content)
-	d.isJSON = err == nil
-	if !d.isJSON {
-		var tree yaml.Node
-		if err := yaml.Unmarshal([]byte(content), &tree); err != nil {
-			return err
-		}
-		trees = tree.Content
-	}
 	s := scanner{text: text[:d.end], at: d.content, anchored: map[*yaml.Node]*node{}}
-	for _, tree := range trees {
-		d.roots = append(d.roots, s.scan(tree))
+	if d.isJSON = isJSON(content); d.isJSON {
+		for s.err == nil && s.next() < d.end {
+			d.roots = append(d.roots, s.scanJSON())
+		}
+		return s.err
+	}
+	var tree yaml.Node
+	if err := yaml.Unmarshal([]byte(content), &tree); err != nil {
+		return err
+	}
+	for _, root := range tree.Content {
+		d.roots = append(d.roots, s.scan(root))
 	}
 	return s.err
-}
-
-// decodeJSON reads values that a YAML parser would refuse, such as surrogate pairs, or several in a row.
-func decodeJSON(text string) ([]*yaml.Node, error) {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	stack := []*yaml.Node{{}}
-	for {
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) && len(stack) == 1 {
-			return stack[0].Content, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		parent, tree := stack[len(stack)-1], jsonNode(token)
-		if tree == nil {
-			stack = stack[:len(stack)-1]
-			continue
-		}
-		parent.Content = append(parent.Content, tree)
-		if tree.Kind != yaml.ScalarNode {
-			stack = append(stack, tree)
-		}
-	}
-}
-
-// jsonNode returns nil for a token that closes a collection.
-func jsonNode(token json.Token) *yaml.Node {
-	if text, ok := token.(string); ok {
-		return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: text}
-	}
-	switch token {
-	case json.Delim('{'):
-		return &yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}
-	case json.Delim('['):
-		return &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
-	case json.Delim('}'), json.Delim(']'):
-		return nil
-	}
-	literal, _ := json.Marshal(token) // A number, a boolean or null.
-	return &yaml.Node{Kind: yaml.ScalarNode, Value: string(literal)}
 }
 
 // A scanner follows a parsed tree through its text, to learn what parsers do not tell: where each

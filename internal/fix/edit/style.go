@@ -121,6 +121,8 @@ func quote(text string, mark byte) string {
 		return text
 	case (mark == '\'' || mark == 0 && text == rbac.Wildcard) && !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }):
 		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	case !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }):
+		return `"` + text + `"`
 	}
 	var quoted bytes.Buffer
 	out := diag.InertJSON(&quoted)
