@@ -29,6 +29,7 @@ var cases = []benchCase{
 	{"can", (*bench).can},
 	{"small", (*bench).small},
 	{"large", (*bench).large},
+	{"shapes", (*bench).shapes},
 	{"yaml", (*bench).yamlList},
 	{"reviews", (*bench).reviews},
 	{"audit-log", (*bench).auditLog},

@@ -165,7 +165,7 @@ func newFinding(f *risk.Finding) *report.Finding {
 		Usage:    f.Usage, UsageReason: f.UsageReason, UsageAt: f.UsageAt, Unused: f.Unused.Slice(), Enough: f.Enough.Slice(),
 	}
 	if f.Path != nil {
-		finding.Path = new(newPath(*f.Path))
+		finding.Path = new(newPath(f.Path()))
 	}
 	if accepted := f.Acceptance; accepted != nil {
 		finding.Acceptance = &report.Acceptance{Reason: accepted.Reason, Position: accepted.Position}

@@ -26,7 +26,7 @@ func Diff(ctx context.Context, in *Input, after *access.Authorizer, named []stri
 	if err != nil {
 		return nil, err
 	}
-	diff := newDiff(before.Snapshot, after.Snapshot, changes, newPathChanges(in.graph(before, nil), in.graph(after, nil), subjects...))
+	diff := newDiff(before.Snapshot, after.Snapshot, changes, newPathChanges(in.graph(before, nil).AdminPaths(), in.graph(after, nil).AdminPaths(), subjects...))
 	diff.Warnings = append(diff.Warnings, asked.warnings...)
 	diff.Outcome.Act = !changes.IsEmpty()
 	diff.Outcome.Incomplete = changes.IsEmpty() && access.Dependencies{AnyNamespace: true}.HiddenBy(diff.Gaps)
@@ -67,13 +67,13 @@ func newChange(c compare.Change) report.Change {
 	return change
 }
 
-// newPathChanges compares two graphs, for some subjects or, given none, for all.
-func newPathChanges(before, after *reach.Graph, subjects ...rbac.Subject) report.PathChanges {
+// newPathChanges compares two sides, for some subjects or, given none, for all.
+func newPathChanges(before, after reach.AdminPaths, subjects ...rbac.Subject) report.PathChanges {
 	chosen := func(paths []reach.Path) []report.Path {
 		paths = slices.DeleteFunc(paths, func(path reach.Path) bool { return len(subjects) > 0 && !slices.Contains(subjects, path.From) })
 		return lists.Map(paths, newPath)
 	}
-	return report.PathChanges{PathsOpened: chosen(reach.PathsOnlyIn(after, before)), PathsClosed: chosen(reach.PathsOnlyIn(before, after))}
+	return report.PathChanges{PathsOpened: chosen(after.NotIn(before)), PathsClosed: chosen(before.NotIn(after))}
 }
 
 // newDiff reports a comparison of two Snapshots, with the gaps and warnings of both.

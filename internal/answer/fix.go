@@ -23,20 +23,33 @@ import (
 type Fixed struct {
 	*fix.Result
 	Report *report.Fix
-	usages *check.Result
 }
 
-// Fix narrows RBAC to the evidence. only names the resources to change, as the user wrote them.
-func Fix(ctx context.Context, in *Input, e Evidence, only []string) (*Fixed, error) {
+// FixQuestion says what to narrow.
+type FixQuestion struct {
+	Evidence Evidence
+	// Only names the resources to change, as the user wrote them.
+	Only []string
+	// Consequences asks for the paths and the markers too. Manifests do not need this slow part.
+	Consequences bool
+}
+
+// Fix narrows RBAC to the evidence.
+func Fix(ctx context.Context, in *Input, q FixQuestion) (*Fixed, error) {
 	var asked question
-	selection := asked.selection(in.Snapshot.Catalog, only)
-	usages, err := e.check(ctx, in)
+	selection := asked.selection(in.Snapshot.Catalog, q.Only)
+	usages, err := q.Evidence.check(ctx, in)
 	if err != nil {
 		return nil, err
 	}
 	goals, err := goalsOf(usages)
 	if err != nil {
 		return nil, err
+	}
+	// This graph is the larger one, so it is built before the edits take their memory.
+	var before reach.AdminPaths
+	if q.Consequences {
+		before = in.graph(in.Authorizer, nil).AdminPaths()
 	}
 	result, err := fix.Run(ctx, fix.Input{Files: in.Files, Cluster: in.Cluster, Before: in.Authorizer, Options: in.Options}, goals, selection)
 	if err != nil {
@@ -48,13 +61,11 @@ func Fix(ctx context.Context, in *Input, e Evidence, only []string) (*Fixed, err
 	}
 	document.Warnings = append(document.Warnings, asked.warnings...)
 	document.Outcome.Incomplete = result.Plan.IsEmpty() && diag.AnyUnreadable(document.Gaps)
-	return &Fixed{result, document, usages}, nil
-}
-
-// AddConsequences adds the paths and the markers to the report. Manifests do not need this slow part.
-func (f *Fixed) AddConsequences(in *Input) error {
-	addPaths(f.Report, in.graph(f.Before, nil), in.graph(f.After, nil))
-	return addMarkers(f.Report, f.Result, f.usages)
+	if q.Consequences {
+		addPaths(document, before, in.graph(result.After, nil).AdminPaths())
+		err = addMarkers(document, result, usages)
+	}
+	return &Fixed{result, document}, err
 }
 
 func goalsOf(usages *check.Result) ([]narrow.Goal, error) {
@@ -117,10 +128,10 @@ func newFix(result *fix.Result, usages *check.Result, only narrow.Selection) (*r
 }
 
 // addPaths says which ways to cluster-admin the fix closes, and which its subjects still have.
-func addPaths(f *report.Fix, before, after *reach.Graph) {
+func addPaths(f *report.Fix, before, after reach.AdminPaths) {
 	f.PathChanges = newPathChanges(before, after)
 	for i := range f.Subjects {
-		if path, found := after.Path(f.Subjects[i].Subject, reach.ClusterAdmin); found {
+		if path, found := after.From(f.Subjects[i].Subject); found {
 			f.Subjects[i].Path = new(newPath(path))
 		}
 	}

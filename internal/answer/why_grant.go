@@ -12,7 +12,6 @@ import (
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
-	"leastwise/internal/reach"
 	"leastwise/internal/report"
 	"leastwise/internal/risk"
 	"leastwise/internal/snapshot"
@@ -120,7 +119,7 @@ func (e *explainer) weighRoles(ctx context.Context) error {
 			e.why.Findings = append(e.why.Findings, *newFinding(f))
 		}
 	}
-	e.why.PathsOpened = lists.Map(reach.PathsOnlyIn(graphAfter, graphBefore), newPath)
+	e.why.PathsOpened = lists.Map(graphAfter.AdminPaths().NotIn(graphBefore.AdminPaths()), newPath)
 	hadGap := lists.GroupBy(before.Gaps, func(gap diag.Gap) string { return gap.Message }).Items
 	e.why.Gaps = diag.SortGaps(slices.Concat(e.why.Gaps, lists.Filter(after.Gaps, func(gap diag.Gap) bool { return hadGap[gap.Message] == nil })))
 	return nil

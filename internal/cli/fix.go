@@ -88,15 +88,12 @@ func (c *fixCommand) run(ctx context.Context, inv *invocation) error {
 	if err != nil {
 		return err
 	}
-	fixed, err := answer.Fix(ctx, in, c.evidence.Evidence, c.only)
+	fixed, err := answer.Fix(ctx, in, answer.FixQuestion{Evidence: c.evidence.Evidence, Only: c.only, Consequences: !c.printsManifests()})
 	if err != nil {
 		return err
 	}
 	if c.printsManifests() {
 		return c.emitManifests(ctx, inv, fixed)
-	}
-	if err := fixed.AddConsequences(in); err != nil {
-		return err
 	}
 	if c.write {
 		if err := fixed.Write(ctx); err != nil {

@@ -59,6 +59,7 @@ type auditor struct {
 	aggregated map[*snapshot.Role]bool
 	// dangers and broadGrants hold what was found for one attachment, for the others that are like it.
 	dangers     lists.Memo[dangerKey, dangers]
+	seenRules   map[access.Rules]bool
 	broadGrants lists.Memo[broadKey, broadGrant]
 	defaults    lists.Memo[rbac.Subject, rbac.Set]
 	gaps        []diag.Gap
@@ -105,7 +106,7 @@ func Audit(ctx context.Context, authorizer *access.Authorizer, graph *reach.Grap
 }
 
 func newAuditor(authorizer *access.Authorizer, graph *reach.Graph) *auditor {
-	a := &auditor{authorizer: authorizer, snapshot: authorizer.Snapshot, graph: graph, matcher: newMatcher(authorizer)}
+	a := &auditor{authorizer: authorizer, snapshot: authorizer.Snapshot, graph: graph, matcher: newMatcher(authorizer), seenRules: map[access.Rules]bool{}}
 	a.accountNamespaces = sync.OnceValue(a.indexAccountNamespaces)
 	return a
 }

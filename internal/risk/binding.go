@@ -93,22 +93,26 @@ func (a *auditor) dangersOf(attachment access.Attachment) dangers {
 	subject, namespace := attachment.Bound.Subject, attachment.Binding.Namespace
 	key := dangerKey{Likeness: a.authorizer.Likeness(attachment), isOwn: namespace == namespaceOf(subject), isHomeless: namespaceOf(subject) == "",
 		isBroad: broadSubjectRule(subject) != "", kubelet: subject.IsKubelet()}
+	// Many roles are bound once, and what is found in those is not worth its memory.
+	if !a.seenRules[key.Rules] {
+		a.seenRules[key.Rules] = true
+		return a.findDangers(attachment, a.matcher.findHits(attachment.Role))
+	}
 	if a.matcher.namespaces[namespace] {
 		key.namespace = namespace
 	}
 	isNew := false
 	found := a.dangers.Get(key, func() dangers {
 		isNew = true
-		return a.findDangers(attachment)
+		return a.findDangers(attachment, a.matcher.hitsIn(attachment.Role))
 	})
 	if !isNew && found.isPersonal {
-		return a.findDangers(attachment)
+		return a.findDangers(attachment, a.matcher.hitsIn(attachment.Role))
 	}
 	return found
 }
 
-func (a *auditor) findDangers(attachment access.Attachment) dangers {
-	hits := a.matcher.hitsIn(attachment.Role)
+func (a *auditor) findDangers(attachment access.Attachment, hits []hit) dangers {
 	found := dangers{wildcards: a.draftWildcardResources(attachment, hits).sketch(attachment)}
 	covered := found.wildcards.covered(attachment)
 	for len(hits) > 0 {

@@ -37,8 +37,9 @@ type Finding struct {
 	Grants []access.Grant
 	// Includes are the rules that a wildcard also matches.
 	Includes []*Rule
-	// Path is set for a finding about acting as another subject.
-	Path *reach.Path
+	// Path is set for a finding about acting as another subject. It searches again, since the steps of all
+	// paths would take much memory.
+	Path func() reach.Path
 
 	// Usage is set where there is evidence about the subject, and is Unused only if all of
 	// Permissions are. Unused lists those that are, whatever Usage is.

@@ -184,6 +184,7 @@ func (a *auditor) checkPathInvariant(v *Invariant) []*Finding {
 		} else {
 			path, _ := a.graph.Path(subject, v.Reach)
 			finding.addPath(path)
+			finding.Path = func() reach.Path { return path }
 			// A severity that the user set applies even if the path has assumptions.
 			finding.Severity = cmp.Or(v.Severity, finding.Severity)
 		}

@@ -82,9 +82,10 @@ func (m *matcher) mayHit(rule *snapshot.Rule) bool {
 
 // hitsIn returns the role's dangerous permissions, in the order of the table.
 func (m *matcher) hitsIn(role *snapshot.Role) []hit {
-	return m.hits.Get(m.authorizer.RulesOf(role), func() []hit { return m.findHits(role) })
+	return m.hits.Get(m.authorizer.RulesOf(role), func() []hit { return slices.Clone(m.findHits(role)) })
 }
 
+// findHits returns a list that its next call overwrites.
 func (m *matcher) findHits(role *snapshot.Role) []hit {
 	hits := m.scratch[:0]
 	for i := range role.Rules {
@@ -103,7 +104,7 @@ func (m *matcher) findHits(role *snapshot.Role) []hit {
 	}
 	slices.SortStableFunc(hits, func(a, b hit) int { return a.rule.order - b.rule.order })
 	m.scratch = hits
-	return slices.Clone(hits)
+	return hits
 }
 
 // isPersonal reports whether the hit's rank depends on the subject's name or on its other bindings.

@@ -24,19 +24,24 @@ func (a *auditor) checkPath(attachment access.Attachment, grantReach reach.Grant
 	if standing, _ := a.graph.Standing(attachment.Bound.Subject, reach.ClusterAdmin); standing.Direct {
 		return nil
 	}
-	path, found := a.pathStartedBy(attachment, grantReach)
+	path, found := pathStartedBy(a.graph, attachment, grantReach)
 	if !found {
 		return nil
 	}
 	finding := aboutBinding(ruleFor(PathToClusterAdmin), attachment)
 	finding.addPath(path)
+	graph := a.graph
+	finding.Path = func() reach.Path {
+		again, _ := pathStartedBy(graph, attachment, graph.GrantReach(attachment.Bound.Subject, attachment.Grant(nil)))
+		return again
+	}
 	finding.Remedy = pathRemedy(path.Steps[0], others)
 	return finding
 }
 
 // pathStartedBy finds a path whose main permission the binding grants. If the binding grants only an
 // additional one, the path is reported for the binding with the main one, unless that binds a group.
-func (a *auditor) pathStartedBy(attachment access.Attachment, whole reach.GrantReach) (reach.Path, bool) {
+func pathStartedBy(graph *reach.Graph, attachment access.Attachment, whole reach.GrantReach) (reach.Path, bool) {
 	subject := attachment.Bound.Subject
 	starts := func(grantReach reach.GrantReach) bool {
 		if !grantReach.Admin || len(grantReach.Path.Steps) == 0 || len(grantReach.Path.Steps[0].Uses) == 0 {
@@ -49,7 +54,7 @@ func (a *auditor) pathStartedBy(attachment access.Attachment, whole reach.GrantR
 		return whole.Path, true
 	}
 	for i := range attachment.Role.Rules {
-		if byRule := a.graph.GrantReach(subject, attachment.Grant(&attachment.Role.Rules[i])); starts(byRule) {
+		if byRule := graph.GrantReach(subject, attachment.Grant(&attachment.Role.Rules[i])); starts(byRule) {
 			return byRule.Path, true
 		}
 	}
@@ -71,7 +76,7 @@ func pathRemedy(step reach.Step, others []*Finding) string {
 
 // addPath makes the path the finding's evidence, with the grants of its first step.
 func (f *Finding) addPath(path reach.Path) {
-	f.Path, f.Message = &path, describePath(path)
+	f.Message = describePath(path)
 	if path.Assumed() {
 		f.Severity = max(f.Severity-1, diag.Info)
 	}

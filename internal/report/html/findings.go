@@ -32,9 +32,11 @@ type finding struct {
 	Subject     rbac.Subject `json:"subject"`
 	Fingerprint string       `json:"fingerprint"`
 	diag.Position
-	Details     []diag.Warning     `json:"details,omitempty"`
-	Advice      int                `json:"advice"`
-	Permissions int                `json:"permissions"`
+	Details     []diag.Warning `json:"details,omitempty"`
+	Advice      int            `json:"advice"`
+	Permissions int            `json:"permissions"`
+	// Namespace is that of all the permissions, which then are stored without it, for other namespaces to share.
+	Namespace   string             `json:"namespace,omitempty"`
 	Grants      []int              `json:"grants"`
 	Steps       []int              `json:"steps,omitempty"`
 	UsageAt     diag.Position      `json:"usageAt,omitzero"`
@@ -79,11 +81,12 @@ func newFindings(audit *report.Audit, paths *pathTable) findings {
 func (b *findingsBuilder) add(listed *report.ListedFinding) int {
 	f := listed.Read()
 	said := advice{f.Rule, f.Severity, f.Title, f.Message, f.Why, f.Remedy, f.Usage, f.UsageReason}
+	permissions, namespace := withoutNamespace(f.Permissions)
 	added := finding{
 		Subject: f.Subject, Fingerprint: f.Fingerprint, Position: f.Position, Details: f.Details,
 		Advice:      lists.Intern(b.advice, &b.Advice, said, func() advice { return said }),
-		Permissions: lists.Intern(b.permissions, &b.Permissions, rbac.Key(f.Permissions), func() []rbac.Permission { return f.Permissions }),
-		Grants:      []int{}, UsageAt: f.UsageAt, Unused: f.Unused, Acceptance: f.Acceptance, InstalledBy: f.InstalledBy,
+		Permissions: lists.Intern(b.permissions, &b.Permissions, rbac.Key(permissions), func() []rbac.Permission { return permissions }), Namespace: namespace,
+		Grants: []int{}, UsageAt: f.UsageAt, Unused: f.Unused, Acceptance: f.Acceptance, InstalledBy: f.InstalledBy,
 	}
 	for _, grant := range f.Grants {
 		grant = asShown(grant)
@@ -96,6 +99,14 @@ func (b *findingsBuilder) add(listed *report.ListedFinding) int {
 	}
 	b.Findings = append(b.Findings, added)
 	return len(b.Findings) - 1
+}
+
+// withoutNamespace takes sorted permissions, and changes them only if all are in one namespace.
+func withoutNamespace(permissions []rbac.Permission) ([]rbac.Permission, string) {
+	if len(permissions) == 0 || permissions[0].Scope.Namespace() == "" || permissions[0].Scope != permissions[len(permissions)-1].Scope {
+		return permissions, ""
+	}
+	return lists.Map(permissions, func(p rbac.Permission) rbac.Permission { return p.In(rbac.RunTimeNamespace) }), permissions[0].Scope.Namespace()
 }
 
 // asShown drops what the page does not say of a grant, so that more of them are the same.

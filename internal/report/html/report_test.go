@@ -158,3 +158,25 @@ func TestFiveThousandSubjects(t *testing.T) {
 		t.Errorf("%d subjects take %d elements and %d bytes", subjects, elements, p.size)
 	}
 }
+
+func TestAlikeNamespacesAndSubjectsShareARow(t *testing.T) {
+	var manifests strings.Builder
+	for _, namespace := range []string{"east", "north", "west"} {
+		fmt.Fprintf(&manifests, "---\n{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: devs, namespace: %s}, "+
+			"roleRef: {kind: ClusterRole, name: edit}, subjects: [{kind: User, name: ann}, {kind: User, name: bob}]}\n", namespace)
+	}
+	file := filepath.Join(t.TempDir(), "teams.yaml")
+	if err := os.WriteFile(file, []byte(manifests.String()), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	p := open(t, "-f", file)
+	p.click("#findings summary", "west/devs")
+	p.expect("#findings details[open]", "Permissions.*secrets in west")
+	p.click(".subjects a", "user:ann and 1 more with the same permissions")
+	p.expect("#subject .matrix th", "^In east and 2 more namespaces$")
+	p.click("#subject .alike summary", "")
+	p.expect("#subject .alike", "north.*west")
+	p.search("#subject", "west")
+	p.click("#subject button.cell", "list secrets: granted")
+	p.expect(".evidence", "list secrets in west.*RoleBinding west/devs")
+}

@@ -54,6 +54,20 @@ func (p places) where(permission rbac.Permission) string {
 	return "in " + p.names(permission.Scope)
 }
 
+// heading stands above the rows of an area.
+func (p places) heading(area rbac.Scope) string {
+	switch {
+	case area == rbac.NonResource:
+		return "URLs"
+	case area == rbac.ClusterWide:
+		return "Cluster-wide"
+	case p.others(area) > 0:
+		return "In namespaces " + p.names(area)
+	default:
+		return "In namespace " + area.Namespace()
+	}
+}
+
 // otherBindings follows the name of a binding that stands for one in each of the namespaces that are alike.
 func (p places) otherBindings(grant report.Grant) Text {
 	if others := p.others(rbac.InNamespace(grant.Namespace)); others > 0 {

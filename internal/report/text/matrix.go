@@ -27,19 +27,6 @@ func matrixRows(permissions []report.GrantedPermission, sources *legend) []matri
 	return lists.Map(rbac.JoinNames(rows), func(row rbac.Row) matrixRow { return matrixRow{row} })
 }
 
-func (r matrixRow) scope(at places) string {
-	switch {
-	case r.Target.URL != "":
-		return "URLs"
-	case r.Target.Scope == rbac.ClusterWide:
-		return "Cluster-wide"
-	case at.others(r.Target.Scope) > 0:
-		return "In namespaces " + at.names(r.Target.Scope)
-	default:
-		return "In namespace " + r.Target.Scope.Namespace()
-	}
-}
-
 // matrices writes a table of resources by verbs for each scope. It takes permissions in order.
 func matrices(page *Page, permissions []report.GrantedPermission, sources *legend, heading func(scope string)) {
 	rows := matrixRows(permissions, sources)
@@ -48,7 +35,7 @@ func matrices(page *Page, permissions []report.GrantedPermission, sources *legen
 		for end < len(rows) && rows[end].Target.Area() == rows[0].Target.Area() {
 			end++
 		}
-		heading(rows[0].scope(sources.at))
+		heading(sources.at.heading(rows[0].Target.Area()))
 		if rows[0].Target.URL != "" {
 			urlTable(page, rows[:end])
 		} else {

@@ -2,10 +2,12 @@ package text
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"leastwise/internal/diag/words"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/report"
 )
@@ -27,16 +29,11 @@ func WhoCan(who *report.WhoCan, all bool) *Page {
 	if len(added) == 0 {
 		page.Heading("Only Kubernetes' built-in subjects")
 	}
-	grantedList(page, added, all, func(g *granted) string {
-		if g.grant.Namespace == "" {
-			return "Cluster-wide"
-		}
-		return "In namespace " + g.grant.Namespace
-	})
+	grantedList(page, foldGrants(added, all), all, func(g *granted) string { return g.at.heading(rbac.InNamespace(g.grant.Namespace)) })
 	limited := slices.DeleteFunc(byGrant(who.Limited), func(g *granted) bool {
 		return g.grant.Default && !all && g.grant.Authorizer != rbac.ByNode
 	})
-	grantedList(page, limited, all, func(*granted) string { return "Only for objects with certain names" })
+	grantedList(page, foldGrants(limited, all), all, func(*granted) string { return "Only for objects with certain names" })
 	if len(builtIn) > 0 {
 		slices.SortFunc(builtIn, rbac.Subject.Compare)
 		page.Heading("Through Kubernetes' default bindings ", Dim("(--all shows the grants)"))
@@ -55,6 +52,29 @@ type granted struct {
 	// members are the known members of the groups among subjects.
 	members []rbac.Subject
 	names   []string
+	// at has the namespaces in which a binding like this one allows the same subjects.
+	at places
+}
+
+// foldGrants keeps the first of the RoleBindings that give the same subjects the same role in different namespaces.
+func foldGrants(list []*granted, all bool) []*granted {
+	var firsts lists.Memo[string, *granted]
+	return lists.Filter(list, func(g *granted) bool {
+		if g.grant.Namespace == "" {
+			return true
+		}
+		key := fmt.Sprintf("%q %q %q %q %q %t", g.grant.RoleKind, g.grant.Role, g.subjects, g.members, g.names, g.grant.Default)
+		first := firsts.Get(key, func() *granted {
+			g.at = places{map[rbac.Scope][]string{}, all}
+			return g
+		})
+		scope := rbac.InNamespace(first.grant.Namespace)
+		if known := first.at.namespaces[scope]; len(known) > 0 && known[len(known)-1] == g.grant.Namespace {
+			return true
+		}
+		first.at.namespaces[scope] = append(first.at.namespaces[scope], g.grant.Namespace)
+		return first == g
+	})
 }
 
 func (g *granted) reachesEveryone() bool {
@@ -118,7 +138,7 @@ func grantedList(page *Page, list []*granted, all bool, section func(*granted) s
 			g.grant.Reason = "each node, for its own objects and for the objects that its pods use"
 		}
 		page.Item(1, Names(g.subjects, mostNames))
-		page.Line(2, Grant(g.grant))
+		page.Line(2, Grant(g.grant), g.at.otherBindings(g.grant))
 		slices.Sort(g.names)
 		if len(g.names) > 0 {
 			page.Line(2, "named ", Names(slices.Compact(g.names), mostNames))

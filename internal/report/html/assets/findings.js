@@ -26,6 +26,14 @@ function remedyParts({ usage, unused, remedy }) {
   return ["Remove the unused part: ", ...joined(parts.slice(0, 4), "; "), parts.length > 4 && `; and ${parts.length - 4} more`];
 }
 
+/**
+ * Findings of different namespaces share their permissions, which then lack the namespace.
+ * @param {Finding} finding
+ */
+function permissionsOf({ permissions, namespace }) {
+  return namespace ? permissions.map((permission) => ({ ...permission, namespace })) : permissions;
+}
+
 /** @param {Finding} finding */
 function usageBadge({ usage }) {
   return usage && badge(usage, usage === "unknown" ? "usage unknown" : usage);
@@ -50,7 +58,7 @@ function findingInFull(index, alike) {
     facts([
       ["Found", details ? lines(details, (detail) => [detail.message, " ", place(detail)]) : [finding.message, " ", grants.length === 0 && place(finding)]],
       ["For", lines(alike.filter(({ subject }) => subject), ({ subject }) => [subjectLink(subject), pathLink(index.paths.get(subject))])],
-      ["Permissions", lines(permissionLines(finding.permissions), (line) => line)],
+      ["Permissions", lines(permissionLines(permissionsOf(finding)), (line) => line)],
       ["Granted by", !details && lines(grants, (i) => grantParts(index.data.grants[i]))],
       ["Installed by", installedBy && [`${installedBy.kind} `, code(`${installedBy.namespace}/${installedBy.name}`), " ", place(installedBy)]],
       [alike.length > 1 ? "One path" : "Path", steps && stepList(index.data, steps)],

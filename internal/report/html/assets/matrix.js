@@ -44,6 +44,25 @@ function bindingsOf(index, subject, withCommon) {
   });
 }
 
+/**
+ * Groups the namespaces in which a subject has the same rules, verdicts and risks. The first stands for the others.
+ * @param {Source[]} sources
+ * @param {Verdict[]} verdicts
+ * @param {Finding[]} findings
+ * @returns {Map<string, string[]>} the namespaces that are alike, by the first of them
+ */
+function alikeNamespaces(sources, verdicts, findings) {
+  /** @type {{namespace?: string, fact: unknown[]}[]} */
+  const known = [
+    ...sources.map(({ binding, role, via }) => ({ namespace: binding.namespace, fact: [role.ruleList, via] })),
+    ...verdicts.map((v) => ({ namespace: v.namespace, fact: [v.verb, targetText(v), v.name, stateOf(v)] })),
+    ...findings.map((f) => ({ namespace: f.namespace, fact: [f.permissions.length, f.rule, f.severity] })),
+  ];
+  const byNamespace = [...groupBy(known.filter(({ namespace }) => namespace), ({ namespace }) => namespace ?? "")];
+  const alike = groupBy(byNamespace, ([, here]) => JSON.stringify(here.map(({ fact }) => JSON.stringify(fact)).sort()));
+  return new Map([...alike.values()].map((same) => [same[0][0], same.map(([namespace]) => namespace)]));
+}
+
 /** @param {Permission} p */
 function rowKey(p) {
   return JSON.stringify(p.url ? [p.url] : [p.group ?? "", p.resource, p.name === undefined ? "" : `=${p.name}`, p.scope, p.namespace ?? ""]);
@@ -94,15 +113,21 @@ function legend(cells) {
  * Draws a table for each scope, all with the same columns.
  * @param {Cell[]} cells
  * @param {Finding[]} findings mark the rows that they are about
+ * @param {Map<string, string[]>} alike
  */
-function matrices(cells, findings) {
+function matrices(cells, findings, alike) {
   const verbs = new Set(cells.map((cell) => cell.permission.verb));
   const columns = [...(verbs.has("*") ? ["*"] : []), ...standardVerbs];
-  const risks = groupBy(findings.flatMap((finding) => finding.permissions.map((p) => ({ finding, row: rowKey(p) }))), ({ row }) => row);
+  const risks = groupBy(findings.flatMap((finding) => permissionsOf(finding).map((p) => ({ finding, row: rowKey(p) }))), ({ row }) => row);
   const layout = { columns, hasOthers: [...verbs].some((verb) => !columns.includes(verb)), risks };
   const byScope = [...groupBy(cells, (cell) => capitalized(scopeText(cell.permission)) || "URLs")].sort(([a], [b]) => (a < b ? -1 : 1));
   const container = el("div");
-  fillPaged(container, byScope, 8, ([scope, inScope]) => matrix(scope, inScope, layout));
+  fillPaged(container, byScope, 8, ([scope, inScope]) => {
+    const others = alike.get(inScope[0].permission.namespace ?? "")?.slice(1) ?? [];
+    const table = matrix(others.length ? `${scope} and ${count(others.length, "more namespace")}` : scope, inScope, layout);
+    if (others.length) table.append(disclosure("alike", ["The other namespaces"], () => [lines(others, code)]));
+    return table;
+  });
   if (cells.length === 0) fill(container, el("p", "empty", "No permission to show."));
   return container;
 }

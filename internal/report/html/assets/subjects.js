@@ -20,7 +20,10 @@ function showSubjects(index) {
     const path = index.paths.get(subject.name);
     const open = (index.findingsOf.get(subject.name) ?? []).filter((finding) => finding.status === "open");
     const rank = [!subject.usage, !path?.direct, !path, open.length ? severities.indexOf(worstOf(open)) : severities.length, !subject.bindings].map(Number);
-    return { subject, path, open, rank, text: subject.name.toLowerCase() };
+    const grants = subject.bindings?.map((i) => index.data.bindings[i]).map(({ role, namespace }) => [index.data.roles[role].ruleList, namespace]);
+    const likeness = !grants || subject.defaults || subject.workloadCount ? subject.name
+      : JSON.stringify([subject.name.split(":")[0], grants, subject.groups, rank, path?.assumed, open.length, subject.usage?.verdicts.map(stateOf)]);
+    return { subject, path, open, rank, likeness, text: subject.name.toLowerCase() };
   }).sort((a, b) => a.rank.map((value, i) => value - b.rank[i]).find(Boolean) ?? 0);
 
   const list = el("div", "rows subjects"), total = el("output");
@@ -28,8 +31,11 @@ function showSubjects(index) {
     const matches = matcher(search);
     const shown = entries.filter(({ subject, text }) => (!subject.builtIn || builtIn.input.checked) && text.startsWith(kind.value) && matches(text));
     fill(total, count(shown.length, "subject"));
-    fillPaged(list, shown, 15, ({ subject, path, open }) => el("a", { href: subjectAddress(subject.name) },
-      el("span", "subject", subject.name),
+    // Each match of a search has its own row, so that every subject can be opened.
+    const rows = [...groupBy(shown, (entry) => (search.value ? entry.subject.name : entry.likeness)).values()];
+    fillPaged(list, rows, 15, ([{ subject, path, open }, ...others]) => el("a", { href: subjectAddress(subject.name) },
+      el("span", "subject", subject.name, others.length > 0 && el("span", { class: "note", title: others.slice(0, 20).map((other) => other.subject.name).join("\n") },
+        ` and ${others.length.toLocaleString("en")} more with the same permissions`)),
       el("span", "", path && reachBadge(path)),
       el("span", "", open.length > 0 && badge(worstOf(open), count(open.length, "finding"))),
       el("span", "number", (subject.bindings?.length ?? 0) + (subject.defaults?.length ?? 0)),
@@ -88,11 +94,23 @@ function showSubject(index, panel, name) {
 function permissionsPart(index, subject, findings) {
   const key = el("div"), tables = el("div");
   const update = () => {
-    const matches = matcher(search);
-    const cells = cellsOf(index.data, bindingsOf(index, subject, common.input.checked), subject.usage?.verdicts ?? [])
-      .filter(({ permission: p, verdict }) => matches(`${p.verb} ${targetText(p)} ${p.name ?? ""} ${scopeText(p)} ${cellStates[stateOf(verdict)].label}`.toLowerCase()));
+    const matches = matcher(search), words = search.value.toLowerCase().split(/\s+/);
+    const sources = bindingsOf(index, subject, common.input.checked), verdicts = subject.usage?.verdicts ?? [];
+    const alike = alikeNamespaces(sources, verdicts, findings);
+    // A namespace that the filter names gets a table of its own, with its own evidence.
+    for (const [first, namespaces] of [...alike]) {
+      const others = namespaces.filter((namespace) => !words.includes(namespace));
+      alike.delete(first);
+      for (const same of [...namespaces.filter((namespace) => words.includes(namespace)).map((namespace) => [namespace]), others]) {
+        if (same.length) alike.set(same[0], same);
+      }
+    }
+    const namesOf = new Map([...alike].map(([first, same]) => [first, same.join(" ")]));
+    const isShown = (/** @type {{namespace?: string}} */ { namespace }) => !namespace || alike.has(namespace);
+    const cells = cellsOf(index.data, sources.filter(({ binding }) => isShown(binding)), verdicts.filter(isShown))
+      .filter(({ permission: p, verdict }) => matches(`${p.verb} ${targetText(p)} ${p.name ?? ""} ${scopeText(p)} ${namesOf.get(p.namespace ?? "") ?? ""} ${cellStates[stateOf(verdict)].label}`.toLowerCase()));
     fill(key, legend(cells));
-    fill(tables, matrices(cells, findings));
+    fill(tables, matrices(cells, findings.filter(isShown), alike));
   };
   const search = searchBox("Filter by resource, verb or state", update);
   const common = checkbox("Permissions that everyone has", update);

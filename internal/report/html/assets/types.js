@@ -23,7 +23,7 @@
 
 /**
  * @typedef {Place & {
- *   subject: string, fingerprint: string, details?: Remark[], advice: number, permissions: number, grants: number[], steps?: number[],
+ *   subject: string, fingerprint: string, details?: Remark[], advice: number, permissions: number, namespace?: string, grants: number[], steps?: number[],
  *   usageAt?: Place, unused?: Permission[], acceptance?: Place & {reason: string, expires?: string},
  *   installedBy?: Place & {kind: string, namespace: string, name: string},
  * }} StoredFinding
