@@ -162,7 +162,10 @@ func newFinding(f *risk.Finding) *report.Finding {
 		Position: f.Position, Title: f.Rule.Title, Message: f.Message, Details: f.Details, Why: f.Rule.Why, Remedy: cmp.Or(f.Remedy, f.Rule.Remedy),
 		Permissions: lists.NonNil(f.Permissions.Slice()), Grants: newGrants(f.Grants),
 		Includes: lists.Map(f.Includes, func(rule *risk.Rule) string { return rule.ID }),
-		Usage:    f.Usage, UsageReason: f.UsageReason, UsageAt: f.UsageAt, Unused: f.Unused.Slice(), Enough: f.Enough.Slice(),
+		Usage:    f.Usage,
+	}
+	if e := f.Evidence; e != nil {
+		finding.UsageReason, finding.UsageAt, finding.Unused, finding.Enough = e.Reason, e.At, e.Unused.Slice(), e.Enough.Slice()
 	}
 	if f.Path != nil {
 		finding.Path = new(newPath(f.Path()))

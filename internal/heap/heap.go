@@ -2,6 +2,7 @@
 package heap
 
 import (
+	"cmp"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -15,12 +16,20 @@ type Goal func(live uint64) uint64
 // smallestHeap keeps the percentage in bounds while the heap is nearly empty.
 const smallestHeap = 32 << 20
 
+// besideHeap is what the process may keep beyond the goal, before it gives free pages back to the system.
+const besideHeap = 48 << 20
+
+// usualLimit is GOMEMLIMIT.
+var usualLimit = debug.SetMemoryLimit(-1)
+
 // pacer sets the collector's percentage after each collection.
 type pacer struct {
 	sync.Mutex
 	goals        []*Goal
 	usualPercent int
 	isWaiting    bool
+	// goalLimit and ceiling are soft limits of the process's memory, or 0.
+	goalLimit, ceiling int64
 }
 
 var collections pacer
@@ -45,6 +54,8 @@ func Pace(goal Goal) (stop func()) {
 // adjust returns the percentage that it replaces.
 func (p *pacer) adjust() int {
 	if len(p.goals) == 0 {
+		p.goalLimit = 0
+		p.applyLimits()
 		return debug.SetGCPercent(p.usualPercent)
 	}
 	if !p.isWaiting {
@@ -54,7 +65,21 @@ func (p *pacer) adjust() int {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	live, goal := max(sample[0].Value.Uint64(), smallestHeap), *p.goals[len(p.goals)-1]
+	p.goalLimit = int64(goal(live) + besideHeap)
+	p.applyLimits()
 	return debug.SetGCPercent(int(100*goal(live)/live) - 100)
+}
+
+// SetCeiling makes the collector keep the process below a size, whatever the goal. 0 removes the ceiling.
+func SetCeiling(bytes int64) {
+	collections.Lock()
+	defer collections.Unlock()
+	collections.ceiling = bytes
+	collections.applyLimits()
+}
+
+func (p *pacer) applyLimits() {
+	debug.SetMemoryLimit(min(usualLimit, cmp.Or(p.goalLimit, usualLimit), cmp.Or(p.ceiling, usualLimit)))
 }
 
 func (p *pacer) collected() {
@@ -73,11 +98,11 @@ func CommandGoal(live uint64) uint64 {
 		spare = 128 << 20
 		// A heap that can stay within budget does so, at the cost of more collections. A cluster at
 		// Kubernetes' size limit does. Far past it, the heap may double again.
-		budget = 420 << 20
+		budget = 440 << 20
 	)
 	least := live + live/6
 	if live > budget {
 		least = min(least+live-budget, 2*live)
 	}
-	return max(min(max(2*live, live+spare), budget), least)
+	return max(min(max(3*live, live+spare), budget), least)
 }

@@ -101,7 +101,7 @@ func Audit(ctx context.Context, authorizer *access.Authorizer, graph *reach.Grap
 	if len(options.Baseline) > 0 {
 		result.Resolved = compareWithBaseline(findings, options.Baseline)
 	}
-	slices.SortFunc(findings, compareFindings)
+	sortFindings(findings)
 	return result, ctx.Err()
 }
 

@@ -157,10 +157,10 @@ func TestEvidenceMarksFindingsAndPutsUnusedFirst(t *testing.T) {
 			t.Errorf("%s is %q, want %q", id, got, want)
 		}
 	}
-	if got := words.Permissions(ofRule(result, "secret-read")[0].Unused.Slice()); got != "patch secrets cluster-wide" {
+	if got := words.Permissions(ofRule(result, "secret-read")[0].Evidence.Unused.Slice()); got != "patch secrets cluster-wide" {
 		t.Errorf("the unused part of secret-read is %q", got)
 	}
-	if got := words.Permissions(ofRule(result, "secret-read")[0].Enough.Slice()); got != "get secrets in app" {
+	if got := words.Permissions(ofRule(result, "secret-read")[0].Evidence.Enough.Slice()); got != "get secrets in app" {
 		t.Errorf("the part of secret-read to keep is %q", got)
 	}
 	isUnused := func(f *risk.Finding) bool { return f.Usage == needs.Unused }

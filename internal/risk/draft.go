@@ -38,24 +38,28 @@ type sketch struct {
 	remedy      string
 	permissions rbac.Set
 	message     string
-	// namespaceAt is where the message has the namespace of origin.
-	namespaceAt int
+	// namespaceAt are the places where the message has the namespace of origin.
+	namespaceAt []int
 
 	origin access.Attachment
-	grants []access.Grant
-	// sources are the indexes of the grants' rules in the role, once another attachment needs them.
-	sources []int
+	// partners are the attachments that can give the permissions that origin's are combined with.
+	partners []access.Attachment
+	grants   []access.Grant
+	// sources say where the grants come from, once another attachment needs that.
+	sources []grantSource
 }
 
-func (d draft) sketch(attachment access.Attachment) *sketch {
+// grantSource has the index of a rule, in the role of a partner or, for -1, of the attachment itself.
+type grantSource struct{ partner, rule int }
+
+func (d draft) sketch(attachment access.Attachment, partners ...access.Attachment) *sketch {
 	if len(d.own) == 0 {
 		return nil
 	}
-	s := &sketch{rule: d.rule, severity: d.severity, includes: d.includes, permissions: permissionsOf(d.own), origin: attachment}
-	s.message = words.Permissions(s.permissions.Slice())
-	s.namespaceAt = strings.LastIndex(s.message, " in "+attachment.Binding.Namespace) + len(" in ")
+	s := &sketch{rule: d.rule, severity: d.severity, includes: d.includes, permissions: permissionsOf(d.own), origin: attachment, partners: partners}
+	s.describe("", s.permissions)
 	if additional := permissionsOf(d.combined).Difference(s.permissions); !additional.IsEmpty() {
-		s.message += ", together with " + words.Permissions(additional.Slice())
+		s.describe(", together with ", additional)
 	}
 	if len(d.includes) > 0 {
 		s.message += ", which includes " + words.Few(lists.Map(d.includes, func(rule *Rule) string { return rule.ID }), 5)
@@ -65,6 +69,11 @@ func (d draft) sketch(attachment access.Attachment) *sketch {
 		s.remedy = d.remedy(attachment)
 	}
 	return s
+}
+
+func (s *sketch) describe(lead string, permissions rbac.Set) {
+	s.message += lead + words.Permissions(permissions.Slice())
+	s.namespaceAt = append(s.namespaceAt, strings.LastIndex(s.message, " in "+s.origin.Binding.Namespace)+len(" in "))
 }
 
 // covered returns the finding's permissions for an attachment.
@@ -79,15 +88,17 @@ func (s *sketch) covered(attachment access.Attachment) rbac.Set {
 	}
 }
 
-func (s *sketch) finding(attachment access.Attachment) *Finding {
+func (s *sketch) finding(attachment access.Attachment, partners ...access.Attachment) *Finding {
 	if s == nil {
 		return nil
 	}
-	finding := aboutBinding(s.rule, attachment)
-	finding.Severity, finding.Includes, finding.Permissions, finding.Remedy = s.severity, s.includes, s.covered(attachment), s.remedy
-	finding.Message, finding.Grants = s.message, s.grantsOf(attachment)
+	finding := aboutGrants(s.rule, attachment, s.grantsOf(attachment, partners))
+	finding.Severity, finding.Includes, finding.Permissions = s.severity, s.includes, s.covered(attachment)
+	finding.Message, finding.Remedy = s.message, s.remedy
 	if was, now := s.origin.Binding.Namespace, attachment.Binding.Namespace; was != now {
-		finding.Message = s.message[:s.namespaceAt] + now + s.message[s.namespaceAt+len(was):]
+		for _, at := range slices.Backward(s.namespaceAt) {
+			finding.Message = finding.Message[:at] + now + finding.Message[at+len(was):]
+		}
 	}
 	if s.rule.isAboutRules() {
 		finding.pointAt(finding.Grants[0].Rule)
@@ -95,18 +106,28 @@ func (s *sketch) finding(attachment access.Attachment) *Finding {
 	return finding
 }
 
-func (s *sketch) grantsOf(attachment access.Attachment) []access.Grant {
+func (s *sketch) grantsOf(attachment access.Attachment, partners []access.Attachment) []access.Grant {
 	if attachment == s.origin {
 		return s.grants
 	}
 	if s.sources == nil {
 		indexes := map[*snapshot.Rule]int{}
-		for i := range s.origin.Role.Rules {
-			indexes[&s.origin.Role.Rules[i]] = i
+		for _, t := range append([]access.Attachment{s.origin}, s.partners...) {
+			for i := range t.Role.Rules {
+				indexes[&t.Role.Rules[i]] = i
+			}
 		}
-		s.sources = lists.Map(s.grants, func(grant access.Grant) int { return indexes[grant.Rule] })
+		s.sources = lists.Map(s.grants, func(grant access.Grant) grantSource {
+			return grantSource{slices.Index(s.partners, grant.Attachment), indexes[grant.Rule]}
+		})
 	}
-	return lists.Map(s.sources, func(i int) access.Grant { return attachment.Grant(&attachment.Role.Rules[i]) })
+	return lists.Map(s.sources, func(source grantSource) access.Grant {
+		t := attachment
+		if source.partner >= 0 {
+			t = partners[source.partner]
+		}
+		return t.Grant(&t.Role.Rules[source.rule])
+	})
 }
 
 // remedy returns the next step for a grant that the rule's usual remedy does not fit, or "".
@@ -132,8 +153,11 @@ func (r *Rule) isAboutRules() bool {
 
 // aboutBinding starts a finding about a binding as a whole, as it applies to one subject.
 func aboutBinding(rule *Rule, attachment access.Attachment) *Finding {
-	finding := &Finding{Rule: rule, Severity: rule.Severity, Cause: attachment.Binding.Title(), Position: attachment.Binding.Position,
-		Grants: []access.Grant{attachment.Grant(nil)}}
+	return aboutGrants(rule, attachment, []access.Grant{attachment.Grant(nil)})
+}
+
+func aboutGrants(rule *Rule, attachment access.Attachment, grants []access.Grant) *Finding {
+	finding := &Finding{Rule: rule, Severity: rule.Severity, Cause: attachment.Binding.Title(), Position: attachment.Binding.Position, Grants: grants}
 	if attachment.Bound != nil {
 		finding.Subject = attachment.Bound.Subject
 		finding.Position = cmp.Or(attachment.Bound.Position, finding.Position)

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"strings"
 
 	"leastwise/internal/access"
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/needs"
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach"
@@ -42,17 +44,23 @@ type Finding struct {
 	Path func() reach.Path
 
 	// Usage is set where there is evidence about the subject, and is Unused only if all of
-	// Permissions are. Unused lists those that are, whatever Usage is.
-	Usage       needs.Status
-	UsageReason string
-	UsageAt     diag.Position
-	Unused      rbac.Set
-	// Enough is the part of Permissions to keep, where that is less than all and more than none.
-	Enough rbac.Set
+	// Permissions are. Evidence is set with it.
+	Usage    needs.Status
+	Evidence *Evidence
 
 	Status diag.Status
 	// Acceptance is the one that makes it Accepted.
 	Acceptance *Acceptance
+}
+
+// Evidence explains a finding's Usage.
+type Evidence struct {
+	Reason string
+	At     diag.Position
+	// Unused are the finding's permissions that are unused, whatever its Usage is.
+	Unused rbac.Set
+	// Enough is the part of them to keep, where that is less than all and more than none.
+	Enough rbac.Set
 }
 
 // pointAt moves the finding to a role's rule, unless that is Kubernetes' own and so not the user's
@@ -80,23 +88,41 @@ func (f *Finding) Fingerprint() string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// compareFindings puts first what is open, then what is unused, then what is worst.
-func compareFindings(a, b *Finding) int {
-	rank := func(f *Finding) int {
-		rank := int(f.Severity)
-		if f.Usage == needs.Unused {
-			rank += int(diag.Critical)
-		}
-		if f.Status == diag.Open {
-			rank += 2 * int(diag.Critical)
-		}
-		return rank
+// sortKey has what findings are sorted by, which is quicker to compare than they are to reach.
+type sortKey struct {
+	rank, rule int32
+	cause      string
+	finding    *Finding
+}
+
+func sortKeyOf(f *Finding) sortKey {
+	rank := int32(f.Severity)
+	if f.Usage == needs.Unused {
+		rank += int32(diag.Critical)
 	}
-	if order := cmp.Or(cmp.Compare(rank(b), rank(a)), cmp.Compare(a.Rule.order, b.Rule.order)); order != 0 {
+	if f.Status == diag.Open {
+		rank += 2 * int32(diag.Critical)
+	}
+	return sortKey{rank, int32(f.Rule.order), f.Cause, f}
+}
+
+func (a sortKey) compare(b sortKey) int {
+	if order := cmp.Or(cmp.Compare(b.rank, a.rank), cmp.Compare(a.rule, b.rule)); order != 0 {
 		return order
 	}
-	if a.Cause != b.Cause {
-		return strings.Compare(a.Cause, b.Cause)
+	if order := strings.Compare(a.cause, b.cause); order != 0 {
+		return order
 	}
-	return a.Subject.Compare(b.Subject)
+	return a.finding.Subject.Compare(b.finding.Subject)
+}
+
+// compareFindings puts first what is open, then what is unused, then what is worst.
+func compareFindings(a, b *Finding) int { return sortKeyOf(a).compare(sortKeyOf(b)) }
+
+func sortFindings(findings []*Finding) {
+	keys := lists.Map(findings, sortKeyOf)
+	slices.SortFunc(keys, sortKey.compare)
+	for i := range keys {
+		findings[i] = keys[i].finding
+	}
 }

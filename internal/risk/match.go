@@ -107,9 +107,11 @@ func (m *matcher) findHits(role *snapshot.Role) []hit {
 	return hits
 }
 
-// isPersonal reports whether the hit's rank depends on the subject's name or on its other bindings.
+// isPersonal reports whether the hit's rank depends on the subject's name, or on its bindings in other namespaces.
 func (h *hit) isPersonal() bool {
-	return len(h.pattern.With) > 0 || h.named && h.dangerous.BaseResource() == "serviceaccounts"
+	resource := h.dangerous.BaseResource()
+	return h.named && resource == "serviceaccounts" ||
+		slices.ContainsFunc(h.pattern.With, func(with Pattern) bool { return with.AnyScope || resource == "namespaces" })
 }
 
 func isNamed(p rbac.Permission) bool { return p.Name != "" && p.Name != rbac.Nameless }

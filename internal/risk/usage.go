@@ -16,7 +16,7 @@ func (a *auditor) markUsage(findings []*Finding, evidence *check.Result) {
 		}
 		switch usage := evidence.For(f.Subject); {
 		case usage == nil:
-			f.Usage, f.UsageReason = needs.Unknown, "there is no evidence about this subject"
+			f.Usage, f.Evidence = needs.Unknown, &Evidence{Reason: "there is no evidence about this subject"}
 		case f.Rule.ID == PathToClusterAdmin:
 			a.markPath(f, usage)
 		default:
@@ -40,9 +40,9 @@ func markPermissions(f *Finding, usage *check.Usage, earlier *lists.Memo[lists.K
 		found.decisive.Scope, found.unused = areas[0], found.unused.In(areas[0])
 	}
 	verdict := usage.Verdict(found.decisive)
-	f.Usage, f.UsageReason, f.UsageAt, f.Unused = verdict.Status, verdict.Reason, verdict.Position, found.unused
+	f.Usage, f.Evidence = verdict.Status, &Evidence{Reason: verdict.Reason, At: verdict.Position, Unused: found.unused}
 	if f.Usage != needs.Unused && !usage.Keep.ContainsAll(f.Permissions) {
-		f.Enough = usage.Keep.Intersect(f.Permissions)
+		f.Evidence.Enough = usage.Keep.Intersect(f.Permissions)
 	}
 }
 
@@ -67,10 +67,10 @@ func (a *auditor) markPath(f *Finding, usage *check.Usage) {
 	}
 	switch {
 	case startsPath(usage.Used):
-		f.Usage, f.UsageReason = needs.Needed, "a path starts with required permissions"
+		f.Usage, f.Evidence = needs.Needed, &Evidence{Reason: "a path starts with required permissions"}
 	case startsPath(usage.Keep):
-		f.Usage, f.UsageReason = needs.Unknown, "a path starts with permissions that might be required"
+		f.Usage, f.Evidence = needs.Unknown, &Evidence{Reason: "a path starts with permissions that might be required"}
 	default:
-		f.Usage, f.UsageReason = needs.Unused, "every path from this binding needs an unused permission"
+		f.Usage, f.Evidence = needs.Unused, &Evidence{Reason: "every path from this binding needs an unused permission"}
 	}
 }

@@ -16,9 +16,9 @@ func (s span) contains(other span) bool { return s.start <= other.start && other
 type node struct {
 	span
 	kind yaml.Kind
+	flow bool
 	// value is a scalar's text, and literal a way to write that scalar on one line in any context.
 	value, literal string
-	flow           bool
 	// open is where "[]" would go if a block sequence lost all its entries.
 	open    int
 	entries []entry

@@ -19,6 +19,7 @@ import (
 
 	"leastwise/internal/diag"
 	"leastwise/internal/diag/redact"
+	"leastwise/internal/heap"
 	"leastwise/internal/load"
 	"leastwise/internal/load/limit"
 )
@@ -47,7 +48,7 @@ func (m *Memory) Allow(bytes int64) { m.ceiling.Add(bytes) }
 func (m *Memory) exceeded() bool {
 	ceiling := m.ceiling.Load()
 	if ceiling != m.applied {
-		debug.SetMemoryLimit(ceiling - limit.RenderBytes/4)
+		heap.SetCeiling(ceiling - limit.RenderBytes/4)
 		m.applied = ceiling
 	}
 	return memoryInUse() > ceiling
@@ -67,7 +68,7 @@ func Run(ctx context.Context, path string, options load.Options, render func(con
 	defer abandon()
 	releaseGarbage()
 	memory.Allow(memoryInUse() + limit.RenderBytes)
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
+	defer heap.SetCeiling(0)
 
 	restore := isolate(options.AllowRemote)
 	done := make(chan outcome, 1)

@@ -48,12 +48,12 @@ type Kept struct {
 	Unless []rbac.Permission
 }
 
-// Of returns the part of granted that must stay for this check.
+// Of returns what the check may ask of a subject with these permissions.
 func (k Kept) Of(granted rbac.Set) rbac.Set {
 	if len(k.Unless) > 0 && granted.ContainsAll(rbac.NewSet(k.Unless...)) {
 		return rbac.Set{}
 	}
-	return granted.Intersect(rbac.NewSet(k.Permissions...))
+	return rbac.NewSet(k.Permissions...)
 }
 
 // For returns what the server may check besides the request itself, in the table's order. The

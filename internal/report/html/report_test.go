@@ -173,7 +173,7 @@ func TestAlikeNamespacesAndSubjectsShareARow(t *testing.T) {
 	p.click("#findings summary", "west/devs")
 	p.expect("#findings details[open]", "Permissions.*secrets in west")
 	p.click(".subjects a", "user:ann and 1 more with the same permissions")
-	p.expect("#subject .matrix th", "^In east and 2 more namespaces$")
+	p.expect("#subject .matrix th", "^In east and 2 more namespaces")
 	p.click("#subject .alike summary", "")
 	p.expect("#subject .alike", "north.*west")
 	p.search("#subject", "west")

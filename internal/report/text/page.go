@@ -93,6 +93,9 @@ func Names[T any](values []T, limit int) Text {
 
 // String returns the words without their styles, and unescaped.
 func (t Text) String() string {
+	if len(t) == 1 {
+		return t[0].text
+	}
 	var b strings.Builder
 	for _, s := range t {
 		b.WriteString(s.text)

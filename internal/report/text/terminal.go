@@ -52,7 +52,10 @@ func Printable(s string) string {
 
 // printableCode is Printable for one line of code, in which tabs are layout.
 func printableCode(line string) string {
-	fields := strings.Split(strings.TrimSuffix(line, "\r"), "\t")
+	if line = strings.TrimSuffix(line, "\r"); !strings.Contains(line, "\t") {
+		return Printable(line)
+	}
+	fields := strings.Split(line, "\t")
 	for i, field := range fields {
 		fields[i] = Printable(field)
 	}
@@ -65,12 +68,12 @@ func (t Terminal) Write(w io.Writer, page *Page) error {
 	for _, b := range page.trimmed() {
 		indent := strings.Repeat("  ", b.depth)
 		for _, line := range t.lines(b, t.Width-len(indent)) {
-			line = indent + line
 			// Trailing spaces are part of a patch, and padding everywhere else.
-			if b.kind != blockCode {
+			if line = indent + line; b.kind != blockCode {
 				line = strings.TrimRight(line, " ")
 			}
-			_, _ = out.WriteString(line + "\n") // Flush returns the first error.
+			_, _ = out.WriteString(line) // Flush returns the first error.
+			_ = out.WriteByte('\n')
 		}
 	}
 	return out.Flush()
