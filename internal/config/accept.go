@@ -24,6 +24,8 @@ func (r *reader) acceptance(node *yaml.Node) risk.Acceptance {
 		"subjects": func(n *yaml.Node) { a.Subjects = each(r, n, r.subjectPattern) },
 		"cause":    func(n *yaml.Node) { a.Cause = r.word(n) },
 		"grant":    func(n *yaml.Node) { a.Grant = rbac.NewSet(slices.Concat(each(r, n, r.grantRule)...)...) },
+		"severity": func(n *yaml.Node) { a.Severity = parsed(r, n, diag.ParseSeverity) },
+		"route":    func(n *yaml.Node) { a.Route = each(r, n, r.text) },
 		"expires":  func(n *yaml.Node) { a.Expires = parsed(r, n, parseDay) },
 		"reason":   func(n *yaml.Node) { a.Reason = r.reason(n) },
 	}, "rule", "cause", "reason")
@@ -87,6 +89,8 @@ type (
 		Cause    string         `yaml:"cause"`
 		Subjects []string       `yaml:"subjects,omitempty"`
 		Grant    []writtenGrant `yaml:"grant,omitempty"`
+		Severity string         `yaml:"severity,omitempty"`
+		Route    []string       `yaml:"route,omitempty"`
 		Reason   string         `yaml:"reason"`
 	}
 	writtenGrant struct {
@@ -107,10 +111,15 @@ func WriteAcceptances(w io.Writer, findings []*risk.Finding) error {
 	for _, f := range findings {
 		anyone := *f
 		anyone.Subject = rbac.Subject{}
-		entry := shared[anyone.Fingerprint()]
+		severity, route := "", f.Route()
+		if f.IsRankedByReach() {
+			severity = f.Severity.String()
+		}
+		key := fmt.Sprintf("%s %s %q", anyone.Fingerprint(), severity, route)
+		entry := shared[key]
 		if entry == nil {
-			entry = &writtenAcceptance{Rule: f.Rule.ID, Cause: f.Cause, Grant: writtenGrants(f.Permissions)}
-			shared[anyone.Fingerprint()], accept = entry, append(accept, entry)
+			entry = &writtenAcceptance{Rule: f.Rule.ID, Cause: f.Cause, Grant: writtenGrants(f.Permissions), Severity: severity, Route: route}
+			shared[key], accept = entry, append(accept, entry)
 		}
 		if !f.Subject.IsZero() {
 			entry.Subjects = append(entry.Subjects, f.Subject.String())

@@ -210,7 +210,11 @@ func (g *Graph) isBuiltIn(subject rbac.Subject, pathEdges []edgeID) bool {
 	added := func(id edgeID) bool {
 		return slices.ContainsFunc(g.edges[id].uses, func(r usedGrant) bool { return !r.grant.IsDefault() })
 	}
+	// What a group was given is reported for the group.
+	addedToSubject := func(id edgeID) bool {
+		return slices.ContainsFunc(g.edges[id].uses, func(r usedGrant) bool { return !r.grant.IsDefault() && r.grant.Bound.Subject == subject })
+	}
 	first := slices.IndexFunc(pathEdges, func(id edgeID) bool { return g.edges[id].move != emptyMove })
 	return first >= 0 && len(g.edges[pathEdges[first]].uses) > 0 && !added(pathEdges[first]) &&
-		!slices.ContainsFunc(g.out.of(g.sourceOf(subject)), added)
+		!slices.ContainsFunc(g.out.of(g.sourceOf(subject)), addedToSubject)
 }

@@ -152,7 +152,7 @@ type Acceptance struct {
 
 // StaleAcceptance is an acceptance that no longer accepts any finding, or accepts only part of a grant.
 type StaleAcceptance struct {
-	// Kind is expired, outgrown (the grant is now larger than what was accepted) or unused (no finding
+	// Kind is expired, outgrown (the grant, the severity or the route is beyond what was accepted) or unused (no finding
 	// matches).
 	Kind    string `json:"kind"`
 	Message string `json:"message"`

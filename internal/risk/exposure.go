@@ -50,6 +50,7 @@ func (a *auditor) checkExposure(findings []*Finding) []*Finding {
 		}
 		if secrets := a.tokenSecretsOf(p.Bound.Subject); len(secrets) > 0 {
 			finding := aboutBinding(ruleFor(staticToken), p.Attachment)
+			finding.Severity = p.worst.Severity
 			finding.Message = fmt.Sprintf("Secret %s contains a token that never expires", words.Few(secrets, 3))
 			exposed = append(exposed, finding)
 		}

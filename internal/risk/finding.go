@@ -71,6 +71,23 @@ func (f *Finding) pointAt(rule *snapshot.Rule) {
 	}
 }
 
+// Route names each step of the finding's path, if it has one, by its kind and by what it gains. Pods move, so
+// all nodes have one name.
+func (f *Finding) Route() []string {
+	if f.Path == nil {
+		return nil
+	}
+	return lists.Map(f.Path().Steps, func(step reach.Step) string {
+		if strings.HasPrefix(step.To, string(rbac.KindNode)+":") {
+			step.To = "a node"
+		}
+		return step.Route + " to " + step.To
+	})
+}
+
+// IsRankedByReach reports whether the finding can become worse with no change to its permissions or its binding.
+func (f *Finding) IsRankedByReach() bool { return f.Path != nil || f.Rule.ID == staticToken }
+
 // Fingerprint identifies the finding by its rule, subject, cause and permissions. Moving or
 // reformatting the input leaves it as it is.
 func (f *Finding) Fingerprint() string {

@@ -3,10 +3,12 @@ package risk
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"leastwise/internal/diag"
 	"leastwise/internal/diag/words"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 )
 
@@ -27,10 +29,14 @@ type Acceptance struct {
 	Rule *Rule
 	// Subjects is empty for a finding that has none.
 	Subjects []SubjectPattern
-	Cause    string
+	// Cause may be a pattern, in which "*" matches any characters.
+	Cause string
 	// Grant must contain the finding's permissions.
-	Grant  rbac.Set
-	Reason string
+	Grant rbac.Set
+	// Severity, unless it is zero, is the worst that is accepted. Route, unless it is empty, must be the finding's.
+	Severity diag.Severity
+	Route    []string
+	Reason   string
 	// Expires is the last day on which it applies, in UTC, or zero.
 	Expires  time.Time
 	Position diag.Position
@@ -52,27 +58,46 @@ func (c *Acceptance) expired(now time.Time) bool {
 	return !c.Expires.IsZero() && !now.Before(c.Expires.AddDate(0, 0, 1))
 }
 
+// exceededBy says how a finding is worse than what was accepted, apart from its permissions, or returns "".
+func (c *Acceptance) exceededBy(f *Finding) string {
+	if c.Severity != 0 && f.Severity > c.Severity {
+		return fmt.Sprintf("is for the severity %s, but the finding is now %s", c.Severity, f.Severity)
+	}
+	if len(c.Route) > 0 && !slices.Equal(c.Route, f.Route()) {
+		return "is for another route than " + strings.Join(f.Route(), ", ")
+	}
+	return ""
+}
+
+// causes returns those among the findings' causes that the acceptance is for.
+func (c *Acceptance) causes(all lists.Groups[string, *Finding]) []string {
+	// A name such as "ci-*" is that of an object with a generated name. It is not a pattern if that object exists.
+	if all.Items[c.Cause] != nil || !strings.Contains(c.Cause, rbac.Wildcard) {
+		return []string{c.Cause}
+	}
+	return lists.Filter(all.Keys, rbac.NewGlob(c.Cause).Matches)
+}
+
 // accept marks the findings that an acceptance covers, and returns the stale acceptances.
 func accept(findings []*Finding, acceptances []Acceptance, now time.Time) []StaleAcceptance {
 	if len(acceptances) == 0 {
 		return nil
 	}
-	byCause := map[string][]*Finding{}
-	for _, f := range findings {
-		byCause[f.Cause] = append(byCause[f.Cause], f)
-	}
+	byCause := lists.GroupBy(findings, func(f *Finding) string { return f.Cause })
 	var stale []StaleAcceptance
 	for i := range acceptances {
 		c := &acceptances[i]
-		named := false
+		named, worse := false, ""
 		var beyond []rbac.Permission
-		for _, f := range byCause[c.Cause] {
+		for _, f := range slices.Concat(lists.Map(c.causes(byCause), func(cause string) []*Finding { return byCause.Items[cause] })...) {
 			if f.Rule != c.Rule || !c.names(f) {
 				continue
 			}
 			named = true
 			if extra := f.Permissions.Difference(c.Grant); !extra.IsEmpty() {
 				beyond = append(beyond, extra.Slice()...)
+			} else if how := c.exceededBy(f); how != "" {
+				worse = how
 			} else if !c.expired(now) && f.Status == diag.Open {
 				f.Status, f.Acceptance = diag.Accepted, c
 			}
@@ -85,6 +110,8 @@ func accept(findings []*Finding, acceptances []Acceptance, now time.Time) []Stal
 			stale = append(stale, StaleAcceptance{c, "expired", title + " expired on " + c.Expires.Format(time.DateOnly)})
 		case len(beyond) > 0:
 			stale = append(stale, StaleAcceptance{c, "outgrown", title + " does not cover " + words.Permissions(rbac.NewSet(beyond...).Slice())})
+		case worse != "":
+			stale = append(stale, StaleAcceptance{c, "outgrown", title + " " + worse})
 		}
 	}
 	return stale
@@ -149,7 +176,10 @@ func isNoWorse(f *Finding, earlier []*BaselineFinding) bool {
 	found := false
 	for _, old := range earlier {
 		included := (old.Rule == ClusterAdmin || old.Rule == wildcardResources) && f.Rule.isAboutRules()
-		if old.Severity >= f.Severity && (old.Rule == f.Rule.ID || included) {
+		// The first release ranked every token low. The binding's other findings show how powerful it was.
+		wasAsSevere := old.Severity >= f.Severity || old.Rule == staticToken && old.Severity == diag.Low &&
+			slices.ContainsFunc(earlier, func(other *BaselineFinding) bool { return other.Severity >= f.Severity })
+		if wasAsSevere && (old.Rule == f.Rule.ID || included) {
 			found, had = true, append(had, old.Permissions...)
 		}
 	}

@@ -594,10 +594,10 @@
 
 - id: static-token
   title: Has a powerful token that never expires
-  severity: low
+  severity: high
   why: >-
     A token in a Secret is valid until the Secret is deleted. Anyone who reads the token can act as the
-    service account.
+    service account. So the finding is as severe as the worst finding of the account's binding.
   remedy: Delete the Secret, and use projected tokens or `kubectl create token`.
 
 - id: widens-built-in-role
