@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/snapshot"
 )
 
 // Follower renders what the GitOps objects in the parts install.
@@ -43,7 +44,7 @@ type Document struct {
 const (
 	FluxKustomizeGroup = "kustomize.toolkit.fluxcd.io"
 	FluxHelmGroup      = "helm.toolkit.fluxcd.io"
-	FluxSourceGroup    = "source.toolkit.fluxcd.io"
+	FluxSourceGroup    = snapshot.FluxSourceGroup
 	ArgoGroup          = "argoproj.io"
 )
 

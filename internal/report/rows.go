@@ -23,6 +23,11 @@ type Batch[T any] struct {
 	Read  func() []T
 }
 
+// IsAtHome reports whether the area is the subject's own namespace.
+func (b Batch[T]) IsAtHome() bool {
+	return b.Subject.Namespace != "" && b.Area.Namespace() == b.Subject.Namespace
+}
+
 // RowsOf returns rows that are made already.
 func RowsOf[T any](rows []T) Rows[T] {
 	if len(rows) == 0 {
@@ -58,10 +63,14 @@ func (r Rows[T]) BySubject() map[rbac.Subject]Rows[T] {
 	return split
 }
 
-// Like is equal for two subjects whose batches are alike, one by one.
+// Like is equal for two subjects whose batches are alike, one by one, and are in the same areas or each
+// in the subject's own namespace.
 func (r Rows[T]) Like() lists.Key {
 	var key lists.Key
 	for _, batch := range r {
+		if !batch.IsAtHome() {
+			key = key.With(batch.Area)
+		}
 		if key = key.With(batch.Like); batch.Like == (lists.Key{}) {
 			key = key.With(new(int))
 		}

@@ -297,7 +297,8 @@ var ruleCases = map[string][]ruleCase{
 		{silent, "harmless", grant(actor, "", "list pods") + workload("Deployment", "a", "") + workload("Deployment", "b", "")},
 	},
 	"static-token": {
-		{diag.Low, "powerful", grant(actor, "", "list secrets") + tokenSecret},
+		{diag.High, "powerful", grant(actor, "", "list secrets") + tokenSecret},
+		{diag.Critical, "cluster-admin", grant(actor, "", "* *.*") + tokenSecret},
 		{silent, "harmless", grant(actor, "", "list pods") + tokenSecret},
 	},
 	"widens-built-in-role": {

@@ -34,10 +34,13 @@ type weighed struct {
 
 // markPermissions takes the results for the earlier findings, of which many have the same permissions and evidence.
 func markPermissions(f *Finding, usage *check.Usage, earlier *lists.Memo[lists.Key, weighed]) {
-	areas := f.Permissions.Areas()
-	found := earlier.Get(usage.KeyOfVerdicts(f.Permissions, areas[0]), func() weighed { return weigh(f.Permissions, usage) })
-	if len(areas) == 1 && areas[0].Namespace() != "" {
-		found.decisive.Scope, found.unused = areas[0], found.unused.In(areas[0])
+	scope := rbac.ClusterWide
+	if areas := f.Permissions.Areas(); len(areas) == 1 {
+		scope = rbac.InNamespace(areas[0].Namespace())
+	}
+	found := earlier.Get(usage.KeyOfVerdicts(f.Permissions, scope), func() weighed { return weigh(f.Permissions, usage) })
+	if scope != rbac.ClusterWide {
+		found.decisive.Scope, found.unused = scope, found.unused.In(scope)
 	}
 	verdict := usage.Verdict(found.decisive)
 	f.Usage, f.Evidence = verdict.Status, &Evidence{Reason: verdict.Reason, At: verdict.Position, Unused: found.unused}

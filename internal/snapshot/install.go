@@ -130,7 +130,7 @@ func (s *Snapshot) redefines(earlier, later object) bool {
 		first, second = second, first
 	}
 	// Each app of a Flux repository may define the source that they share.
-	if custom, isCustom := later.(*Custom); !isCustom || custom.Group != fluxSourceGroup {
+	if custom, isCustom := later.(*Custom); !isCustom || custom.Group != FluxSourceGroup {
 		s.Warnings = append(s.Warnings, diag.Warnf(second.Position, "%s is defined twice, here and at %s", second.Title(), first.Position))
 	}
 	return swapped

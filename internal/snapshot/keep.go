@@ -98,10 +98,10 @@ var CustomKinds = []CustomKind{
 		Fields: slices.Concat(fluxFields, referenceAt("spec.sourceRef"))},
 	{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease", Resource: "helmreleases", Namespaced: true,
 		Fields: slices.Concat(fluxFields, referenceAt("spec.chartRef"), referenceAt("spec.chart.spec.sourceRef"), []string{"spec.chart.spec.verify.provider"})},
-	{Group: fluxSourceGroup, Kind: "GitRepository", Resource: "gitrepositories", Namespaced: true, Optional: true, Fields: []string{"spec.include.repository.name"}},
-	{Group: fluxSourceGroup, Kind: "OCIRepository", Resource: "ocirepositories", Namespaced: true, Optional: true},
-	{Group: fluxSourceGroup, Kind: "HelmRepository", Resource: "helmrepositories", Namespaced: true, Optional: true},
-	{Group: fluxSourceGroup, Kind: "Bucket", Resource: "buckets", Namespaced: true, Optional: true},
+	{Group: FluxSourceGroup, Kind: "GitRepository", Resource: "gitrepositories", Namespaced: true, Optional: true, Fields: []string{"spec.include.repository.name"}},
+	{Group: FluxSourceGroup, Kind: "OCIRepository", Resource: "ocirepositories", Namespaced: true, Optional: true},
+	{Group: FluxSourceGroup, Kind: "HelmRepository", Resource: "helmrepositories", Namespaced: true, Optional: true},
+	{Group: FluxSourceGroup, Kind: "Bucket", Resource: "buckets", Namespaced: true, Optional: true},
 	{Group: "argoproj.io", Kind: "Application", Resource: "applications", Namespaced: true, Fields: []string{"spec.project", "spec.destination"}},
 	{Group: "argoproj.io", Kind: "AppProject", Resource: "appprojects", Namespaced: true, Addresses: []string{"spec.sourceRepos"}, Fields: []string{
 		"spec.destinations", "spec.sourceNamespaces", "spec.destinationServiceAccounts", "spec.permitOnlyProjectScopedClusters",
@@ -117,7 +117,8 @@ var CustomKinds = []CustomKind{
 		Fields: []string{"spec.matchConstraints.resourceRules"}},
 }
 
-const fluxSourceGroup = "source.toolkit.fluxcd.io"
+// FluxSourceGroup is the API group of Flux's sources.
+const FluxSourceGroup = "source.toolkit.fluxcd.io"
 
 var (
 	fluxFields       = []string{"spec.serviceAccountName", "spec.kubeConfig.secretRef.name", "spec.kubeConfig.configMapRef.name", "spec.suspend"}

@@ -54,7 +54,7 @@ func Text(message string, public ...string) string {
 	const longestRead, longestShown = 1 << 16, 400
 	allowed, previous := wordsOf(public...), ""
 	message = strings.Join(strings.Fields(message[:min(len(message), longestRead)]), " ")
-	message = valueFollows.ReplaceAllString(withoutDumps(URLs(message)), "$1 "+Mark)
+	message = valueFollows.ReplaceAllString(withoutDumps(URLs(message), public), "$1 "+Mark)
 	message = field.ReplaceAllStringFunc(message, func(text string) string {
 		isLine := previous == "line" && strings.Trim(text, "0123456789:,") == ""
 		if previous = text; isLine || isKnown(text, allowed) {
@@ -73,14 +73,15 @@ func Text(message string, public ...string) string {
 
 // withoutDumps removes what is in brackets or backticks and has several parts, such as a struct, a document or the
 // bytes of a key. A value in there may pass for one of the library's words or numbers.
-func withoutDumps(message string) string {
+func withoutDumps(message string, public []string) string {
 	var kept strings.Builder
 	for at := 0; at < len(message); {
 		end := at + 1
 		if isQuoted := at > 0 && message[at-1] == '\''; !isQuoted {
 			end = at + enclosedLength(message[at:])
 		}
-		if part := message[at:end]; len(part) > 1 && strings.ContainsAny(part, " ,:") {
+		part := message[at:end]
+		if len(part) > 1 && strings.ContainsAny(part, " ,:") && !slices.ContainsFunc(public, func(text string) bool { return strings.Contains(text, part) }) {
 			kept.WriteString(Mark)
 		} else {
 			kept.WriteString(part)

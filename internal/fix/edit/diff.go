@@ -30,15 +30,18 @@ type lineSort int
 const (
 	// rbacLine has nothing but a role, a binding or punctuation.
 	rbacLine lineSort = iota
-	// borderLine is a comment or says what an object is. It is context only where a hunk would otherwise
+	// borderLine says what an object is. It is context only where a hunk would otherwise
 	// end without any, which git takes for the end of the file.
 	borderLine
+	// commentedLine also has a comment outside the role or binding. It is shown only if it changes.
+	commentedLine
 	privateLine
 )
 
 var (
 	punctuation = regexp.MustCompile(`^[\s\[\]{},.\x{FEFF}-]*$`)
-	border      = regexp.MustCompile(`^(?:[\s\[\]{},.\x{FEFF}-]|"?(?:items|metadata)"?:|"?(?:apiVersion|kind|resourceVersion)"?: *["']?[\w./-]*["']?|#.*)*$`)
+	border      = regexp.MustCompile(`^(?:[\s\[\]{},.\x{FEFF}-]|"?(?:items|metadata)"?:|"?(?:apiVersion|kind|resourceVersion)"?: *["']?[\w./-]*["']?)*$`)
+	comment     = regexp.MustCompile(`#.*`)
 )
 
 // patch writes the hunks for one text.
@@ -94,6 +97,8 @@ func (p *patch) sortOf(lines span) lineSort {
 		return rbacLine
 	case border.MatchString(others.String()):
 		return borderLine
+	case border.MatchString(comment.ReplaceAllString(others.String(), "")):
+		return commentedLine
 	default:
 		return privateLine
 	}

@@ -125,6 +125,13 @@ func (p *execPlugin) command(ctx context.Context) (*exec.Cmd, error) {
 		command.Env = append(command.Env, variable.Name+"="+variable.Value)
 	}
 	command.Env = append(command.Env, "KUBERNETES_EXEC_INFO="+string(info))
+	// An interrupt lets a plugin that asks for a password restore the terminal. WaitDelay later, it is killed.
+	command.Cancel = func() error {
+		if command.Process.Signal(os.Interrupt) != nil {
+			return command.Process.Kill()
+		}
+		return nil
+	}
 	if isInteractive {
 		command.Stdin = os.Stdin
 	}

@@ -10,6 +10,7 @@ import (
 	"leastwise/internal/diag"
 	"leastwise/internal/diag/redact"
 	"leastwise/internal/load"
+	"leastwise/internal/load/limit"
 	"leastwise/internal/load/fetch"
 	"leastwise/internal/load/helm"
 	"leastwise/internal/load/kustomize"
@@ -31,7 +32,7 @@ type result struct {
 	gaps          []diag.Gap
 	warnings      []diag.Warning
 	missingCharts []load.MissingChart
-	// sawSecret is set once a Secret's value may be in what it names.
+	// sawSecret is set once a Secret's value may be in what it names, or in the errors of a library.
 	sawSecret bool
 	// downloads and generated are the repositories whose folders must not be shown.
 	downloads, generated []*repository
@@ -58,6 +59,13 @@ func (res *result) fail(err error) {
 	cause := err.Error()
 	if isLocated && located.Position == res.installer.Position {
 		cause = located.Cause.Error()
+	}
+	// A library may have changed the value or cut it, and what is left may pass for the library's own words.
+	if res.sawSecret && !errors.Is(err, limit.ErrExceeded) {
+		cause = "the reason is not shown, because it might contain a value from a Secret"
+		if isLocated {
+			cause = located.Position.String() + ": " + cause
+		}
 	}
 	gap := res.gap(diag.GapNotRendered, "does not render: %s", cause)
 	if isLocated && !strings.Contains(located.Remedy, "--set") {

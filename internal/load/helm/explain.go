@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 
@@ -61,7 +62,7 @@ var (
 	literal    = regexp.MustCompile(stringLiteral)
 	identifier = regexp.MustCompile(`[.$]\w+|\b[a-z][a-zA-Z]*\b`)
 	// message is a string that names a template or is written for a person.
-	message = regexp.MustCompile(`\b(?:fail|required|printf|define|include|template)\s+\(?(?:` + stringLiteral + `)`)
+	message = regexp.MustCompile(`\b(?:fail|required|printf?|define|include|template)\s+\(?(?:` + stringLiteral + `)`)
 	// sentence finds the messages that a chart collects in named templates before it fails.
 	sentence = regexp.MustCompile(`(?m)(?:\b[a-zA-Z']+[,.]? +){3}.*`)
 )
@@ -76,11 +77,11 @@ func publicInTemplate(source string) []string {
 	return append(texts, sentence.FindAllString(action.ReplaceAllString(source, ""), -1)...)
 }
 
-// phrasesIn returns the values of several words, each of which might pass for a word of the message.
+// phrasesIn returns the values that are more than one word. Their parts might pass for the words and numbers of a message.
 func phrasesIn(value any) (phrases []string) {
 	switch value := value.(type) {
 	case string:
-		if strings.ContainsAny(value, " -_.") {
+		if strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) }) {
 			return []string{value}
 		}
 	case []any:

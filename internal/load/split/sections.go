@@ -36,7 +36,7 @@ func Sections(r io.Reader, whole, size int, emit func(Piece) error) error {
 			return emit(piece)
 		}
 		if text := io.MultiReader(bytes.NewReader(head), section); isJSON {
-			err = jsonFrom(line, text, size, count)
+			err = jsonFrom(line, &withoutComments{Reader: text}, size, count)
 			line = lastLine
 		} else {
 			counted := &lineCounter{Reader: text}
@@ -76,6 +76,33 @@ func (r *sectionReader) Read(p []byte) (int, error) {
 		ahead = ahead[:end+1]
 	}
 	return r.source.Discard(copy(p, ahead))
+}
+
+// withoutComments turns the lines that start with "#" into spaces. JSON has no such line, but YAML allows it around JSON.
+type withoutComments struct {
+	io.Reader
+	startsLine, inComment bool
+}
+
+func (r *withoutComments) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	for at := 0; at < n; at++ {
+		if !r.inComment {
+			next := bytes.IndexByte(p[at:n], '#')
+			if next < 0 {
+				break
+			}
+			at += next
+			r.inComment = at == 0 && r.startsLine || at > 0 && p[at-1] == '\n'
+		}
+		if r.inComment = r.inComment && p[at] != '\n'; r.inComment {
+			p[at] = ' '
+		}
+	}
+	if n > 0 {
+		r.startsLine = p[n-1] == '\n'
+	}
+	return n, err
 }
 
 type lineCounter struct {

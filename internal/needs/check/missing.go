@@ -187,7 +187,9 @@ func (u *Usage) shortfall(n needs.Need) (reason, unlock string) {
 
 // nothingGranted points out the commonest slip: the right resource under another API group.
 func (u *Usage) nothingGranted(p rbac.Permission) string {
-	elsewhere := u.Granted.Within(rbac.Permission{Verb: rbac.Wildcard, Group: rbac.Wildcard, Resource: p.Resource})
+	elsewhere := u.onResource.Get(p.Resource, func() *rbac.Rewrite {
+		return rbac.NewFilter(func(granted rbac.Permission) bool { return granted.Resource == p.Resource })
+	}).Of(u.Granted)
 	if elsewhere.IsEmpty() {
 		return "no rule grants anything on " + p.Target()
 	}

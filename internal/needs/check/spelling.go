@@ -26,6 +26,7 @@ type roleReader struct {
 	spellings  lists.Memo[access.Likeness, spelling]
 	// known holds each request that the Catalog has.
 	known        func() rbac.Set
+	onResource   lists.Memo[string, *rbac.Rewrite]
 	idleAccounts func() []rbac.Subject
 	granted      lists.Memo[rbac.Subject, rbac.Set]
 }

@@ -38,7 +38,7 @@ func Check(c *report.Check, all bool) *Page {
 		}
 		return s, key
 	})
-	writeSubjects(v.page, groups, all, hasMore, func(checked report.CheckedSubject) {
+	writeSubjects(v.page, groups, all, hasMore, atHome(unused, unknown, tooWide), func(checked report.CheckedSubject) {
 		s := checked.Subject
 		v.page.Heading(Name(s))
 		programLines(v.page, checked.Programs, true)

@@ -35,7 +35,7 @@ func Diff(diff *report.Diff, all bool) *Page {
 		}
 		return subject, key
 	})
-	writeSubjects(page, groups, all, nil, func(subject rbac.Subject) {
+	writeSubjects(page, groups, all, nil, atHome(gained, lost), func(subject rbac.Subject) {
 		page.Heading(Name(subject))
 		if known := diff.Members[subject]; len(known) > 0 {
 			page.Line(1, "with its members ", Names(known, 3))

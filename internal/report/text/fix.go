@@ -24,13 +24,17 @@ func Fix(fix *report.Fix, all bool) *Page {
 	lost := fix.Lost.BySubject()
 	assumed := lists.GroupBy(fix.Assumptions, func(a report.Assumption) rbac.Subject { return a.Subject }).Items
 	hasMore := func(s report.FixedSubject) bool { return len(s.Missing)+len(assumed[s.Subject]) > 0 }
+	keepsAtHome := map[rbac.Subject]bool{}
 	groups := foldSubjects(fix.Subjects, func(s report.FixedSubject) (_ rbac.Subject, key lists.Key) {
+		keepsAtHome[s.Subject] = slices.ContainsFunc(slices.Concat(s.Needed, s.Reserved), func(kept report.Kept) bool {
+			return !kept.Permissions.At(rbac.InNamespace(s.Subject.Namespace)).IsEmpty()
+		})
 		if !hasMore(s) {
 			key = likeness(s).With(lost[s.Subject].Like())
 		}
 		return s.Subject, key
 	})
-	writeSubjects(page, groups, all, hasMore, func(s report.FixedSubject) { fixedSubject(page, fix, s, lost[s.Subject], all) })
+	writeSubjects(page, groups, all, hasMore, func(s rbac.Subject) bool { return keepsAtHome[s] || atHome(lost)(s) }, func(s report.FixedSubject) { fixedSubject(page, fix, s, lost[s.Subject], all) })
 	pathChanges(page, fix.PathChanges, all)
 	if len(fix.Changes) == 0 {
 		return page
@@ -69,7 +73,7 @@ func FixBeside(fix *report.Fix) *Page {
 func likeness(s report.FixedSubject) lists.Key {
 	key := lists.Key{}.With(s.Before, s.After, len(s.Needed), s.Path != nil, s.Path != nil && s.Path.Assumed)
 	for _, kept := range slices.Concat(s.Needed, s.Reserved) {
-		key = key.With(kept.Permissions.Shape(), kept.Reason, kept.Position)
+		key = key.With(kept.Permissions.KeyFor(rbac.InNamespace(s.Subject.Namespace)), kept.Reason, kept.Position)
 	}
 	for _, left := range s.Left {
 		key = key.With(left.Grant.BindingTitle(), left.Message)

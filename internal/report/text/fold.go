@@ -1,6 +1,8 @@
 package text
 
 import (
+	"slices"
+
 	"leastwise/internal/diag/words"
 	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
@@ -13,6 +15,9 @@ type places struct {
 	all        bool
 }
 
+// mayFold keeps kube-system in sight, where the same permissions are much more dangerous.
+func mayFold(namespace string) bool { return namespace != "" && namespace != "kube-system" }
+
 // foldNamespaces reads one subject's rows, for only the first of the namespaces that are alike.
 func foldNamespaces[T any](rows report.Rows[T], all bool) ([]T, places) {
 	folded := places{map[rbac.Scope][]string{}, all}
@@ -20,7 +25,7 @@ func foldNamespaces[T any](rows report.Rows[T], all bool) ([]T, places) {
 	var firsts lists.Memo[lists.Key, rbac.Scope]
 	for _, batch := range rows {
 		first := batch.Area
-		if batch.Like != (lists.Key{}) && first.Namespace() != "" {
+		if batch.Like != (lists.Key{}) && mayFold(first.Namespace()) {
 			first = firsts.Get(batch.Like, func() rbac.Scope { return batch.Area })
 			folded.namespaces[first] = append(folded.namespaces[first], batch.Area.Namespace())
 		}
@@ -83,13 +88,23 @@ func foldSet(set rbac.Set, all bool) ([]rbac.Permission, places) {
 	}), all)
 }
 
+// atHome returns a test of whether a subject has rows in its own namespace.
+func atHome[T any](tables ...map[rbac.Subject]report.Rows[T]) func(rbac.Subject) bool {
+	return func(subject rbac.Subject) bool {
+		return slices.ContainsFunc(tables, func(rows map[rbac.Subject]report.Rows[T]) bool {
+			return slices.ContainsFunc(rows[subject], report.Batch[T].IsAtHome)
+		})
+	}
+}
+
 // mostSubjects is how many different results a view shows without --all.
 const mostSubjects = 25
 
 // alikeSubjects are those whose part of a view is the same. The first one's is shown.
 type alikeSubjects[T any] struct {
-	first  T
-	others []rbac.Subject
+	first   T
+	subject rbac.Subject
+	others  []rbac.Subject
 }
 
 // foldSubjects groups the items by key. Each item whose key is zero stands alone.
@@ -102,7 +117,7 @@ func foldSubjects[T any](items []T, describe func(T) (rbac.Subject, lists.Key)) 
 			group.others = append(group.others, subject)
 			continue
 		}
-		byKey[key] = &alikeSubjects[T]{first: item}
+		byKey[key] = &alikeSubjects[T]{first: item, subject: subject}
 		groups = append(groups, byKey[key])
 	}
 	return groups
@@ -110,7 +125,7 @@ func foldSubjects[T any](items []T, describe func(T) (rbac.Subject, lists.Key)) 
 
 // writeSubjects writes the part of each group's first subject. Unless all is set, it stops after mostSubjects, but
 // for those that mustShow names.
-func writeSubjects[T any](page *Page, groups []*alikeSubjects[T], all bool, mustShow func(T) bool, write func(T)) {
+func writeSubjects[T any](page *Page, groups []*alikeSubjects[T], all bool, mustShow func(T) bool, isAtHome func(rbac.Subject) bool, write func(T)) {
 	hidden := 0
 	for i, group := range groups {
 		if i >= mostSubjects && !all && (mustShow == nil || !mustShow(group.first)) {
@@ -120,8 +135,10 @@ func writeSubjects[T any](page *Page, groups []*alikeSubjects[T], all bool, must
 		write(group.first)
 		if len(group.others) > 0 {
 			page.Break()
-			page.Line(1, Strong("The same for "+words.Count(len(group.others), "more subject")), ", where the subject's own bindings apply: ",
-				Names(group.others, atMost(5, all)))
+			page.Line(1, Strong("The same for "+words.Count(len(group.others), "more subject")), ": ", Names(group.others, atMost(5, all)))
+			if home := group.subject.Namespace; slices.ContainsFunc(group.others, func(other rbac.Subject) bool { return other.Namespace != home }) && isAtHome(group.subject) {
+				page.Line(1, "For each of them, read its own namespace in place of ", Name(home), ".")
+			}
 		}
 	}
 	if hidden > 0 {

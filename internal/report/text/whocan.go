@@ -33,7 +33,7 @@ func WhoCan(who *report.WhoCan, all bool) *Page {
 	limited := slices.DeleteFunc(byGrant(who.Limited), func(g *granted) bool {
 		return g.grant.Default && !all && g.grant.Authorizer != rbac.ByNode
 	})
-	grantedList(page, foldGrants(limited, all), all, func(*granted) string { return "Only for objects with certain names" })
+	grantedList(page, limited, all, func(*granted) string { return "Only for objects with certain names" })
 	if len(builtIn) > 0 {
 		slices.SortFunc(builtIn, rbac.Subject.Compare)
 		page.Heading("Through Kubernetes' default bindings ", Dim("(--all shows the grants)"))
@@ -60,7 +60,7 @@ type granted struct {
 func foldGrants(list []*granted, all bool) []*granted {
 	var firsts lists.Memo[string, *granted]
 	return lists.Filter(list, func(g *granted) bool {
-		if g.grant.Namespace == "" {
+		if !mayFold(g.grant.Namespace) {
 			return true
 		}
 		key := fmt.Sprintf("%q %q %q %q %q %t", g.grant.RoleKind, g.grant.Role, g.subjects, g.members, g.names, g.grant.Default)

@@ -59,7 +59,7 @@ function alikeNamespaces(sources, verdicts, findings) {
     ...findings.map((f) => ({ namespace: f.namespace, fact: [f.permissions.length, f.rule, f.severity] })),
   ];
   const byNamespace = [...groupBy(known.filter(({ namespace }) => namespace), ({ namespace }) => namespace ?? "")];
-  const alike = groupBy(byNamespace, ([, here]) => JSON.stringify(here.map(({ fact }) => JSON.stringify(fact)).sort()));
+  const alike = groupBy(byNamespace, ([namespace, here]) => JSON.stringify([namespace === "kube-system", here.map(({ fact }) => JSON.stringify(fact)).sort()]));
   return new Map([...alike.values()].map((same) => [same[0][0], same.map(([namespace]) => namespace)]));
 }
 
