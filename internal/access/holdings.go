@@ -126,7 +126,7 @@ func (a *Authorizer) HoldingsIn(area Area) []Holding {
 	return slices.DeleteFunc(all, func(h Holding) bool { return h.Permission.Area() != area.Scope })
 }
 
-// GrantsOf returns the grants that cover each permission, in the order of Authorize. All are in one area.
+// GrantsOf returns the grants that Authorize would for each permission. All are in one area.
 func (a *Authorizer) GrantsOf(user rbac.User, permissions rbac.Set) []Holding {
 	holdings, index := make([]Holding, 0, permissions.Len()), make(map[rbac.Permission]int, permissions.Len())
 	for p := range permissions.All() {
@@ -140,6 +140,10 @@ func (a *Authorizer) GrantsOf(user rbac.User, permissions rbac.Set) []Holding {
 	}
 	for _, t := range a.AttachmentsIn(user, holdings[0].Permission.Scope.Namespace()) {
 		for i, rule := range a.RuleSets(t.Role) {
+			// The name "" allows the requests that carry none, which is how a permission for every name is asked.
+			if slices.Contains(t.Role.Rules[i].ResourceNames, "") {
+				rule = permissions.Filter(func(p rbac.Permission) bool { return t.Role.Rules[i].Allows(p.Request()) })
+			}
 			for p := range rule.Intersect(permissions).All() {
 				if at, isWhole := index[p]; isWhole {
 					holdings[at].Grants = append(holdings[at].Grants, t.Grant(&t.Role.Rules[i]))

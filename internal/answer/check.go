@@ -112,7 +112,10 @@ func addCheckedPermissions(c *report.Check, usage *check.Usage, known *lists.Mem
 		add := func(rows *report.Rows[report.CheckedPermission], l checkedList) {
 			if counts[l] > 0 {
 				*rows = append(*rows, report.Batch[report.CheckedPermission]{Subject: usage.Subject, Area: area.Scope, Like: area.Like, Count: counts[l],
-					Read: func() []report.CheckedPermission { return l.rows(usage, area) }})
+					Read: func() []report.CheckedPermission { return l.rows(usage, area) },
+					Bindings: func() []report.Grant {
+						return lists.Map(area.Attachments, func(t access.Attachment) report.Grant { return newGrant(t.Grant(nil)) })
+					}})
 			}
 		}
 		add(&c.Unused, listUnused)

@@ -59,6 +59,21 @@ func changeRows(all []compare.Changes) report.Rows[report.Change] {
 	return rows
 }
 
+// listedChanges is changeRows for JSON alone. A large group can have many members in many namespaces, so a batch
+// takes several areas.
+func listedChanges(all []compare.Changes) report.Rows[report.Change] {
+	const areasPerBatch = 64
+	var rows report.Rows[report.Change]
+	for _, changes := range all {
+		for part := range changes.Permissions.Chunks(areasPerBatch) {
+			rows = append(rows, report.Batch[report.Change]{Subject: changes.Subject, Count: part.Len(), Read: func() []report.Change {
+				return lists.Map(slices.Concat(lists.Map(part.Areas(), changes.In)...), newChange)
+			}})
+		}
+	}
+	return rows
+}
+
 func newChange(c compare.Change) report.Change {
 	change := report.Change{Subject: c.Subject, PermissionFields: c.Permission.Fields(), Grants: newGrants(c.Grants), Common: lists.NonNil(c.Common.Slice())}
 	if len(c.Via) > 0 {
@@ -79,7 +94,7 @@ func newPathChanges(before, after reach.AdminPaths, subjects ...rbac.Subject) re
 // newDiff reports a comparison of two Snapshots, with the gaps and warnings of both.
 func newDiff(before, after *snapshot.Snapshot, result compare.Result, paths report.PathChanges) *report.Diff {
 	gaps := slices.Concat(before.Gaps, risk.UnknownRoles(before, nil), risk.UnknownRoles(after, nil))
-	diff := &report.Diff{Header: newHeader(after, gaps...), Gained: changeRows(result.Gained), Lost: changeRows(result.Lost), PathChanges: paths}
+	diff := &report.Diff{Header: newHeader(after, gaps...), Gained: listedChanges(result.Gained), Lost: listedChanges(result.Lost), PathChanges: paths}
 	gained, members := compare.ApartFromGroups(result.Gained)
 	lost, moreMembers := compare.ApartFromGroups(result.Lost)
 	for group, more := range moreMembers {

@@ -10,9 +10,7 @@ import (
 // bind one role share one block. They are sorted, and none covers another. The empty block is nil.
 type block struct {
 	members []*Permission
-	// patterns are the members whose URL ends in a wildcard.
-	patterns []*Permission
-	memo     memo
+	memo    memo
 }
 
 func (b *block) size() int {
@@ -27,13 +25,7 @@ func sortedBlock(members []*Permission) *block {
 	if len(members) == 0 {
 		return nil
 	}
-	b := &block{members: members}
-	for i := 0; i < len(members) && members[0].URL != ""; i++ {
-		if strings.HasSuffix(members[i].URL, Wildcard) {
-			b.patterns = append(b.patterns, members[i])
-		}
-	}
-	return b
+	return &block{members: members}
 }
 
 func compareMembers(a, b *Permission) int { return a.Compare(*b) }
@@ -106,7 +98,7 @@ func withValue(members []*Permission, of func(*Permission) string, value string)
 const fewMembers = 8
 
 // search visits the members that might cover p and, with narrower, also those that might be a part of it.
-// It returns false as soon as visit does.
+// It may visit a member twice, and returns false as soon as visit does.
 func search(members []*Permission, depth int, p *Permission, narrower bool, visit func(*Permission) bool) bool {
 	if depth == len(levels) || len(members) <= fewMembers {
 		return !slices.ContainsFunc(members, func(member *Permission) bool { return !visit(member) })
@@ -137,13 +129,27 @@ func (b *block) eachCandidate(p *Permission, narrower bool, visit func(*Permissi
 		return true
 	case p.URL == "":
 		return search(b.members, 0, p, narrower, visit)
-	case narrower && strings.HasSuffix(p.URL, Wildcard):
-		return search(b.members, len(levels), p, narrower, visit)
 	default:
-		same := withValue(b.members, func(member *Permission) string { return member.URL }, p.URL)
-		return search(same, len(levels), p, narrower, visit) && search(b.patterns, len(levels), p, narrower, visit)
+		return searchURLs(b.members, p, narrower, visit)
 	}
 }
+
+// searchURLs is search for members with URLs. The patterns that cover a URL are its beginnings with a wildcard.
+func searchURLs(members []*Permission, p *Permission, narrower bool, visit func(*Permission) bool) bool {
+	stem := strings.TrimRight(p.URL, Wildcard)
+	for length := 0; length <= len(stem) && len(members) > fewMembers; length++ {
+		members = withValue(members, func(member *Permission) string { return member.URL[:min(length, len(member.URL))] }, stem[:length])
+		if !search(withValue(members, urlOf, stem[:length]+Wildcard), len(levels), p, narrower, visit) {
+			return false
+		}
+		if length == len(stem) && (!narrower || stem == p.URL) {
+			members = withValue(members, urlOf, p.URL)
+		}
+	}
+	return search(members, len(levels), p, narrower, visit)
+}
+
+func urlOf(p *Permission) string { return p.URL }
 
 func (b *block) eachCovering(p *Permission, visit func(*Permission) bool) bool {
 	return b.eachCandidate(p, false, func(member *Permission) bool { return !member.Covers(*p) || visit(member) })

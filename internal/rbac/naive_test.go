@@ -59,8 +59,8 @@ func randomPermission(random *rand.Rand) rbac.Permission {
 		return common[random.IntN(len(common))]
 	}
 	verb := pick("*", "get", "list", "create", "bind")
-	if random.IntN(6) == 0 {
-		return rbac.Permission{Verb: verb, URL: pick(pick("*", "/a/*", "/a*"), "/a", "/a/b", "/a/c", "/ab", "/z")}
+	if random.IntN(4) == 0 {
+		return rbac.Permission{Verb: verb, URL: pick(pick("*", "/a/*", "/a*", "/a/b/*", "/z*"), "/a", "/a/", "/a/b", "/a/b/c", "/a/c", "/a*b", "/a!", "/ab", "/z", "/y")}
 	}
 	return rbac.Permission{
 		Verb: verb, Group: pick("*", "", "apps", "x.io"), Scope: someScopes[random.IntN(len(someScopes))],

@@ -140,6 +140,17 @@ func (s *Set) UnmarshalJSON(data []byte) error {
 // Areas returns those in which s has permissions, in order.
 func (s Set) Areas() []Scope { return lists.Map(s.parts, func(p part) Scope { return p.area }) }
 
+// Chunks yields the permissions of at most so many areas at a time, in order.
+func (s Set) Chunks(areas int) iter.Seq[Set] {
+	return func(yield func(Set) bool) {
+		for parts := range slices.Chunk(s.parts, areas) {
+			if !yield(Set{parts}) {
+				return
+			}
+		}
+	}
+}
+
 // At returns the permissions of exactly one area.
 func (s Set) At(area Scope) Set {
 	if found := s.at(area); found != nil {
@@ -298,7 +309,12 @@ func (s Set) Intersect(other Set) Set {
 // Difference returns the permissions of s that other does not wholly cover. RBAC cannot say
 // "all but", so a permission that is partly covered stays whole: the result errs on the large side,
 // and is empty exactly when other contains s.
-func (s Set) Difference(other Set) Set { return Set{s.mapped(other.uncovered)} }
+func (s Set) Difference(other Set) Set {
+	if other.IsEmpty() {
+		return s
+	}
+	return Set{s.mapped(other.uncovered)}
+}
 
 // Filter returns the permissions that keep accepts. It asks about each; see NewFilter for a large Set.
 func (s Set) Filter(keep func(Permission) bool) Set {

@@ -21,6 +21,8 @@ type Batch[T any] struct {
 	Like  lists.Key
 	Count int
 	Read  func() []T
+	// Bindings are those that give the subject something in the area. Only check sets them.
+	Bindings func() []Grant
 }
 
 // IsAtHome reports whether the area is the subject's own namespace.

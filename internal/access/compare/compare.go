@@ -59,9 +59,8 @@ func Access(ctx context.Context, before, after *access.Authorizer, subjects ...r
 		if c.boundAlike(subject) && !slices.ContainsFunc(user.Groups, groupDiffers) {
 			continue
 		}
-		had, has := before.Permissions(user), after.Permissions(user)
-		result.Gained = appendChanges(result.Gained, Changes{subject, has, after, had}, before)
-		result.Lost = appendChanges(result.Lost, Changes{subject, had, before, has}, after)
+		both := c.changes(subject)
+		result.Gained, result.Lost = both[0].appendTo(result.Gained, subject), both[1].appendTo(result.Lost, subject)
 	}
 	return result, nil
 }
@@ -69,6 +68,26 @@ func Access(ctx context.Context, before, after *access.Authorizer, subjects ...r
 type comparison struct {
 	before, after *access.Authorizer
 	alike         lists.Memo[rbac.Subject, bool]
+	// byGroups holds the changes of the subjects that have bindings only through their groups.
+	byGroups lists.Memo[lists.Key, [2]Changes]
+}
+
+// changes returns what a subject gains and what it loses.
+func (c *comparison) changes(subject rbac.Subject) [2]Changes {
+	user := subject.User()
+	find := func() [2]Changes {
+		had, has := c.before.Permissions(user), c.after.Permissions(user)
+		return [2]Changes{Changes{subject, has, c.after, had}.lacking(c.before), Changes{subject, had, c.before, has}.lacking(c.after)}
+	}
+	isBound := func(s rbac.Subject) bool { return len(c.before.AttachedTo(s))+len(c.after.AttachedTo(s)) > 0 }
+	if isBound(subject) || subject.Kind == rbac.KindNode {
+		return find()
+	}
+	var key lists.Key
+	for _, group := range lists.Filter(lists.Map(user.Groups, rbac.Group), isBound) {
+		key = key.With(group)
+	}
+	return c.byGroups.Get(key, find)
 }
 
 // boundAlike reports whether both sides give the subject itself the very same rules, which spares
@@ -89,14 +108,18 @@ func SameRules(a, b *snapshot.Role) bool {
 	return slices.EqualFunc(a.Rules, b.Rules, func(x, y snapshot.Rule) bool { return x.Equal(&y.Rule) })
 }
 
-// appendChanges takes all that a subject has on one side, and adds what it does not have without that side.
-func appendChanges(all []Changes, c Changes, without *access.Authorizer) []Changes {
+// lacking takes all that a subject has on one side, and keeps what it does not have on the other.
+func (c Changes) lacking(without *access.Authorizer) Changes {
 	// Only one side may have the CRD that shows a permission to be inert.
 	c.Permissions = without.WithoutInert(c.Permissions.Difference(c.otherwise))
 	if c.Subject.Kind == rbac.KindNode {
 		c.Permissions = c.Permissions.Filter(func(p rbac.Permission) bool { return !nodeAuthorizerAllows(without, c.Subject.User(), p) })
 	}
-	if c.Permissions.IsEmpty() {
+	return c
+}
+
+func (c Changes) appendTo(all []Changes, subject rbac.Subject) []Changes {
+	if c.Subject = subject; c.Permissions.IsEmpty() {
 		return all
 	}
 	return append(all, c)
@@ -126,14 +149,16 @@ func (c Changes) Likes() map[rbac.Scope]lists.Key {
 func ApartFromGroups(all []Changes) (own []Changes, members map[rbac.Subject][]rbac.Subject) {
 	members = map[rbac.Subject][]rbac.Subject{}
 	bySubject := lists.GroupBy(all, func(c Changes) rbac.Subject { return c.Subject }).Items
+	var given lists.Memo[rbac.Subject, rbac.Set]
 	for _, c := range all {
 		inherited := c.Permissions.Difference(rbac.Union(lists.Map(c.with.AttachedTo(c.Subject), c.with.Granted)...))
 		for _, group := range lists.Map(slices.Sorted(slices.Values(c.Subject.User().Groups)), rbac.Group) {
 			if group == c.Subject || bySubject[group] == nil {
 				continue
 			}
-			given := rbac.Union(lists.Map(c.with.AttachedTo(group), c.with.Granted)...).Intersect(bySubject[group][0].Permissions)
-			rest := inherited.Difference(given)
+			rest := inherited.Difference(given.Get(group, func() rbac.Set {
+				return rbac.Union(lists.Map(c.with.AttachedTo(group), c.with.Granted)...).Intersect(bySubject[group][0].Permissions)
+			}))
 			if rest.Len() < inherited.Len() && c.Subject.Kind != rbac.KindGroup {
 				members[group] = append(members[group], c.Subject)
 			}

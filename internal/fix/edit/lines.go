@@ -30,12 +30,16 @@ func skipSpaces(text string, at int) int { return len(text) - len(strings.TrimLe
 
 func column(text string, at int) int { return at - lineStart(text, at) }
 
-func startsLine(text string, at int) bool { return skipSpaces(text, lineStart(text, at)) >= at }
+// startsLine and endsLine look only at what is near, since JSON may be one very long line.
+func startsLine(text string, at int) bool {
+	before := strings.TrimRight(text[:at], spaces)
+	return before == "" || strings.ContainsAny(before[len(before)-1:], lineBreaks)
+}
 
 // endsLine reports whether nothing but a comment follows on the line.
 func endsLine(text string, at int) bool {
 	at = skipSpaces(text, at)
-	return at == lineEnd(text, at) || text[at] == '#'
+	return at == len(text) || strings.ContainsAny(text[at:at+1], lineBreaks+"#")
 }
 
 func isOneLine(text string, s span) bool {

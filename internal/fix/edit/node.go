@@ -17,6 +17,8 @@ type node struct {
 	span
 	kind yaml.Kind
 	flow bool
+	// isOnOneLine keeps its answer here.
+	knowsLines, hasLines bool
 	// value is a scalar's text, and literal a way to write that scalar on one line in any context.
 	value, literal string
 	// open is where "[]" would go if a block sequence lost all its entries.
@@ -24,6 +26,13 @@ type node struct {
 	entries []entry
 	// target is the value that an alias refers to.
 	target *node
+}
+
+func (n *node) isOnOneLine(text string) bool {
+	if !n.knowsLines {
+		n.knowsLines, n.hasLines = true, !isOneLine(text, n.span)
+	}
+	return !n.hasLines
 }
 
 // An entry is an element of a sequence, from its dash, or a key with its value.

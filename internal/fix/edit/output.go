@@ -28,9 +28,11 @@ func byLines(text string, edits []udiff.Edit) []udiff.Edit {
 		run := lines(edits[0])
 		var after strings.Builder
 		at := run.start
-		for ; len(edits) > 0 && lines(edits[0]).start <= run.end; edits = edits[1:] {
+		for ; len(edits) > 0 && (edits[0].End < run.end || lines(edits[0]).start <= run.end); edits = edits[1:] {
 			after.WriteString(text[at:edits[0].Start] + edits[0].New)
-			at, run.end = edits[0].End, max(run.end, lines(edits[0]).end)
+			if at = edits[0].End; at >= run.end {
+				run.end = lines(edits[0]).end
+			}
 		}
 		for _, e := range udiff.Lines(text[run.start:run.end], after.String()+text[at:run.end]) {
 			result = append(result, udiff.Edit{Start: run.start + e.Start, End: run.start + e.End, New: e.New})

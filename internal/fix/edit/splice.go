@@ -20,7 +20,9 @@ type splicer struct {
 
 // replace takes a text whose lines end in "\n", and writes it with the file's own line breaks.
 func (s *splicer) replace(at span, text string) {
-	text = strings.ReplaceAll(text, "\n", lineBreakAt(s.text, at.start))
+	if strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\n", lineBreakAt(s.text, at.start))
+	}
 	s.edits = append(s.edits, udiff.Edit{Start: at.start, End: at.end, New: text})
 }
 
@@ -104,7 +106,10 @@ func (s *splicer) addToFlow(collection *node, changes []entryChange) {
 		if !changes[i].drop {
 			at.start, text = at.end, separator+text
 		}
-		s.replace(at.span, indentAfterFirst(text, indentation(s.text, collection.entries[i].start)))
+		if strings.Contains(text, "\n") {
+			text = indentAfterFirst(text, indentation(s.text, collection.entries[i].start))
+		}
+		s.replace(at.span, text)
 	}
 }
 

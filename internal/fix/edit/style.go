@@ -263,7 +263,7 @@ func (s style) afterKey(n *node) string {
 
 // writeIn writes a value for a place in a collection. In YAML, only flow style fits in flow style.
 func (s style) writeIn(text string, parent, n *node) string {
-	if parent.flow && (!s.isJSON || isOneLine(text, parent.span)) {
+	if parent.flow && (!s.isJSON || parent.isOnOneLine(text)) {
 		return inline(n)
 	}
 	return s.write(n)

@@ -10,6 +10,7 @@ import (
 
 	"leastwise/internal/diag"
 	"leastwise/internal/diag/redact"
+	"leastwise/internal/lists"
 	"leastwise/internal/load/limit"
 )
 
@@ -63,7 +64,7 @@ var (
 	identifier = regexp.MustCompile(`[.$]\w+|\b[a-z][a-zA-Z]*\b`)
 	// message is a string that names a template or is written for a person.
 	message = regexp.MustCompile(`\b(?:fail|required|printf?|define|include|template)\s+\(?(?:` + stringLiteral + `)`)
-	// sentence finds the messages that a chart collects in named templates before it fails.
+	// sentence finds the messages that a chart collects in named templates or variables before it fails.
 	sentence = regexp.MustCompile(`(?m)(?:\b[a-zA-Z']+[,.]? +){3}.*`)
 )
 
@@ -72,7 +73,8 @@ func publicInTemplate(source string) []string {
 	var texts []string
 	for _, code := range action.FindAllString(source, -1) {
 		texts = append(texts, identifier.FindAllString(literal.ReplaceAllString(code, " "), -1)...)
-		texts = append(texts, message.FindAllString(strings.ReplaceAll(code, `\n`, " "), -1)...)
+		code = strings.ReplaceAll(code, `\n`, " ")
+		texts = append(append(texts, message.FindAllString(code, -1)...), lists.Filter(literal.FindAllString(code, -1), sentence.MatchString)...)
 	}
 	return append(texts, sentence.FindAllString(action.ReplaceAllString(source, ""), -1)...)
 }

@@ -53,10 +53,11 @@ func (w Writer) Check(out io.Writer, check *report.Check) error {
 	for i := range check.Missing {
 		l.addMissing(&check.Missing[i], accounts[check.Missing[i].Subject])
 	}
-	room := mostResults - len(check.Markers)
-	l.addExcess(ruleUnused, "does not use", check.Unused, room)
-	l.addExcess(ruleTooWide, "uses only part of", check.TooWide, room)
-	l.addExcess(ruleUnknown, "might not use", check.Unknown, room)
+	excess := []excessList{{ruleUnused, "does not use", check.Unused}, {ruleTooWide, "uses only part of", check.TooWide}, {ruleUnknown, "might not use", check.Unknown}}
+	if essential, room := len(l.run.Results), mostResults-len(check.Markers); !l.addExcess(excess, room) {
+		l.run.Results = l.run.Results[:essential]
+		l.addExcessByArea(excess, room)
+	}
 	for _, marker := range check.Markers {
 		l.addCheckResult(ruleMarker, marker.Subject, marker.Message, []any{marker.Kind, marker.File, marker.Message}, []diag.Warning{{Position: marker.Position}})
 	}
@@ -100,21 +101,50 @@ func (l *log) addMissing(m *report.Missing, accountAt diag.Position) {
 	}
 }
 
-// addExcess stops when the run has so many results, and says what it leaves out.
-func (l *log) addExcess(rule checkRule, verb string, excess report.Rows[report.CheckedPermission], room int) {
-	rest := excess.Len()
-	for i := 0; i < len(excess) && len(l.run.Results) < room; i++ {
-		rest -= l.addBatch(rule, verb, excess[i].Read(), room-len(l.run.Results))
-	}
-	if rest > 0 {
-		l.notify(leftOut, sarif.LevelWarning, fmt.Sprintf("code scanning shows at most %d results, so this leaves out %s for the rule %s; -o json has all of them",
-			mostResults, words.Count(rest, "permission"), rule.id), diag.Position{})
-	}
+// excessList is the permissions that one rule is about. The verb says what the subject does with them.
+type excessList struct {
+	rule checkRule
+	verb string
+	rows report.Rows[report.CheckedPermission]
 }
 
-// addBatch gives one result to all the verbs that one rule grants on a resource for one reason. It returns how
-// many permissions its results have.
-func (l *log) addBatch(rule checkRule, verb string, excess []report.CheckedPermission, room int) (added int) {
+// addExcess reports whether the run still has at most so many results. If not, it stops early.
+func (l *log) addExcess(excess []excessList, room int) bool {
+	for _, list := range excess {
+		for _, batch := range list.rows {
+			if l.addBatch(list.rule, list.verb, batch.Read()); len(l.run.Results) > room {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// addExcessByArea gives one result to what a subject has in one namespace, and says what it leaves out.
+func (l *log) addExcessByArea(excess []excessList, room int) {
+	text, rest := fmt.Sprintf("code scanning shows at most %d results, so each result counts a subject's permissions in one scope", mostResults), 0
+	for _, list := range excess {
+		for _, batch := range list.rows {
+			if len(l.run.Results) >= room {
+				rest++
+				continue
+			}
+			where := batch.Area.String()
+			if batch.Area == rbac.NonResource {
+				where = "on " + where
+			}
+			sentence := fmt.Sprintf("%s %s %s %s. `leastwise check --subject` lists them.", batch.Subject, list.verb, words.Count(batch.Count, "permission"), where)
+			l.addCheckResult(list.rule, batch.Subject, sentence, where, grantPlaces(batch.Bindings()))
+		}
+	}
+	if rest > 0 {
+		text += "; it leaves out " + words.Count(rest, "such result")
+	}
+	l.notify(leftOut, sarif.LevelWarning, text+"; -o json has every permission", diag.Position{})
+}
+
+// addBatch gives one result to all the verbs that one rule grants on a resource for one reason.
+func (l *log) addBatch(rule checkRule, verb string, excess []report.CheckedPermission) {
 	rows := rbac.FoldVerbs(lists.Map(excess, report.CheckedPermission.Permission), func(i int) string {
 		var at diag.Position
 		if grants := excess[i].Grants; len(grants) > 0 {
@@ -122,8 +152,7 @@ func (l *log) addBatch(rule checkRule, verb string, excess []report.CheckedPermi
 		}
 		return fmt.Sprintf("%q %q %q", excess[i].Subject, at, excess[i].Reason)
 	})
-	for _, row := range rows[:min(len(rows), room)] {
-		added += len(row.Members)
+	for _, row := range rows {
 		var permissions, keep []rbac.Permission
 		for _, member := range row.Members {
 			permissions, keep = append(permissions, excess[member].Permission()), append(keep, excess[member].Keep...)
@@ -135,5 +164,4 @@ func (l *log) addBatch(rule checkRule, verb string, excess []report.CheckedPermi
 		}
 		l.addCheckResult(rule, first.Subject, text, permissions, grantPlaces(first.Grants))
 	}
-	return added
 }
