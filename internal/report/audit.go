@@ -134,7 +134,7 @@ type ListedFinding struct {
 	Cause    string
 	Status   diag.Status
 	Usage    needs.Status
-	Read     func() *Finding
+	Read     func() *Finding `json:"-"`
 }
 
 // MarshalJSONTo writes the whole Finding.

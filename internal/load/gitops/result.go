@@ -10,10 +10,10 @@ import (
 	"leastwise/internal/diag"
 	"leastwise/internal/diag/redact"
 	"leastwise/internal/load"
-	"leastwise/internal/load/limit"
 	"leastwise/internal/load/fetch"
 	"leastwise/internal/load/helm"
 	"leastwise/internal/load/kustomize"
+	"leastwise/internal/load/limit"
 )
 
 // result is what one GitOps object installs, and what is unknown about that.

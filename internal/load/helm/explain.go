@@ -64,7 +64,7 @@ var (
 	identifier = regexp.MustCompile(`[.$]\w+|\b[a-z][a-zA-Z]*\b`)
 	// message is a string that names a template or is written for a person.
 	message = regexp.MustCompile(`\b(?:fail|required|printf?|define|include|template)\s+\(?(?:` + stringLiteral + `)`)
-	// sentence finds the messages that a chart collects in named templates or variables before it fails.
+	// sentence finds the messages that a chart collects in named templates before it fails.
 	sentence = regexp.MustCompile(`(?m)(?:\b[a-zA-Z']+[,.]? +){3}.*`)
 )
 
@@ -74,10 +74,12 @@ func publicInTemplate(source string) []string {
 	for _, code := range action.FindAllString(source, -1) {
 		texts = append(texts, identifier.FindAllString(literal.ReplaceAllString(code, " "), -1)...)
 		code = strings.ReplaceAll(code, `\n`, " ")
-		texts = append(append(texts, message.FindAllString(code, -1)...), lists.Filter(literal.FindAllString(code, -1), sentence.MatchString)...)
+		texts = append(append(texts, message.FindAllString(code, -1)...), lists.Filter(literal.FindAllString(code, -1), isSentence)...)
 	}
 	return append(texts, sentence.FindAllString(action.ReplaceAllString(source, ""), -1)...)
 }
+
+func isSentence(text string) bool { return len(strings.Fields(text)) > 3 }
 
 // phrasesIn returns the values that are more than one word. Their parts might pass for the words and numbers of a message.
 func phrasesIn(value any) (phrases []string) {

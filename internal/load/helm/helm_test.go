@@ -164,12 +164,13 @@ func TestArchives(t *testing.T) {
 
 func TestFailuresNameTheTemplateAndCause(t *testing.T) {
 	for template, want := range map[string]string{
-		"a: 1\nb: {{ required \"give b\" .Values.b }}":                       "c/templates/t.yaml:2: the chart does not render: give b",
-		"a: 1\nb: {{ .Values.b.c }}":                                         "c/templates/t.yaml:2: the chart does not render: nil pointer",
-		"a: {{ nosuch }}":                                                    `c/templates/t.yaml:1: the chart does not render: function "nosuch" not defined`,
-		"{{- if true }}\n\n{{- end }}\na: b: c":                              "c/templates/t.yaml:4: invalid YAML",
-		"a: 1\n{{ \"b: c: d\" }}":                                            "c/templates/t.yaml: line 2 of its rendered output: invalid YAML",
-		`{{ repeat 999999999999 "x" }}`:                                      "c/templates/t.yaml:1: exceeds the rendering memory limit",
+		"a: 1\nb: {{ required \"give b\" .Values.b }}":                "c/templates/t.yaml:2: the chart does not render: give b",
+		"a: 1\nb: {{ .Values.b.c }}":                                  "c/templates/t.yaml:2: the chart does not render: nil pointer",
+		`{{ $m := "Kindly set a.b (one of [x, y])" }}{{ $m | fail }}`: "c/templates/t.yaml:1: the chart does not render: Kindly set a.b (one of [x, y])",
+		"a: {{ nosuch }}":                       `c/templates/t.yaml:1: the chart does not render: function "nosuch" not defined`,
+		"{{- if true }}\n\n{{- end }}\na: b: c": "c/templates/t.yaml:4: invalid YAML",
+		"a: 1\n{{ \"b: c: d\" }}":               "c/templates/t.yaml: line 2 of its rendered output: invalid YAML",
+		`{{ repeat 999999999999 "x" }}`:         "c/templates/t.yaml:1: exceeds the rendering memory limit",
 		`{{ $s := "x" }}{{ range until 60 }}{{ $s = print $s $s }}{{ end }}`: "c/templates/t.yaml:1: exceeds the rendering memory limit",
 		`{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}`:    "c/templates/t.yaml:1: the chart does not render: ",
 	} {
