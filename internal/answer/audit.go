@@ -53,7 +53,7 @@ func Audit(ctx context.Context, in *Input, q AuditQuestion) (*Audited, error) {
 		}
 		q.Options.Evidence = checked
 	}
-	graph := in.graph(in.Authorizer, risk.NamedSubjects(q.Options.Invariants))
+	graph := sync.OnceValue(func() *reach.Graph { return in.graph(in.Authorizer, risk.NamedSubjects(q.Options.Invariants)) })
 	found, err := risk.Audit(ctx, in.Authorizer, graph, q.Options)
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func Audit(ctx context.Context, in *Input, q AuditQuestion) (*Audited, error) {
 	}
 	audit.Outcome.Act = audit.Summary.Failing > 0
 	audit.Outcome.Incomplete = !audit.Outcome.Act && audit.Summary.Incomplete
-	return &Audited{audit, in.Authorizer, graph, q.Options.Evidence, found.Findings}, nil
+	return &Audited{audit, in.Authorizer, graph(), q.Options.Evidence, found.Findings}, nil
 }
 
 // ToAccept returns the open findings, or only those that fail the audit unless the user chose findings.

@@ -12,6 +12,7 @@ import (
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
 	"leastwise/internal/report"
 	"leastwise/internal/risk"
 	"leastwise/internal/snapshot"
@@ -96,11 +97,11 @@ func (e *explainer) weighRoles(ctx context.Context) error {
 	}
 	granted := e.in.withRoles(e.why.Roles)
 	graphBefore, graphAfter := e.in.graph(e.in.Authorizer, e.groups), e.in.graph(granted, e.groups)
-	before, err := risk.Audit(ctx, e.in.Authorizer, graphBefore, risk.Options{})
+	before, err := risk.Audit(ctx, e.in.Authorizer, func() *reach.Graph { return graphBefore }, risk.Options{})
 	if err != nil {
 		return err
 	}
-	after, err := risk.Audit(ctx, granted, graphAfter, risk.Options{})
+	after, err := risk.Audit(ctx, granted, func() *reach.Graph { return graphAfter }, risk.Options{})
 	if err != nil {
 		return err
 	}

@@ -66,23 +66,31 @@ type auditor struct {
 	warnings    []diag.Warning
 }
 
-// Audit applies every rule to the authorizer's Snapshot, of which graph must be built too.
-// Kubernetes' default grants give no findings. It fails only if the context ends.
-func Audit(ctx context.Context, authorizer *access.Authorizer, graph *reach.Graph, options Options) (*Result, error) {
-	a := newAuditor(authorizer, graph)
-	result := &Result{}
-	var ofRoles []*Finding
-	var graphGaps []diag.Gap
+// Audit applies every rule to the authorizer's Snapshot, of which the graph must be too. It calls buildGraph once,
+// and meanwhile applies the rules that need none. Kubernetes' default grants give no findings. It fails only if
+// the context ends.
+func Audit(ctx context.Context, authorizer *access.Authorizer, buildGraph func() *reach.Graph, options Options) (*Result, error) {
+	a, result := newAuditor(authorizer, nil), &Result{}
 	var beside sync.WaitGroup
+	var graph *reach.Graph
+	beside.Go(func() { graph = buildGraph() })
+	tasks := lists.Map(slices.Collect(slices.Chunk(authorizer.Subjects(), subjectsPerTask)), func(subjects []rbac.Subject) *task { return &task{subjects: subjects} })
+	runTasks(ctx, tasks, max(runtime.GOMAXPROCS(0)-1, 1), a, (*auditor).checkPermissions)
+	ofRoles := a.checkRoles()
+	beside.Wait()
+
+	a.graph = graph
+	var graphGaps []diag.Gap
 	beside.Go(func() {
-		ofRoles, graphGaps = a.checkRoles(), graph.Gaps(reach.ClusterAdmin)
+		graphGaps = graph.Gaps(reach.ClusterAdmin)
 		result.Standings = slices.DeleteFunc(graph.Standings(reach.ClusterAdmin), func(s reach.Standing) bool { return s.BuiltIn })
 		result.ChokePoints = graph.ChokePoints(maxChokePoints)
 	})
-	findings := checkBindings(ctx, authorizer, graph)
+	runTasks(ctx, tasks, runtime.GOMAXPROCS(0), a, (*auditor).checkReach)
 	if beside.Wait(); ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
+	findings := slices.Concat(lists.Map(tasks, func(t *task) []*Finding { return t.findings })...)
 	findings = slices.Concat(findings, a.checkExposure(findings), ofRoles, a.checkAggregation(), a.checkAppliers(), a.checkCloud())
 	for i := range options.Invariants {
 		if err := ctx.Err(); err != nil {
@@ -114,36 +122,52 @@ func newAuditor(authorizer *access.Authorizer, graph *reach.Graph) *auditor {
 // subjectsPerTask is how many subjects a goroutine takes at a time.
 const subjectsPerTask = 256
 
-// checkBindings stops early if the context ends.
-func checkBindings(ctx context.Context, authorizer *access.Authorizer, graph *reach.Graph) []*Finding {
-	tasks := slices.Collect(slices.Chunk(authorizer.Subjects(), subjectsPerTask))
-	results := make([][]*Finding, len(tasks))
+// task is the bindings of some subjects.
+type task struct {
+	subjects []rbac.Subject
+	// byAttachment has what checkPermissions found, for each attachment that isAudited.
+	byAttachment [][]*Finding
+	findings     []*Finding
+}
+
+// runTasks gives each goroutine an auditor like the model. It stops early if the context ends.
+func runTasks(ctx context.Context, tasks []*task, goroutines int, model *auditor, run func(*auditor, *task)) {
 	var taken atomic.Int64
 	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(tasks)) {
+	for range min(goroutines, len(tasks)) {
 		workers.Go(func() {
-			a := newAuditor(authorizer, graph)
+			a := newAuditor(model.authorizer, model.graph)
 			for i := int(taken.Add(1)) - 1; i < len(tasks) && ctx.Err() == nil; i = int(taken.Add(1)) - 1 {
-				results[i] = a.checkSubjects(tasks[i])
+				run(a, tasks[i])
 			}
 		})
 	}
 	workers.Wait()
-	return slices.Concat(results...)
 }
 
-func (a *auditor) checkSubjects(subjects []rbac.Subject) []*Finding {
-	var findings []*Finding
-	for _, subject := range subjects {
+func isAudited(t access.Attachment) bool {
+	return t.Role != nil && !t.IsBuiltIn() && t.Bound.Subject != rbac.Group(rbac.GroupMasters)
+}
+
+func (a *auditor) checkPermissions(t *task) {
+	for _, subject := range t.subjects {
 		for _, attachment := range a.authorizer.AttachedTo(subject) {
-			findings = appendFound(findings, a.checkMissingSubject(attachment))
-			if attachment.Role == nil || attachment.IsBuiltIn() || subject == rbac.Group(rbac.GroupMasters) {
-				continue
+			if t.findings = appendFound(t.findings, a.checkMissingSubject(attachment)); isAudited(attachment) {
+				t.byAttachment = append(t.byAttachment, a.checkRoleOf(attachment))
 			}
-			findings = append(findings, a.checkAttachment(attachment)...)
 		}
 	}
-	return findings
+}
+
+func (a *auditor) checkReach(t *task) {
+	for _, subject := range t.subjects {
+		for _, attachment := range a.authorizer.AttachedTo(subject) {
+			if isAudited(attachment) {
+				t.findings, t.byAttachment = append(t.findings, a.checkAttachment(attachment, t.byAttachment[0])...), t.byAttachment[1:]
+			}
+		}
+	}
+	t.byAttachment = nil
 }
 
 func (a *auditor) checkRoles() []*Finding {

@@ -205,7 +205,7 @@ func TestAuditStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	a := authorizerOf(t, "")
-	if _, err := risk.Audit(ctx, a, reach.New(a, reach.Options{}), risk.Options{}); !errors.Is(err, context.Canceled) {
+	if _, err := risk.Audit(ctx, a, func() *reach.Graph { return reach.New(a, reach.Options{}) }, risk.Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -10,22 +10,27 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// checkAttachment returns the findings about what one binding gives one subject.
-func (a *auditor) checkAttachment(attachment access.Attachment) []*Finding {
-	var findings []*Finding
+// checkRoleOf returns the findings about the permissions that one binding gives one subject.
+func (a *auditor) checkRoleOf(attachment access.Attachment) []*Finding {
 	if admin, ok := a.clusterAdmin(attachment); ok {
-		findings = []*Finding{admin}
-	} else {
-		findings = a.dangerous(attachment)
+		return []*Finding{admin}
 	}
+	findings := a.dangerous(attachment)
+	for _, finding := range findings {
+		finding.Cause = findings[0].Cause // They share one copy of the text.
+	}
+	return findings
+}
+
+// checkAttachment adds to checkRoleOf's findings where the binding leads, and whom it is for.
+func (a *auditor) checkAttachment(attachment access.Attachment, findings []*Finding) []*Finding {
 	grantReach := a.graph.GrantReach(attachment.Bound.Subject, attachment.Grant(nil))
 	if leavesNamespace(grantReach) {
 		a.raiseIfLeavingNamespace(findings)
 	}
 	var worst diag.Severity
 	for _, finding := range findings {
-		// They share one copy of the text.
-		worst, finding.Cause = max(worst, finding.Severity), findings[0].Cause
+		worst = max(worst, finding.Severity)
 	}
 	findings = appendFound(findings, a.checkPath(attachment, grantReach, findings))
 	broadSubject := a.checkBroadSubject(attachment, worst)

@@ -72,7 +72,7 @@ func BenchmarkAudit(b *testing.B) {
 	a := readAuthorizer(b, path, "")
 	graph := reach.New(a, reach.Options{})
 	run := func() *risk.Result {
-		result, err := risk.Audit(b.Context(), a, graph, risk.Options{})
+		result, err := risk.Audit(b.Context(), a, func() *reach.Graph { return graph }, risk.Options{})
 		if err != nil {
 			b.Fatal(err)
 		}
