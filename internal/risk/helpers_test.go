@@ -122,7 +122,9 @@ func authorizerOf(t testing.TB, manifests string) *access.Authorizer {
 
 func auditWith(t testing.TB, a *access.Authorizer, options risk.Options) *risk.Result {
 	t.Helper()
-	result, err := risk.Audit(t.Context(), a, func() *reach.Graph { return reach.New(a, reach.Options{Subjects: risk.NamedSubjects(options.Invariants)}) }, options)
+	result, err := risk.Audit(t.Context(), a, func() *reach.Graph {
+		return reach.New(a, reach.Options{Subjects: risk.NamedSubjects(options.Invariants)})
+	}, options)
 	if err != nil {
 		t.Fatal(err)
 	}
