@@ -59,8 +59,9 @@ func opensLiteral(head []byte) bool {
 }
 
 func endsInTypeKeyword(text []byte) bool {
-	text = bytes.TrimRight(text, " ")
-	word := text[bytes.LastIndexAny(text, " *])")+1:]
+	const space = " \t\r\n"
+	text = bytes.TrimRight(text, space)
+	word := text[bytes.LastIndexAny(text, space+"*])-=")+1:]
 	return string(word) == "struct" || string(word) == "interface"
 }
 

@@ -31,6 +31,8 @@ func FuzzStrippedSourceStillParses(f *testing.F) {
 	for source := range strips {
 		f.Add(source)
 	}
+	f.Add("func A()\tstruct{}")
+	f.Add("func A() chan<-struct{}")
 	f.Fuzz(func(t *testing.T, declarations string) {
 		source := "package p\n" + declarations
 		_, before := parser.ParseFile(token.NewFileSet(), "", source, parser.SkipObjectResolution)
