@@ -12,11 +12,13 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+	"golang.org/x/text/encoding"
 
 	"leastwise/internal/diag"
 	"leastwise/internal/fix/narrow"
 	"leastwise/internal/load"
 	"leastwise/internal/snapshot"
+	"leastwise/internal/textfile"
 )
 
 // File is a stream with a plan carried out.
@@ -88,8 +90,14 @@ func (f *File) apply(index *planIndex) (err error) {
 		return errors.New("saving it in its current encoding would change other bytes; convert it to UTF-8")
 	}
 	f.Text = encode([]byte(f.after))
+	if bytes.Count(f.Text, substitute) > bytes.Count(f.Original, substitute) && textfile.WideEncoding(f.Original) == nil {
+		return errors.New("its current encoding lacks a character of the new text; convert it to UTF-8")
+	}
 	return nil
 }
+
+// substitute is what an encoding writes for a character that it lacks.
+var substitute = []byte{encoding.ASCIISub}
 
 // planIndex finds a plan's changes by object.
 type planIndex struct {
