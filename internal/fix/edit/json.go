@@ -37,8 +37,9 @@ func (s *scanner) scanJSON() *node {
 			n.value, n.literal = string(value), quote(string(value), '"')
 		}
 	default:
-		if s.at = len(s.text); strings.ContainsAny(s.text[n.start:], afterJSONWord) {
-			s.at = n.start + strings.IndexAny(s.text[n.start:], afterJSONWord)
+		s.at = len(s.text)
+		if length := strings.IndexAny(s.text[n.start:], afterJSONWord); length >= 0 {
+			s.at = n.start + length
 		}
 		if n.literal = s.text[n.start:s.at]; n.literal != "null" {
 			n.value = n.literal

@@ -124,8 +124,9 @@ func (sp *subjectPlanner) reportLeftover(binding *snapshot.Binding, message, rem
 }
 
 func (sp *subjectPlanner) reportUnselectable(attachment access.Attachment) {
-	if touched := sp.touched.Of(sp.unneeded(attachment)); !sp.selected.Of(touched).Equal(touched) {
-		wildcard := touched.Difference(sp.selected.Of(touched)).Slice()[0]
+	touched := sp.touched.Of(sp.unneeded(attachment))
+	if unselectable := touched.Difference(sp.selected.Of(touched)); !unselectable.IsEmpty() {
+		wildcard := unselectable.Slice()[0]
 		sp.reportLeftover(attachment.Binding, fmt.Sprintf("%s has the wildcard %s, and RBAC cannot exclude one resource from a wildcard", attachment.Role.Title(), wildcard.Target()),
 			"run without --only")
 	}

@@ -16,6 +16,15 @@ import (
 
 func shop(t *testing.T) string { return filepath.Join(testenv.Root(t), "examples", "shop.yaml") }
 
+func tempFile(t *testing.T, name, content string) string {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(file, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
 func TestFlux(t *testing.T) {
 	p := open(t, "-f", testenv.Corpus(t, "installs", "flux.yaml"))
 	p.expect("h1", `^2 subjects are cluster-admin and \d more can become it`)
@@ -140,11 +149,7 @@ func TestFiveThousandSubjects(t *testing.T) {
  "roleRef": {"kind": "ClusterRole", "name": "edit"}, "subjects": [{"kind": "User", "name": "app-%[1]d"}]}
 `, i, []string{"shop", "other"}[min(i%5, 1)])
 	}
-	file := filepath.Join(t.TempDir(), "many.json")
-	if err := os.WriteFile(file, []byte(manifests.String()), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	p := open(t, "-f", shop(t), "-f", file)
+	p := open(t, "-f", shop(t), "-f", tempFile(t, "many.json", manifests.String()))
 	p.search("#paths", "app-4995")
 	p.expect(".walk", "How user:app-4995 can become")
 	p.search("#paths", "")
@@ -165,11 +170,7 @@ func TestAlikeNamespacesAndSubjectsShareARow(t *testing.T) {
 		fmt.Fprintf(&manifests, "---\n{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: devs, namespace: %s}, "+
 			"roleRef: {kind: ClusterRole, name: edit}, subjects: [{kind: User, name: ann}, {kind: User, name: bob}]}\n", namespace)
 	}
-	file := filepath.Join(t.TempDir(), "teams.yaml")
-	if err := os.WriteFile(file, []byte(manifests.String()), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	p := open(t, "-f", file)
+	p := open(t, "-f", tempFile(t, "teams.yaml", manifests.String()))
 	p.click("#findings summary", "west/devs")
 	p.expect("#findings details[open]", "Permissions.*secrets in west")
 	p.click(".subjects a", "user:ann and 1 more with the same permissions")
