@@ -17,9 +17,9 @@ var layers = [][]string{
 	{"textfile", "embedded", "test"},
 	{"snapshot", "denial"},
 	{"load", "access"},
-	{"live", "reach", "needs"},
+	{"live", "reach", "needs", "origin"},
 	{"risk", "fix"},
-	{"config", "report"},
+	{"config", "report", "advice"},
 	{"answer"},
 	{"cli"},
 }

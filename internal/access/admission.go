@@ -119,8 +119,13 @@ func (a *Authorizer) escalationLimit(user rbac.User, p rbac.Permission) (Limit, 
 	return Limit{}, false
 }
 
-// LevelPrivileged is the Pod Security level that restricts nothing.
-const LevelPrivileged = "privileged"
+// LabelPodSecurity holds the level that a namespace enforces. LevelPrivileged restricts nothing, and LevelBaseline is the
+// lowest that keeps a pod off its host.
+const (
+	LabelPodSecurity = "pod-security.kubernetes.io/enforce"
+	LevelPrivileged  = "privileged"
+	LevelBaseline    = "baseline"
+)
 
 // PodSecurityLevel returns the level that a namespace's label enforces. The server takes a value
 // that it does not know as "restricted".
@@ -129,10 +134,10 @@ func (a *Authorizer) PodSecurityLevel(namespace string) string {
 	if found == nil {
 		return LevelPrivileged
 	}
-	switch level, labelled := found.Labels["pod-security.kubernetes.io/enforce"]; {
+	switch level, labelled := found.Labels[LabelPodSecurity]; {
 	case !labelled:
 		return LevelPrivileged
-	case level == LevelPrivileged, level == "baseline":
+	case level == LevelPrivileged, level == LevelBaseline:
 		return level
 	default:
 		return "restricted"

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"leastwise/internal/access"
+	"leastwise/internal/access/compare"
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
 	"leastwise/internal/needs/check"
@@ -28,9 +29,13 @@ type AuditQuestion struct {
 	ListFiles bool
 	// FailOn is zero if nothing fails the audit.
 	FailOn diag.Severity
-	// BaselineFile is where Options.Baseline was read from.
-	BaselineFile string
+	// Base, unless it is nil, is the input before a change. Its findings are the baseline.
+	Base *Input
+	// BaselineName is where Base or Options.Baseline was read from.
+	BaselineName string
 	Options      risk.Options
+	// Kubectl and Fix are the first words of the commands that advice prints.
+	Kubectl, Fix []string
 }
 
 // Audited is an audit's report, with the extra data that some formats show.
@@ -53,8 +58,15 @@ func Audit(ctx context.Context, in *Input, q AuditQuestion) (*Audited, error) {
 		}
 		q.Options.Evidence = checked
 	}
-	graph := sync.OnceValue(func() *reach.Graph { return in.graph(in.Authorizer, risk.NamedSubjects(q.Options.Invariants)) })
-	found, err := risk.Audit(ctx, in.Authorizer, graph, q.Options)
+	var pathsBefore reach.AdminPaths
+	if q.Base != nil {
+		before, graph, err := q.audit(ctx, q.Base, nil)
+		if err != nil {
+			return nil, err
+		}
+		q.Options.Baseline, pathsBefore = asBaseline(before.Findings), graph.AdminPaths()
+	}
+	found, graph, err := q.audit(ctx, in, q.Options.Evidence)
 	if err != nil {
 		return nil, err
 	}
@@ -62,24 +74,65 @@ func Audit(ctx context.Context, in *Input, q AuditQuestion) (*Audited, error) {
 		return nil, err
 	}
 	q.Evidence.adviseAppliers(in, found.Findings)
-	summary := report.AuditSummary{Baseline: q.BaselineFile, FailOn: q.FailOn, Only: slices.Concat(q.Evidence.Subjects, q.Only)}
+	summary := report.AuditSummary{Baseline: q.BaselineName, FailOn: q.FailOn, Only: slices.Concat(q.Evidence.Subjects, q.Only)}
 	audit := newAudit(in.Authorizer, found, summary, checked.Gaps...)
 	audit.Warnings = append(audit.Warnings, checked.Warnings...)
 	audit.Summary.Incomplete = diag.AnyUnreadable(audit.Gaps)
+	audit.FoldsAddOns = q.BaselineName == "" && len(summary.Only) == 0 && isMoreThanOneInstall(found.Findings)
+	if audit.Advice, err = q.advise(ctx, in, graph, found.Findings); err != nil {
+		return nil, err
+	}
+	if q.Base != nil {
+		changes, err := compare.Access(ctx, q.Base.Authorizer, in.Authorizer)
+		if err != nil {
+			return nil, err
+		}
+		audit.Change = newDiff(q.Base.Snapshot, in.Snapshot, changes, newPathChanges(pathsBefore, graph.AdminPaths()))
+	}
 	if in.Files != nil && q.ListFiles {
 		audit.Files = lists.Map(in.Files.Files, newInputFile)
 	}
 	audit.Outcome.Act = audit.Summary.Failing > 0
 	audit.Outcome.Incomplete = !audit.Outcome.Act && audit.Summary.Incomplete
-	return &Audited{audit, in.Authorizer, graph(), q.Options.Evidence, found.Findings}, nil
+	return &Audited{audit, in.Authorizer, graph, q.Options.Evidence, found.Findings}, nil
+}
+
+func (q AuditQuestion) audit(ctx context.Context, in *Input, evidence *check.Result) (*risk.Result, *reach.Graph, error) {
+	graph := sync.OnceValue(func() *reach.Graph { return in.graph(in.Authorizer, risk.NamedSubjects(q.Options.Invariants)) })
+	q.Options.Evidence = evidence
+	found, err := risk.Audit(ctx, in.Authorizer, graph, q.Options)
+	return found, graph(), err
+}
+
+// isMoreThanOneInstall is false for the audit of one add-on, whose reader wants to see its findings.
+func isMoreThanOneInstall(findings []*risk.Finding) bool {
+	first := slices.IndexFunc(findings, func(f *risk.Finding) bool { return f.Origin.Kind != diag.Own })
+	if first < 0 {
+		return false
+	}
+	install, accounts := findings[first].Origin.Install, map[rbac.Subject]bool{{}: true}
+	for _, f := range findings {
+		if f.Origin.Install == install {
+			accounts[f.Subject] = true
+		}
+	}
+	return slices.ContainsFunc(findings, func(f *risk.Finding) bool { return f.Origin.Install != install && !accounts[f.Subject] })
 }
 
 // ToAccept returns the open findings, or only those that fail the audit unless the user chose findings.
-func (a *Audited) ToAccept() []*risk.Finding {
+// Those of an add-on that is shown or chosen as a whole come apart.
+func (a *Audited) ToAccept() (single, ofAddOns []*risk.Finding) {
 	summary := a.Report.Summary
-	return lists.Filter(a.findings, func(f *risk.Finding) bool {
-		return f.Status == diag.Open && (len(summary.Only) > 0 || f.Severity >= summary.FailOn)
-	})
+	for _, f := range a.findings {
+		switch {
+		case f.Status != diag.Open || len(summary.Only) == 0 && f.Severity < summary.FailOn:
+		case f.Origin.Kind != diag.Own && (a.Report.FoldsAddOns || slices.Contains(summary.Only, f.Origin.Install)):
+			ofAddOns = append(ofAddOns, f)
+		default:
+			single = append(single, f)
+		}
+	}
+	return single, ofAddOns
 }
 
 // AdminPaths returns the path of every subject that is or can become cluster-admin.
@@ -148,6 +201,7 @@ func listFindings(findings []*risk.Finding, s *snapshot.Snapshot) []report.Liste
 	installed := sync.OnceValue(func() installedObjects { return findInstalled(s) })
 	return lists.Map(findings, func(f *risk.Finding) report.ListedFinding {
 		return report.ListedFinding{Rule: f.Rule.ID, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Status: f.Status, Usage: f.Usage,
+			Origin: f.Origin.Kind, Install: f.Origin.Install,
 			Read: func() *report.Finding {
 				finding := newFinding(f)
 				installed().addInstaller(finding, f)
@@ -162,7 +216,7 @@ func newFinding(f *risk.Finding) *report.Finding {
 		Position: f.Position, Title: f.Rule.Title, Message: f.Message, Details: f.Details, Why: f.Rule.Why, Remedy: cmp.Or(f.Remedy, f.Rule.Remedy),
 		Permissions: lists.NonNil(f.Permissions.Slice()), Grants: newGrants(f.Grants),
 		Includes: lists.Map(f.Includes, func(rule *risk.Rule) string { return rule.ID }),
-		Usage:    f.Usage,
+		Usage:    f.Usage, Origin: f.Origin.Kind, Install: f.Origin.Install,
 	}
 	if e := f.Evidence; e != nil {
 		finding.UsageReason, finding.UsageAt, finding.Unused, finding.Enough = e.Reason, e.At, e.Unused.Slice(), e.Enough.Slice()
@@ -171,7 +225,7 @@ func newFinding(f *risk.Finding) *report.Finding {
 		finding.Path = new(newPath(f.Path()))
 	}
 	if accepted := f.Acceptance; accepted != nil {
-		finding.Acceptance = &report.Acceptance{Reason: accepted.Reason, Position: accepted.Position}
+		finding.Acceptance = &report.Acceptance{Reason: accepted.Reason, Install: accepted.Install, Position: accepted.Position}
 		if !accepted.Expires.IsZero() {
 			finding.Acceptance.Expires = accepted.Expires.Format(time.DateOnly)
 		}

@@ -16,8 +16,9 @@ func (q AuditQuestion) chosen(in *Input, findings []*risk.Finding) ([]*risk.Find
 	for _, word := range q.Only {
 		if rule, err := risk.Lookup(word); err == nil {
 			word = rule.ID
-		} else if !slices.ContainsFunc(findings, func(f *risk.Finding) bool { return f.Fingerprint() == word }) {
-			return nil, diag.Usagef("--only: no finding has that fingerprint, and %w", err)
+		} else if !slices.ContainsFunc(findings, func(f *risk.Finding) bool { return f.Origin.Install == word }) &&
+			!slices.ContainsFunc(findings, func(f *risk.Finding) bool { return f.Fingerprint() == word }) || word == "" {
+			return nil, diag.Usagef("--only: no finding has that fingerprint or install, and %w", err)
 		}
 		only = append(only, word)
 	}
@@ -27,7 +28,7 @@ func (q AuditQuestion) chosen(in *Input, findings []*risk.Finding) ([]*risk.Find
 	}
 	return slices.DeleteFunc(findings, func(f *risk.Finding) bool {
 		return len(subjects) > 0 && !subjects[f.Subject] ||
-			len(only) > 0 && !slices.Contains(only, f.Rule.ID) && !slices.Contains(only, f.Fingerprint())
+			len(only) > 0 && !slices.Contains(only, f.Rule.ID) && !slices.Contains(only, f.Origin.Install) && !slices.Contains(only, f.Fingerprint())
 	}), nil
 }
 

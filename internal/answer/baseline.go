@@ -57,3 +57,14 @@ func ReadBaseline(path string, stdin io.Reader) ([]risk.BaselineFinding, error) 
 	}
 	return earlier, nil
 }
+
+// asBaseline is what ReadBaseline would read from the saved findings.
+func asBaseline(findings []*risk.Finding) []risk.BaselineFinding {
+	var earlier []risk.BaselineFinding
+	for _, f := range findings {
+		if f.Status != diag.Accepted {
+			earlier = append(earlier, risk.BaselineFinding{Rule: f.Rule.ID, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Permissions: f.Permissions.Slice()})
+		}
+	}
+	return earlier
+}

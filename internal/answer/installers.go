@@ -37,9 +37,15 @@ func (installed installedObjects) addInstaller(reported *report.Finding, f *risk
 		return
 	}
 	meta := objects[max(0, slices.IndexFunc(objects, func(meta *snapshot.Meta) bool { return meta.Shaped }))]
-	by := meta.Installer
-	reported.InstalledBy = &report.Installer{Object: report.Object{Kind: by.Kind, Namespace: by.Namespace, Name: by.Name}, Position: by.Position}
-	if meta.Shaped {
-		reported.Position = by.Position
+	if reported.InstalledBy = newInstaller(meta.Installer); meta.Shaped {
+		reported.Position = meta.Installer.Position
 	}
+}
+
+// newInstaller returns nil for nil.
+func newInstaller(by *snapshot.Installer) *report.Installer {
+	if by == nil {
+		return nil
+	}
+	return &report.Installer{Object: report.Object{Kind: by.Kind, Namespace: by.Namespace, Name: by.Name}, Position: by.Position}
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/spf13/pflag"
-
 	"leastwise/internal/answer"
 	"leastwise/internal/load"
 )
@@ -20,29 +18,4 @@ func (f *inputFlags) appliedReader(inv *invocation, in *answer.Input) answer.App
 		applied, err := load.Read(ctx, options)
 		return applied, options.Namespace, err
 	}
-}
-
-// inputArguments returns the given flags that choose the input. It leaves out credentials and the
-// values of charts, which may be secret.
-func inputArguments(flags *pflag.FlagSet) []string {
-	spelled := map[string]string{"filename": "-f", "kustomize": "-k"}
-	var arguments []string
-	for _, name := range []string{"filename", "kustomize", "exclude", "charts", "repository", "destination", "allow-remote", "install-namespace", "kube-version", "live", "kubeconfig", "context"} {
-		flag := flags.Lookup(name)
-		if flag == nil || !flag.Changed {
-			continue
-		}
-		values := []string{flag.Value.String()}
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
-			if flag.NoOptDefVal == "" {
-				arguments = append(arguments, cmp.Or(spelled[name], "--"+name), value)
-			} else if value == flag.NoOptDefVal {
-				arguments = append(arguments, "--"+name)
-			}
-		}
-	}
-	return arguments
 }

@@ -1,19 +1,25 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"leastwise/internal/answer"
 	"leastwise/internal/config"
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
+	"leastwise/internal/load"
 	"leastwise/internal/report/html"
 	"leastwise/internal/report/text"
 	"leastwise/internal/risk"
+	"leastwise/internal/textfile"
 )
 
 const (
@@ -27,6 +33,7 @@ type auditCommand struct {
 	evidence evidenceFlags
 	failOn   string
 	baseline string
+	base     []string
 	only     []string
 }
 
@@ -43,19 +50,25 @@ shown together as one problem. The default RBAC of Kubernetes is not reported.
 With evidence from Go source or audit logs, each risky grant is marked as needed, unused or unknown.
 Unused grants come first.
 
-Findings cause exit status 1 only with --fail-on or --baseline. Accepted risks and your own
+Advice lists the changes that close paths to cluster-admin and might break least. Each one is checked
+on the input. Your own grants come before those that add-ons came with.
+
+Findings cause exit status 1 only with --fail-on, --base or --baseline. Accepted risks and your own
 invariants are read from ` + config.FileName + ".",
 		Example: `  leastwise audit -f install.yaml
   leastwise audit -f charts/shop --source ./cmd/manager
+  leastwise audit -f deploy --base main/deploy -o markdown
   leastwise audit -f deploy --baseline audit.json
   leastwise audit -f deploy --only secret-read -o acceptances`,
 		Args: argumentsBetween(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context(), inv) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context(), inv, cmd.Flags()) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&c.failOn, "fail-on", "", "exit 1 if an open finding has this `SEVERITY` or worse (default: never; high with --baseline)")
+	flags.StringVar(&c.failOn, "fail-on", "", "exit 1 if an open finding has this `SEVERITY` or worse (default: never; high with --base or --baseline)")
 	flags.StringVar(&c.baseline, "baseline", "", "a `FILE` saved by audit -o json; findings that are in this file do not fail the audit")
-	flags.StringSliceVar(&c.only, "only", nil, "report only the findings of this `RULE`, or with this fingerprint (repeatable)")
+	flags.StringArrayVar(&c.base, "base", nil, "the `PATH` of the input before a change; the audit shows the change, and only new findings fail it (repeatable)")
+	cmd.MarkFlagsMutuallyExclusive("base", "baseline")
+	flags.StringSliceVar(&c.only, "only", nil, "report only the findings of this `RULE` or install, or with this fingerprint (repeatable)")
 	complete(cmd, "fail-on", append(lists.Map(diag.Severities(), diag.Severity.String), failNever)...)
 	complete(cmd, "only", lists.Map(risk.Rules(), func(rule *risk.Rule) string { return rule.ID })...)
 	c.output.register(cmd, formatSARIF, formatHTML, formatAcceptances)
@@ -65,7 +78,7 @@ invariants are read from ` + config.FileName + ".",
 	return cmd
 }
 
-func (c *auditCommand) run(ctx context.Context, inv *invocation) error {
+func (c *auditCommand) run(ctx context.Context, inv *invocation, flags *pflag.FlagSet) error {
 	question, err := c.question(inv)
 	if err != nil {
 		return err
@@ -74,14 +87,21 @@ func (c *auditCommand) run(ctx context.Context, inv *invocation) error {
 	if err != nil {
 		return err
 	}
+	if question.Base, err = c.readBase(ctx, inv, in); err != nil {
+		return err
+	}
 	if in.Files != nil {
 		in.Files.ForgetObjects()
 	}
+	question.Kubectl, question.Fix = suggestedKubectl(in, flags), suggestedFix(inv, flags)
 	audited, err := answer.Audit(ctx, in, question)
 	if err != nil {
 		return err
 	}
 	audit := audited.Report
+	if audit.Change != nil {
+		audit.Change.Old, audit.Change.New = question.BaselineName, strings.Join(inv.read.Names(), ", ")
+	}
 	audit.Warnings = append(audit.Warnings, inv.config.AcceptedGaps.Unused()...)
 	if namespace := c.input.namespace(); namespace != "" {
 		audit.Warnings = append(audit.Warnings, diag.Warnf(diag.Position{},
@@ -94,25 +114,48 @@ func (c *auditCommand) run(ctx context.Context, inv *invocation) error {
 			formatSARIF: func(out io.Writer) error { return inv.sarifWriter().Audit(out, audit, answer.Rules()) },
 			formatHTML: func(out io.Writer) error {
 				return html.Report{
-					Audit: audit, AdminPaths: audited.AdminPaths(), Inventory: audited.Inventory(), Inputs: c.input.names(), Version: buildVersion(),
+					Audit: audit, AdminPaths: audited.AdminPaths(), Inventory: audited.Inventory(), Inputs: audit.Input.Names(), Version: buildVersion(),
 				}.Write(out)
 			},
 			formatAcceptances: func(out io.Writer) error {
 				inv.tellGaps(audit.Gaps)
-				return config.WriteAcceptances(out, audited.ToAccept())
+				single, ofAddOns := audited.ToAccept()
+				return config.WriteAcceptances(out, single, ofAddOns)
 			},
 		},
 	})
 }
 
+// readBase reads the files of --base as the input's own were read, and over the same cluster. It returns nil without --base.
+func (c *auditCommand) readBase(ctx context.Context, inv *invocation, in *answer.Input) (*answer.Input, error) {
+	if len(c.base) == 0 {
+		return nil, nil
+	}
+	flags, base := c.input, *in
+	flags.files, flags.kustomizations = c.base, nil
+	if !c.input.hasFiles() {
+		base.Cluster = nil
+	}
+	// What changed between versions of Kubernetes is not part of the change.
+	base.Options.Version = in.Snapshot.Version
+	var err error
+	if base.Files, err = load.Read(ctx, flags.loadOptions(inv, in, nil)); err != nil {
+		return nil, err
+	}
+	base.Index()
+	return &base, nil
+}
+
 // question reads the flags and the baseline, so that a mistake shows before any slow work.
 func (c *auditCommand) question(inv *invocation) (q answer.AuditQuestion, err error) {
 	q = answer.AuditQuestion{
-		Evidence: c.evidence.Evidence, Only: c.only, ListFiles: c.output.all, BaselineFile: c.baseline,
-		Options: risk.Options{Now: time.Now(), Acceptances: inv.config.Acceptances, Invariants: inv.config.Invariants},
+		Evidence: c.evidence.Evidence, Only: c.only, ListFiles: c.output.all, BaselineName: cmp.Or(c.baseline, strings.Join(lists.Map(c.base, textfile.Name), ", ")),
+		Options: risk.Options{Now: time.Now(), Acceptances: inv.config.Acceptances, Invariants: inv.config.Invariants, Installs: inv.config.Installs},
 	}
 	switch {
-	case c.failOn == "" && c.baseline != "":
+	case slices.Contains(c.base, textfile.StdinPath) && slices.Contains(c.input.files, textfile.StdinPath):
+		return q, diag.Usagef("-f and --base cannot both be standard input")
+	case c.failOn == "" && q.BaselineName != "":
 		q.FailOn = diag.High
 	case c.failOn != "" && c.failOn != failNever:
 		if q.FailOn, err = diag.ParseSeverity(c.failOn); err != nil {
@@ -125,7 +168,7 @@ func (c *auditCommand) question(inv *invocation) (q answer.AuditQuestion, err er
 		}
 	}
 	if c.evidence.Given() {
-		err = c.evidence.validate(&c.input)
+		err = c.evidence.validate(inv, &c.input)
 	}
 	return q, err
 }

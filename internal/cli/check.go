@@ -48,7 +48,7 @@ Exits 1 if a permission that is always required is missing.`,
 }
 
 func (c *checkCommand) run(ctx context.Context, inv *invocation) error {
-	if err := c.evidence.validate(&c.input); err != nil {
+	if err := c.evidence.validate(inv, &c.input); err != nil {
 		return err
 	}
 	in, err := c.input.read(ctx, inv)

@@ -118,6 +118,7 @@ func (c *diffCommand) readSides(ctx context.Context, inv *invocation) (before *a
 	if !second.hasFiles() {
 		return before, before.With(nil), nil
 	}
+	inv.read.Files = withNames(inv.read.Files, second.files)
 	files, err := load.Read(ctx, second.loadOptions(inv, before, nil))
 	if err != nil {
 		return nil, nil, err

@@ -38,8 +38,9 @@ func (f *evidenceFlags) registerInputs(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.Models, "models", nil, "a `FILE` with more models of Go libraries, for --source (repeatable)")
 }
 
-// validate finds the faults in the command line, so call it before any slow work.
-func (f *evidenceFlags) validate(input *inputFlags) error {
+// validate names the evidence for the report and finds the faults in the command line, so call it before any slow work.
+func (f *evidenceFlags) validate(inv *invocation, input *inputFlags) error {
+	inv.read.Evidence = withNames(nil, f.Source, f.Logs, f.Saved, f.Applies)
 	paths := slices.Concat(f.Logs, f.Saved, input.files)
 	for _, value := range f.Applies {
 		who, path, err := evidence.SplitApplied(value)

@@ -66,7 +66,7 @@ func (c *fixCommand) printsManifests() bool {
 	return c.output.format.name == formatYAML || c.output.format.name == formatKustomize
 }
 
-func (c *fixCommand) validate() error {
+func (c *fixCommand) validate(inv *invocation) error {
 	switch {
 	case slices.Contains(c.only, ""):
 		return diag.Usagef("--only needs a resource name")
@@ -77,11 +77,11 @@ func (c *fixCommand) validate() error {
 	case c.write && slices.Equal(c.input.files, []string{textfile.StdinPath}):
 		return diag.Usagef("--write cannot edit standard input").WithRemedy("use -o yaml")
 	}
-	return c.evidence.validate(&c.input)
+	return c.evidence.validate(inv, &c.input)
 }
 
 func (c *fixCommand) run(ctx context.Context, inv *invocation) error {
-	if err := c.validate(); err != nil {
+	if err := c.validate(inv); err != nil {
 		return err
 	}
 	in, err := c.input.read(ctx, inv)

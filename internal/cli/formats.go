@@ -3,11 +3,8 @@ package cli
 import (
 	"os"
 	"path/filepath"
-	"slices"
 
-	"leastwise/internal/lists"
 	"leastwise/internal/report/sarif"
-	"leastwise/internal/textfile"
 )
 
 // The formats that only some commands have.
@@ -31,13 +28,4 @@ func repositoryTop(dir, workspace string) string {
 		}
 	}
 	return dir
-}
-
-// names says what the input is, for a report that will be read far from its command line.
-func (f *inputFlags) names() []string {
-	names := lists.Map(slices.Concat(f.files, f.kustomizations), textfile.Name)
-	if f.usesCluster() {
-		names = append(names, "the live cluster")
-	}
-	return names
 }

@@ -10,6 +10,7 @@ import (
 
 	"leastwise/internal/answer"
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/load"
 	"leastwise/internal/load/gitops"
 	"leastwise/internal/load/helm"
@@ -17,6 +18,7 @@ import (
 	"leastwise/internal/load/limit"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
+	"leastwise/internal/textfile"
 )
 
 // inputFlags say where the RBAC comes from. They are the same for every command that reads it.
@@ -102,12 +104,18 @@ func (f *inputFlags) read(ctx context.Context, inv *invocation) (*answer.Input, 
 		}
 	}
 	if f.hasFiles() {
+		inv.read.Files = withNames(inv.read.Files, f.files, f.kustomizations)
 		if in.Files, err = load.Read(ctx, f.loadOptions(inv, in, progress)); err != nil {
 			return nil, err
 		}
 	}
 	in.Index()
 	return in, nil
+}
+
+// withNames adds paths to a sorted list of names.
+func withNames(names []string, paths ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(append(lists.Map(slices.Concat(paths...), textfile.Name), names...))))
 }
 
 // readAbout is read for a question about one subject. For "me", the caller needs no permissions.

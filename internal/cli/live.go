@@ -10,8 +10,10 @@ import (
 
 	"leastwise/internal/answer"
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/live"
 	"leastwise/internal/live/identity"
+	"leastwise/internal/report"
 )
 
 // connectionFlags are kubectl's own.
@@ -38,7 +40,12 @@ var silenceClientGo = sync.OnceFunc(func() { klog.SetLogger(logr.Discard()) })
 
 func (f *connectionFlags) connect(inv *invocation) (*identity.Connection, error) {
 	silenceClientGo()
-	return identity.Connect(&f.kubectl, inv.getenv)
+	connection, err := identity.Connect(&f.kubectl, inv.getenv)
+	if err != nil {
+		return nil, err
+	}
+	inv.read.Clusters = lists.Distinct(append(inv.read.Clusters, report.ClusterAddress{Context: connection.Context, Server: connection.Server}))
+	return connection, nil
 }
 
 // needsCluster returns an error if only files are read, for something that must ask a server.

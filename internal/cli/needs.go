@@ -47,7 +47,7 @@ were denied in the log.`,
 }
 
 func (c *needsCommand) run(ctx context.Context, inv *invocation) error {
-	if err := c.evidence.validate(&c.input); err != nil {
+	if err := c.evidence.validate(inv, &c.input); err != nil {
 		return err
 	}
 	in, err := c.read(ctx, inv)

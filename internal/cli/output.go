@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -46,6 +47,7 @@ type outputFlags struct {
 	format    formatFlag
 	all       bool
 	allowGaps bool
+	stamp     bool
 }
 
 // register adds the flags, with any formats beyond table, json and markdown.
@@ -54,13 +56,14 @@ func (f *outputFlags) register(cmd *cobra.Command, extraFormats ...string) {
 	cmd.Flags().VarP(&f.format, "output", "o", "one of "+strings.Join(f.format.allowed, ", "))
 	cmd.Flags().BoolVar(&f.all, "all", false, "show all results, not only the most important (JSON always has all results)")
 	cmd.Flags().BoolVar(&f.allowGaps, "allow-gaps", false, "do not exit 3 when some input could not be read and might change the result")
+	cmd.Flags().BoolVar(&f.stamp, "stamp", false, "add the time to the result; without it, the same input gives the same bytes")
 	complete(cmd, "output", f.format.allowed...)
 }
 
 // result is what a command found.
 type result struct {
 	document report.Document
-	// view builds the page for table and markdown. The document's gaps are added to it.
+	// view builds the page for table and markdown. The document's gaps and input are added to it.
 	view func() *text.Page
 	// writers hold the command's extra formats, each of which shows the gaps in its own way.
 	writers map[string]func(io.Writer) error
@@ -69,11 +72,14 @@ type result struct {
 // emit prints a result, with its warnings on standard error, and sets the exit status.
 func (inv *invocation) emit(flags *outputFlags, r result) error {
 	header := r.document.Head()
+	if header.Input = inv.read; flags.stamp {
+		header.CreatedAt = time.Now().UTC().Truncate(time.Second)
+	}
 	inv.warn(header.Warnings, flags.all)
 	inv.setStatus(header.Outcome, flags.allowGaps)
 	page := func() *text.Page {
 		page := r.view()
-		text.Gaps(page, header.Gaps, flags.all)
+		text.Ending(page, header, flags.all)
 		return page
 	}
 	writers := map[string]func(io.Writer) error{
@@ -83,9 +89,9 @@ func (inv *invocation) emit(flags *outputFlags, r result) error {
 	}
 	if !flags.all {
 		writers[formatMarkdown] = func(w io.Writer) error {
-			gaps := &text.Page{}
-			text.Gaps(gaps, header.Gaps, false)
-			return text.WriteComment(w, r.view(), gaps)
+			ending := &text.Page{}
+			text.Ending(ending, header, false)
+			return text.WriteComment(w, r.view(), ending)
 		}
 	}
 	maps.Copy(writers, r.writers)

@@ -12,6 +12,7 @@ import (
 
 	"leastwise/internal/config"
 	"leastwise/internal/diag"
+	"leastwise/internal/report"
 	"leastwise/internal/report/text"
 )
 
@@ -40,6 +41,8 @@ type invocation struct {
 	program string
 	// config is the configuration file, or the zero Config without one.
 	config config.Config
+	// read names what the command has read so far.
+	read   report.Input
 	status int
 }
 

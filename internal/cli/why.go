@@ -83,6 +83,7 @@ func (c *whyCommand) readLog(ctx context.Context, inv *invocation, path string) 
 	if _, isTyped := asTerminal(inv.In); isTyped && path == textfile.StdinPath {
 		inv.tell("Paste the message, and then press Enter and Ctrl-D (on Windows, Ctrl-Z and Enter).")
 	}
+	inv.read.Evidence = []string{textfile.Name(path)}
 	file, err := textfile.Open(path, inv.In)
 	if err != nil {
 		return nil, err

@@ -1,14 +1,11 @@
 package config
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
+	"maps"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -17,19 +14,43 @@ import (
 	"leastwise/internal/risk"
 )
 
-func (r *reader) acceptance(node *yaml.Node) risk.Acceptance {
+// acceptance reads one for a finding, or one for an add-on, whose findings share its reason.
+func (r *reader) acceptance(node *yaml.Node) []risk.Acceptance {
 	a := risk.Acceptance{Position: r.at(node)}
-	r.fields(node, "an acceptance", fields{
+	known := fields{
+		"expires": func(n *yaml.Node) { a.Expires = parsed(r, n, parseDay) },
+		"reason":  func(n *yaml.Node) { a.Reason = r.reason(n) },
+	}
+	if !hasKey(node, "install") && !hasKey(node, "findings") {
+		maps.Copy(known, r.findingFields(&a))
+		r.fields(node, "an acceptance", known, "rule", "cause", "reason")
+		return []risk.Acceptance{a}
+	}
+	var parts []risk.Acceptance
+	known["install"] = func(n *yaml.Node) { a.Install = r.word(n) }
+	known["findings"] = func(n *yaml.Node) {
+		parts = each(r, n, func(n *yaml.Node) risk.Acceptance {
+			part := risk.Acceptance{Position: r.at(n)}
+			r.fields(n, "a finding of an add-on", r.findingFields(&part), "rule", "cause")
+			return part
+		})
+	}
+	r.fields(node, "the acceptance of an add-on", known, "install", "findings", "reason")
+	for i := range parts {
+		parts[i].Install, parts[i].Reason, parts[i].Expires = a.Install, a.Reason, a.Expires
+	}
+	return parts
+}
+
+func (r *reader) findingFields(a *risk.Acceptance) fields {
+	return fields{
 		"rule":     func(n *yaml.Node) { a.Rule = parsed(r, n, risk.Lookup) },
 		"subjects": func(n *yaml.Node) { a.Subjects = each(r, n, r.subjectPattern) },
 		"cause":    func(n *yaml.Node) { a.Cause = r.word(n) },
 		"grant":    func(n *yaml.Node) { a.Grant = rbac.NewSet(slices.Concat(each(r, n, r.grantRule)...)...) },
 		"severity": func(n *yaml.Node) { a.Severity = parsed(r, n, diag.ParseSeverity) },
 		"route":    func(n *yaml.Node) { a.Route = each(r, n, r.text) },
-		"expires":  func(n *yaml.Node) { a.Expires = parsed(r, n, parseDay) },
-		"reason":   func(n *yaml.Node) { a.Reason = r.reason(n) },
-	}, "rule", "cause", "reason")
-	return a
+	}
 }
 
 func (r *reader) reason(node *yaml.Node) string {
@@ -80,90 +101,4 @@ func (r *reader) spendProduct(node *yaml.Node, lists ...[]string) bool {
 		product = min(product*int64(max(len(list), 1)), mostValues+1)
 	}
 	return r.spend(node, int(product))
-}
-
-// writtenAcceptance and writtenGrant are what acceptance and grantRule read.
-type (
-	writtenAcceptance struct {
-		Rule     string         `yaml:"rule"`
-		Cause    string         `yaml:"cause"`
-		Subjects []string       `yaml:"subjects,omitempty"`
-		Grant    []writtenGrant `yaml:"grant,omitempty"`
-		Severity string         `yaml:"severity,omitempty"`
-		Route    []string       `yaml:"route,omitempty"`
-		Reason   string         `yaml:"reason"`
-	}
-	writtenGrant struct {
-		Verbs           []string `yaml:"verbs,flow"`
-		APIGroups       []string `yaml:"apiGroups,omitempty,flow"`
-		Resources       []string `yaml:"resources,omitempty,flow"`
-		ResourceNames   []string `yaml:"resourceNames,omitempty,flow"`
-		NonResourceURLs []string `yaml:"nonResourceURLs,omitempty,flow"`
-		Namespace       string   `yaml:"namespace,omitempty"`
-	}
-)
-
-// WriteAcceptances writes a configuration that accepts exactly the findings, once each reason has
-// been filled in. Findings that differ only in their subject share an entry.
-func WriteAcceptances(w io.Writer, findings []*risk.Finding) error {
-	accept := []*writtenAcceptance{}
-	shared := map[string]*writtenAcceptance{}
-	for _, f := range findings {
-		anyone := *f
-		anyone.Subject = rbac.Subject{}
-		severity, route := "", f.Route()
-		if f.IsRankedByReach() {
-			severity = f.Severity.String()
-		}
-		key := fmt.Sprintf("%s %s %q", anyone.Fingerprint(), severity, route)
-		entry := shared[key]
-		if entry == nil {
-			entry = &writtenAcceptance{Rule: f.Rule.ID, Cause: f.Cause, Grant: writtenGrants(f.Permissions), Severity: severity, Route: route}
-			shared[key], accept = entry, append(accept, entry)
-		}
-		if !f.Subject.IsZero() {
-			entry.Subjects = append(entry.Subjects, f.Subject.String())
-		}
-	}
-	if _, err := fmt.Fprintf(w, "# For %s. Fill in each reason. To make an acceptance temporary, add \"expires: YYYY-MM-DD\".\n", FileName); err != nil {
-		return err
-	}
-	var document yaml.Node
-	if err := document.Encode(struct {
-		Version int                  `yaml:"version"`
-		Accept  []*writtenAcceptance `yaml:"accept"`
-	}{Version, accept}); err != nil {
-		return err
-	}
-	quoteHidden(&document)
-	var text bytes.Buffer
-	encoder := yaml.NewEncoder(&text)
-	encoder.SetIndent(2)
-	encoder.CompactSeqIndent()
-	if err := errors.Join(encoder.Encode(&document), encoder.Close()); err != nil {
-		return err
-	}
-	_, err := diag.InertYAML(w).Write(text.Bytes())
-	return err
-}
-
-// quoteHidden puts double quotes, within which they can be escaped, around line breaks and the
-// characters that a terminal hides.
-func quoteHidden(node *yaml.Node) {
-	if strings.ContainsFunc(node.Value, func(r rune) bool { return !unicode.IsGraphic(r) }) {
-		node.Style = yaml.DoubleQuotedStyle
-	}
-	for _, child := range node.Content {
-		quoteHidden(child)
-	}
-}
-
-func writtenGrants(permissions rbac.Set) []writtenGrant {
-	var grants []writtenGrant
-	for _, area := range permissions.Areas() {
-		for _, rule := range permissions.At(area).Rules() {
-			grants = append(grants, writtenGrant{rule.Verbs, rule.APIGroups, rule.Resources, rule.ResourceNames, rule.NonResourceURLs, area.Namespace()})
-		}
-	}
-	return grants
 }

@@ -4,6 +4,7 @@ package config
 
 import (
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 
 	"leastwise/internal/diag"
 	"leastwise/internal/needs/assume"
+	"leastwise/internal/origin"
 	"leastwise/internal/rbac"
 	"leastwise/internal/risk"
 	"leastwise/internal/snapshot"
@@ -43,6 +45,7 @@ type Config struct {
 	Acceptances  []risk.Acceptance
 	AcceptedGaps diag.GapAcceptances
 	Invariants   []risk.Invariant
+	Installs     origin.Choices
 }
 
 // Inputs mean what the flags of the same names do.
@@ -106,7 +109,8 @@ func Parse(path string, text []byte) (*Config, error) {
 		"operators":  func(n *yaml.Node) { c.Operators = each(r, n, r.path) },
 		"assume":     func(n *yaml.Node) { c.Assume = each(r, n, r.assumption) },
 		"failOn":     func(n *yaml.Node) { c.FailOn = r.failOn(n) },
-		"accept":     func(n *yaml.Node) { c.Acceptances = each(r, n, r.acceptance) },
+		"accept":     func(n *yaml.Node) { c.Acceptances = slices.Concat(each(r, n, r.acceptance)...) },
+		"installs":   func(n *yaml.Node) { c.Installs = r.installs(n) },
 		"acceptGaps": func(n *yaml.Node) { c.AcceptedGaps = each(r, n, r.gapAcceptance) },
 		"invariants": func(n *yaml.Node) { c.Invariants = r.invariants(n) },
 	})
@@ -152,6 +156,14 @@ func (r *reader) inputs(node *yaml.Node) (inputs Inputs) {
 		},
 	})
 	return inputs
+}
+
+func (r *reader) installs(node *yaml.Node) (choices origin.Choices) {
+	r.fields(node, "installs", fields{
+		"own":    func(n *yaml.Node) { choices.Own = each(r, n, r.word) },
+		"addOns": func(n *yaml.Node) { choices.AddOns = each(r, n, r.word) },
+	})
+	return choices
 }
 
 // repository returns [URL=]DIR.

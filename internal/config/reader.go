@@ -91,6 +91,15 @@ func unaliased(node *yaml.Node) *yaml.Node {
 	return node
 }
 
+func hasKey(node *yaml.Node, key string) bool {
+	for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
+		if node.Content[i].Value == key {
+			return true
+		}
+	}
+	return false
+}
+
 // fields holds what to do with the value of each key.
 type fields map[string]func(*yaml.Node)
 

@@ -122,6 +122,8 @@ func (d *decoder) binding(o object) {
 			bound := snapshot.BoundSubject{Subject: subject, Position: d.at(v)}
 			if subject.Kind != rbac.KindServiceAccount {
 				bound.IgnoredNamespace = v.Get("namespace").Text()
+			} else {
+				bound.AsUser = v.Get("kind").Text() == "User"
 			}
 			binding.Subjects = append(binding.Subjects, bound)
 		}

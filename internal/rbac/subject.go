@@ -119,6 +119,11 @@ func (s Subject) IsEveryone() bool {
 // IsKubelet reports whether s is a node, or the group of all nodes.
 func (s Subject) IsKubelet() bool { return s.Kind == KindNode || s == Group(GroupNodes) }
 
+// IsPeople reports whether the subject is a user or a group that Kubernetes itself does not name.
+func (s Subject) IsPeople() bool {
+	return (s.Kind == KindUser || s.Kind == KindGroup) && !strings.HasPrefix(s.Name, "system:")
+}
+
 func (s Subject) String() string {
 	switch s.Kind {
 	case "":

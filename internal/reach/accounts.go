@@ -123,7 +123,7 @@ func (b *builder) accountOf(secret *snapshot.TokenSecret) vertex {
 func (b *builder) readTokenSecrets(from vertex, within scope, how *move) {
 	for _, secret := range b.tokenSecrets(within) {
 		if how != deletesToken || secret.Finalized {
-			b.link(from, b.accountOf(secret), how.about(secret.Ref().String()))
+			b.link(from, b.accountOf(secret), how.throughSecret(secret))
 		}
 	}
 }
@@ -132,7 +132,8 @@ func (b *builder) createTokenSecret(from vertex, within scope) {
 	how := createsTokenSecret
 	if within.name != "" {
 		// A Secret's type cannot change, so the one name that it may use must be free.
-		if b.snapshot.HasSecret(snapshot.Ref{Namespace: within.namespace, Name: within.name}) {
+		if name := (snapshot.Ref{Namespace: within.namespace, Name: within.name}); b.snapshot.HasSecret(name) {
+			b.addDetour(Support{Kind: TokenSecret, Object: name}, from)
 			return
 		}
 		how = how.assuming("no Secret named " + within.name + " exists there yet")
@@ -141,12 +142,8 @@ func (b *builder) createTokenSecret(from vertex, within scope) {
 }
 
 func (b *builder) retargetTokenSecrets(from vertex, within scope) {
-	last := ""
 	for _, secret := range b.tokenSecrets(within) {
-		if secret.Namespace != last {
-			last = secret.Namespace
-			b.linkTokens(from, scope{namespace: last}, retargetsToken.about(secret.Ref().String()))
-		}
+		b.linkTokens(from, scope{namespace: secret.Namespace}, retargetsToken.throughSecret(secret))
 	}
 }
 

@@ -78,7 +78,7 @@ func (t *abilities) addApplying(x *Applier, action *ActiveAction) {
 
 func (b *builder) apply(from vertex, x *Applier, covered scope, assumption string) {
 	if x.DefaultAccount == "" {
-		b.link(from, b.impersonated(x.Subject), appliedAsSelf.about(x.Operator.Name).assuming(assumption))
+		b.link(from, b.impersonated(x.Subject), appliedAsSelf.about(x.Operator.Name).assuming(assumption).restingOn(x.missingLockdown()))
 	} else if x.Operator.AccountField == "" {
 		covered.name = x.DefaultAccount
 	}

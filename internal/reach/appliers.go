@@ -7,6 +7,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"leastwise/internal/access"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
@@ -194,5 +195,25 @@ func (x *Applier) applied(object *snapshot.Custom) (Applied, bool) {
 	if x.DefaultAccount != "" {
 		return Applied{As: rbac.ServiceAccount(object.Namespace, x.DefaultAccount), Why: "--" + x.Operator.Flags.DefaultAccount}, true
 	}
-	return Applied{As: x.Subject, Why: "it names no service account"}, true
+	return Applied{As: x.Subject, Why: namesNoAccount}, true
+}
+
+const namesNoAccount = "it names no service account"
+
+// Container returns the index of the controller's container in its Workload.
+func (x *Applier) Container() int {
+	return slices.IndexFunc(x.Workload.Pod.Containers, func(c snapshot.Container) bool { return c.Name == x.container.Name })
+}
+
+// missingLockdown returns nil for a controller that has no lockdown to set.
+func (x *Applier) missingLockdown() *Support {
+	if len(x.Lockdown) == 0 {
+		return nil
+	}
+	return &Support{Kind: NoLockdown, Object: x.Workload.Ref(), Subject: x.Subject}
+}
+
+// AppliedAsItself returns the objects that name no service account, and so have the controller's permissions.
+func (x *Applier) AppliedAsItself() []Applied {
+	return lists.Filter(x.Objects, func(applied Applied) bool { return applied.Why == namesNoAccount })
 }

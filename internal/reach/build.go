@@ -82,6 +82,7 @@ func newBuilder(a *access.Authorizer, options Options) *builder {
 			identities:  make(map[identityKey]vertex, len(subjects)),
 			gains:       map[gain]vertex{},
 			absent:      map[rbac.Subject]vertex{},
+			detours:     map[Support][]vertex{},
 			podRunners:  map[string]vertex{},
 			extraGroups: options.Subjects,
 		},

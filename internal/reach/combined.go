@@ -47,8 +47,9 @@ func (s *solution) solveCombined(l limits) {
 // enough: as a list with the nearest first, and as a set. No other can be part of a branchingPath.
 func (s *solution) nearJoints(l limits) (found []vertex, seen []bool) {
 	seen = make([]bool, len(s.vertices))
-	addTails := func(e *edge) {
-		if s.solved(e.from) || s.solved(e.with) || !l.admit(e) {
+	addTails := func(id edgeID) {
+		e := &s.edges[id]
+		if s.solved(e.from) || s.solved(e.with) || !l.passes(id, e) {
 			return
 		}
 		for _, v := range [...]vertex{e.from, e.with} {
@@ -59,13 +60,13 @@ func (s *solution) nearJoints(l limits) (found []vertex, seen []bool) {
 		}
 	}
 	for _, id := range s.joints {
-		if e := &s.edges[id]; s.solved(e.to) {
-			addTails(e)
+		if s.solved(s.edges[id].to) {
+			addTails(id)
 		}
 	}
 	for i := 0; i < len(found); i++ { //nolint:intrange // It grows meanwhile.
 		for _, id := range s.in.of(found[i]) {
-			addTails(&s.edges[id])
+			addTails(id)
 		}
 	}
 	return found, seen
@@ -131,7 +132,7 @@ func (f *forwardSearch) expand(v vertex, l limits, ends []mark, waiting *frontie
 			continue
 		}
 		from, with := f.marks[e.from], f.marks[e.with]
-		if from.solved && (e.with == noVertex || with.solved) && !f.marks[e.to].solved && l.admit(e) {
+		if from.solved && (e.with == noVertex || with.solved) && !f.marks[e.to].solved && l.passes(id, e) {
 			waiting.push(from.length+with.length+e.length(), arrival{e.to, id})
 		}
 	}

@@ -59,7 +59,7 @@ func (s *solution) wouldOpen(v vertex) bool {
 			return true
 		}
 		for _, id := range s.in.of(queue[i]) {
-			if e := &s.edges[id]; s.opens(e, limits{}) && !seen[e.from] {
+			if e := &s.edges[id]; s.opens(id, limits{}) && !seen[e.from] {
 				seen[e.from] = true
 				queue = append(queue, e.from)
 			}

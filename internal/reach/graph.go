@@ -45,6 +45,9 @@ type Graph struct {
 	// the routes to its token stop.
 	absent   map[rbac.Subject]vertex
 	appliers []Applier
+	// detours lists the vertices that may lead further than their edges say, once a Support is gone. A Support
+	// with no Object stands for all of its kind.
+	detours map[Support][]vertex
 	// unscheduled is podIndex.unscheduled.
 	unscheduled map[string][]*snapshot.Workload
 
@@ -118,6 +121,8 @@ type move struct {
 	uses       []usedGrant
 	// relies is a binding that the move needs, though not for one of its uses.
 	relies *snapshot.Binding
+	// rests is any other thing that the move needs, and that a person could change.
+	rests *Support
 }
 
 var emptyMove = &move{}
@@ -138,6 +143,17 @@ func (m move) assuming(assumption string) *move {
 
 func (m move) relyingOn(binding *snapshot.Binding) *move {
 	m.relies = binding
+	return &m
+}
+
+func (m move) restingOn(support *Support) *move {
+	m.rests = support
+	return &m
+}
+
+// throughSecret is the move with one token Secret.
+func (m move) throughSecret(secret *snapshot.TokenSecret) *move {
+	m.object, m.rests = secret.Ref().String(), &Support{Kind: TokenSecret, Object: secret.Ref()}
 	return &m
 }
 

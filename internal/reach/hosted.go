@@ -134,7 +134,7 @@ func (b *builder) choosesAudience(k kubelet, account rbac.Subject) (assumed *mov
 func (b *builder) linkHostedSecrets(node vertex, w *snapshot.Workload, covered scope) {
 	for _, secret := range b.mountedTokenSecrets(w) {
 		if covered.covers(secret.Ref()) {
-			b.linkThrough(node, b.accountOf(secret), readsToken.about(secret.Ref().String()).assuming(assumeScheduled), w)
+			b.linkThrough(node, b.accountOf(secret), readsToken.throughSecret(secret).assuming(assumeScheduled), w)
 		}
 	}
 }

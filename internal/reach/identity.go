@@ -192,6 +192,9 @@ func (b *builder) subjectsOf(kind rbac.SubjectKind, namespace string) []rbac.Sub
 // accountSet returns "any account in this namespace", or in any for "". member gives each one's vertex.
 func (b *builder) accountSet(kind, namespace string, member func(rbac.Subject) vertex) vertex {
 	return b.set(setKey{kind: kind, namespace: namespace}, func(set vertex) {
+		if namespace == "" {
+			b.addDetour(Support{Kind: Placement}, set)
+		}
 		last := ""
 		for _, account := range b.subjectsOf(rbac.KindServiceAccount, namespace) {
 			if namespace != "" {

@@ -153,6 +153,9 @@ func (t *abilities) addPods(version snapshot.Version) {
 	t.relabel = t.register(ability{
 		requests: slices.Concat(requests(write, "namespaces", "namespaces/status"), requests([]string{"update"}, "namespaces/finalize")),
 		names:    namesLimitNamespace,
+		linkGains: func(b *builder, from vertex, within scope) {
+			b.addDetour(Support{Kind: PrivilegedPods, Object: snapshot.Ref{Name: within.namespace}}, from)
+		},
 	})
 	t.inTwoRequests(t.runPod, t.relabel, &ability{hasTargets: (*builder).allEnforce, linkGains: (*builder).turnOffPodSecurityAndRun})
 	t.inTwoRequests(debug, t.relabel, &ability{linkGains: func(b *builder, from vertex, within scope) {
@@ -162,7 +165,7 @@ func (t *abilities) addPods(version snapshot.Version) {
 	}})
 	t.inTwoRequests(t.runPod, t.createNamespace, &ability{
 		hasTargets: func(_ *builder, within scope) bool { return within.namespace == "" },
-		linkGains:  func(b *builder, from vertex, _ scope) { b.runPrivileged(from, "a namespace that it creates") },
+		linkGains:  func(b *builder, from vertex, _ scope) { b.runPrivileged(from, "a namespace that it creates", nil) },
 	})
 }
 
@@ -175,7 +178,7 @@ func (b *builder) runPods(from vertex, covered scope) {
 	b.linkTokens(from, covered, runsPod)
 	for _, namespace := range b.namespaces(covered) {
 		if b.admitsPrivileged(namespace.Name) {
-			b.runPrivileged(from, namespace.Name)
+			b.runPrivileged(from, namespace.Name, privilegedPodsIn(covered))
 			return
 		}
 	}
@@ -191,8 +194,18 @@ func (b *builder) namespaces(covered scope) []*snapshot.Namespace {
 	return nil
 }
 
-func (b *builder) runPrivileged(from vertex, namespace string) {
-	b.link(from, b.anyHost(), runsPrivileged.about(namespace).assuming(b.admission.byAnything("create", "pods")))
+// privilegedPodsIn returns nil for all namespaces, since one of them always admits privileged pods.
+func privilegedPodsIn(covered scope) *Support {
+	if covered.namespace == "" {
+		return nil
+	}
+	return &Support{Kind: PrivilegedPods, Object: snapshot.Ref{Name: covered.namespace}}
+}
+
+func (b *builder) runPrivileged(from vertex, namespace string, rests *Support) {
+	how := runsPrivileged.assuming(b.admission.byAnything("create", "pods"))
+	how.object, how.rests = namespace, rests
+	b.link(from, b.anyHost(), how)
 }
 
 // allEnforce reports whether there are namespaces in the scope, and each refuses a privileged pod.
@@ -204,7 +217,7 @@ func (b *builder) allEnforce(covered scope) bool {
 func (b *builder) turnOffPodSecurityAndRun(from vertex, covered scope) {
 	namespace, relabelled := b.namespaces(covered)[0].Name, b.addVertex(vertexInfo{})
 	b.link(from, relabelled, turnsOffPodSecurity.about(namespace))
-	b.runPrivileged(relabelled, namespace)
+	b.runPrivileged(relabelled, namespace, nil)
 }
 
 func (b *builder) hasTemplates(covered scope) bool {
@@ -231,6 +244,9 @@ func (b *builder) enterPods(from vertex, covered scope, how *move, staticToo boo
 
 func (b *builder) podSet(covered scope, static bool) vertex {
 	return b.set(setKey{"pods, static: " + strconv.FormatBool(static), covered.namespace, covered.name}, func(set vertex) {
+		if covered == (scope{}) {
+			b.addDetour(Support{Kind: Placement}, set)
+		}
 		last := ""
 		for _, w := range b.pods.covered(covered) {
 			switch {
@@ -266,7 +282,7 @@ func (b *builder) linkMounted(from vertex, w *snapshot.Workload) {
 		b.linkThrough(from, b.token(w.Subject()), b.ifRunning(how, w), w)
 	}
 	for _, secret := range b.mountedTokenSecrets(w) {
-		b.linkThrough(from, b.accountOf(secret), b.ifRunning(findsSecret.about(secret.Ref().String()), w), w)
+		b.linkThrough(from, b.accountOf(secret), b.ifRunning(findsSecret.throughSecret(secret), w), w)
 	}
 }
 
@@ -318,7 +334,7 @@ func (b *builder) addContainers(from vertex, covered scope) {
 }
 
 func (b *builder) addPrivilegedContainers(from vertex, covered scope, admits func(namespace string) bool) {
-	how := addsPrivileged.assuming(b.admission.byAnything("update", "pods/ephemeralcontainers"))
+	how := addsPrivileged.assuming(b.admission.byAnything("update", "pods/ephemeralcontainers")).restingOn(privilegedPodsIn(covered))
 	reached, namespace, admitted := map[string]bool{}, "", false
 	for _, w := range b.pods.covered(covered) {
 		if w.Namespace != namespace {

@@ -13,10 +13,15 @@ import (
 type limits struct {
 	certain bool
 	without *snapshot.Binding
+	// cut, unless it is nil, reports whether an edge is left out.
+	cut func(edgeID) bool
 }
 
 // certainThenAssumed lists the search rounds, so that paths without an assumption are preferred.
 var certainThenAssumed = []limits{{certain: true}, {}}
+
+// passes is admit for the searches that can have a cut.
+func (l limits) passes(id edgeID, e *edge) bool { return l.admit(e) && (l.cut == nil || !l.cut(id)) }
 
 func (l limits) admit(e *edge) bool {
 	admitted := !l.certain || e.assumption == ""
@@ -131,7 +136,7 @@ func (g *Graph) solve(target string, goals []goal, rounds ...limits) *solution {
 func (s *solution) border(l limits) frontier {
 	var waiting frontier
 	for id := range s.edges {
-		if e := &s.edges[id]; s.solved(e.to) && s.opens(e, l) {
+		if e := &s.edges[id]; s.solved(e.to) && s.opens(edgeID(id), l) {
 			waiting.push(s.marks[e.to].length+e.length(), arrival{e.from, edgeID(id)})
 		}
 	}
@@ -141,8 +146,9 @@ func (s *solution) border(l limits) frontier {
 func (s *solution) solved(v vertex) bool { return s.marks[v].solved }
 
 // opens reports whether a plain edge would solve its tail.
-func (s *solution) opens(e *edge, l limits) bool {
-	return e.with == noVertex && !s.solved(e.from) && l.admit(e)
+func (s *solution) opens(id edgeID, l limits) bool {
+	e := &s.edges[id]
+	return e.with == noVertex && !s.solved(e.from) && l.passes(id, e)
 }
 
 func (s *solution) spread(waiting *frontier, l limits) {
@@ -152,7 +158,7 @@ func (s *solution) spread(waiting *frontier, l limits) {
 		}
 		s.marks[a.at] = mark{next: a.by, length: length, solved: true, assumed: !l.certain}
 		for _, id := range s.in.of(a.at) {
-			if e := &s.edges[id]; s.opens(e, l) {
+			if e := &s.edges[id]; s.opens(id, l) {
 				waiting.push(length+e.length(), arrival{e.from, id})
 			}
 		}

@@ -144,6 +144,9 @@ func (b *builder) supply(from vertex, x *Applier, use sourceUse, kind ObjectKind
 	b.link(changed, applying, makesController.about(x.Operator.Name))
 	how = appliesOthers.about(use.Object.Title()).assuming(use.assumption)
 	if use.As == x.Subject {
+		if use.Why == namesNoAccount {
+			how.rests = x.missingLockdown()
+		}
 		b.link(applying, b.impersonated(use.As), how)
 		return
 	}

@@ -1,14 +1,10 @@
 package report
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"leastwise/internal/diag"
-	"leastwise/internal/lists"
 	"leastwise/internal/needs"
 	"leastwise/internal/rbac"
 )
@@ -24,6 +20,12 @@ type Audit struct {
 	CanBecomeAdmin []PotentialAdmin `json:"canBecomeAdmin"`
 	// ChokePoints are the few bindings that most paths to cluster-admin go through.
 	ChokePoints []ChokePoint `json:"chokePoints"`
+	// Advice lists changes that close paths to cluster-admin. Those that might break least come first.
+	Advice []Advice `json:"advice"`
+	// Change compares the permissions with those in the input of --base. It is absent without --base.
+	Change *Diff `json:"change,omitempty"`
+	// FoldsAddOns is set if a view for people gives each add-on one line.
+	FoldsAddOns bool `json:"-"`
 	// Findings has one entry for each rule, subject and cause. They are sorted with open findings first, then
 	// unused ones, then by severity.
 	Findings []ListedFinding `json:"findings"`
@@ -62,7 +64,7 @@ type AuditSummary struct {
 	Open       map[string]int `json:"open"`
 	Accepted   int            `json:"accepted"`
 	InBaseline int            `json:"inBaseline"`
-	// Baseline is the file that the audit was compared with. Resolved counts the findings in that file that no
+	// Baseline is the file or the input that the audit was compared with. Resolved counts its findings that no
 	// longer exist.
 	Baseline string `json:"baseline,omitempty"`
 	Resolved int    `json:"resolved"`
@@ -70,7 +72,7 @@ type AuditSummary struct {
 	// the audit.
 	FailOn  diag.Severity `json:"failOn,omitempty"`
 	Failing int           `json:"failing"`
-	// Only lists the subjects, rules and fingerprints that the findings were limited to.
+	// Only lists the subjects, rules, installs and fingerprints that the findings were limited to.
 	Only []string `json:"only,omitempty"`
 }
 
@@ -92,6 +94,10 @@ type Finding struct {
 	Cause string `json:"cause"`
 	// Status is open, accepted or baseline. With a baseline, an open finding is a new one.
 	Status diag.Status `json:"status"`
+	// Origin is addon if the grant came with software from another author, and otherwise own. Install names the install that
+	// the cause belongs to, if that is known. A subject that someone added to an add-on's binding has its install, and is own.
+	Origin  diag.Origin `json:"origin"`
+	Install string      `json:"install,omitempty"`
 	// Fingerprint is computed from the rule, subject, cause and permissions. It does not depend on the file or
 	// line.
 	Fingerprint string `json:"fingerprint"`
@@ -133,6 +139,8 @@ type ListedFinding struct {
 	Subject  rbac.Subject
 	Cause    string
 	Status   diag.Status
+	Origin   diag.Origin
+	Install  string
 	Usage    needs.Status
 	Read     func() *Finding `json:"-"`
 }
@@ -147,6 +155,8 @@ type Acceptance struct {
 	Reason string `json:"reason"`
 	// Expires is the last day on which the acceptance applies.
 	Expires string `json:"expires,omitempty"`
+	// Install is present if the acceptance is for a whole add-on.
+	Install string `json:"install,omitempty"`
 	diag.Position
 }
 
@@ -157,57 +167,4 @@ type StaleAcceptance struct {
 	Kind    string `json:"kind"`
 	Message string `json:"message"`
 	diag.Position
-}
-
-// Problem is the findings that share a cause, which one change fixes.
-type Problem struct {
-	Cause string
-	// Severity is the worst among Findings, which keep the audit's order.
-	Severity diag.Severity
-	Findings []*ListedFinding
-}
-
-// Problems groups the findings of one status by cause, in the order of each cause's first finding.
-// Among problems of equal rank, choke points come first, and then the causes of most findings.
-func (a *Audit) Problems(status diag.Status) []*Problem {
-	var problems []*Problem
-	byCause := map[string]*Problem{}
-	for i := range a.Findings {
-		f := &a.Findings[i]
-		if f.Status != status {
-			continue
-		}
-		problem := byCause[f.Cause]
-		if problem == nil {
-			problem = &Problem{Cause: f.Cause}
-			byCause[f.Cause], problems = problem, append(problems, problem)
-		}
-		problem.Severity, problem.Findings = max(problem.Severity, f.Severity), append(problem.Findings, f)
-	}
-	closes := map[string]int{}
-	for _, point := range a.ChokePoints {
-		closes[point.Grant.BindingTitle()] = len(point.Closes)
-	}
-	for rest := problems; len(rest) > 0; {
-		first, alike := rest[0].Findings[0], 1
-		for alike < len(rest) && first.ranksWith(rest[alike].Findings[0]) {
-			alike++
-		}
-		slices.SortStableFunc(rest[:alike], func(x, y *Problem) int {
-			return cmp.Or(cmp.Compare(closes[y.Cause], closes[x.Cause]), cmp.Compare(len(y.Findings), len(x.Findings)))
-		})
-		rest = rest[alike:]
-	}
-	return problems
-}
-
-func (f *ListedFinding) ranksWith(other *ListedFinding) bool {
-	return f.Rule == other.Rule && f.Severity == other.Severity && (f.Usage == needs.Unused) == (other.Usage == needs.Unused)
-}
-
-// Subjects returns the subjects of the problem's findings, sorted.
-func (p *Problem) Subjects() []rbac.Subject {
-	subjects := lists.Map(p.Findings, func(f *ListedFinding) rbac.Subject { return f.Subject })
-	slices.SortFunc(subjects, rbac.Subject.Compare)
-	return slices.DeleteFunc(slices.Compact(subjects), rbac.Subject.IsZero)
 }

@@ -4,7 +4,10 @@
 package report
 
 import (
+	"time"
+
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 )
 
@@ -14,11 +17,43 @@ const SchemaVersion = 1
 // Header is what every document starts with.
 type Header struct {
 	SchemaVersion int `json:"schemaVersion"`
+	// Input says what the result is about. It is absent if nothing was read.
+	Input Input `json:"input,omitzero"`
+	// CreatedAt is the time, in UTC. It is present only with --stamp.
+	CreatedAt time.Time `json:"createdAt,omitzero"`
 	// Gaps are the things that Leastwise could not read or analyse.
 	Gaps []diag.Gap `json:"gaps"`
 	// Warnings are unusual things in the input or on the command line that did not stop the command.
 	Warnings []diag.Warning `json:"warnings"`
 	Outcome  Outcome        `json:"-"`
+}
+
+// Input names what a command read. Each list is sorted.
+type Input struct {
+	// Files are the manifests, folders, charts, kustomizations and snapshots, as they were given.
+	Files    []string         `json:"files,omitempty"`
+	Clusters []ClusterAddress `json:"clusters,omitempty"`
+	// Evidence are the source folders, logs, saved needs and applied manifests.
+	Evidence []string `json:"evidence,omitempty"`
+}
+
+// ClusterAddress names a live cluster.
+type ClusterAddress struct {
+	// Context is the name of the kubeconfig context, if one was used.
+	Context string `json:"context,omitempty"`
+	Server  string `json:"server"`
+}
+
+func (c ClusterAddress) String() string {
+	if c.Context == "" {
+		return "the cluster at " + c.Server
+	}
+	return "cluster " + c.Context + " (" + c.Server + ")"
+}
+
+// Names returns the clusters and then the files, in words.
+func (i Input) Names() []string {
+	return append(lists.Map(i.Clusters, ClusterAddress.String), i.Files...)
 }
 
 // Outcome decides the exit status, which is the same in every format.

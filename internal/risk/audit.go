@@ -12,6 +12,7 @@ import (
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
 	"leastwise/internal/needs/check"
+	"leastwise/internal/origin"
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach"
 	"leastwise/internal/snapshot"
@@ -30,6 +31,7 @@ type Options struct {
 	Now time.Time
 	// Baseline holds the findings that were open in an earlier audit.
 	Baseline []BaselineFinding
+	Installs origin.Choices
 }
 
 // Result is an audit.
@@ -101,6 +103,7 @@ func Audit(ctx context.Context, authorizer *access.Authorizer, buildGraph func()
 	for _, f := range findings {
 		f.Status = diag.Open
 	}
+	markOrigins(findings, a.snapshot, origin.New(authorizer, options.Installs))
 	if options.Evidence != nil {
 		a.markUsage(findings, options.Evidence)
 	}

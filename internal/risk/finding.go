@@ -11,6 +11,7 @@ import (
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
 	"leastwise/internal/needs"
+	"leastwise/internal/origin"
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach"
 	"leastwise/internal/snapshot"
@@ -48,6 +49,7 @@ type Finding struct {
 	Usage    needs.Status
 	Evidence *Evidence
 
+	Origin origin.Origin
 	Status diag.Status
 	// Acceptance is the one that makes it Accepted.
 	Acceptance *Acceptance

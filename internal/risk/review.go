@@ -37,6 +37,8 @@ type Acceptance struct {
 	Severity diag.Severity
 	Route    []string
 	Reason   string
+	// Install is set if the acceptance is a part of one for that add-on. It is only a title, since labels can be forged.
+	Install string
 	// Expires is the last day on which it applies, in UTC, or zero.
 	Expires  time.Time
 	Position diag.Position

@@ -13,6 +13,9 @@ import (
 // AnnotationAutoUpdate with the value "false" stops the API server from restoring a default role or binding.
 const AnnotationAutoUpdate = "rbac.authorization.kubernetes.io/autoupdate"
 
+// AnnotationHelmRelease names the Helm release that installed an object.
+const AnnotationHelmRelease = "meta.helm.sh/release-name"
+
 // CloudIdentityAnnotations tie a service account to an identity outside the cluster.
 var CloudIdentityAnnotations = []string{
 	"eks.amazonaws.com/role-arn",
@@ -22,7 +25,7 @@ var CloudIdentityAnnotations = []string{
 
 // KeepsAnnotation reports whether an analysis reads the annotation.
 func KeepsAnnotation(key string) bool {
-	return key == AnnotationAutoUpdate || key == AnnotationEditedBy || slices.Contains(CloudIdentityAnnotations, key)
+	return key == AnnotationAutoUpdate || key == AnnotationEditedBy || key == AnnotationHelmRelease || slices.Contains(CloudIdentityAnnotations, key)
 }
 
 // CustomKind is a kind that is kept as a Custom.

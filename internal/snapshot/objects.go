@@ -122,6 +122,8 @@ type BoundSubject struct {
 	Position diag.Position
 	// IgnoredNamespace is the namespace field of a User or a Group, which has no effect.
 	IgnoredNamespace string `json:",omitempty"`
+	// AsUser marks a service account that is written as a User.
+	AsUser bool `json:",omitempty"`
 	// Default marks a subject that Kubernetes' own version of the binding has. New sets it.
 	Default bool
 }

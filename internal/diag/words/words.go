@@ -35,3 +35,6 @@ func Few(items []string, limit int) string {
 	}
 	return Join(items, "and")
 }
+
+// Sentence gives a clause that starts with a plain word a capital and a full stop.
+func Sentence(clause string) string { return strings.ToUpper(clause[:1]) + clause[1:] + "." }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
@@ -43,6 +44,10 @@ func (w Writer) newLog(header *report.Header) *log {
 	l := &log{w, sarif.NewRun().WithTool(sarif.NewTool().WithDriver(sarif.NewToolComponent().WithName("Leastwise").WithVersion(w.Version)))}
 	complete := !diag.AnyUnreadable(header.Gaps)
 	l.run.AddInvocation(sarif.NewInvocation().WithExecutionSuccessful(complete))
+	l.run.WithProperties(sarif.NewPropertyBag().Add("input", header.Input))
+	if !header.CreatedAt.IsZero() {
+		l.run.Invocations[0].WithEndTimeUtc(header.CreatedAt.Format(time.RFC3339))
+	}
 	for _, gap := range header.Gaps {
 		level, text := sarif.LevelWarning, gap.Message
 		if gap.Unreadable {

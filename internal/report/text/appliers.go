@@ -102,6 +102,6 @@ func appliedObjects(page *Page, objects []report.AppliedObject, all bool) {
 		}
 	}
 	if shown < len(objects) {
-		page.Line(1, Dim("and "+words.Count(len(objects)-shown, "more object")+"; --all lists them"))
+		page.Line(1, Hidden("and "+words.Count(len(objects)-shown, "more object")))
 	}
 }

@@ -34,7 +34,7 @@ func assumption(page *Page, a report.Assumption, all bool) {
 	}
 	for i, e := range a.Evidence {
 		if i == 1 && !all {
-			page.Line(3, Dim("--all lists more calls"))
+			page.Line(3, Hint("--all lists more calls"))
 			return
 		}
 		page.Line(3, Dim(e.Reason), At(e.Position))

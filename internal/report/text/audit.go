@@ -17,31 +17,39 @@ const (
 	problemsListed = 8
 )
 
-// Audit is the view of an audit: the summary, who is or can become cluster-admin, and the problems. A
-// problem is the findings with one cause. Unless all is set, only the first few are shown in full.
+// Audit is the view of an audit: the summary, who is or can become cluster-admin or else what a change does,
+// the problems and the advice. Unless all is set, only the first few problems are shown in full.
 func Audit(audit *report.Audit, all bool) *Page {
 	page := &Page{}
 	problems := audit.Problems(diag.Open)
-	auditSummary(page, audit, problems)
+	own, addOns := report.ByOrigin(problems)
+	auditSummary(page, audit, problems, len(own), len(addOns.Keys))
 	page.Break()
-	auditAdmins(page, audit, all)
-
-	inFull := problems
-	if !all {
-		// Problems of low severity are shown in full only if there are no worse problems.
-		inFull = slices.Clone(problems)
-		if slices.ContainsFunc(problems, isSerious) {
-			inFull = slices.DeleteFunc(inFull, func(p *report.Problem) bool { return !isSerious(p) })
-		}
-		inFull = inFull[:min(len(inFull), problemsInFull)]
-	}
-	for _, problem := range inFull {
-		problemInFull(page, problem, all)
-	}
-	if !all {
-		problemList(page, "Other problems", slices.DeleteFunc(slices.Clone(problems), func(p *report.Problem) bool { return slices.Contains(inFull, p) }), all)
+	if audit.Change != nil {
+		auditChange(page, audit, all)
 	} else {
+		auditAdmins(page, audit, all)
+	}
+	switch {
+	case all:
+		adviceList(page, audit, all)
+		if audit.FoldsAddOns {
+			problems = slices.Concat(own, slices.Concat(lists.Map(addOns.Keys, func(name string) []*report.Problem { return addOns.Items[name] })...))
+		}
+		for _, problem := range problems {
+			problemInFull(page, problem, all)
+		}
 		problemList(page, "In the baseline", audit.Problems(diag.InBaseline), all)
+	case audit.FoldsAddOns:
+		ownProblems(page, own)
+		adviceList(page, audit, all)
+		addOnList(page, audit, addOns)
+	case audit.Summary.Baseline != "":
+		firstProblems(page, problems)
+		adviceList(page, audit, all)
+	default:
+		adviceList(page, audit, all)
+		firstProblems(page, problems)
 	}
 	auditAcceptances(page, audit, all)
 	if all {
@@ -52,15 +60,38 @@ func Audit(audit *report.Audit, all bool) *Page {
 		page.Line(0, assumedModel(audit.Model))
 	}
 	if len(problems) > 0 && !all {
-		page.Line(0, Dim("--all shows every finding with its evidence. --only RULE shows the findings of one rule."))
-		page.Line(0, Dim("leastwise explain RULE describes a rule."))
+		page.Line(0, Hint("--all shows every finding with its evidence. --only NAME shows those of one rule or install."))
+		page.Line(0, Hint("leastwise explain RULE describes a rule."))
 	}
 	return page
 }
 
+// firstProblems shows the worst problems in full. Those of low severity are shown so only if there are no worse ones.
+func firstProblems(page *Page, problems []*report.Problem) {
+	inFull := problems
+	if slices.ContainsFunc(problems, isSerious) {
+		inFull = lists.Filter(problems, isSerious)
+	}
+	inFull = inFull[:min(len(inFull), problemsInFull)]
+	for _, problem := range inFull {
+		problemInFull(page, problem, false)
+	}
+	problemList(page, "Other problems", lists.Filter(problems, func(p *report.Problem) bool { return !slices.Contains(inFull, p) }), false)
+}
+
+// auditChange says what a change does to the permissions.
+func auditChange(page *Page, audit *report.Audit, all bool) {
+	page.Heading("The change")
+	page.blocks = append(page.blocks, Diff(audit.Change, all).blocks...)
+	if diag.AnyUnreadable(audit.Change.Gaps) && !audit.Summary.Incomplete {
+		page.Break()
+		page.Line(0, Warn("Some of "+audit.Change.Old+" could not be read"), ", so an old permission or finding might be shown as new.")
+	}
+}
+
 func isSerious(problem *report.Problem) bool { return problem.Severity >= diag.Medium }
 
-func auditSummary(page *Page, audit *report.Audit, problems []*report.Problem) {
+func auditSummary(page *Page, audit *report.Audit, problems []*report.Problem, own, addOns int) {
 	summary := audit.Summary
 	noun := "problem"
 	if summary.Baseline != "" {
@@ -85,6 +116,9 @@ func auditSummary(page *Page, audit *report.Audit, problems []*report.Problem) {
 		}
 	}
 	page.Line(0, headline, ". ", Dim(words.Count(summary.Bindings, "binding")+" audited, not counting Kubernetes' own."))
+	if audit.FoldsAddOns && addOns > 0 {
+		page.Line(0, Strong(words.Count(own, "is your own", "are your own")), ", and ", len(problems)-own, " came with ", words.Count(addOns, "add-on"), ".")
+	}
 	if len(summary.Only) > 0 {
 		page.Line(0, "Findings are limited to ", Names(summary.Only, 0), ".")
 	}
@@ -93,7 +127,7 @@ func auditSummary(page *Page, audit *report.Audit, problems []*report.Problem) {
 	}
 	switch {
 	case summary.Failing > 0:
-		page.Line(0, Bad("Failed"), ": ", words.Count(summary.Failing, "finding"), " at or above ", summary.FailOn, ". To accept a finding, use -o acceptances.")
+		page.Line(0, Bad("Failed"), ": ", words.Count(summary.Failing, "finding"), " at or above ", summary.FailOn, ".", Hint(" To accept a finding, use -o acceptances."))
 	case summary.FailOn != 0 && !summary.Incomplete:
 		page.Line(0, Good("Passed"), ": no open finding at or above ", summary.FailOn, ".")
 	}
@@ -102,7 +136,7 @@ func auditSummary(page *Page, audit *report.Audit, problems []*report.Problem) {
 	}
 }
 
-// auditAdmins says who is cluster-admin, who can become it, and through what.
+// auditAdmins says who is cluster-admin, and who can become it.
 func auditAdmins(page *Page, audit *report.Audit, all bool) {
 	if len(audit.ClusterAdmins)+len(audit.CanBecomeAdmin) == 0 {
 		if !audit.Summary.Incomplete {
@@ -127,12 +161,6 @@ func auditAdmins(page *Page, audit *report.Audit, all bool) {
 	rows := [][]Text{{Strong("Is cluster-admin"), known(audit.ClusterAdmins)}, {Strong("Can become it"), known(certain)}}
 	if len(assumed) > 0 {
 		rows = append(rows, []Text{Strong("Might become it"), Join(subjectList(assumed, all), Dim(" (depends on an assumption)"))})
-	}
-	label := Strong("Choke points")
-	for _, point := range audit.ChokePoints {
-		rows = append(rows, []Text{label, Join("Without ", causeText(point.Grant.BindingTitle()), ", ",
-			words.Count(len(point.Closes), "subject"), " can no longer become cluster-admin")})
-		label = nil
 	}
 	page.Table(0, Table{Rows: rows})
 }
@@ -173,16 +201,14 @@ func problemList(page *Page, title string, problems []*report.Problem, all bool)
 		shown = problems[:problemsListed]
 	}
 	page.Table(1, Table{Rows: lists.Map(shown, func(problem *report.Problem) []Text {
-		var rules []string
-		for _, f := range problem.Findings {
-			if !slices.Contains(rules, f.Rule) {
-				rules = append(rules, f.Rule)
-			}
-		}
-		return []Text{severityText(problem.Severity), Join(causeText(problem.Cause), ": ", Names(rules, 2))}
+		return []Text{severityText(problem.Severity), Join(causeText(problem.Cause), ": ", Names(rulesOf(problem.Findings), 2))}
 	})})
-	if hidden := len(problems) - len(shown); hidden > 0 {
-		page.Line(1, "and ", words.Count(hidden, "more problem"), ", by main rule: ", countByMainRule(problems[len(shown):]))
+	moreProblems(page, problems[len(shown):])
+}
+
+func moreProblems(page *Page, hidden []*report.Problem) {
+	if len(hidden) > 0 {
+		page.Line(1, "and ", words.Count(len(hidden), "more problem"), ", by main rule: ", countByMainRule(hidden))
 	}
 }
 
@@ -211,47 +237,4 @@ func countByMainRule(problems []*report.Problem) Text {
 func causeText(cause string) Text {
 	kind, name, _ := strings.Cut(cause, " ")
 	return Join(kind, " ", Name(name))
-}
-
-// auditAcceptances keeps accepted risks in sight, and reports the acceptances that are out of date.
-func auditAcceptances(page *Page, audit *report.Audit, all bool) {
-	if accepted := audit.Problems(diag.Accepted); len(accepted) > 0 {
-		page.Heading("Accepted: ", words.Count(audit.Summary.Accepted, "finding"))
-		for i, problem := range accepted {
-			if i == problemsListed && !all {
-				page.Line(1, "and ", words.Count(len(accepted)-i, "more cause"))
-				break
-			}
-			acceptedProblem(page, problem)
-		}
-	}
-	if len(audit.StaleAcceptances) > 0 {
-		page.Heading(Warn("Acceptances to review"))
-	}
-	for _, stale := range audit.StaleAcceptances {
-		page.Item(1, stale.Message, At(stale.Position))
-	}
-}
-
-// acceptedProblem gives each reason one line.
-func acceptedProblem(page *Page, problem *report.Problem) {
-	var reasons []report.Acceptance
-	rules := map[report.Acceptance][]string{}
-	for _, listed := range problem.Findings {
-		f := listed.Read()
-		reason := report.Acceptance{Reason: f.Acceptance.Reason, Expires: f.Acceptance.Expires}
-		if rules[reason] == nil {
-			reasons = append(reasons, reason)
-		}
-		if !slices.Contains(rules[reason], f.Rule) {
-			rules[reason] = append(rules[reason], f.Rule)
-		}
-	}
-	for _, reason := range reasons {
-		text := Join(causeText(problem.Cause), " (", Names(rules[reason], 0), "): ", strings.Join(strings.Fields(reason.Reason), " "))
-		if reason.Expires != "" {
-			text = Join(text, Dim(" (until "+reason.Expires+")"))
-		}
-		page.Item(1, text)
-	}
 }

@@ -49,7 +49,7 @@ func Can(can *report.Can, all bool) *Page {
 func similarGrants(page *Page, grants []report.SimilarGrant, subject rbac.Subject, limit int) {
 	for i, similar := range grants {
 		if i == limit && limit > 0 {
-			page.Line(1, Dim(words.Count(len(grants)-i, "more grant")+"; --all lists them"))
+			page.Line(1, Hidden(words.Count(len(grants)-i, "more grant")))
 			break
 		}
 		page.Item(1, similar.Message)

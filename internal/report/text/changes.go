@@ -122,7 +122,7 @@ func changeTables(page *Page, depth int, sign Text, changes []report.Change, at 
 		var table Table
 		for i, verbs := range alike.Keys {
 			if i == mostRows && !all {
-				table.Rows = append(table.Rows, []Text{nil, Dim(words.Count(len(alike.Keys)-i, "more row")), Dim("--all lists them")})
+				table.Rows = append(table.Rows, []Text{nil, Dim(words.Count(len(alike.Keys)-i, "more row")), Hint("--all lists them")})
 				break
 			}
 			table.Rows = append(table.Rows, []Text{sign, Join(verbs), Names(lists.Map(alike.Items[verbs], rowObject), atMost(mostResources, all))})
@@ -140,7 +140,7 @@ func pathChanges(page *Page, changes report.PathChanges, all bool) {
 		page.Heading(heading)
 		for i, path := range paths {
 			if i == most && !all {
-				page.Line(1, Dim("and "+words.Count(len(paths)-most, "more subject")+"; --all lists them"))
+				page.Line(1, Hidden("and "+words.Count(len(paths)-most, "more subject")))
 				break
 			}
 			page.Line(1, Name(path.From), assumedMark(path.Assumed))

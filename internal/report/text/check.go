@@ -92,7 +92,7 @@ func (v checkView) shown(count, most int) int {
 
 func (v checkView) more(depth, count int, noun string) {
 	if count > 0 {
-		v.page.Line(depth, Dim("and "+words.Count(count, "more "+noun)+"; --all lists them"))
+		v.page.Line(depth, Hidden("and "+words.Count(count, "more "+noun)))
 	}
 }
 

@@ -9,10 +9,10 @@ import (
 // commentLimit is the size of GitHub's longest comment. Counting bytes errs on the short side.
 const commentLimit = 65536
 
-// WriteComment writes a view and then its gaps as Markdown that fits a pull-request comment. What
+// WriteComment writes a view and then its Ending as Markdown that fits a pull-request comment. What
 // does not fit is cut from the end of the view, with a note, so that the gaps are always there.
-func WriteComment(w io.Writer, view, gaps *Page) error {
-	ending := markdownWithin(gaps, commentLimit/4)
+func WriteComment(w io.Writer, view, last *Page) error {
+	ending := markdownWithin(last, commentLimit/4)
 	if ending != "" {
 		ending = "\n" + ending
 	}
@@ -26,7 +26,7 @@ func markdownWithin(page *Page, limit int) string {
 	}
 	cut := func(lines int) string {
 		head := page.head(lines)
-		head.Line(0, Strong("Shortened to fit in a comment."), " ", Name("--all"), " prints the full result.")
+		head.Line(0, Strong("Shortened to fit in a comment."))
 		return markdown(head)
 	}
 	return cut(sort.Search(limit, func(lines int) bool { return len(cut(lines+1)) > limit }))

@@ -3,6 +3,7 @@ package text
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"leastwise/internal/diag"
 	"leastwise/internal/diag/words"
@@ -52,7 +53,35 @@ func Incomplete(page *Page, consequence ...any) {
 	page.Line(0, Warn("Incomplete"), ": some input was not read; see the gaps below. ", Join(consequence...))
 }
 
-// Gaps ends a view with what could not be seen. Unless all is set, it shows only the first few
+// Ending ends a view with its gaps, and with what it is about.
+func Ending(page *Page, header *report.Header, all bool) {
+	Gaps(page, header.Gaps, all)
+	if about := aboutInput(header, all); about != nil {
+		page.Break()
+		page.Line(0, about)
+	}
+}
+
+// aboutInput returns nil if nothing was read.
+func aboutInput(header *report.Header, all bool) Text {
+	const most = 5
+	var parts []any
+	if names := header.Input.Names(); len(names) > 0 {
+		parts = append(parts, Dim("Input: "), Names(names, atMost(most, all)), Dim(". "))
+	}
+	if len(header.Input.Evidence) > 0 {
+		parts = append(parts, Dim("Evidence: "), Names(header.Input.Evidence, atMost(most, all)), Dim(". "))
+	}
+	if !header.CreatedAt.IsZero() {
+		parts = append(parts, Dim("Made at "+header.CreatedAt.Format(time.RFC3339)), Dim(". "))
+	}
+	if len(parts) == 0 {
+		return nil
+	}
+	return Join(parts[:len(parts)-1]...)
+}
+
+// Gaps lists what could not be seen. Unless all is set, it shows only the first few
 // of each kind.
 func Gaps(page *Page, gaps []diag.Gap, all bool) {
 	if len(gaps) == 0 {
@@ -74,7 +103,7 @@ func Gaps(page *Page, gaps []diag.Gap, all bool) {
 		page.Item(1, gap.Message, At(gap.Position))
 		for i, detail := range gap.Details {
 			if i == perKind && !all {
-				page.Line(2, Dim(fmt.Sprintf("and %d more; --all lists them", len(gap.Details)-i)))
+				page.Line(2, Hidden(fmt.Sprintf("and %d more", len(gap.Details)-i)))
 				break
 			}
 			page.Line(2, detail.Message, At(detail.Position))
@@ -90,13 +119,13 @@ func Gaps(page *Page, gaps []diag.Gap, all bool) {
 		remedy = gap.Remedy
 	}
 	if hidden > 0 {
-		page.Line(1, Dim(words.Count(hidden, "more gap")+" of these kinds; --all lists them"))
+		page.Line(1, Hidden(words.Count(hidden, "more gap")+" of these kinds"))
 	}
 }
 
 // assumedModel says which authorizers and admission an answer about nodes assumes.
 func assumedModel(model report.AssumedServer) Text {
 	admission := map[bool]string{true: "on", false: "off"}[model.NodeRestriction]
-	return Dim(fmt.Sprintf("Assumes Kubernetes %s, authorizers %s (--authorization-mode) and NodeRestriction %s (--node-restriction).",
-		model.KubeVersion, strings.Join(model.Authorizers, ","), admission))
+	return Join(Dim("Assumes Kubernetes "+model.KubeVersion+", authorizers "+strings.Join(model.Authorizers, ",")), Hint(" (--authorization-mode)"),
+		Dim(" and NodeRestriction "+admission), Hint(" (--node-restriction)"), Dim("."))
 }

@@ -19,7 +19,7 @@ type Drawing struct {
 	// labels are those of the vertices, the target's first.
 	labels []string
 	edges  []edge
-	// notes say what the graph alone would hide: that it is empty, or that there are gaps.
+	// notes say what the graph alone would hide: that it is empty, that there are gaps, and what it is about.
 	notes []string
 }
 
@@ -69,6 +69,9 @@ func NewDrawing(paths *report.Paths, all bool) Drawing {
 	}
 	if more := len(paths.Gaps) - mostGaps; more > 0 {
 		d.notes = append(d.notes, words.Count(more, "more gap"))
+	}
+	if about := aboutInput(&paths.Header, all); about != nil {
+		d.notes = append(d.notes, about.String())
 	}
 	return d
 }

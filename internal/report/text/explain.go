@@ -15,7 +15,7 @@ func RuleList(rules []report.RiskRule) *Page {
 		return []Text{Name(rule.ID), severityText(rule.Severity), Join(rule.Title)}
 	})})
 	page.Break()
-	page.Line(0, Dim("leastwise explain RULE describes one rule. --all describes every rule."))
+	page.Line(0, Hint("leastwise explain RULE describes one rule. --all describes every rule."))
 	return page
 }
 

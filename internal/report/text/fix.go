@@ -104,7 +104,7 @@ func fixedSubject(page *Page, fix *report.Fix, subject report.FixedSubject, rows
 	}
 	for i, left := range subject.Left {
 		if i == mostObjects && !all {
-			page.Line(2, Dim("and "+words.Count(len(subject.Left)-i, "more binding")+"; --all lists them"))
+			page.Line(2, Hidden("and "+words.Count(len(subject.Left)-i, "more binding")))
 			break
 		}
 		page.Item(2, Binding(left.Grant), At(left.Grant.Position), ": ", left.Message)
@@ -124,7 +124,7 @@ func fixedSubject(page *Page, fix *report.Fix, subject report.FixedSubject, rows
 			return
 		}
 		page.Line(2, subject.Path.Steps[0].Text)
-		page.Line(2, Dim("--all shows every step"))
+		page.Line(2, Hint("--all shows every step"))
 	}
 }
 
@@ -140,7 +140,7 @@ func keptList(page *Page, title, lead string, list []report.Kept, most int) {
 			page.Line(1, Strong(title))
 		}
 		if i == most && most > 0 {
-			page.Line(2, Dim("and "+words.Count(len(list)-most, "more reason")+"; --all lists them"))
+			page.Line(2, Hidden("and "+words.Count(len(list)-most, "more reason")))
 			return
 		}
 		permissions, at := foldSet(kept.Permissions, most == 0)
@@ -156,7 +156,7 @@ func objectChanges(page *Page, fix *report.Fix, all bool) {
 	rendered := lists.SetOf(lists.Map(lists.Filter(fix.Files, report.ChangedFile.IsRendered), func(f report.ChangedFile) string { return f.File }))
 	for i, change := range fix.Changes {
 		if i == mostObjects && !all {
-			page.Line(1, Dim("and "+words.Count(len(fix.Changes)-i, "more change")+"; --all lists them"))
+			page.Line(1, Hidden("and "+words.Count(len(fix.Changes)-i, "more change")))
 			return
 		}
 		object := Join(change.Kind, " ", Name(change.QualifiedName()))
@@ -232,7 +232,7 @@ func staleMarkers(page *Page, markers []report.StaleMarker, all bool) {
 	for i, stale := range markers {
 		switch {
 		case i == most && !all:
-			page.Line(2, Dim("and "+words.Count(len(markers)-most, "more marker")+"; --all lists them"))
+			page.Line(2, Hidden("and "+words.Count(len(markers)-most, "more marker")))
 			return
 		case len(stale.Replacement) == 0:
 			page.Line(2, "remove ", Name(stale.Position))

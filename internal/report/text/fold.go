@@ -143,6 +143,6 @@ func writeSubjects[T any](page *Page, groups []*alikeSubjects[T], all bool, must
 	}
 	if hidden > 0 {
 		page.Break()
-		page.Line(0, Dim("and "+words.Count(hidden, "more subject")+"; --all lists them, and --subject chooses subjects"))
+		page.Line(0, Dim("and "+words.Count(hidden, "more subject")), Hint("; --all lists them, and --subject chooses subjects"))
 	}
 }

@@ -24,6 +24,9 @@ func markdown(page *Page) string {
 		}
 	}
 	for _, b := range withLists(page.trimmed()) {
+		if len(b.text) > 0 && len(merged(b.text)) == 0 {
+			continue
+		}
 		if b.kind == blockItem || b.kind == blockLine && b.depth > 0 {
 			if len(open) == 0 {
 				separate()
@@ -44,6 +47,9 @@ func markdown(page *Page) string {
 			out.WriteString(markdownCode(b))
 		default:
 		}
+	}
+	if strings.HasSuffix(out.String(), "\n\n") {
+		return strings.TrimSuffix(out.String(), "\n")
 	}
 	return out.String()
 }
@@ -97,6 +103,9 @@ func markdownText(content Text, inTable bool) string {
 func merged(content Text) Text {
 	var joined Text
 	for _, s := range content {
+		if s.style == styleHint {
+			continue
+		}
 		if s.style == styleDim || s.style == styleWarn {
 			s.style = stylePlain
 		}

@@ -64,7 +64,7 @@ func Needs(found *report.Needs, all bool) *Page {
 		needTables(page, shown, all)
 		if hidden := len(used.Items[o]) - len(shown); hidden > 0 {
 			page.Break()
-			page.Line(1, Dim("Also API discovery and similar requests, which Kubernetes allows for everyone; --all lists them."))
+			page.Line(1, Dim("Also API discovery and similar requests, which Kubernetes allows for everyone"), Hint("; --all lists them."))
 		} else if len(shown) == 0 {
 			page.Line(1, "No allowed request was found.")
 		}
@@ -98,7 +98,7 @@ func ownerSummary(page *Page, owners []owner, used, denied map[owner][]needs.Rec
 		page.Line(1, Dim("and "+words.Count(len(owners)-most, "more subject")))
 	}
 	page.Break()
-	page.Line(0, "--subject SUBJECT shows the needs of one subject. --all shows the needs of every subject.")
+	page.Line(0, Hint("--subject SUBJECT shows the needs of one subject. --all shows the needs of every subject."))
 }
 
 func programLines(page *Page, programs []needs.Program, named bool) {

@@ -17,6 +17,7 @@ const (
 	styleName
 	styleStrong
 	styleDim
+	styleHint
 	styleGood
 	styleWarn
 	styleBad
@@ -58,6 +59,12 @@ func Strong(value any) Text { return styled(styleStrong, value) }
 
 // Dim marks detail.
 func Dim(value any) Text { return styled(styleDim, value) }
+
+// Hint marks words about flags, which mean nothing away from a terminal. Markdown leaves them out.
+func Hint(value any) Text { return styled(styleHint, value) }
+
+// Hidden ends a count of what a view leaves out.
+func Hidden(count string) Text { return Join(Dim(count), Hint("; --all lists them")) }
 
 // Good marks a welcome result.
 func Good(value any) Text { return styled(styleGood, value) }

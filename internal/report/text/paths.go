@@ -109,7 +109,7 @@ func pathsOfAll(page *Page, paths *report.Paths, all bool) {
 	}
 	if hidden := pathGroups(page, indirect, all); hidden > 0 {
 		page.Break()
-		page.Line(0, Dim(words.Count(hidden, "more subject has a path", "more subjects have other paths")+". --from SUBJECT shows one path, and --all shows every path."))
+		page.Line(0, Dim(words.Count(hidden, "more subject has a path", "more subjects have other paths")), Hint(". --from SUBJECT shows one path, and --all shows every path."))
 	}
 	if all {
 		directPaths(page, paths.To+" by Kubernetes' defaults", slices.DeleteFunc(slices.Clone(paths.BuiltIn), isIndirect), all)
@@ -268,7 +268,7 @@ func nodeTokens(page *Page, paths *report.Paths, all bool) {
 	slices.SortStableFunc(tokens, func(a, b report.HostedToken) int { return cmp.Compare(distance(a), distance(b)) })
 	for i, token := range tokens {
 		if i == rowsListed && !all {
-			page.Line(1, Dim("and "+words.Count(len(tokens)-i, "more token")+"; --all lists them"))
+			page.Line(1, Hidden("and "+words.Count(len(tokens)-i, "more token")))
 			break
 		}
 		line := Join(Name(token.Account), ", from ", token.Workload.Kind, " ", Name(token.Workload.Name))
@@ -312,6 +312,6 @@ func nodeSecrets(page *Page, node *report.NodeContents, all bool) {
 
 func builtInNote(page *Page, count int) {
 	if count > 0 {
-		page.Line(0, Dim("Not shown: "+words.Count(count, "built-in subject")+" whose paths use only default permissions; --all shows them."))
+		page.Line(0, Dim("Not shown: "+words.Count(count, "built-in subject")+" whose paths use only default permissions"), Hint("; --all shows them."))
 	}
 }

@@ -62,6 +62,11 @@ func problemInFull(page *Page, problem *report.Problem, all bool) {
 	if len(subjects) > 0 {
 		page.Line(1, Dim("for "), subjectList(subjects, all))
 	}
+	if problem.Origin == diag.Own && problem.Install != "" && all {
+		page.Line(1, Dim("your own, in "), Name(problem.Install))
+	} else if problem.Install != "" && all {
+		page.Line(1, Dim("came with "), Name(problem.Install))
+	}
 	if by := first.InstalledBy; by != nil {
 		page.Line(1, Dim("installed by "), causeText(by.Title()), At(by.Position))
 	}

@@ -49,9 +49,9 @@ func Show(show *report.Show, all bool) *Page {
 	case total == 0:
 		page.Line(0, "No permissions.")
 	case len(permissions) == 0:
-		page.Line(0, "Only the permissions that everyone has: API discovery and self-review. ", Dim("--all lists them."))
+		page.Line(0, "Only the permissions that everyone has: API discovery and self-review. ", Hint("--all lists them."))
 	case common > 0:
-		page.Line(0, Dim("Not shown: the permissions that everyone has (API discovery and self-review); --all lists them."))
+		page.Line(0, Dim("Not shown: the permissions that everyone has (API discovery and self-review)"), Hint("; --all lists them."))
 	}
 	if slices.Contains(show.Groups, rbac.GroupNodes) && show.Model.KubeVersion != "" {
 		page.Line(0, assumedModel(show.Model))

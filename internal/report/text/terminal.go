@@ -25,6 +25,7 @@ var colours = map[style]text.Colors{
 	styleName:   {text.FgCyan},
 	styleStrong: {text.Bold},
 	styleDim:    {text.Faint},
+	styleHint:   {text.Faint},
 	styleGood:   {text.Bold, text.FgGreen},
 	styleWarn:   {text.FgYellow},
 	styleBad:    {text.Bold, text.FgRed},

@@ -61,7 +61,7 @@ func mismatches(page *Page, list []report.Mismatch, all bool) {
 		page.Item(2, question(mismatch.Permission(), false), serverReason(mismatch.Reason))
 	}
 	if hidden > 0 {
-		page.Line(1, Dim(words.Count(hidden, "more mismatch", "more mismatches")+"; --all lists them"))
+		page.Line(1, Hidden(words.Count(hidden, "more mismatch", "more mismatches")))
 	}
 }
 

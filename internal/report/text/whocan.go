@@ -36,7 +36,7 @@ func WhoCan(who *report.WhoCan, all bool) *Page {
 	grantedList(page, limited, all, func(*granted) string { return "Only for objects with certain names" })
 	if len(builtIn) > 0 {
 		slices.SortFunc(builtIn, rbac.Subject.Compare)
-		page.Heading("Through Kubernetes' default bindings ", Dim("(--all shows the grants)"))
+		page.Heading("Through Kubernetes' default bindings ", Hint("(--all shows the grants)"))
 		page.Line(1, Names(slices.Compact(builtIn), 0))
 	}
 	if who.Indirect {
@@ -127,7 +127,7 @@ func grantedList(page *Page, list []*granted, all bool, section func(*granted) s
 	for i, g := range list {
 		if i == mostGrants && !all {
 			page.Break()
-			page.Line(0, Dim(words.Count(len(list)-i, "more binding")+"; --all lists them, and -n picks one namespace"))
+			page.Line(0, Dim(words.Count(len(list)-i, "more binding")), Hint("; --all lists them, and -n picks one namespace"))
 			break
 		}
 		if title := section(g); title != heading {
@@ -174,7 +174,7 @@ func indirectSubjects(page *Page, allowed []report.AllowedSubject, all bool) {
 	hidden := pathGroups(page, paths, all)
 	page.Break()
 	if hidden > 0 {
-		page.Line(0, Dim(words.Count(hidden, "more subject has a path", "more subjects have other paths")+"; --all shows them."))
+		page.Line(0, Dim(words.Count(hidden, "more subject has a path", "more subjects have other paths")), Hint("; --all shows them."))
 	}
 	builtInNote(page, builtIn)
 }

@@ -46,7 +46,7 @@ func firstOf[T any](page *Page, list []T, noun string, all bool, show func(T)) {
 	for i, element := range list {
 		if i == mostOfEach && !all {
 			page.Break()
-			page.Line(0, Dim("and "+words.Count(len(list)-i, "more "+noun, "more like these")+"; --all lists them"))
+			page.Line(0, Hidden("and "+words.Count(len(list)-i, "more "+noun, "more like these")))
 			return
 		}
 		show(element)

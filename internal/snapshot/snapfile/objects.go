@@ -69,10 +69,10 @@ func roleFields(role *snapshot.Role, ofCluster bool) fields {
 func bindingFields(binding *snapshot.Binding) fields {
 	var subjects []fields
 	for _, bound := range binding.Subjects {
-		switch subject := bound.Subject; subject.Kind {
-		case rbac.KindServiceAccount:
+		switch subject := bound.Subject; {
+		case subject.Kind == rbac.KindServiceAccount && !bound.AsUser:
 			subjects = append(subjects, fields{"kind": "ServiceAccount", "namespace": subject.Namespace, "name": subject.Name})
-		case rbac.KindGroup:
+		case subject.Kind == rbac.KindGroup:
 			subjects = append(subjects, fields{"kind": "Group", "name": subject.Name}.with("namespace", bound.IgnoredNamespace))
 		default:
 			subjects = append(subjects, fields{"kind": "User", "name": subject.Username()}.with("namespace", bound.IgnoredNamespace))

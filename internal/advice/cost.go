@@ -1,0 +1,138 @@
+package advice
+
+import (
+	"slices"
+
+	"leastwise/internal/diag"
+	"leastwise/internal/lists"
+	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
+	"leastwise/internal/snapshot"
+)
+
+// cost ranks changes by how much they might break.
+type cost int8
+
+const (
+	// costNothing is for what is known to be unused.
+	costNothing cost = 1
+	costSetting cost = 2
+	costFlags   cost = 3
+	// costGentle is the most for a change that takes no access that is in use.
+	costGentle cost = 4
+	// costVagueAccess is for access that was given to nobody in particular, or to an account that runs nothing.
+	costVagueAccess  cost = 5
+	costStopsPods    cost = 7
+	costPeopleAccess cost = 8
+	costOwnAccess    cost = 10
+	costAddOnAccess  cost = 20
+	impossible       cost = 100
+)
+
+func (p *planner) costOf(support reach.Support) cost {
+	switch support.Kind {
+	case reach.Membership:
+		return p.costOfRemoving(p.snapshot.Binding(support.Object), support.Subject)
+	case reach.TokenSecret:
+		if len(p.mounting(support.Object)) > 0 {
+			return costGentle
+		}
+		return costSetting
+	case reach.PrivilegedPods:
+		return p.costOfPodSecurity(support.Object.Name)
+	case reach.NoLockdown:
+		if x := p.applier(support); x != nil && slices.Contains(patchableKinds, x.Workload.Kind) {
+			return costFlags
+		}
+	case reach.Placement:
+		if !p.isLarge && p.isMovable(support.Subject) {
+			return costGentle
+		}
+	case reach.Unused:
+		return costNothing
+	}
+	return impossible
+}
+
+func (p *planner) costOfRemoving(binding *snapshot.Binding, subject rbac.Subject) cost {
+	switch {
+	case binding == nil || binding.Derived:
+		return impossible
+	case p.Origins.OfGrant(binding, subject).Kind != diag.Own:
+		return costAddOnAccess
+	case subject.IsPeople():
+		return costPeopleAccess
+	case subject.Kind != rbac.KindServiceAccount:
+		return costVagueAccess
+	case p.isGone(subject):
+		return costNothing
+	case len(p.snapshot.WorkloadsAs(subject)) == 0:
+		return costVagueAccess
+	default:
+		return costOwnAccess
+	}
+}
+
+// isGone reports whether an account is known not to exist.
+func (p *planner) isGone(account rbac.Subject) bool {
+	return p.snapshot.Cluster != nil && p.snapshot.ServiceAccount(account) == nil && !p.snapshot.Unlisted("serviceaccounts", account.Namespace)
+}
+
+func (p *planner) costOfPodSecurity(namespace string) cost {
+	switch {
+	case namespace == snapshot.SystemNamespace || p.snapshot.Namespace(namespace) == nil:
+		return impossible
+	case len(p.withHostAccess(namespace)) > 0:
+		return costStopsPods
+	default:
+		return costSetting
+	}
+}
+
+func (p *planner) withHostAccess(namespace string) []*snapshot.Workload {
+	return lists.Filter(snapshot.InNamespace(p.snapshot.Workloads, namespace), func(w *snapshot.Workload) bool { return len(w.Pod.HostAccess) > 0 })
+}
+
+func (p *planner) mounting(secret snapshot.Ref) []*snapshot.Workload {
+	return lists.Filter(snapshot.InNamespace(p.snapshot.Workloads, secret.Namespace), func(w *snapshot.Workload) bool {
+		return slices.Contains(w.Pod.Secrets, secret.Name)
+	})
+}
+
+// patchableKinds have their pod template at spec.template.
+var patchableKinds = []string{"Deployment", "StatefulSet", snapshot.KindDaemonSet}
+
+func (p *planner) applier(support reach.Support) *reach.Applier {
+	for _, x := range p.Graph.Appliers() {
+		if x.Workload.Ref() == support.Object && x.Subject == support.Subject && len(x.Lockdown) > 0 {
+			return &x
+		}
+	}
+	return nil
+}
+
+// isMovable reports whether an account has power beyond its namespace, runs only what can be made again elsewhere, and
+// shares the namespace with others whom the owner let in.
+func (p *planner) isMovable(account rbac.Subject) bool {
+	workloads, attachments := p.snapshot.TopWorkloadsAs(account), p.Authorizer.AttachedTo(account)
+	if defined := p.snapshot.ServiceAccount(account); defined == nil || defined.BuiltIn || len(workloads) == 0 {
+		return false
+	}
+	for _, w := range workloads {
+		if w.OwnerName != "" || w.Derived || !slices.Contains(patchableKinds, w.Kind) && w.Kind != "CronJob" {
+			return false
+		}
+	}
+	beyond := false
+	for _, attachment := range attachments {
+		if attachment.Binding.Derived || attachment.Bound.Default {
+			return false
+		}
+		beyond = beyond || attachment.Binding.Namespace != account.Namespace
+	}
+	return beyond && slices.ContainsFunc(snapshot.InNamespace(p.snapshot.Bindings, account.Namespace), func(binding *snapshot.Binding) bool {
+		return slices.ContainsFunc(binding.Subjects, func(bound snapshot.BoundSubject) bool {
+			return bound.Subject != account && !bound.Default && p.Origins.OfGrant(binding, bound.Subject).Kind == diag.Own
+		})
+	})
+}

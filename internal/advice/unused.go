@@ -1,0 +1,30 @@
+package advice
+
+import (
+	"slices"
+
+	"leastwise/internal/fix/narrow"
+	"leastwise/internal/lists"
+	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
+)
+
+// removeUnused is the change that fix writes for the subjects.
+func (p *planner) removeUnused(subjects []rbac.Subject) *Change {
+	command := slices.Clone(p.Fix)
+	goals := lists.Map(subjects, func(subject rbac.Subject) narrow.Goal {
+		usage := p.Evidence.For(subject)
+		command = append(command, "--subject", subject.String())
+		return narrow.Goal{Subject: subject, Groups: usage.User.Groups, Keep: usage.Keep}
+	})
+	plan, err := narrow.New(p.ctx, p.Authorizer, goals, narrow.Options{FilesOnly: p.FilesOverCluster})
+	if err != nil {
+		plan = &narrow.Plan{} // The context has ended, which Plan reports.
+	}
+	return &Change{
+		Kind: RemoveUnused, Text: "remove the permissions that " + subjectNames(subjects) + " does not use", Commands: []string{commandLine(command...)},
+		MightBreak: []string{"Only requests that the evidence does not show. The command prints the change, and what stays."},
+		Edits:      lists.Map(lists.Distinct(plan.Concerned()), func(object *snapshot.Meta) Edit { return Edit{Object: object, Action: Narrow} }),
+		apply:      plan.Apply,
+	}
+}
