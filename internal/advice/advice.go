@@ -105,9 +105,9 @@ type Operation struct {
 // Plan returns the advice, the best first. It fails only if the context ends.
 func Plan(ctx context.Context, in Input) ([]*Advice, error) {
 	p := newPlanner(ctx, in)
-	for _, limit := range [...]cost{costGentle, costOwnAccess, costAddOnAccess} {
-		p.planWithin(limit)
-	}
+	p.planWithin(0, costGentle)
+	p.planWithin(costGentle, costOwnAccess)
+	p.planWithin(costOwnAccess, costAddOnAccess)
 	return p.found, ctx.Err()
 }
 

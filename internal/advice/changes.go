@@ -17,7 +17,7 @@ import (
 // namesShown is how many names a sentence has.
 const namesShown = 3
 
-// inOrder lists the kinds so that no change spoils a later one. Removing a subject moves the others, so it comes last.
+// inOrder lists the kinds so that no change spoils a later one.
 var inOrder = []reach.SupportKind{reach.Unused, reach.TokenSecret, reach.NoLockdown, reach.PrivilegedPods, reach.Placement, reach.Membership}
 
 // changesFor returns the changes that take the supports away.
@@ -108,7 +108,7 @@ func (p *planner) enforcePodSecurity(namespace *snapshot.Namespace) *Change {
 			objects.Namespaces = append(slices.DeleteFunc(objects.Namespaces, func(n *snapshot.Namespace) bool { return n == namespace }), changed)
 		},
 	}
-	if refused := p.withHostAccess(namespace.Name); len(refused) > 0 {
+	if refused := p.withHostAccess()[namespace.Name]; len(refused) > 0 {
 		change.MightBreak = []string{"New pods of " + titles(refused) + " will be refused, because they have access to the host. Move them to another namespace first."}
 	}
 	return change
@@ -169,7 +169,7 @@ func (p *planner) removeSubjects(binding *snapshot.Binding, subjects []rbac.Subj
 }
 
 func (p *planner) whatLoses(binding *snapshot.Binding, subjects []rbac.Subject) []string {
-	if !slices.ContainsFunc(subjects, func(s rbac.Subject) bool { return s.Kind != rbac.KindServiceAccount || !p.isGone(s) }) {
+	if !slices.ContainsFunc(subjects, func(s rbac.Subject) bool { return !p.isGone(s) }) {
 		return []string{"Nothing, because " + subjectNames(subjects) + " does not exist."}
 	}
 	who := "whoever acts as " + subjectNames(subjects)

@@ -45,7 +45,7 @@ func (p *planner) costOf(support reach.Support) cost {
 			return costFlags
 		}
 	case reach.Placement:
-		if !p.isLarge && p.isMovable(support.Subject) {
+		if p.isMovable(support.Subject) {
 			return costGentle
 		}
 	case reach.Unused:
@@ -73,24 +73,25 @@ func (p *planner) costOfRemoving(binding *snapshot.Binding, subject rbac.Subject
 	}
 }
 
-// isGone reports whether an account is known not to exist.
-func (p *planner) isGone(account rbac.Subject) bool {
-	return p.snapshot.Cluster != nil && p.snapshot.ServiceAccount(account) == nil && !p.snapshot.Unlisted("serviceaccounts", account.Namespace)
+// isGone reports whether the subject is an account that is known not to exist.
+func (p *planner) isGone(subject rbac.Subject) bool {
+	return p.snapshot.Cluster != nil && subject.Kind == rbac.KindServiceAccount && p.Graph.IsAbsent(subject)
 }
 
 func (p *planner) costOfPodSecurity(namespace string) cost {
 	switch {
 	case namespace == snapshot.SystemNamespace || p.snapshot.Namespace(namespace) == nil:
 		return impossible
-	case len(p.withHostAccess(namespace)) > 0:
+	case len(p.withHostAccess()[namespace]) > 0:
 		return costStopsPods
 	default:
 		return costSetting
 	}
 }
 
-func (p *planner) withHostAccess(namespace string) []*snapshot.Workload {
-	return lists.Filter(snapshot.InNamespace(p.snapshot.Workloads, namespace), func(w *snapshot.Workload) bool { return len(w.Pod.HostAccess) > 0 })
+func indexHostAccess(s *snapshot.Snapshot) map[string][]*snapshot.Workload {
+	workloads := lists.Filter(s.Workloads, func(w *snapshot.Workload) bool { return len(w.Pod.HostAccess) > 0 })
+	return lists.GroupBy(workloads, func(w *snapshot.Workload) string { return w.Namespace }).Items
 }
 
 func (p *planner) mounting(secret snapshot.Ref) []*snapshot.Workload {

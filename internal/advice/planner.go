@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	"leastwise/internal/access"
 	"leastwise/internal/lists"
@@ -18,13 +19,22 @@ const (
 	// largeGraph is the number of edges above which a graph costs too much to build again for each piece of advice. The
 	// changes that the graph models are then made in the graph itself.
 	largeGraph = 40_000
-	// searchWork, divided by the size of the graph, is how many searches there are, between the two bounds.
-	searchWork                   = 4_000_000
-	fewestSearches, mostSearches = 8, 600
-	// The searches are for each limit of cost, and so are these.
-	mostRebuilds, mostLargeRebuilds = 16, 3
-	mostAdvice, mostSingles         = 6, 40
+	mostAdvice = 6
 )
+
+// budget is how much work may go into the advice for one limit of cost.
+type budget struct{ searches, singles, rebuilds int }
+
+func (p *planner) budgetFor(limit cost) budget {
+	switch {
+	case !p.isLarge:
+		return budget{searches: 200, singles: 40, rebuilds: 16}
+	case limit == costGentle:
+		return budget{searches: 40, singles: 12, rebuilds: 3}
+	default:
+		return budget{searches: 3, singles: 3}
+	}
+}
 
 // target indexes planner.open.
 type target int
@@ -34,17 +44,23 @@ type planner struct {
 	ctx      context.Context
 	snapshot *snapshot.Snapshot
 	isLarge  bool
+	// withHostAccess has the workloads that Pod Security would refuse, by namespace.
+	withHostAccess func() map[string][]*snapshot.Workload
 	// open are those that are or can become cluster-admin, and covered marks those that some advice closes.
 	open    []reach.Standing
 	covered []bool
 	base    *search
 	found   []*Advice
-	// searches, rebuilds and room are how many more of each there may be.
-	searches, rebuilds, room int
+	// closedBySingles saves searching again for a change that is offered.
+	closedBySingles lists.Memo[reach.SupportID, []bool]
+	// budget is what is left, and room is how much more advice there may be.
+	budget
+	room int
 }
 
 func newPlanner(ctx context.Context, in Input) *planner {
 	p := &planner{Input: in, ctx: ctx, snapshot: in.Authorizer.Snapshot, isLarge: in.Graph.Size() > cmp.Or(in.LargeAbove, largeGraph)}
+	p.withHostAccess = sync.OnceValue(func() map[string][]*snapshot.Workload { return indexHostAccess(p.snapshot) })
 	p.open = slices.DeleteFunc(in.Graph.Standings(reach.ClusterAdmin), func(s reach.Standing) bool { return s.BuiltIn })
 	p.covered, p.base = make([]bool, len(p.open)), p.newSearch(in.Graph, nil)
 	return p
@@ -68,15 +84,17 @@ func (p *planner) stillUncovered(targets []target) []target {
 	return lists.Filter(targets, func(t target) bool { return !p.covered[t] })
 }
 
-// planWithin adds the advice whose changes cost at most the limit: first single changes, then those that work only together.
-func (p *planner) planWithin(limit cost) {
-	p.searches, p.room = min(max(searchWork/p.Graph.Size(), fewestSearches), mostSearches), mostAdvice
-	if p.rebuilds = mostRebuilds; p.isLarge {
-		p.rebuilds = mostLargeRebuilds
-	}
+// planWithin adds the advice whose costliest change is between two limits: first single changes, then those that work only together.
+func (p *planner) planWithin(above, limit cost) {
+	p.budget, p.room = p.budgetFor(limit), mostAdvice
 	s, targets := p.base, p.uncovered(limit)
+	onlyPodSecurity := true
 	if limit == costGentle && len(targets) > 0 {
-		targets = s.closable(targets, func(id reach.SupportID) bool { return s.cost(id) <= limit })
+		targets = s.closable(targets, func(id reach.SupportID) bool {
+			allowed := s.isWithin(id, limit)
+			onlyPodSecurity = onlyPodSecurity && (!allowed || s.isPodSecurity(id))
+			return allowed
+		})
 	}
 	if len(targets) == 0 {
 		return
@@ -84,12 +102,19 @@ func (p *planner) planWithin(limit cost) {
 	popularity := s.popularity(s.supports.Now(), targets)
 	order, first := s.byValue(popularity), len(p.found)
 	singles := lists.Filter(slices.Collect(maps.Keys(popularity)), func(id reach.SupportID) bool {
-		return s.cost(id) <= limit && (!s.isPodSecurity(id) || s.cost(id) > costGentle)
+		return s.isWithin(id, limit) && s.cost(id) > above && !s.isGentlePodSecurity(id)
 	})
+	if len(singles) == 0 && above > 0 {
+		return
+	}
 	slices.SortFunc(singles, order)
-	p.offerSingles(singles[:min(len(singles), mostSingles, p.searches/3+1)], targets)
+	p.offerSingles(singles[:min(len(singles), p.singles)], targets)
 	if limit == costGentle && p.mayGoOn() {
-		p.offer(s.withPodSecurity(nil, p.stillUncovered(targets), order), targets, limit, false)
+		closable := p.stillUncovered(targets)
+		if !onlyPodSecurity {
+			closable = s.closable(closable, s.isGentlePodSecurity)
+		}
+		p.offer(s.withPodSecurity(nil, closable, order), targets, limit, false)
 	}
 	slices.SortStableFunc(p.found[first:], func(a, b *Advice) int { return cmp.Compare(len(b.Closes)*int(a.cost), len(a.Closes)*int(b.cost)) })
 
@@ -101,7 +126,8 @@ func (p *planner) planWithin(limit cost) {
 		chosen := s.cutOne(t, limit, order)
 		together := len(chosen) > 1
 		if slices.ContainsFunc(chosen, s.isPodSecurity) {
-			chosen = s.withPodSecurity(chosen, p.stillUncovered(targets), order)
+			closable := s.closable(p.stillUncovered(targets), func(id reach.SupportID) bool { return s.isGentlePodSecurity(id) || slices.Contains(chosen, id) })
+			chosen = s.withPodSecurity(chosen, closable, order)
 		}
 		p.offer(chosen, append([]target{t}, p.stillUncovered(targets)...), limit, together)
 	}
@@ -112,7 +138,8 @@ func (p *planner) offerSingles(ids []reach.SupportID, targets []target) {
 	closes := map[reach.SupportID][]target{}
 	counts := map[reach.SupportID]int{}
 	for _, id := range ids {
-		closes[id] = p.base.closed(p.base.without([]reach.SupportID{id}), targets)
+		closed := p.closedInGraph([]reach.SupportID{id})
+		closes[id] = lists.Filter(targets, func(t target) bool { return closed[t] })
 		if counts[id] = len(closes[id]); counts[id] == len(targets) {
 			break
 		}
@@ -146,7 +173,7 @@ func (p *planner) offer(ids []reach.SupportID, targets []target, limit cost, tog
 	supports := p.base.named(ids)
 	var found trial
 	if p.isLarge && !slices.ContainsFunc(supports, func(s reach.Support) bool { return !s.Kind.IsModelled() }) {
-		found = p.tryInGraph(ids)
+		found = trial{changes: p.changesFor(supports), closed: p.closedInGraph(ids)}
 	} else if found = p.tryOnSnapshot(supports); found.graph != nil && !p.closesNew(found, targets) {
 		// The change left a path that the old graph did not show, such as one from the permissions that an account keeps.
 		next := p.newSearch(found.graph, supports)
@@ -164,7 +191,10 @@ func (p *planner) offer(ids []reach.SupportID, targets []target, limit cost, tog
 			p.covered[t], advice.Closes = true, append(advice.Closes, p.open[t].Subject)
 		}
 	}
-	for _, support := range supports {
+	for _, id := range ids {
+		advice.cost = max(advice.cost, p.base.cost(id))
+	}
+	for _, support := range supports[len(ids):] {
 		advice.cost = max(advice.cost, p.costOf(support))
 	}
 	p.found, p.room = append(p.found, advice), p.room-1
@@ -182,17 +212,40 @@ func (p *planner) closesNew(found trial, targets []target) bool {
 	return found.closed != nil && slices.ContainsFunc(targets, func(t target) bool { return found.closed[t] && !p.covered[t] })
 }
 
-func (p *planner) tryInGraph(ids []reach.SupportID) trial {
-	outcome := p.base.without(ids)
-	return trial{changes: p.changesFor(p.base.named(ids)), closed: lists.Map(p.base.sources, func(from reach.Source) bool { return !outcome.IsOpen(from) })}
+func (p *planner) closedInGraph(ids []reach.SupportID) []bool {
+	search := func() []bool {
+		outcome := p.base.without(ids)
+		return lists.Map(p.base.sources, func(from reach.Source) bool { return !outcome.IsOpen(from) })
+	}
+	if len(ids) > 1 {
+		return search()
+	}
+	return p.closedBySingles.Get(ids[0], search)
+}
+
+// overlap reports whether two changes edit one object, so that the commands of the first might spoil those of the second.
+func overlap(changes []*Change) bool {
+	editors := map[*snapshot.Meta]*Change{}
+	for _, change := range changes {
+		for _, edit := range change.Edits {
+			if earlier := editors[edit.Object]; earlier != nil && earlier != change {
+				return true
+			}
+			editors[edit.Object] = change
+		}
+	}
+	return false
 }
 
 func (p *planner) tryOnSnapshot(supports []reach.Support) trial {
 	if p.rebuilds--; p.rebuilds < 0 {
 		return trial{}
 	}
-	changes, objects := p.changesFor(supports), p.snapshot.Input()
-	moved := map[rbac.Subject]bool{}
+	changes := p.changesFor(supports)
+	if overlap(changes) {
+		return trial{}
+	}
+	objects, moved := p.snapshot.Input(), map[rbac.Subject]bool{}
 	for _, change := range changes {
 		change.apply(objects)
 		moved[change.replaces], moved[change.replacement] = true, true

@@ -24,13 +24,16 @@ type search struct {
 	costs   []cost
 	// applied are gone already, as far as that is possible.
 	applied []reach.Support
+	// latest are the supports of the latest search, which is often asked for again.
+	latest        []reach.SupportID
+	latestOutcome reach.Outcome
 }
 
 func (p *planner) newSearch(g *reach.Graph, applied []reach.Support) *search {
 	s := &search{planner: p, applied: applied, supports: g.Supports(func(subject rbac.Subject, permission rbac.Permission) bool {
 		usage := p.Evidence.For(subject)
 		return usage != nil && subject.Kind != rbac.KindGroup && !usage.Keep.Contains(permission)
-	})}
+	}, !p.isLarge)}
 	s.sources = lists.Map(p.open, func(standing reach.Standing) reach.Source { return s.supports.Source(standing.Subject) })
 	return s
 }
@@ -39,12 +42,24 @@ func (s *search) cost(id reach.SupportID) cost {
 	for len(s.costs) <= int(id) {
 		s.costs = append(s.costs, 0)
 	}
-	if support := s.supports.All[id]; s.costs[id] == 0 && slices.Contains(s.applied, support) {
-		s.costs[id] = impossible
-	} else if s.costs[id] == 0 {
-		s.costs[id] = s.costOf(support)
+	if s.costs[id] == 0 {
+		if s.costs[id] = s.costOf(s.supports.All[id]); slices.Contains(s.applied, s.supports.All[id]) {
+			s.costs[id] = impossible
+		}
 	}
 	return s.costs[id]
+}
+
+// isWithin saves working out the cost of most memberships, which are the commonest supports by far.
+func (s *search) isWithin(id reach.SupportID, limit cost) bool {
+	if support := &s.supports.All[id]; support.Kind == reach.Membership && limit <= costGentle && !s.isGone(support.Subject) {
+		return false
+	}
+	return s.cost(id) <= limit
+}
+
+func (s *search) isGentlePodSecurity(id reach.SupportID) bool {
+	return s.isPodSecurity(id) && s.cost(id) <= costGentle
 }
 
 func (s *search) isPodSecurity(id reach.SupportID) bool {
@@ -56,8 +71,14 @@ func (s *search) named(ids []reach.SupportID) []reach.Support {
 }
 
 func (s *search) without(ids []reach.SupportID) reach.Outcome {
-	s.searches--
-	return s.supports.Without(ids)
+	if len(ids) == 0 {
+		return s.supports.Now()
+	}
+	if !slices.Equal(ids, s.latest) {
+		s.searches--
+		s.latest, s.latestOutcome = ids, s.supports.Without(ids)
+	}
+	return s.latestOutcome
 }
 
 // closable returns the targets that have no path without all the allowed supports.
@@ -98,10 +119,7 @@ func (s *search) byValue(popularity map[reach.SupportID]int) func(a, b reach.Sup
 // cut adds allowed supports to the chosen ones until the targets have no path: in each round, the best one of each path
 // that is left. It returns them with the targets that they close.
 func (s *search) cut(chosen []reach.SupportID, targets []target, allowed func(reach.SupportID) bool, order func(a, b reach.SupportID) int) ([]reach.SupportID, []target) {
-	chosen, outcome := slices.Clip(chosen), s.supports.Now()
-	if len(chosen) > 0 {
-		outcome = s.without(chosen)
-	}
+	chosen, outcome := slices.Clip(chosen), s.without(chosen)
 	taken := lists.SetOf(chosen)
 	for round := 0; round < mostRounds && s.mayGoOn(); round++ {
 		before := len(chosen)
@@ -145,7 +163,7 @@ func (s *search) prune(chosen []reach.SupportID, targets []target) []reach.Suppo
 
 // cutOne returns few supports, within the limit, without which the target has no path. It returns nil if it finds none.
 func (s *search) cutOne(t target, limit cost, order func(a, b reach.SupportID) int) []reach.SupportID {
-	chosen, closed := s.cut(nil, []target{t}, func(id reach.SupportID) bool { return s.cost(id) <= limit }, order)
+	chosen, closed := s.cut(nil, []target{t}, func(id reach.SupportID) bool { return s.isWithin(id, limit) }, order)
 	if len(closed) == 0 {
 		return nil
 	}
@@ -156,15 +174,14 @@ func (s *search) cutOne(t target, limit cost, order func(a, b reach.SupportID) i
 	return chosen
 }
 
-// withPodSecurity adds to the chosen supports each namespace in which enforcing Pod Security closes more of the targets.
+// withPodSecurity adds to the chosen supports the namespaces in which Pod Security must be enforced to close the targets.
 // Teams differ in their namespaces only, so this makes one piece of advice for all of them.
 func (s *search) withPodSecurity(chosen []reach.SupportID, targets []target, order func(a, b reach.SupportID) int) []reach.SupportID {
-	allowed := func(id reach.SupportID) bool { return s.isPodSecurity(id) && s.cost(id) <= costGentle }
-	targets = s.closable(targets, func(id reach.SupportID) bool { return allowed(id) || slices.Contains(chosen, id) })
 	if len(targets) == 0 {
 		return chosen
 	}
-	more, closed := s.cut(chosen, targets, allowed, order)
+	sources := lists.Map(targets, func(t target) reach.Source { return s.sources[t] })
+	more, closed := s.cut(slices.Concat(chosen, s.without(chosen).FirstOnEveryPath(sources, s.isGentlePodSecurity)), targets, s.isGentlePodSecurity, order)
 	if len(closed) == 0 {
 		return chosen
 	}

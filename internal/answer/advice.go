@@ -20,15 +20,15 @@ func (q AuditQuestion) isAboutAll() bool {
 	return q.BaselineName == "" && len(q.Options.Acceptances)+len(q.Only)+len(q.Evidence.Subjects) == 0
 }
 
-// advise takes the findings that are reported. If those are not all, the advice is for the subjects of the open ones.
-func (q AuditQuestion) advise(ctx context.Context, in *Input, graph *reach.Graph, findings []*risk.Finding) ([]report.Advice, error) {
+// advise asks for the findings that are reported only if those are not all. The advice is then for the subjects of the open ones.
+func (q AuditQuestion) advise(ctx context.Context, in *Input, graph *reach.Graph, findings func() []*risk.Finding) ([]report.Advice, error) {
 	input := advice.Input{
 		Authorizer: in.Authorizer, Graph: graph, NewGraph: in.graph, Origins: origin.New(in.Authorizer, q.Options.Installs),
 		Evidence: q.Options.Evidence, FilesOverCluster: in.Files != nil && in.Cluster != nil, Kubectl: q.Kubectl, Fix: q.Fix,
 	}
 	if !q.isAboutAll() {
 		wanted := map[rbac.Subject]bool{}
-		for _, f := range findings {
+		for _, f := range findings() {
 			if f.Status == diag.Open && (f.Rule.ID == risk.ClusterAdmin || f.Rule.ID == risk.PathToClusterAdmin) {
 				wanted[f.Subject] = true
 			}

@@ -60,13 +60,24 @@ func Audit(ctx context.Context, in *Input, q AuditQuestion) (*Audited, error) {
 	}
 	var pathsBefore reach.AdminPaths
 	if q.Base != nil {
-		before, graph, err := q.audit(ctx, q.Base, nil)
+		graph, options := q.graphOf(q.Base), q.Options
+		options.Evidence = nil
+		before, err := risk.Audit(ctx, q.Base.Authorizer, graph, options)
 		if err != nil {
 			return nil, err
 		}
-		q.Options.Baseline, pathsBefore = asBaseline(before.Findings), graph.AdminPaths()
+		q.Options.Baseline, pathsBefore = asBaseline(before.Findings), graph().AdminPaths()
 	}
-	found, graph, err := q.audit(ctx, in, q.Options.Evidence)
+	graph := q.graphOf(in)
+	var found *risk.Result
+	advise := sync.OnceValues(func() ([]report.Advice, error) {
+		return q.advise(ctx, in, graph(), func() []*risk.Finding { return found.Findings })
+	})
+	// Evidence is not safe for concurrent use.
+	if q.isAboutAll() && q.Options.Evidence == nil {
+		go advise() //nolint:errcheck // The later call gets the result.
+	}
+	found, err := risk.Audit(ctx, in.Authorizer, graph, q.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +90,7 @@ func Audit(ctx context.Context, in *Input, q AuditQuestion) (*Audited, error) {
 	audit.Warnings = append(audit.Warnings, checked.Warnings...)
 	audit.Summary.Incomplete = diag.AnyUnreadable(audit.Gaps)
 	audit.FoldsAddOns = q.BaselineName == "" && len(summary.Only) == 0 && isMoreThanOneInstall(found.Findings)
-	if audit.Advice, err = q.advise(ctx, in, graph, found.Findings); err != nil {
+	if audit.Advice, err = advise(); err != nil {
 		return nil, err
 	}
 	if q.Base != nil {
@@ -87,21 +98,18 @@ func Audit(ctx context.Context, in *Input, q AuditQuestion) (*Audited, error) {
 		if err != nil {
 			return nil, err
 		}
-		audit.Change = newDiff(q.Base.Snapshot, in.Snapshot, changes, newPathChanges(pathsBefore, graph.AdminPaths()))
+		audit.Change = newDiff(q.Base.Snapshot, in.Snapshot, changes, newPathChanges(pathsBefore, graph().AdminPaths()))
 	}
 	if in.Files != nil && q.ListFiles {
 		audit.Files = lists.Map(in.Files.Files, newInputFile)
 	}
 	audit.Outcome.Act = audit.Summary.Failing > 0
 	audit.Outcome.Incomplete = !audit.Outcome.Act && audit.Summary.Incomplete
-	return &Audited{audit, in.Authorizer, graph, q.Options.Evidence, found.Findings}, nil
+	return &Audited{audit, in.Authorizer, graph(), q.Options.Evidence, found.Findings}, nil
 }
 
-func (q AuditQuestion) audit(ctx context.Context, in *Input, evidence *check.Result) (*risk.Result, *reach.Graph, error) {
-	graph := sync.OnceValue(func() *reach.Graph { return in.graph(in.Authorizer, risk.NamedSubjects(q.Options.Invariants)) })
-	q.Options.Evidence = evidence
-	found, err := risk.Audit(ctx, in.Authorizer, graph, q.Options)
-	return found, graph(), err
+func (q AuditQuestion) graphOf(in *Input) func() *reach.Graph {
+	return sync.OnceValue(func() *reach.Graph { return in.graph(in.Authorizer, risk.NamedSubjects(q.Options.Invariants)) })
 }
 
 // isMoreThanOneInstall is false for the audit of one add-on, whose reader wants to see its findings.

@@ -17,7 +17,7 @@ func (s *solution) solveCombined(l limits) {
 	}()
 	deadEnd, largest := make([]bool, len(s.vertices)), 0
 	for _, v := range candidates {
-		if s.vertices[v].kind == waypoint || s.solved(v) || deadEnd[v] {
+		if s.vertices[v].kind == waypoint || s.solved(v) || deadEnd[v] || l.within != nil && !l.within.solved(v) {
 			continue
 		}
 		before := len(shared.reached)

@@ -15,6 +15,8 @@ type limits struct {
 	without *snapshot.Binding
 	// cut, unless it is nil, reports whether an edge is left out.
 	cut func(edgeID) bool
+	// within, unless it is nil, has solved all the identities that are asked about.
+	within *solution
 }
 
 // certainThenAssumed lists the search rounds, so that paths without an assumption are preferred.

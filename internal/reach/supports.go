@@ -3,6 +3,7 @@ package reach
 import (
 	"slices"
 
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
@@ -45,6 +46,9 @@ func (b *builder) addDetour(without Support, v vertex) {
 // Size is how many edges the graph has, and so a measure of what building it costs.
 func (g *Graph) Size() int { return len(g.edges) }
 
+// IsAbsent reports whether an account is bound but does not exist.
+func (g *Graph) IsAbsent(account rbac.Subject) bool { return g.absent[account] != noVertex }
+
 // SupportID indexes Supports.All.
 type SupportID int32
 
@@ -53,24 +57,27 @@ type Supports struct {
 	// All grows as the searches meet more supports.
 	All []Support
 
-	graph    *Graph
-	isUnused func(rbac.Subject, rbac.Permission) bool
-	ids      map[Support]SupportID
+	graph         *Graph
+	isUnused      func(rbac.Subject, rbac.Permission) bool
+	withPlacement bool
+	ids           map[Support]SupportID
+	// memberships finds the commonest supports faster.
+	memberships lists.Memo[*snapshot.BoundSubject, SupportID]
 	// starts has, for each edge that a search has met, 1 plus the place in lists of its count, which its supports follow.
 	starts []int32
 	lists  []SupportID
 }
 
-// Supports takes what the evidence says of a subject's own permission.
-func (g *Graph) Supports(isUnused func(rbac.Subject, rbac.Permission) bool) *Supports {
-	return &Supports{graph: g, isUnused: isUnused, ids: map[Support]SupportID{}, starts: make([]int32, len(g.edges)), lists: []SupportID{0}}
+// Supports takes what the evidence says of a subject's own permission, and whether supports of the kind Placement are wanted.
+func (g *Graph) Supports(isUnused func(rbac.Subject, rbac.Permission) bool, withPlacement bool) *Supports {
+	return &Supports{graph: g, isUnused: isUnused, withPlacement: withPlacement, ids: map[Support]SupportID{}, starts: make([]int32, len(g.edges)), lists: []SupportID{0}}
 }
 
 func (x *Supports) of(id edgeID) []SupportID {
 	if x.starts[id] == 0 {
 		start := len(x.lists)
 		x.lists = append(x.lists, 0)
-		x.eachOf(&x.graph.edges[id], func(support Support) { x.lists = append(x.lists, x.intern(support)) })
+		x.eachOf(&x.graph.edges[id], func(support SupportID) { x.lists = append(x.lists, support) })
 		x.starts[id], x.lists[start] = int32(start), SupportID(len(x.lists)-start-1)
 	}
 	list := x.lists[x.starts[id]:]
@@ -86,13 +93,17 @@ func (x *Supports) intern(support Support) SupportID {
 	return id
 }
 
-func (x *Supports) eachOf(e *edge, visit func(Support)) {
+func (x *Supports) membership(binding *snapshot.Binding, bound *snapshot.BoundSubject) SupportID {
+	return x.memberships.Get(bound, func() SupportID { return x.intern(Support{Membership, binding.Ref(), bound.Subject}) })
+}
+
+func (x *Supports) eachOf(e *edge, visit func(SupportID)) {
 	if e.rests != nil {
-		visit(*e.rests)
+		visit(x.intern(*e.rests))
 	}
 	// A binding goes with its last subject.
 	if binding := e.relies; binding != nil && len(binding.Subjects) == 1 && !binding.BuiltIn {
-		visit(Support{Membership, binding.Ref(), binding.Subjects[0].Subject})
+		visit(x.membership(binding, &binding.Subjects[0]))
 	}
 	for i := range e.uses {
 		use := &e.uses[i]
@@ -100,15 +111,15 @@ func (x *Supports) eachOf(e *edge, visit func(Support)) {
 			continue
 		}
 		subject, permission := use.grant.Bound.Subject, use.permission
-		visit(Support{Membership, use.grant.Binding.Ref(), subject})
+		visit(x.membership(use.grant.Binding, use.grant.Bound))
 		if permission.Scope = rbac.InNamespace(use.namespace); x.isUnused(subject, permission) {
-			visit(Support{Kind: Unused, Subject: subject})
+			visit(x.intern(Support{Kind: Unused, Subject: subject}))
 		}
 	}
 	// A kubelet and a controller get the token wherever its account is.
 	to := x.graph.vertices[e.to]
-	if to.subject.Kind == rbac.KindServiceAccount && x.graph.vertices[e.from].kind == waypoint && e.route != route.KubeletToken && e.route != route.Applier {
-		visit(Support{Kind: Placement, Subject: to.subject})
+	if x.withPlacement && to.subject.Kind == rbac.KindServiceAccount && x.graph.vertices[e.from].kind == waypoint && e.route != route.KubeletToken && e.route != route.Applier {
+		visit(x.intern(Support{Kind: Placement, Subject: to.subject}))
 	}
 }
 
@@ -116,10 +127,12 @@ func (x *Supports) eachOf(e *edge, visit func(Support)) {
 type Outcome struct {
 	supports *Supports
 	found    *solution
+	// cut is nil if no edge is left out.
+	cut func(edgeID) bool
 }
 
 // Now is the outcome with every support.
-func (x *Supports) Now() Outcome { return Outcome{x, x.graph.solutionFor(ClusterAdmin)} }
+func (x *Supports) Now() Outcome { return Outcome{x, x.graph.solutionFor(ClusterAdmin), nil} }
 
 // AtBest searches without every support for which gone is true. It ignores the detours, so it may close too much.
 func (x *Supports) AtBest(gone func(SupportID) bool) Outcome {
@@ -147,7 +160,7 @@ func (x *Supports) Without(ids []SupportID) Outcome {
 
 func (x *Supports) search(gone func(SupportID) bool, detours []goal) Outcome {
 	cut := func(id edgeID) bool { return slices.ContainsFunc(x.of(id), gone) }
-	return Outcome{x, x.graph.solve(clusterAdminName, append(x.graph.goalsOf(ClusterAdmin), detours...), limits{cut: cut})}
+	return Outcome{x, x.graph.solve(clusterAdminName, append(x.graph.goalsOf(ClusterAdmin), detours...), limits{cut: cut, within: x.Now().found}), cut}
 }
 
 // Source is where a subject's paths start.
@@ -170,4 +183,26 @@ func (o Outcome) EachSupport(from Source, visit func(SupportID)) {
 			}
 		}
 	}
+}
+
+// FirstOnEveryPath returns each support for which is is true, and that is the first such on some path of a source. It leaves
+// out the paths that combine the permissions of several identities.
+func (o Outcome) FirstOnEveryPath(sources []Source, is func(SupportID) bool) []SupportID {
+	var first []SupportID
+	seen, queue := make([]bool, len(o.found.vertices)), lists.Map(sources, func(from Source) vertex { return from.at })
+	for i := 0; i < len(queue); i++ { //nolint:intrange // It grows meanwhile.
+		for _, id := range o.found.out.of(queue[i]) {
+			e := &o.found.edges[id]
+			if !o.found.solved(e.to) || e.with != noVertex || o.cut != nil && o.cut(id) {
+				continue
+			}
+			supports := o.supports.of(id)
+			if j := slices.IndexFunc(supports, is); j >= 0 {
+				first = append(first, supports[j])
+			} else if !seen[e.to] {
+				seen[e.to], queue = true, append(queue, e.to)
+			}
+		}
+	}
+	return lists.Distinct(first)
 }
