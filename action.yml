@@ -10,6 +10,8 @@ inputs:
     default: audit
   files:
     description: Manifests, folders, charts or kustomizations, one on each line. The default is the inputs in .leastwise.yaml.
+  base:
+    description: For audit, the same files before the change, one on each line. The result shows the change, and only new findings fail the step.
   baseline:
     description: For audit, a file saved by an earlier `audit -o json`. Only findings that are not in this file fail the step.
   fail-on:
@@ -76,6 +78,7 @@ runs:
         LEASTWISE: ${{ runner.temp }}/leastwise-bin/leastwise
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_FILES: ${{ inputs.files }}
+        INPUT_BASE: ${{ inputs.base }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_ARGS: ${{ inputs.args }}

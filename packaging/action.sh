@@ -22,6 +22,7 @@ add_lines() {
 
 add_lines --filename= "${INPUT_FILES:-}"
 if [[ $INPUT_COMMAND == audit ]]; then
+	add_lines --base= "${INPUT_BASE:-}"
 	add_lines --baseline= "${INPUT_BASELINE:-}"
 	add_lines --fail-on= "${INPUT_FAIL_ON:-}"
 fi

@@ -76,6 +76,7 @@ func TestActionGates(t *testing.T) {
 			map[string]string{"out.sarif": `"ruleId": "cluster-admin"`, "out.html": "sa:shop/backup", "summary": "`shop-backup`", "outputs": "status=1\n"},
 		},
 		"a baseline passes":       {map[string]string{"files": file, "baseline": "old.json"}, 0, map[string]string{"summary": "Passed"}},
+		"so does a base":          {map[string]string{"files": file, "base": file}, 0, map[string]string{"summary": "The change"}},
 		"arguments are passed on": {map[string]string{"files": file, "args": "--only\ndead-rule"}, 0, map[string]string{"summary": "dead-rule"}},
 		"diff":                    {map[string]string{"command": "diff", "args": file + "\n" + file}, 0, nil},
 		"a missing file":          {map[string]string{"files": "absent.yaml"}, 2, map[string]string{"outputs": "status=2\n"}},

@@ -32,6 +32,7 @@ func commandLines(t *testing.T, names []string) [][]string {
 	return [][]string{
 		{"audit", input},
 		{"audit", input, evidence, "--trust-log", "--all"},
+		{"audit", input, "--base=" + install.Before, "--all"},
 		{"show", "user:" + names[2], "--group", names[1], "--group", names[5], "--group", names[7], input},
 		{"show", "sa:ops/admin", input, "--all"},
 		{"can", "user:" + names[5], "get", "secrets", names[2], "--group", names[1], input},

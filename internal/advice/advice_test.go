@@ -32,7 +32,7 @@ func newGraph(a *access.Authorizer, subjects map[rbac.Subject][]string) *reach.G
 
 func inputOf(objects *snapshot.Objects) advice.Input {
 	a := access.New(snapshot.New(objects, snapshot.Options{}), access.Options{})
-	return advice.Input{Authorizer: a, Graph: newGraph(a, nil), NewGraph: newGraph, Origins: origin.New(a, origin.Choices{}),
+	return advice.Input{Authorizer: a, Graph: newGraph(a, nil), NewGraph: newGraph, Origins: origin.New(a.Snapshot, origin.Choices{}),
 		Kubectl: []string{"kubectl"}, Fix: []string{"leastwise", "fix"}}
 }
 
@@ -238,7 +238,7 @@ func BenchmarkPlan(b *testing.B) {
 	must(b, err)
 	audit := time.Since(start)
 	for b.Loop() {
-		in.Origins = origin.New(in.Authorizer, origin.Choices{})
+		in.Origins = origin.New(in.Authorizer.Snapshot, origin.Choices{})
 		plan(b, in)
 	}
 	b.ReportMetric(100*b.Elapsed().Seconds()/float64(b.N)/audit.Seconds(), "%-of-audit")

@@ -23,7 +23,7 @@ func (q AuditQuestion) isAboutAll() bool {
 // advise asks for the findings that are reported only if those are not all. The advice is then for the subjects of the open ones.
 func (q AuditQuestion) advise(ctx context.Context, in *Input, graph *reach.Graph, findings func() []*risk.Finding) ([]report.Advice, error) {
 	input := advice.Input{
-		Authorizer: in.Authorizer, Graph: graph, NewGraph: in.graph, Origins: origin.New(in.Authorizer, q.Options.Installs),
+		Authorizer: in.Authorizer, Graph: graph, NewGraph: in.graph, Origins: origin.New(in.Snapshot, q.Options.Installs),
 		Evidence: q.Options.Evidence, FilesOverCluster: in.Files != nil && in.Cluster != nil, Kubectl: q.Kubectl, Fix: q.Fix,
 	}
 	if !q.isAboutAll() {

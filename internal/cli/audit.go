@@ -66,7 +66,7 @@ invariants are read from ` + config.FileName + ".",
 	flags := cmd.Flags()
 	flags.StringVar(&c.failOn, "fail-on", "", "exit 1 if an open finding has this `SEVERITY` or worse (default: never; high with --base or --baseline)")
 	flags.StringVar(&c.baseline, "baseline", "", "a `FILE` saved by audit -o json; findings that are in this file do not fail the audit")
-	flags.StringArrayVar(&c.base, "base", nil, "the `PATH` of the input before a change; the audit shows the change, and only new findings fail it (repeatable)")
+	flags.StringArrayVar(&c.base, "base", nil, "the `PATH` of the input before a change, or cluster: with --live; only new findings fail the audit (repeatable)")
 	cmd.MarkFlagsMutuallyExclusive("base", "baseline")
 	flags.StringSliceVar(&c.only, "only", nil, "report only the findings of this `RULE` or install, or with this fingerprint (repeatable)")
 	complete(cmd, "fail-on", append(lists.Map(diag.Severities(), diag.Severity.String), failNever)...)
@@ -132,6 +132,11 @@ func (c *auditCommand) readBase(ctx context.Context, inv *invocation, in *answer
 		return nil, nil
 	}
 	flags, base := c.input, *in
+	if slices.Equal(c.base, []string{clusterPrefix}) {
+		base.Files = nil
+		base.Index()
+		return &base, nil
+	}
 	flags.files, flags.kustomizations = c.base, nil
 	if !c.input.hasFiles() {
 		base.Cluster = nil
@@ -155,6 +160,8 @@ func (c *auditCommand) question(inv *invocation) (q answer.AuditQuestion, err er
 	switch {
 	case slices.Contains(c.base, textfile.StdinPath) && slices.Contains(c.input.files, textfile.StdinPath):
 		return q, diag.Usagef("-f and --base cannot both be standard input")
+	case slices.Contains(c.base, clusterPrefix) && (len(c.base) > 1 || !c.input.live):
+		return q, diag.Usagef("--base %s stands alone, and needs -f with --live", clusterPrefix)
 	case c.failOn == "" && q.BaselineName != "":
 		q.FailOn = diag.High
 	case c.failOn != "" && c.failOn != failNever:

@@ -84,7 +84,7 @@ func withoutPlaces(value any) any {
 	case map[string]any:
 		for key := range value {
 			withoutPlaces(value[key])
-			if key == "file" || key == "line" || key == "bindingAt" {
+			if key == "file" || key == "line" || key == "bindingAt" || key == "input" || key == "commands" {
 				delete(value, key)
 			}
 		}

@@ -58,6 +58,7 @@ func (c *needsCommand) run(ctx context.Context, inv *invocation) error {
 	if err != nil {
 		return err
 	}
+	inv.read.Evidence = nil // The needs name it themselves, also once they are saved and read again.
 	home := cmp.Or(c.input.installNamespace, c.input.namespace())
 	return inv.emit(&c.output, result{
 		document: found,

@@ -187,7 +187,11 @@ func TestWrittenAcceptancesReadBackExactly(t *testing.T) {
 		grant := rbac.NewSet(rapid.SliceOfN(permission, 0, 6).Draw(t, "grant")...)
 		finding := &risk.Finding{Rule: secretRead, Cause: "RoleBinding " + word.Draw(t, "name"), Subject: rbac.Group(word.Draw(t, "group")), Permissions: grant}
 		var written bytes.Buffer
-		if err := config.WriteAcceptances(&written, []*risk.Finding{finding}); err != nil {
+		single, ofAddOn := []*risk.Finding{finding}, []*risk.Finding(nil)
+		if finding.Origin.Install = optional.Draw(t, "install"); finding.Origin.Install != "" {
+			single, ofAddOn = ofAddOn, single
+		}
+		if err := config.WriteAcceptances(&written, single, ofAddOn); err != nil {
 			t.Fatal(err)
 		}
 		if _, err := config.Parse("c.yaml", written.Bytes()); err == nil || strings.ContainsAny(written.String(), "\x1b\u202e") {

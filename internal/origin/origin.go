@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"leastwise/internal/access"
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
@@ -26,17 +25,14 @@ type Choices struct{ Own, AddOns []string }
 
 // Index answers for one Snapshot. It is not safe for concurrent use.
 type Index struct {
-	authorizer *access.Authorizer
-	snapshot   *snapshot.Snapshot
-	choices    Choices
-	accounts   lists.Memo[rbac.Subject, account]
-	teams      lists.Memo[string, bool]
+	snapshot *snapshot.Snapshot
+	choices  Choices
+	accounts lists.Memo[rbac.Subject, account]
+	teams    lists.Memo[string, bool]
 }
 
 // New does no work before it is asked.
-func New(a *access.Authorizer, choices Choices) *Index {
-	return &Index{authorizer: a, snapshot: a.Snapshot, choices: choices}
-}
+func New(s *snapshot.Snapshot, choices Choices) *Index { return &Index{snapshot: s, choices: choices} }
 
 // account is what a service account and its workloads say of their install.
 type account struct {

@@ -103,7 +103,7 @@ func Audit(ctx context.Context, authorizer *access.Authorizer, buildGraph func()
 	for _, f := range findings {
 		f.Status = diag.Open
 	}
-	markOrigins(findings, a.snapshot, origin.New(authorizer, options.Installs))
+	markOrigins(findings, a.snapshot, origin.New(a.snapshot, options.Installs))
 	if options.Evidence != nil {
 		a.markUsage(findings, options.Evidence)
 	}

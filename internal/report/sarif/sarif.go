@@ -14,6 +14,7 @@ import (
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/report"
 	"leastwise/internal/report/text"
 	"leastwise/internal/textfile"
@@ -44,7 +45,9 @@ func (w Writer) newLog(header *report.Header) *log {
 	l := &log{w, sarif.NewRun().WithTool(sarif.NewTool().WithDriver(sarif.NewToolComponent().WithName("Leastwise").WithVersion(w.Version)))}
 	complete := !diag.AnyUnreadable(header.Gaps)
 	l.run.AddInvocation(sarif.NewInvocation().WithExecutionSuccessful(complete))
-	l.run.WithProperties(sarif.NewPropertyBag().Add("input", header.Input))
+	input := header.Input
+	input.Files, input.Evidence = lists.Map(input.Files, l.uri), lists.Map(input.Evidence, l.uri)
+	l.run.WithProperties(sarif.NewPropertyBag().Add("input", input))
 	if !header.CreatedAt.IsZero() {
 		l.run.Invocations[0].WithEndTimeUtc(header.CreatedAt.Format(time.RFC3339))
 	}

@@ -65,6 +65,7 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: monitori
 subjects:
 - {kind: Group, name: ops, namespace: ignored}
 - {kind: User, name: "system:node:n1"}
+- {kind: User, name: "system:serviceaccount:shop:as-user"}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
