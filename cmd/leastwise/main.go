@@ -9,13 +9,10 @@ import (
 	"syscall"
 
 	"leastwise/internal/cli"
-	"leastwise/internal/heap"
+	_ "leastwise/internal/heap/command"
 )
 
 func main() {
-	if os.Getenv("GOGC") == "" {
-		heap.Pace(heap.CommandGoal)
-	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	status := cli.Run(ctx, os.Args, os.Environ(), cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
 	stop()

@@ -91,15 +91,16 @@ func (p *pacer) collected() {
 	}
 }
 
+const (
+	// A small heap may grow by spare, because collections would cost much of the time and save little.
+	spare = 128 << 20
+	// A heap that can stay within budget does so, at the cost of more collections. A cluster at
+	// Kubernetes' size limit does. Far past it, the heap may double again.
+	budget = 440 << 20
+)
+
 // CommandGoal suits a command, which keeps most of what it reads until it exits.
 func CommandGoal(live uint64) uint64 {
-	const (
-		// A small heap may grow by spare, because collections would cost much of the time and save little.
-		spare = 128 << 20
-		// A heap that can stay within budget does so, at the cost of more collections. A cluster at
-		// Kubernetes' size limit does. Far past it, the heap may double again.
-		budget = 440 << 20
-	)
 	least := live + live/6
 	if live > budget {
 		least = min(least+live-budget, 2*live)
