@@ -56,55 +56,45 @@ type jsonSplitter struct {
 	documentStart, objectStart int
 }
 
-// structural marks the bytes that advance must look at outside strings.
-var structural = [256]bool{'"': true, '{': true, '}': true, '[': true, ']': true, ',': true}
+// cutDepth is the deepest level at which a text is cut.
+const cutDepth = 2
 
 // advance passes the next bracket or comma in a document's top two levels, if the text has one.
 func (s *jsonSplitter) advance() bool {
-	text, at := s.text, s.at
-	if s.inString {
-		at = s.passString(at)
-	}
-	for at < len(text) {
-		c := text[at]
-		at++
-		if !structural[c] {
-			continue
+	for s.at < len(s.text) {
+		if s.depth > cutDepth {
+			s.skim()
 		}
-		depth := s.depth
-		switch c {
-		case '"':
-			at = s.passString(at)
-			continue
-		case '{', '[':
-			s.depth++
-			depth++
-		case '}', ']':
-			s.depth--
-		}
-		if depth <= 2 {
-			s.at = at
+		if s.advanceTo(min(s.at+8, len(s.text))) {
 			return true
 		}
 	}
-	s.at = at
 	return false
 }
 
-// passString returns the place after the string that at is in, or after the text if it ends first.
-func (s *jsonSplitter) passString(at int) int {
-	text := s.text
-	for ; at < len(text); at++ {
-		switch text[at] {
-		case '"':
-			s.inString = false
-			return at + 1
-		case '\\':
-			at++
+// advanceTo is advance for the text before end, a byte at a time.
+func (s *jsonSplitter) advanceTo(end int) (found bool) {
+	text, at := s.text, s.at
+	for ; at < end && !found; at++ {
+		switch c := text[at]; {
+		case c == '"':
+			s.inString = !s.inString
+		case s.inString:
+			if c == '\\' {
+				at++
+			}
+		case c == '{' || c == '[':
+			s.depth++
+			found = s.depth <= cutDepth
+		case c == '}' || c == ']':
+			found = s.depth <= cutDepth
+			s.depth--
+		case c == ',':
+			found = s.depth <= cutDepth
 		}
 	}
-	s.inString = true
-	return at
+	s.at = at
+	return found
 }
 
 // mark acts on the bracket or comma that advance has passed.

@@ -19,12 +19,15 @@ func StartsWithJSON(start []byte) bool { return LooksLikeJSON(start[len(document
 // One that is larger than whole is taken for JSON if it starts like JSON.
 func Sections(r io.Reader, whole, size int, emit func(Piece) error) error {
 	section := &sectionReader{source: bufio.NewReaderSize(r, PieceBytes)}
+	room := bytes.NewBuffer(make([]byte, 0, whole+bytes.MinRead))
 	for line := 1; !section.isLast; {
 		section.ended = false
-		head, err := io.ReadAll(io.LimitReader(section, int64(whole)))
+		room.Reset()
+		_, err := room.ReadFrom(io.LimitReader(section, int64(whole)))
 		if err != nil {
 			return err
 		}
+		head := room.Bytes()
 		content := head[len(documentStart.Find(head)):]
 		isJSON := LooksLikeJSON(content) && (!section.ended || json.Valid(content))
 		if isJSON {
