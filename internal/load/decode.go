@@ -61,10 +61,7 @@ type decoder struct {
 	// labelPairs is how they were written, and spareLabels room for the next.
 	lastLabels              map[string]string
 	labelPairs, spareLabels []string
-	// lastTemplate is shared in the same way, and spareTemplate is room for the next.
-	lastTemplate  *snapshot.PodTemplate
-	spareTemplate snapshot.PodTemplate
-	environments  environmentReader
+	templates               templateReader
 	// err is the first reason that the current document cannot be used.
 	err error
 }

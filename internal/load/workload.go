@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"path"
-	"reflect"
 	"slices"
 
 	"leastwise/internal/load/tree"
@@ -35,32 +34,43 @@ func (d *decoder) workload(o object, kind groupKind) {
 			w.OwnerKind, w.OwnerName = owner.Get("kind").Text(), owner.Get("name").Text()
 		}
 	}
-	d.spareTemplate = snapshot.PodTemplate{}
-	w.Pod.PodTemplate = &d.spareTemplate
-	pod := podReader{PodSpec: &w.Pod}
 	// A controller's template stands for its pods, of which there may be very many.
-	if isReplica := w.Kind == snapshot.KindPod && w.OwnerName != ""; copiesTemplate(kind) && !isReplica {
-		pod.environments = &d.environments
-	}
-	pod.read(spec)
+	isReplica := w.Kind == snapshot.KindPod && w.OwnerName != ""
+	w.Pod.PodTemplate, w.Pod.NodeName = d.templates.read(spec, copiesTemplate(kind) && !isReplica), spec.Get("nodeName").Text()
 	d.refusePlaceholder(o, spec.Get("serviceAccountName"))
 	if w.Kind == snapshot.KindPod {
-		pod.readInstance(o, w.Name)
+		readInstance(o, w)
 	}
-	for _, names := range []*[]string{&pod.Secrets, &pod.ConfigMaps, &pod.Claims, &pod.ResourceClaims, &pod.TokenAudiences, &pod.CSIDrivers, &pod.HostAccess} {
-		slices.Sort(*names)
-		*names = slices.Compact(*names)
-	}
-	if !reflect.DeepEqual(w.Pod.PodTemplate, d.lastTemplate) {
-		d.lastTemplate = new(d.spareTemplate)
-	}
-	w.Pod.PodTemplate = d.lastTemplate
 	d.Workloads = append(d.Workloads, w)
 }
 
-// podReader is the one definition of which fields of a pod affect access.
+// readInstance adds what a Pod has and a template has not.
+func readInstance(o object, w *snapshot.Workload) {
+	status := o.Get("status")
+	w.Pod.Mirror = o.metadata.Get("annotations", "kubernetes.io/config.mirror").Kind() != tree.Null
+	w.Pod.Finished = status.Get("phase").Is("Succeeded") || status.Get("phase").Is("Failed")
+	var claims, resourceClaims []string
+	for claim := range status.Get("resourceClaimStatuses").Items() {
+		addName(&resourceClaims, claim.Get("resourceClaimName").Text())
+	}
+	addName(&resourceClaims, status.Get("extendedResourceClaimStatus", "resourceClaimName").Text())
+	for volume := range o.Get("spec", "volumes").Items() {
+		if volume.Get("ephemeral").Kind() == tree.Map {
+			addName(&claims, w.Name+"-"+volume.Get("name").Text())
+		}
+	}
+	if len(claims)+len(resourceClaims) > 0 {
+		own := new(*w.Pod.PodTemplate)
+		own.Claims, own.ResourceClaims = append(claims, own.Claims...), append(resourceClaims, own.ResourceClaims...)
+		sortNames(&own.Claims, &own.ResourceClaims)
+		w.Pod.PodTemplate = own
+	}
+}
+
+// podReader is the one definition of which fields of a pod affect access. It must not read those that
+// appendTemplateKey leaves out.
 type podReader struct {
-	*snapshot.PodSpec
+	*snapshot.PodTemplate
 	// environments is nil where none is kept.
 	environments *environmentReader
 }
@@ -68,7 +78,6 @@ type podReader struct {
 func (p podReader) read(spec tree.Value) {
 	p.ServiceAccount = cmp.Or(spec.Get("serviceAccountName").Text(), spec.Get("serviceAccount").Text())
 	p.AutomountToken = optionalBool(spec.Get("automountServiceAccountToken"))
-	p.NodeName = spec.Get("nodeName").Text()
 	for _, list := range []string{"containers", "initContainers", "ephemeralContainers"} {
 		for container := range spec.Get(list).Items() {
 			p.container(container)
@@ -86,22 +95,7 @@ func (p podReader) read(spec tree.Value) {
 	for claim := range spec.Get("resourceClaims").Items() {
 		addName(&p.ResourceClaims, cmp.Or(claim.Get("resourceClaimName").Text(), claim.Get("source", "resourceClaimName").Text()))
 	}
-}
-
-// readInstance adds what a Pod has and a template has not.
-func (p podReader) readInstance(o object, name string) {
-	status := o.Get("status")
-	p.Mirror = o.metadata.Get("annotations", "kubernetes.io/config.mirror").Kind() != tree.Null
-	p.Finished = status.Get("phase").Is("Succeeded") || status.Get("phase").Is("Failed")
-	for claim := range status.Get("resourceClaimStatuses").Items() {
-		addName(&p.ResourceClaims, claim.Get("resourceClaimName").Text())
-	}
-	addName(&p.ResourceClaims, status.Get("extendedResourceClaimStatus", "resourceClaimName").Text())
-	for volume := range o.Get("spec", "volumes").Items() {
-		if volume.Get("ephemeral").Kind() == tree.Map {
-			addName(&p.Claims, name+"-"+volume.Get("name").Text())
-		}
-	}
+	sortNames(&p.Secrets, &p.ConfigMaps, &p.Claims, &p.ResourceClaims, &p.TokenAudiences, &p.CSIDrivers, &p.HostAccess)
 }
 
 func (p podReader) container(v tree.Value) {
@@ -191,5 +185,12 @@ func (p podReader) projection(v tree.Value) {
 func addName(list *[]string, name string) {
 	if name != "" {
 		*list = append(*list, name)
+	}
+}
+
+func sortNames(lists ...*[]string) {
+	for _, names := range lists {
+		slices.Sort(*names)
+		*names = slices.Compact(*names)
 	}
 }

@@ -26,7 +26,7 @@ func (p *Parser) JSON(text []byte, line int, visit func(Value) error) error {
 }
 
 func (p *Parser) readJSON(text []byte, line int, visit func(Value) error, read func(*jsonReader) error) error {
-	p.text = text
+	p.text, p.isJSON = text, true
 	r := jsonReader{Parser: p, line: line}
 	r.feed = r.find('\n', 0)
 	for r.pass(jsonSpace + byteOrderMark); r.at < len(text); r.pass(jsonSpace + byteOrderMark) {
@@ -80,6 +80,7 @@ func (r *jsonReader) decode() error {
 			return r.explain(err)
 		case kind == '}' || kind == ']':
 			r.finish(open[len(open)-1])
+			r.nodes[open[len(open)-1]].endAt(r.at)
 			open = open[:len(open)-1]
 		case len(r.nodes) > limit.ObjectValues:
 			return limit.ObjectSize(int(r.nodes[0].line))
@@ -121,7 +122,7 @@ func (r *jsonReader) addScalar(kind jsontext.Kind, start int) {
 	case 't', 'f':
 		r.add(Bool, r.line, start, r.at)
 	case 'n':
-		r.add(Null, r.line, 0, 0)
+		r.add(Null, r.line, r.at, r.at)
 	default:
 		r.add(Number, r.line, start, r.at)
 	}

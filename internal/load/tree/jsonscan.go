@@ -84,6 +84,7 @@ func (s *jsonScanner) container(at, depth int, kind Kind, closer byte) int {
 	s.add(kind, 0, 0)
 	at, c := s.next(at + 1)
 	if c == closer {
+		s.nodes[index].endAt(at + 1)
 		return at + 1
 	}
 	for {
@@ -106,6 +107,7 @@ func (s *jsonScanner) container(at, depth int, kind Kind, closer byte) int {
 		return gaveUp
 	}
 	s.nodes[index].next = int32(len(s.nodes))
+	s.nodes[index].endAt(at + 1)
 	return at + 1
 }
 
@@ -183,7 +185,7 @@ func (s *jsonScanner) word(at int, kind Kind, word string) int {
 	case end > len(s.text) || string(s.text[at:end]) != word:
 		return gaveUp
 	case kind == Null:
-		s.add(Null, 0, 0)
+		s.add(Null, end, end)
 	default:
 		s.add(kind, at, end)
 	}

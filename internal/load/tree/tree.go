@@ -34,14 +34,17 @@ type node struct {
 	escaped    bool // a JSON string whose text holds backslashes
 	merged     bool // a key that a YAML merge brought in
 	line       int32
-	start, end int32 // a scalar's place in Parser.text
+	start, end int32 // a scalar's place in Parser.text; in JSON, other values have the empty place at their end
 	next       int32 // the first node that is not a descendant
 }
 
+func (n *node) endAt(at int) { n.start, n.end = int32(at), int32(at) }
+
 // Parser holds one document at a time. Its zero value is ready, and it is not safe for concurrent use.
 type Parser struct {
-	nodes []node
-	text  []byte
+	nodes  []node
+	text   []byte
+	isJSON bool
 	// scalars is the text of a YAML document's scalars, kept for its capacity.
 	scalars []byte
 	recent  interner
@@ -136,6 +139,15 @@ func (v Value) Fields() iter.Seq2[Value, Value] {
 			}
 		}
 	}
+}
+
+// IsJSON reports whether the value is present, and was read as JSON.
+func (v Value) IsJSON() bool { return v.p != nil && v.p.isJSON }
+
+// FieldSource returns the text of a map's field, given a key that IsJSON. Fields with the same text are equal. The text
+// lacks the first quote, and the last one of a string.
+func (v Value) FieldSource() []byte {
+	return v.p.text[v.p.nodes[v.index].start:v.p.nodes[v.index+1].end]
 }
 
 // Items yields a list's elements.

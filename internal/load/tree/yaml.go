@@ -28,7 +28,7 @@ func (p *Parser) YAML(text []byte, line int, visit func(Value) error) error {
 	}
 	p.nodes, p.scalars = p.nodes[:0], p.scalars[:0]
 	if p.scanBlocks(text, line) {
-		p.text = p.scalars
+		p.text, p.isJSON = p.scalars, false
 		return visit(Value{p, 0})
 	}
 	return p.anyYAML(text, line, visit)
@@ -48,7 +48,7 @@ func (p *Parser) anyYAML(text []byte, line int, visit func(Value) error) error {
 		if err := c.value(document.Content[0], 0); err != nil {
 			return err
 		}
-		p.text = p.scalars
+		p.text, p.isJSON = p.scalars, false
 		if err := visit(Value{p, 0}); err != nil {
 			return err
 		}
