@@ -3,7 +3,6 @@ package load
 import (
 	"bytes"
 	"cmp"
-	"slices"
 	"strings"
 
 	"leastwise/internal/diag"
@@ -57,11 +56,7 @@ type decoder struct {
 	stream *Stream
 	// sawUntyped is set by a map that states no apiVersion or no kind.
 	sawUntyped bool
-	// lastLabels is shared with the next object if that has the same, as replicas do.
-	// labelPairs is how they were written, and spareLabels room for the next.
-	lastLabels              map[string]string
-	labelPairs, spareLabels []string
-	templates               templateReader
+	templates  templateReader
 	// err is the first reason that the current document cannot be used.
 	err error
 }
@@ -206,7 +201,7 @@ func (d *decoder) isExported(o object) bool {
 func (d *decoder) meta(o object, meta *snapshot.Meta) {
 	*meta = snapshot.Meta{
 		Kind: o.kind, Name: o.name(), Namespace: d.namespaceOf(o),
-		Labels: d.labels(o.metadata.Get("labels")), Position: d.at(o.Value), Installer: d.stream.Installer, Shaped: d.stream.Shaped,
+		Labels: o.metadata.Get("labels").StringMap(), Position: d.at(o.Value), Installer: d.stream.Installer, Shaped: d.stream.Shaped,
 	}
 	for key, value := range o.metadata.Get("annotations").Fields() {
 		if name := key.Text(); snapshot.KeepsAnnotation(name) {
@@ -227,18 +222,6 @@ func (d *decoder) namespaceOf(o object) string {
 	return cmp.Or(o.metadata.Get("namespace").Text(), d.stream.Namespace)
 }
 
-func (d *decoder) labels(v tree.Value) map[string]string {
-	pairs := d.spareLabels[:0]
-	for key, value := range v.Fields() {
-		pairs = append(pairs, key.Text(), value.Text())
-	}
-	if !slices.Equal(pairs, d.labelPairs) {
-		d.lastLabels = stringMap(v)
-	}
-	d.labelPairs, d.spareLabels = pairs, d.labelPairs
-	return d.lastLabels
-}
-
 // refusePlaceholder fails on a template that happens to be valid YAML, such as name: "{{ .Name }}".
 func (d *decoder) refusePlaceholder(o object, v tree.Value) {
 	if d.err == nil && isPlaceholder(o, v) {
@@ -254,14 +237,6 @@ func (d *decoder) at(v tree.Value) diag.Position { return d.stream.position(v.Li
 
 func (d *decoder) warnf(v tree.Value, format string, args ...any) {
 	d.Warnings = append(d.Warnings, diag.Warnf(d.at(v), format, args...))
-}
-
-func stringMap(v tree.Value) map[string]string {
-	var texts map[string]string
-	for key, value := range v.Fields() {
-		setKey(&texts, key.Text(), value.Text())
-	}
-	return texts
 }
 
 // setKey makes the map only when it gets a key, since most stay empty.

@@ -98,7 +98,7 @@ func combinations(r *rbac.Rule) float64 {
 }
 
 func labelSelector(v tree.Value) metav1.LabelSelector {
-	selector := metav1.LabelSelector{MatchLabels: stringMap(v.Get("matchLabels"))}
+	selector := metav1.LabelSelector{MatchLabels: v.Get("matchLabels").StringMap()}
 	for expression := range elements(v.Get("matchExpressions")) {
 		selector.MatchExpressions = append(selector.MatchExpressions, metav1.LabelSelectorRequirement{
 			Key:      expression.Get("key").Text(),

@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"encoding/binary"
 	"reflect"
+	"slices"
 	"strconv"
 
 	"leastwise/internal/load/tree"
 	"leastwise/internal/snapshot"
 )
+
+const usualKeyBytes = 1 << 10
 
 // templateReader lets neighbours share an equal template, as replicas can. In JSON, it reads that template only once.
 type templateReader struct {
@@ -22,7 +25,7 @@ type templateReader struct {
 func (r *templateReader) read(spec tree.Value, keepsEnvironments bool) *snapshot.PodTemplate {
 	var key []byte
 	if spec.IsJSON() {
-		key = appendTemplateKey(strconv.AppendBool(r.spareKey[:0], keepsEnvironments), spec)
+		key = appendTemplateKey(strconv.AppendBool(slices.Grow(r.spareKey[:0], usualKeyBytes), keepsEnvironments), spec)
 	}
 	isRepeated := key != nil && bytes.Equal(key, r.lastKey)
 	r.lastKey, r.spareKey = key, r.lastKey

@@ -5,10 +5,14 @@ import (
 	"slices"
 )
 
-// interner stores once the words and the lists of words that objects repeat. It remembers the latest for each hash.
+// interner stores once the words, and the lists and maps of words, that objects repeat. It remembers the latest for each hash.
 type interner struct {
-	texts [1 << 12]string
-	lists [1 << 10][]string
+	texts        [1 << 12]string
+	lists        [1 << 10][]string
+	dictionaries [1 << 8]struct {
+		pairs []string
+		texts map[string]string
+	}
 }
 
 func (in *interner) text(text []byte) string {
@@ -26,6 +30,18 @@ func (in *interner) list(texts []string, hash uint32) []string {
 		*slot = slices.Clip(slices.Clone(texts))
 	}
 	return *slot
+}
+
+// dictionary takes keys and values in turn. It does not keep its argument.
+func (in *interner) dictionary(pairs []string, hash uint32) map[string]string {
+	slot := &in.dictionaries[hash%uint32(len(in.dictionaries))]
+	if !slices.Equal(slot.pairs, pairs) {
+		slot.pairs, slot.texts = append(slot.pairs[:0], pairs...), make(map[string]string, len(pairs)/2)
+		for pair := range slices.Chunk(slot.pairs, 2) {
+			slot.texts[pair[0]] = pair[1]
+		}
+	}
+	return slot.texts
 }
 
 // quickHash looks at three words of a text at most. A collision costs only a second copy.

@@ -213,6 +213,19 @@ func (v Value) Strings() []string {
 	return v.p.recent.list(texts, hash)
 }
 
+// StringMap returns the Text of a map's keys and values, or nil if it has none. Equal maps may be one, so the caller
+// must not change the result.
+func (v Value) StringMap() map[string]string {
+	pairs, hash := make([]string, 0, 32), uint32(0)
+	for key, value := range v.Fields() {
+		pairs, hash = append(pairs, key.Text(), value.Text()), 31*hash+quickHash(value.Bytes())
+	}
+	if len(pairs) == 0 {
+		return nil
+	}
+	return v.p.recent.dictionary(pairs, hash)
+}
+
 // Any returns the value as encoding/json would decode it.
 func (v Value) Any() any {
 	switch v.Kind() {
