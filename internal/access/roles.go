@@ -1,9 +1,9 @@
 package access
 
 import (
+	"crypto/sha256"
 	"slices"
 	"sync"
-	"unique"
 
 	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
@@ -12,7 +12,7 @@ import (
 
 // Rules identifies the rules of a role, and is the same for each copy of them, also in another Snapshot.
 // It is zero for a role that does not exist.
-type Rules struct{ key unique.Handle[string] }
+type Rules struct{ digest [sha256.Size]byte }
 
 // Likeness is equal for attachments that grant the same, each in the scope of its own binding. What is worked
 // out for one of them holds for the others.
@@ -33,10 +33,11 @@ type roleFacts struct {
 
 // roleCache is safe for concurrent use.
 type roleCache struct {
-	lock    sync.Mutex
-	byRole  lists.Memo[*snapshot.Role, *roleFacts]
-	byRules lists.Memo[Rules, *roleFacts]
-	granted lists.Memo[Likeness, rbac.Set]
+	lock     sync.Mutex
+	byRole   lists.Memo[*snapshot.Role, *roleFacts]
+	byRules  lists.Memo[Rules, *roleFacts]
+	granted  lists.Memo[Likeness, rbac.Set]
+	spareKey []byte
 }
 
 func (c *roleCache) facts(role *snapshot.Role) *roleFacts {
@@ -46,13 +47,14 @@ func (c *roleCache) facts(role *snapshot.Role) *roleFacts {
 		if role == nil {
 			return newRoleFacts(Rules{}, nil)
 		}
-		key := make([]byte, 0, 512)
+		key := c.spareKey[:0]
 		for i := range role.Rules {
 			if key = append(role.Rules[i].AppendKey(key), 0); role.Rules[i].Default {
 				key[len(key)-1] = 1
 			}
 		}
-		id := Rules{unique.Make(string(key))}
+		c.spareKey = key
+		id := Rules{sha256.Sum256(key)}
 		return c.byRules.Get(id, func() *roleFacts { return newRoleFacts(id, role.Rules) })
 	})
 }

@@ -20,23 +20,37 @@ func (a *Authorizer) Knows(subject rbac.Subject) bool {
 }
 
 func (a *Authorizer) collectSubjects() []rbac.Subject {
-	known := make(map[rbac.Subject]bool, len(a.Snapshot.ServiceAccounts))
-	for subject := range a.attached {
-		known[subject] = true
-	}
-	for _, account := range a.Snapshot.ServiceAccounts {
-		known[account.Subject()] = true
-	}
-	for _, node := range a.Snapshot.Nodes {
-		known[rbac.Node(node.Name)] = true
-	}
-	for _, workload := range a.Snapshot.Workloads {
-		known[workload.Subject()] = true
-		if workload.Kind == snapshot.KindPod && workload.Pod.NodeName != "" {
-			known[rbac.Node(workload.Pod.NodeName)] = true
+	// Most subjects are the Snapshot's accounts, which are sorted already.
+	accounts := lists.Map(a.Snapshot.ServiceAccounts, (*snapshot.ServiceAccount).Subject)
+	known := lists.SetOf(accounts)
+	var others []rbac.Subject
+	add := func(subject rbac.Subject) {
+		if !known[subject] {
+			known[subject], others = true, append(others, subject)
 		}
 	}
-	return slices.SortedFunc(maps.Keys(known), rbac.Subject.Compare)
+	for subject := range a.attached {
+		add(subject)
+	}
+	nodes := make(map[string]bool, len(a.Snapshot.Nodes))
+	for _, node := range a.Snapshot.Nodes {
+		nodes[node.Name] = true
+	}
+	var last rbac.Subject
+	for _, workload := range a.Snapshot.Workloads {
+		if account := workload.Subject(); account != last {
+			add(account)
+			last = account
+		}
+		if workload.Kind == snapshot.KindPod && workload.Pod.NodeName != "" {
+			nodes[workload.Pod.NodeName] = true
+		}
+	}
+	for name := range nodes {
+		add(rbac.Node(name))
+	}
+	slices.SortFunc(others, rbac.Subject.Compare)
+	return lists.Merge(accounts, others, rbac.Subject.Compare)
 }
 
 // Members returns the known subjects that get the group on authenticating, sorted. Who is in any

@@ -23,6 +23,16 @@ func Filter[T any](list []T, wanted func(T) bool) []T {
 	return kept
 }
 
+// Merge returns two sorted lists as one. It is quickest if the second is the shorter.
+func Merge[T any](first, second []T, compare func(a, b T) int) []T {
+	all := make([]T, 0, len(first)+len(second))
+	for _, element := range second {
+		before, _ := slices.BinarySearchFunc(first, element, compare)
+		all, first = append(append(all, first[:before]...), element), first[before:]
+	}
+	return append(all, first...)
+}
+
 // NonNil returns the list, or an empty one for nil.
 func NonNil[T any](list []T) []T {
 	if list == nil {

@@ -59,11 +59,15 @@ func (r *Rule) AllowsSomeName(request Request) bool {
 // Permissions returns what the rule grants when it is bound in a scope.
 // URLs are granted only cluster-wide.
 func (r *Rule) Permissions(scope Scope) []Permission {
+	return r.AppendPermissions(make([]Permission, 0, len(r.Verbs)*len(r.APIGroups)*len(r.Resources)*max(len(r.ResourceNames), 1)), scope)
+}
+
+// AppendPermissions adds the rule's Permissions to a list.
+func (r *Rule) AppendPermissions(permissions []Permission, scope Scope) []Permission {
 	names := r.ResourceNames
 	if len(names) == 0 {
 		names = []string{""}
 	}
-	permissions := make([]Permission, 0, len(r.Verbs)*len(r.APIGroups)*len(r.Resources)*len(names))
 	for _, group := range r.APIGroups {
 		for _, resource := range r.Resources {
 			for _, name := range names {

@@ -173,20 +173,20 @@ type User struct {
 // User returns s as it would be after authenticating, with any extra groups. For a group, that is
 // a member with no name.
 func (s Subject) User(extraGroups ...string) User {
-	var groups []string
+	name, groups := s.Username(), make([]string, 0, 3+len(extraGroups))
 	switch s.Kind {
 	case KindServiceAccount:
-		groups = []string{GroupServiceAccounts, GroupServiceAccounts + ":" + s.Namespace}
+		groups = append(groups, GroupServiceAccounts, GroupServiceAccounts+":"+s.Namespace)
 	case KindNode:
-		groups = []string{GroupNodes}
+		groups = append(groups, GroupNodes)
 	case KindGroup:
-		groups = []string{s.Name}
+		groups = append(groups, s.Name)
 		if strings.HasPrefix(s.Name, GroupServiceAccounts+":") {
 			groups = append(groups, GroupServiceAccounts)
 		}
 	}
 	implicit := GroupAuthenticated
-	if s.Username() == UserAnonymous || s == Group(GroupUnauthenticated) || slices.Contains(extraGroups, GroupUnauthenticated) {
+	if name == UserAnonymous || s == Group(GroupUnauthenticated) || slices.Contains(extraGroups, GroupUnauthenticated) {
 		implicit = GroupUnauthenticated
 	}
 	for _, group := range append([]string{implicit}, extraGroups...) {
@@ -194,7 +194,7 @@ func (s Subject) User(extraGroups ...string) User {
 			groups = append(groups, group)
 		}
 	}
-	return User{Name: s.Username(), Groups: groups}
+	return User{Name: name, Groups: slices.Clip(groups)}
 }
 
 // InGroup reports whether u carries the group.

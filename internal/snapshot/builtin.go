@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 )
 
@@ -189,10 +190,5 @@ func namespacesOf[T object](sorted []T) []string {
 // mergeImplied adds objects that a sorted list lacks, each once.
 func mergeImplied[T object](defined, implied []T) []T {
 	slices.SortFunc(implied, compareObjects)
-	all := make([]T, 0, len(defined)+len(implied))
-	for _, o := range slices.CompactFunc(implied, func(a, b T) bool { return compareObjects(a, b) == 0 }) {
-		before, _ := slices.BinarySearchFunc(defined, o, compareObjects)
-		all, defined = append(append(all, defined[:before]...), o), defined[before:]
-	}
-	return append(all, defined...)
+	return lists.Merge(defined, slices.CompactFunc(implied, func(a, b T) bool { return compareObjects(a, b) == 0 }), compareObjects)
 }

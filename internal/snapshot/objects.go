@@ -73,8 +73,8 @@ type Meta struct {
 	Derived bool
 	// Installer is the GitOps object that installs it, if there is one. Shaped is set if that object's
 	// values, patches or variables decide what it contains.
-	Installer *Installer `json:"-"`
 	Shaped    bool       `json:"-"`
+	Installer *Installer `json:"-"`
 }
 
 // Ref returns the object's namespace and name.

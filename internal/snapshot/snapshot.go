@@ -41,14 +41,16 @@ func New(input *Objects, options Options) *Snapshot {
 	s.namedAudiences = sync.OnceValue(s.findNamedAudiences)
 	namespace := cmp.Or(options.InstallNamespace, "default")
 	finishWorkloads := s.installWorkloads(input.Workloads, namespace)
-	builtIn := defaultsFor(s.Version)
-	s.Catalog = newCatalog(builtIn.Resources, input.APIResources)
+	var cataloguing sync.WaitGroup
+	cataloguing.Go(func() { s.Catalog = newCatalog(defaultsFor(s.Version).Resources, input.APIResources) })
 
 	s.install(input, namespace)
 	s.resolveSubjects()
 	if options.InstallNamespace == "" {
 		s.suggestInstallNamespace(input)
 	}
+	cataloguing.Wait()
+	builtIn := defaultsFor(s.Version)
 	s.addDefaultRoles(builtIn)
 	s.addDefaultBindings(builtIn)
 	s.markNewerDefaults()
