@@ -80,14 +80,15 @@ func Audit(ctx context.Context, authorizer *access.Authorizer, buildGraph func()
 	beside.Wait()
 
 	a.graph = graph
+	defer beside.Wait()
 	var graphGaps []diag.Gap
+	beside.Go(func() { graphGaps = graph.Gaps(reach.ClusterAdmin) })
 	beside.Go(func() {
-		graphGaps = graph.Gaps(reach.ClusterAdmin)
 		result.Standings = slices.DeleteFunc(graph.Standings(reach.ClusterAdmin), func(s reach.Standing) bool { return s.BuiltIn })
 		result.ChokePoints = graph.ChokePoints(maxChokePoints)
 	})
 	runTasks(ctx, tasks, runtime.GOMAXPROCS(0), a, (*auditor).checkReach)
-	if beside.Wait(); ctx.Err() != nil {
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	findings := slices.Concat(lists.Map(tasks, func(t *task) []*Finding { return t.findings })...)
@@ -104,12 +105,14 @@ func Audit(ctx context.Context, authorizer *access.Authorizer, buildGraph func()
 	if options.Evidence != nil {
 		a.markUsage(findings, options.Evidence)
 	}
-	result.Findings, result.Gaps, result.Warnings = findings, slices.Concat(UnknownRoles(a.snapshot, nil), a.gaps, graphGaps), a.warnings
 	result.StaleAcceptances = accept(findings, options.Acceptances, options.Now)
 	if len(options.Baseline) > 0 {
 		result.Resolved = compareWithBaseline(findings, options.Baseline)
 	}
 	sortFindings(findings)
+	unknownRoles := UnknownRoles(a.snapshot, nil)
+	beside.Wait()
+	result.Findings, result.Gaps, result.Warnings = findings, slices.Concat(unknownRoles, a.gaps, graphGaps), a.warnings
 	return result, ctx.Err()
 }
 

@@ -15,8 +15,12 @@ import (
 // pair each API group with the resources of the others. Elsewhere such pairs do no harm: whoever writes a
 // ClusterRole, or a rule beyond admin, needs more than admin anyway.
 func (a *auditor) checkCrossedGroups(role *snapshot.Role, bindings []*snapshot.Binding) *Finding {
+	mayCross := func(rule snapshot.Rule) bool { return !rule.Default && len(rule.APIGroups) > 1 }
+	if role.Namespace == "" || !slices.ContainsFunc(role.Written, mayCross) {
+		return nil
+	}
 	admin := a.snapshot.Role(snapshot.Ref{Name: "admin"})
-	if role.Namespace == "" || admin == nil {
+	if admin == nil {
 		return nil
 	}
 	rule := ruleFor(crossedGroups)
@@ -24,7 +28,7 @@ func (a *auditor) checkCrossedGroups(role *snapshot.Role, bindings []*snapshot.B
 	var all []rbac.Permission
 	for i := range role.Written {
 		written := &role.Written[i]
-		if written.Default || len(written.APIGroups) < 2 {
+		if !mayCross(*written) {
 			continue
 		}
 		crossed := a.crossedPairs(written, rbac.InNamespace(role.Namespace), a.authorizer.RoleSet(admin))

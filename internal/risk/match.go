@@ -39,8 +39,10 @@ type matcher struct {
 	// namespaces are those that a pattern names.
 	namespaces map[string]bool
 	// wanted holds the permissions of the patterns that others are combined with.
-	wanted  map[*Pattern][]rbac.Permission
+	wanted map[*Pattern][]rbac.Permission
+	// scratch and spelled are room for findHits.
 	scratch []hit
+	spelled []rbac.Permission
 }
 
 func newMatcher(a *access.Authorizer) *matcher {
@@ -93,7 +95,8 @@ func (m *matcher) findHits(role *snapshot.Role) []hit {
 		if !m.mayHit(source) {
 			continue
 		}
-		for _, written := range source.Permissions(rbac.ClusterWide) {
+		m.spelled = source.AppendPermissions(m.spelled[:0], rbac.ClusterWide)
+		for _, written := range m.spelled {
 			for _, p := range m.probesFor(written.Resource) {
 				if dangerous, ok := written.Intersect(p.permission); ok && usable(dangerous) {
 					named := len(p.pattern.Names) == 0 && isNamed(dangerous)
