@@ -87,6 +87,7 @@ func newBuilder(a *access.Authorizer, options Options) *builder {
 		},
 		options:           options,
 		capabilities:      make(map[capability]vertex, 2*len(s.Bindings)),
+		pending:           make([]vertexOf, 0, 2*len(s.Bindings)),
 		followed:          map[*ability]*scopeIndex[vertex]{},
 		sets:              map[setKey]vertex{},
 		matches:           make(map[matchKey][]match, len(s.Roles)),
@@ -123,9 +124,11 @@ func (b *builder) build() *Graph {
 	}
 	b.linkAnonymous()
 	for len(b.pending) > 0 {
-		next := b.pending[0]
-		b.pending = b.pending[1:]
-		b.follow(next.capability, next.vertex)
+		wave := b.pending
+		b.pending = nil
+		for _, next := range wave {
+			b.follow(next.capability, next.vertex)
+		}
 	}
 	return b.Graph
 }

@@ -103,7 +103,11 @@ func (b *builder) capabilitiesOf(h boundRole) []ownCapability {
 }
 
 func (b *builder) capabilitiesFrom(matches []match, h boundRole) []ownCapability {
-	owned := make([]ownCapability, 0, len(matches))
+	return b.appendCapabilities(nil, matches, h)
+}
+
+func (b *builder) appendCapabilities(owned []ownCapability, matches []match, h boundRole) []ownCapability {
+	owned = slices.Grow(owned, len(matches))
 	for i := range matches {
 		m := &matches[i]
 		within, ok := b.scopeOf(m, h.boundIn)

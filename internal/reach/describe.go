@@ -34,7 +34,8 @@ func (s *solution) describeSteps(source vertex, pathStart []edgeID, start vertex
 		}
 		d = s.advance(d, e.move, e.pod)
 		if to := s.vertices[e.to]; to.kind != waypoint && d.route != "" {
-			steps = append(steps, s.finish(d, to.String(), cmp.Or(to.label, to.String())))
+			name := to.String()
+			steps = append(steps, s.finish(d, name, cmp.Or(to.label, name)))
 			d = (stepDraft{actor: d.actor})
 			if to.kind == identity {
 				d.actor = e.to
@@ -138,8 +139,8 @@ func asMember(subject rbac.Subject, grant access.Grant) string {
 func togetherWith(step Step) string {
 	var others []string
 	for _, use := range step.Uses {
-		if name := use.By.String(); use.By != step.From && !slices.Contains(others, name) {
-			others = append(others, name)
+		if use.By != step.From && !slices.Contains(others, use.By.String()) {
+			others = append(others, use.By.String())
 		}
 	}
 	if len(others) == 0 {

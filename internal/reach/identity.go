@@ -167,8 +167,8 @@ func (b *builder) boundCapabilities(v vertex, user rbac.User, how mode, attachme
 			b.link(v, adminVertex, isAdmin(attachment.Grant(rule)))
 			continue
 		}
-		owned = append(owned, b.capabilitiesOf(boundRole{
-			attachment.Role, attachment.Binding.Scope(), how == asKubelet, attachment.Grant, allowing})...)
+		owned = b.appendCapabilities(owned, b.matchesOf(attachment.Role, how == asKubelet), boundRole{
+			attachment.Role, attachment.Binding.Scope(), how == asKubelet, attachment.Grant, allowing})
 	}
 	return owned
 }
