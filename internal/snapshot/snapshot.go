@@ -25,6 +25,10 @@ type Snapshot struct {
 	Version Version
 	Catalog *Catalog
 
+	// rolesIn and accountsIn shorten the most frequent searches. They are nil while New changes the lists.
+	rolesIn    map[string][]*Role
+	accountsIn map[string][]*ServiceAccount
+
 	workloadsAs func() map[string][]*Workload
 	podsOn      func() map[string][]*Workload
 	// namedAudiences are those that the API server's own command line gives.
@@ -56,6 +60,7 @@ func New(input *Objects, options Options) *Snapshot {
 	s.markNewerDefaults()
 	finishWorkloads()
 	s.addImplied(builtIn)
+	s.rolesIn, s.accountsIn = byNamespace(s.Roles), byNamespace(s.ServiceAccounts)
 	s.aggregate()
 	s.noteUnrecordedVersion()
 
@@ -84,7 +89,7 @@ func (s *Snapshot) noteUnrecordedVersion() {
 }
 
 // Role finds a Role, or a ClusterRole by a Ref with no namespace. It returns nil for none.
-func (s *Snapshot) Role(ref Ref) *Role { return find(s.Roles, ref) }
+func (s *Snapshot) Role(ref Ref) *Role { return findIn(s.rolesIn, s.Roles, ref) }
 
 // Binding finds a RoleBinding, or a ClusterRoleBinding by a Ref with no namespace.
 func (s *Snapshot) Binding(ref Ref) *Binding { return find(s.Bindings, ref) }
@@ -99,7 +104,7 @@ func (s *Snapshot) RoleOf(binding *Binding) *Role {
 
 // ServiceAccount finds an account, or returns nil.
 func (s *Snapshot) ServiceAccount(account rbac.Subject) *ServiceAccount {
-	return find(s.ServiceAccounts, Ref{account.Namespace, account.Name})
+	return findIn(s.accountsIn, s.ServiceAccounts, Ref{account.Namespace, account.Name})
 }
 
 // ServiceAccountsIn returns the accounts of a namespace.
@@ -138,6 +143,26 @@ func find[T object](sorted []T, ref Ref) (found T) {
 		return sorted[i]
 	}
 	return found
+}
+
+// findIn is find with the help of byNamespace, if that has been made.
+func findIn[T object](index map[string][]T, sorted []T, ref Ref) T {
+	if index != nil {
+		sorted = index[ref.Namespace]
+	}
+	return find(sorted, ref)
+}
+
+func byNamespace[T object](sorted []T) map[string][]T {
+	index := map[string][]T{}
+	for len(sorted) > 0 {
+		namespace, end := sorted[0].meta().Namespace, 1
+		for end < len(sorted) && sorted[end].meta().Namespace == namespace {
+			end++
+		}
+		index[namespace], sorted = sorted[:end:end], sorted[end:]
+	}
+	return index
 }
 
 // InNamespace returns the part of one of a Snapshot's lists that is in the namespace, or that is

@@ -163,15 +163,9 @@ func (s *Snapshot) PodsOn(node string) []*Workload { return s.podsOn()[node] }
 
 // indexWorkloadsByAccount lists each namespace's workloads in the order of their accounts.
 func (s *Snapshot) indexWorkloadsByAccount() map[string][]*Workload {
-	index := make(map[string][]*Workload, len(s.Namespaces))
-	rest := slices.DeleteFunc(slices.Clone(s.Workloads), func(w *Workload) bool { return w.Pod.Mirror })
-	for len(rest) > 0 {
-		namespace, end := rest[0].Namespace, 1
-		for end < len(rest) && rest[end].Namespace == namespace {
-			end++
-		}
-		slices.SortStableFunc(rest[:end], func(a, b *Workload) int { return cmp.Compare(a.account(), b.account()) })
-		index[namespace], rest = rest[:end], rest[end:]
+	index := byNamespace(slices.DeleteFunc(slices.Clone(s.Workloads), func(w *Workload) bool { return w.Pod.Mirror }))
+	for _, workloads := range index {
+		slices.SortStableFunc(workloads, func(a, b *Workload) int { return cmp.Compare(a.account(), b.account()) })
 	}
 	return index
 }
