@@ -21,12 +21,15 @@ import (
 //go:embed operators.yaml
 var operatorTable []byte
 
+// builtInOperators leaves the checks of ParseOperators to a test, since they parse the table a second time.
 var builtInOperators = sync.OnceValue(func() []Operator {
-	operators, err := ParseOperators("operators.yaml", operatorTable)
-	if err != nil {
+	var table struct {
+		Operators []Operator `yaml:"operators"`
+	}
+	if err := yaml.Unmarshal(operatorTable, &table); err != nil {
 		panic(err) // The table is part of the program, and every test reads it.
 	}
-	return operators
+	return table.Operators
 })
 
 func withBuiltInOperators(extra []Operator) []Operator {
