@@ -12,9 +12,6 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// mostWorkloads is how many of a subject's workloads the page names.
-const mostWorkloads = 12
-
 // roleKey tells apart the ways in which a role can be bound: in a namespace, some of its rules are
 // inert, and one that names Namespace objects depends on which namespace that is.
 type roleKey struct {
@@ -37,10 +34,12 @@ func newInventory(a *access.Authorizer, evidence *check.Result) inventory.Invent
 		Inventory:  inventory.Inventory{Subjects: []inventory.Subject{}, Bindings: []inventory.Binding{}, Roles: []inventory.Role{}, RuleLists: [][]int{}, Rules: [][]inventory.Target{}},
 		authorizer: a, bindings: map[*snapshot.Binding]int{}, roles: map[roleKey]int{}, ruleLists: map[string]int{}, rules: map[string]int{},
 	}
+	b.Verbs, b.Resources, b.Logs = slices.Concat(rbac.ResourceVerbs, rbac.URLVerbs), newResources(a.Snapshot.Catalog), []inventory.Log{}
 	for _, name := range a.Subjects() {
 		b.addSubject(name, evidence.For(name))
 	}
 	if evidence != nil {
+		b.Logs = lists.Map(evidence.Profile.Logs, newInventoryLog)
 		for _, used := range evidence.Usages {
 			if !a.Knows(used.Subject) {
 				b.addSubject(used.Subject, used)
@@ -67,12 +66,11 @@ func (b *inventoryBuilder) addSubject(name rbac.Subject, used *check.Usage) {
 			s.Groups = append(s.Groups, group)
 		}
 	}
-	workloads := input.TopWorkloadsAs(name)
-	s.Workloads, s.WorkloadCount = newWorkloads(input, workloads[:min(len(workloads), mostWorkloads)]), len(workloads)
+	s.Workloads = newWorkloads(input, input.TopWorkloadsAs(name))
 
 	account := input.ServiceAccount(name)
 	everywhere := len(s.Defaults) > 0 || account != nil && (account.BuiltIn || account.Implied)
-	s.BuiltIn = everywhere && len(s.Bindings) == 0 && len(workloads) == 0 && used == nil
+	s.BuiltIn = everywhere && len(s.Bindings) == 0 && len(s.Workloads) == 0 && used == nil
 	b.Subjects = append(b.Subjects, s)
 }
 

@@ -95,6 +95,7 @@ func (c *auditCommand) run(ctx context.Context, inv *invocation) error {
 			formatHTML: func(out io.Writer) error {
 				return html.Report{
 					Audit: audit, AdminPaths: audited.AdminPaths(), Inventory: audited.Inventory(), Inputs: c.input.names(), Version: buildVersion(),
+					LogFiles: question.Evidence.Logs, NeedsFiles: question.Evidence.Saved,
 				}.Write(out)
 			},
 			formatAcceptances: func(out io.Writer) error {

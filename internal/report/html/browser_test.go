@@ -29,8 +29,9 @@ const patience = 2 * time.Minute
 type page struct {
 	t   *testing.T
 	ctx context.Context
-	// size is the file's, in bytes.
-	size int
+	// address is the file's, and size is its size in bytes.
+	address string
+	size    int
 }
 
 func startBrowser(t *testing.T) context.Context {
@@ -65,7 +66,7 @@ func open(t *testing.T, args ...string) *page {
 		t.Fatal(err)
 	}
 	address := (&url.URL{Scheme: "file", Path: filepath.ToSlash(file)}).String()
-	p.size = report.Len()
+	p.address, p.size = address, report.Len()
 	p.watch(address)
 	p.do(chromedp.Navigate(address))
 	p.expect("h1", "cluster-admin")
@@ -147,15 +148,10 @@ func (p *page) expect(selector, pattern string) {
 	}
 }
 
-// await waits for an element to be shown, since the page follows a link only after the click returns.
+// await waits for an element to be shown.
 func (p *page) await(selector, words string) {
 	p.t.Helper()
-	const shown = `[...document.querySelectorAll(%q)].find(e => (e.innerText + e.title).includes(%q))?.getClientRects().length > 0`
-	for deadline := time.Now().Add(patience / 8); !evaluate[bool](p, shown, selector, words); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			p.t.Fatalf("no %s with %q is shown", selector, words)
-		}
-	}
+	p.until(`[...document.querySelectorAll(%q)].find(e => (e.innerText + e.title).includes(%q))?.getClientRects().length > 0`, selector, words)
 }
 
 // click clicks, with the mouse, the first element that a selector finds whose text or label holds the words.
@@ -182,4 +178,56 @@ func (p *page) search(section, words string) {
 func (p *page) press(keys ...string) {
 	p.t.Helper()
 	p.do(chromedp.KeyEvent(strings.Join(keys, "")))
+}
+
+// choose picks a menu's choice by its label.
+func (p *page) choose(name, label string) {
+	p.t.Helper()
+	const pick = `(menu => {
+		menu.selectedIndex = [...menu.options].findIndex(option => option.text === %q);
+		menu.dispatchEvent(new Event("change"));
+		return menu.selectedIndex >= 0 && menu.checkVisibility();
+	})(document.querySelector("select[name=%s]"))`
+	if !evaluate[bool](p, pick, label, name) {
+		p.t.Fatalf("the menu %s does not offer %q", name, label)
+	}
+}
+
+// until waits for an expression to be true.
+func (p *page) until(format string, args ...any) {
+	p.t.Helper()
+	for deadline := time.Now().Add(patience / 8); !evaluate[bool](p, format, args...); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			p.t.Fatalf("at %q, this is false: %s", evaluate[string](p, "location.hash"), fmt.Sprintf(format, args...))
+		}
+	}
+}
+
+// expectInView waits for an element to be whole in the window, with nothing over it.
+func (p *page) expectInView(selector string) {
+	p.t.Helper()
+	p.until(`(element => {
+		const box = element?.getBoundingClientRect();
+		return !!box && [box.top + 2, box.bottom - 2].every(y => element.contains(document.elementFromPoint(box.x + box.width / 2, y)));
+	})([...document.querySelectorAll(%q)].at(-1))`, selector)
+}
+
+// visit loads the report anew, at a fragment.
+func (p *page) visit(fragment string) {
+	p.t.Helper()
+	p.do(chromedp.Navigate("about:blank"), chromedp.Navigate(p.address+fragment))
+	p.expect("h1", "cluster-admin")
+}
+
+func (p *page) reload() {
+	p.t.Helper()
+	p.do(chromedp.Reload())
+	p.expect("h1", "cluster-admin")
+}
+
+// travel moves through the history, and waits for the fragment that is expected there.
+func (p *page) travel(steps int, fragment string) {
+	p.t.Helper()
+	evaluate[bool](p, "history.go(%d), true", steps)
+	p.until("location.hash === %q", fragment)
 }

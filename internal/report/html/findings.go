@@ -2,6 +2,7 @@ package html
 
 import (
 	"slices"
+	"strings"
 
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
@@ -53,6 +54,7 @@ type advice struct {
 	Message     string        `json:"message"`
 	Why         string        `json:"why"`
 	Remedy      string        `json:"remedy"`
+	Includes    string        `json:"includes,omitempty"`
 	Usage       needs.Status  `json:"usage,omitempty"`
 	UsageReason string        `json:"usageReason,omitempty"`
 }
@@ -80,7 +82,7 @@ func newFindings(audit *report.Audit, paths *pathTable) findings {
 
 func (b *findingsBuilder) add(listed *report.ListedFinding) int {
 	f := listed.Read()
-	said := advice{f.Rule, f.Severity, f.Title, f.Message, f.Why, f.Remedy, f.Usage, f.UsageReason}
+	said := advice{f.Rule, f.Severity, f.Title, f.Message, f.Why, f.Remedy, strings.Join(f.Includes, ", "), f.Usage, f.UsageReason}
 	permissions, namespace := withoutNamespace(f.Permissions)
 	added := finding{
 		Subject: f.Subject, Fingerprint: f.Fingerprint, Position: f.Position, Details: f.Details,
@@ -109,8 +111,12 @@ func withoutNamespace(permissions []rbac.Permission) ([]rbac.Permission, string)
 	return lists.Map(permissions, func(p rbac.Permission) rbac.Permission { return p.In(rbac.RunTimeNamespace) }), permissions[0].Scope.Namespace()
 }
 
-// asShown drops what the page does not say of a grant, so that more of them are the same.
+// asShown drops what the page does not say of a grant, so that more of them are the same. It leaves
+// a Position only if that is the rule's.
 func asShown(grant report.Grant) report.Grant {
-	grant.Rule, grant.BindingAt, grant.Via = nil, diag.Position{}, rbac.Subject{}
+	grant.Rule, grant.Via = nil, rbac.Subject{}
+	if grant.Position == grant.BindingAt {
+		grant.Position = diag.Position{}
+	}
 	return grant
 }

@@ -15,16 +15,22 @@ import (
 	"strings"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/report"
 	"leastwise/internal/report/inventory"
 	"leastwise/internal/report/text"
+	"leastwise/internal/textfile"
 )
 
 //go:embed assets/*.js assets/report.css assets/page.html
 var assets embed.FS
 
 // scripts share one scope, and the last one starts the page.
-var scripts = []string{"dom.js", "words.js", "graph.js", "matrix.js", "verdict.js", "paths.js", "findings.js", "subjects.js", "main.js"}
+var scripts = []string{
+	"dom.js", "lists.js", "words.js", "address.js", "controls.js", "namespace.js", "query.js", "usage.js",
+	"verdict.js", "graph.js", "paths.js", "problem.js", "findings.js", "subjects.js", "cells.js", "matrix.js", "panel.js", "gaps.js",
+	"print.js", "main.js",
+}
 
 // compressAbove is the size in bytes past which the data is compressed. Below it, grep can read the file.
 const compressAbove = 1 << 20
@@ -37,6 +43,8 @@ type Report struct {
 	// Inputs name what was read, and Version is the program's.
 	Inputs  []string
 	Version string
+	// LogFiles and NeedsFiles name the audit logs and the saved needs.
+	LogFiles, NeedsFiles []string
 }
 
 // data is what the script reads. assets/types.js describes it from that side.
@@ -45,6 +53,8 @@ type data struct {
 	Audit       report.Audit `json:"audit"`
 	Inputs      []string     `json:"inputs"`
 	KubeVersion string       `json:"kubeVersion"`
+	LogFiles    []string     `json:"logFiles"`
+	NeedsFiles  []string     `json:"needsFiles"`
 	findings
 	pathTable
 	inventory.Inventory
@@ -54,6 +64,7 @@ func (r Report) data() data {
 	paths := newPathTable(r.AdminPaths)
 	d := data{
 		Audit: *r.Audit, Inputs: r.Inputs, KubeVersion: r.Audit.Model.KubeVersion,
+		LogFiles: lists.Map(r.LogFiles, textfile.Name), NeedsFiles: lists.Map(r.NeedsFiles, textfile.Name),
 		findings: newFindings(r.Audit, paths), Inventory: r.Inventory,
 	}
 	d.Audit.Findings, d.pathTable = nil, *paths

@@ -9,7 +9,7 @@ import (
 )
 
 // Inventory is what every subject is granted. Its tables refer to each other by index, so that a
-// Role that a thousand namespaces repeat is written once. The page lays these out and matches nothing.
+// Role that a thousand namespaces repeat is written once.
 type Inventory struct {
 	Subjects []Subject `json:"subjects"`
 	Bindings []Binding `json:"bindings"`
@@ -17,6 +17,30 @@ type Inventory struct {
 	// RuleLists hold indexes of Rules, and each of those is what one rule allows.
 	RuleLists [][]int    `json:"ruleLists"`
 	Rules     [][]Target `json:"rules"`
+	// Verbs and Resources are those that Kubernetes knows. The page reads a filter's words by them.
+	Verbs     []string   `json:"verbs"`
+	Resources []Resource `json:"resources"`
+	Logs      []Log      `json:"logs"`
+}
+
+// Resource is a resource of the API.
+type Resource struct {
+	Group string `json:"group"`
+	Name  string `json:"name"`
+	// Aliases are its other names, in lower case.
+	Aliases      []string `json:"aliases,omitempty"`
+	Subresources []string `json:"subresources,omitempty"`
+	Unserved     bool     `json:"unserved,omitempty"`
+	// If it is ClusterScoped, a grant in a namespace gives only VerbsInNamespace.
+	ClusterScoped    bool     `json:"clusterScoped,omitempty"`
+	VerbsInNamespace []string `json:"verbsInNamespace,omitempty"`
+}
+
+// Log is what the audit logs of one kind covered.
+type Log struct {
+	Kind     needs.LogKind `json:"kind"`
+	Requests int           `json:"requests"`
+	Window   string        `json:"window"`
 }
 
 // Subject is one subject with its bindings.
@@ -28,10 +52,9 @@ type Subject struct {
 	// Groups are those of its groups that some binding names.
 	Groups []rbac.Subject `json:"groups,omitempty"`
 	// BuiltIn marks a subject that every cluster has, and that the input binds to nothing.
-	BuiltIn       bool              `json:"builtIn,omitempty"`
-	Workloads     []report.Workload `json:"workloads,omitempty"`
-	WorkloadCount int               `json:"workloadCount,omitempty"`
-	Usage         *Usage            `json:"usage,omitempty"`
+	BuiltIn   bool              `json:"builtIn,omitempty"`
+	Workloads []report.Workload `json:"workloads,omitempty"`
+	Usage     *Usage            `json:"usage,omitempty"`
 }
 
 // Binding is a binding, whose Role is an index of Roles.
@@ -71,11 +94,20 @@ type Target struct {
 const (
 	StateMissing     = "missing"
 	StateConditional = "conditional" // missing, but needed only under a condition
+	StateUnlogged    = "unlogged"    // unused, if a log is trusted to show all that the subject does
 )
 
 // Usage compares one subject's grants with its needs.
 type Usage struct {
 	Verdicts []Verdict `json:"verdicts"`
+	// Programs, Applies and Logged say what the evidence is.
+	Programs []string `json:"programs,omitempty"`
+	Applies  bool     `json:"applies,omitempty"`
+	Logged   bool     `json:"logged,omitempty"`
+	// TrustsLog is true if a log decides what is unused.
+	TrustsLog bool `json:"trustsLog,omitempty"`
+	// AllNeeded is true if no part of any grant is unused or unknown.
+	AllNeeded bool `json:"allNeeded,omitempty"`
 }
 
 // Verdict is the judgement of one cell of the matrix.

@@ -66,94 +66,6 @@ function button(attributes, action, ...content) {
 }
 
 /**
- * @param {string} label
- * @param {() => void} changed
- */
-function searchBox(label, changed) {
-  const input = el("input", { type: "search", placeholder: label, "aria-label": label, autocomplete: "off", spellcheck: "false" });
-  input.addEventListener("input", changed);
-  return input;
-}
-
-/**
- * Returns a test of whether a lower-case text has every word that was typed.
- * @param {HTMLInputElement} input
- * @returns {(text: string) => boolean}
- */
-function matcher(input) {
-  const words = input.value.toLowerCase().split(/\s+/);
-  return (text) => words.every((word) => text.includes(word));
-}
-
-/**
- * @param {string} label
- * @param {() => void} changed
- */
-function checkbox(label, changed) {
-  const input = el("input", { type: "checkbox" });
-  input.addEventListener("change", changed);
-  return { input, element: el("label", "check", input, label) };
-}
-
-/**
- * Makes a menu whose first choice, of value "", leaves everything in.
- * @param {string} everything
- * @param {[value: string, label: string][]} choices
- * @param {() => void} changed
- */
-function menu(everything, choices, changed) {
-  const select = el("select", { "aria-label": everything, hidden: choices.length < 2 },
-    el("option", { value: "" }, everything), choices.map(([value, label]) => el("option", { value }, label)));
-  select.addEventListener("change", changed);
-  return select;
-}
-
-/**
- * Fills a container with the first items and a button for more, so that a list of any length costs the same.
- * @template Item
- * @param {HTMLElement} container
- * @param {Item[]} items
- * @param {number} first how many to show at first
- * @param {(item: Item) => HTMLElement} show
- */
-function fillPaged(container, items, first, show) {
-  const pageSize = 100;
-  let shown = 0;
-  const more = el(container instanceof HTMLUListElement ? "li" : "div", "more");
-  /** @param {number} number */
-  const extend = (number) => {
-    const added = items.slice(shown, shown + number).map(show);
-    more.before(...added);
-    shown += added.length;
-    const left = items.length - shown;
-    const label = left > pageSize ? `Show ${pageSize} more of ${left.toLocaleString("en")}` : `Show ${left} more`;
-    fill(more, button("link", () => focusWithin(extend(pageSize)), label));
-    if (left === 0) more.remove();
-    return added[0];
-  };
-  fill(container, more);
-  extend(items.length <= first + 2 ? items.length : first);
-}
-
-/** @param {HTMLElement} element */
-function focusWithin(element) {
-  const target = element.matches("a") ? element : element.querySelector("a, button, summary");
-  if (target instanceof HTMLElement) target.focus();
-}
-
-/**
- * Makes a disclosure whose body is built when it is first opened.
- * @param {string} className
- * @param {Part[]} summary
- * @param {() => Part[]} body
- */
-function disclosure(className, summary, body) {
-  const details = el("details", className, el("summary", "", summary));
-  details.addEventListener("toggle", () => details.append(el("div", "body", body())), { once: true });
-  return details;
-}
-
-/**
  * @template Item, Key
  * @param {Iterable<Item>} items
  * @param {(item: Item) => Key} keyOf
@@ -168,6 +80,17 @@ function groupBy(items, keyOf) {
     else groups.set(key, [item]);
   }
   return groups;
+}
+
+/**
+ * Returns a function that computes each result once.
+ * @template Key, Value
+ * @param {(key: Key) => Value} compute
+ * @returns {(key: Key) => Value}
+ */
+function remembered(compute) {
+  const known = new Map();
+  return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key);
 }
 
 /**

@@ -1,181 +1,121 @@
-// The findings, grouped by the object that causes them, with their filters.
-
-/** @type {Record<Status, string>} */
-const statusLabels = { open: "open", baseline: "in the baseline", accepted: "accepted" };
+// The section of findings, with its filters. A filter keeps findings, and a problem shows those that are left.
 
 /**
- * Reads as "RoleBinding shop/ci, for sa:shop/ci and 2 more".
- * @param {Finding[]} findings of one cause
- * @param {(name: string) => Part} show
- * @returns {Part[]}
+ * Each entry is a menu, a key of the address and a filter.
+ * @type {{name: string, everything: string, choiceOf: (finding: Finding) => string | undefined, label?: (choice: string) => string}[]}
  */
-function causeParts(findings, show) {
-  const [first, ...others] = [...new Set(findings.map((finding) => finding.subject))].filter(Boolean);
-  const who = first ? [", for ", show(first), others.length > 0 && ` and ${others.length.toLocaleString("en")} more`] : [];
-  return [...titleParts(findings[0].cause), ...who];
-}
+const findingMenus = [
+  { name: "rule", everything: "Every rule", choiceOf: (finding) => finding.rule },
+  { name: "status", everything: "Any status", choiceOf: (finding) => finding.status, label: (status) => statusLabels[status] },
+  { name: "usage", everything: "Any usage", choiceOf: (finding) => finding.usage },
+];
+
+const findingFilters = ["namespace", "search", "severity", ...findingMenus.map(({ name }) => name)];
 
 /**
- * @param {Finding} finding
- * @returns {Part[]}
+ * Goes to the findings with these filters alone.
+ * @param {Changes} filters
  */
-function remedyParts({ usage, unused, remedy }) {
-  if (usage === "unused") return withCode("Remove the permission, because nothing uses it. `leastwise fix` with the same evidence writes the change.");
-  if (!unused) return withCode(remedy);
-  const parts = permissionLines(unused);
-  return ["Remove the unused part: ", ...joined(parts.slice(0, 4), "; "), parts.length > 4 && `; and ${parts.length - 4} more`];
-}
-
-/**
- * Findings of different namespaces share their permissions, which then lack the namespace.
- * @param {Finding} finding
- */
-function permissionsOf({ permissions, namespace }) {
-  return namespace ? permissions.map((permission) => ({ ...permission, namespace })) : permissions;
-}
-
-/** @param {Finding} finding */
-function usageBadge({ usage }) {
-  return usage && badge(usage, usage === "unknown" ? "usage unknown" : usage);
-}
-
-/** @param {Finding[]} findings */
-function unusedBadge(findings) {
-  if (findings.every(({ usage }) => usage === "unused")) return badge("unused");
-  return findings.some(({ unused }) => unused) && badge("partly", "partly unused");
-}
-
-/**
- * Spells out findings that differ only in their subject.
- * @param {Index} index
- * @param {Finding[]} alike
- */
-function findingInFull(index, alike) {
-  const [finding] = alike;
-  const { acceptance, details, grants, installedBy, steps } = finding;
-  return el("div", "finding",
-    el("h3", "", badge(finding.severity), finding.title, code(finding.rule), usageBadge(finding)),
-    facts([
-      ["Found", details ? lines(details, (detail) => [detail.message, " ", place(detail)]) : [finding.message, " ", grants.length === 0 && place(finding)]],
-      ["For", lines(alike.filter(({ subject }) => subject), ({ subject }) => [subjectLink(subject), pathLink(index.paths.get(subject))])],
-      ["Permissions", lines(permissionLines(permissionsOf(finding)), (line) => line)],
-      ["Granted by", !details && lines(grants, (i) => grantParts(index.data.grants[i]))],
-      ["Installed by", installedBy && [`${installedBy.kind} `, code(`${installedBy.namespace}/${installedBy.name}`), " ", place(installedBy)]],
-      [alike.length > 1 ? "One path" : "Path", steps && stepList(index.data, steps)],
-      ["Usage", finding.usageReason && [capitalized(finding.usageReason), " ", place(finding.usageAt)]],
-      ["Why", withCode(finding.why)],
-      ["Fix", remedyParts(finding)],
-      ["Accepted", acceptance && [acceptance.reason.replace(/\s+/g, " "), acceptance.expires && ` (until ${acceptance.expires})`, " ", place(acceptance)]],
-    ]));
-}
-
-/**
- * A row for one cause, which opens to its findings.
- * @param {Index} index
- * @param {Finding[]} findings of one cause and one status
- */
-function problemRow(index, findings) {
-  const [first] = findings;
-  const titles = [...new Set(findings.map((finding) => finding.title))];
-  return disclosure("problem", [
-    badge(worstOf(findings)),
-    el("span", "", el("b", "", titles[0]), titles.length > 1 && el("span", "group", ` and ${count(titles.length - 1, "other risk")}`),
-      el("span", "note", causeParts(findings, code))),
-    el("span", "marks", place(first), unusedBadge(findings),
-      first.status !== "open" && badge(first.status === "accepted" ? "good" : "plain", statusLabels[first.status])),
-  ], () => {
-    const body = el("div");
-    const alike = groupBy(findings, (f) => JSON.stringify([f.advice, f.unused, f.acceptance]));
-    fillPaged(body, [...alike.values()], 10, (same) => findingInFull(index, same));
-    return [body];
-  });
-}
-
-/** @param {Finding[]} findings at least one */
-function worstOf(findings) {
-  return severities.find((severity) => findings.some((finding) => finding.severity === severity)) ?? "info";
+function showOnlyFindings(filters) {
+  address.go({ ...without([...findingFilters, "finding"]), ...filters });
 }
 
 class FindingsSection {
   /** @param {Index} index */
   constructor(index) {
-    const { findings } = index;
-    const update = () => this.update();
-    /** @type {(valueOf: (finding: Finding) => string | undefined, label?: (value: string) => string) => [string, string][]} */
-    const choices = (valueOf, label = String) => [...new Set(findings.flatMap((f) => valueOf(f) ?? []))].sort().map((value) => [value, label(value)]);
+    const { data, findings } = index, key = filterOf("findings");
     this.index = index;
-    /** @type {string[]} what a search looks through, made at the first search */
-    this.texts = [];
-    /** @type {Map<Permission[], string>} */
-    this.permissionTexts = new Map();
-    this.search = searchBox("Search subjects, bindings, resources, files", update);
-    this.rule = menu("Every rule", choices((f) => f.rule), update);
-    this.status = menu("Any status", choices((f) => f.status, (status) => statusLabels[/** @type {Status} */ (status)]), update);
-    this.usage = menu("Any usage", choices((f) => f.usage), update);
-    this.chips = new Map(severities.filter((severity) => index.data.problems.some((problem) => problem.severity === severity)).map((severity) => {
-      const chip = button({ class: severity, "aria-pressed": "false" }, () => {
-        chip.ariaPressed = String(chip.ariaPressed !== "true");
-        update();
-      }, severity);
-      return [severity, chip];
-    }));
+    this.byFingerprint = new Map(findings.map((finding) => [finding.fingerprint, finding]));
+    this.namespace = new NamespaceFilter("findings", "finding", (/** @type {Finding} */ finding) => findingExtent(data, finding));
     this.total = el("output");
     this.list = el("div", "rows");
     fill(byId("findings"), el("h2", "", "Findings"),
       el("p", "note", "Findings are grouped by the object that causes them. Each row is one problem, which one change fixes."),
       el("div", "card",
-        el("div", "tools", this.search, el("div", { class: "chips", role: "group", "aria-label": "Severity" }, [...this.chips.values()]),
-          this.rule, this.status, this.usage, this.total),
-        this.list));
-    update();
+        el("div", "tools", searchBox("search", key, "Search names, permissions and files"),
+          chips("severity", key, severities.filter((severity) => findings.some((finding) => finding.severity === severity))),
+          findingMenus.map(({ name, everything, choiceOf, label }) => menu(name, key, everything, [...new Set(findings.flatMap((f) => choiceOf(f) ?? []))].sort(), label)),
+          this.total),
+        this.namespace.element, this.list));
+    address.define("finding", {
+      accepts: (fingerprint) => this.byFingerprint.has(fingerprint),
+      hiddenBy: (fingerprint) => {
+        const finding = this.byFingerprint.get(fingerprint);
+        return finding && !(this.filter()(finding) && this.namespace.allows(finding)) ? findingFilters : [];
+      },
+      reveal: () => this.reveal(),
+    });
+    address.watch([...findingFilters, ...this.namespace.keys, "finding"], () => this.draw());
   }
 
-  /** @param {number} i */
-  text(i) {
-    const { data, findings } = this.index, f = findings[i];
-    return (this.texts[i] ??= [f.rule, f.title, f.subject, f.cause, f.message, f.file, f.fingerprint,
-      ...new Set(f.grants.map((grant) => data.grants[grant].role)), this.permissionText(f.permissions)].join(" ").toLowerCase());
-  }
-
-  /** @param {Permission[]} permissions which many findings share */
-  permissionText(permissions) {
-    const text = this.permissionTexts.get(permissions) ?? [...new Set(permissions.flatMap((p) => [p.verb, targetText(p)]))].join(" ");
-    this.permissionTexts.set(permissions, text);
-    return text;
-  }
-
-  update() {
-    const { findings, data: { problems } } = this.index;
-    const matches = matcher(this.search);
-    const pressed = [...this.chips].filter(([, chip]) => chip.ariaPressed === "true").map(([severity]) => severity);
-    /** @type {(select: HTMLSelectElement, value: string | undefined) => boolean} */
-    const allows = (select, value) => !select.value || select.value === value;
-    const shown = problems
-      .filter((problem) => (pressed.length === 0 || pressed.includes(problem.severity)) && allows(this.status, problem.status))
-      .map((problem) => problem.findings
-        .filter((i) => allows(this.rule, findings[i].rule) && allows(this.usage, findings[i].usage) && (!this.search.value || matches(this.text(i))))
-        .map((i) => findings[i]))
-      .filter((matching) => matching.length > 0);
-    fill(this.total, shown.length < problems.length && `${shown.length.toLocaleString("en")} of `, count(problems.length, "problem"));
-    fillPaged(this.list, shown, 15, (matching) => problemRow(this.index, matching));
-    if (shown.length === 0) fill(this.list, el("p", "empty", problems.length ? "No finding matches." : "No findings."));
-    return shown;
+  /** @returns {(finding: Finding) => boolean} a test for every filter but the namespace */
+  filter() {
+    const pressed = pressedIn("severity"), menus = findingMenus.filter(({ name }) => address.get(name));
+    const isFound = this.search(address.get("search"));
+    return (finding) => (pressed.length === 0 || pressed.includes(finding.severity))
+      && menus.every(({ name, choiceOf }) => choiceOf(finding) === address.get(name)) && isFound(finding);
   }
 
   /**
-   * Goes to the list with these filters alone. A cause's row is opened.
-   * @param {{severity?: Severity, status?: Status, cause?: string}} filters
+   * Words are looked for as text. A resource also finds the wildcards that cover it, and with a verb it finds only grants of both.
+   * @param {string} typed
+   * @returns {(finding: Finding) => boolean}
    */
-  only({ severity, status = "open", cause = "" }) {
-    for (const [name, chip] of this.chips) chip.ariaPressed = String(name === severity);
-    this.search.value = this.rule.value = this.usage.value = "";
-    this.status.value = this.status.hidden || cause ? "" : status;
-    const position = this.update().findIndex(([first]) => first.cause === cause);
-    // A row that is past the first page is brought up by a search.
-    if (position >= 0 && !(this.list.children[position] instanceof HTMLDetailsElement)) this.search.value = cause;
-    const row = this.list.children[this.update().findIndex(([first]) => first.cause === cause)];
-    if (!(row instanceof HTMLDetailsElement)) return goTo(byId("findings"));
-    row.open = true;
-    goTo(/** @type {HTMLElement} */ (row.firstElementChild));
+  search(typed) {
+    if (!typed) return () => true;
+    const { data, vocabulary } = this.index, { verbs, targets, unknownWord, others } = readQuery(vocabulary, typed);
+    const hasWords = matcher(typed);
+    if (targets.length === 0 || unknownWord) return (finding) => hasWords(this.text(finding));
+    // Without "in", a namespace's name is text, because many subjects and bindings have the same name.
+    const namespace = /(?:^|\s)in\s+(\S+)/.exec(typed)?.[1];
+    const request = { verbs, targets, others }, hasOthers = matcher(others.filter((word) => word !== namespace).join(" "));
+    const isPermitted = remembered((/** @type {Permission[]} */ permissions) => permissions.some((p) => permits(p, request)));
+    return (finding) => {
+      const { permissions, steps } = finding, text = this.text(finding);
+      const grants = isPermitted(permissions) || (steps && data.steps[steps[0]].uses.some((use) => permits(use.permission, request)));
+      const isThere = !namespace || text.includes(namespace) || permissions.some((p) => p.scope === "cluster");
+      return Boolean(grants && isThere && hasOthers(text)) || (verbs.length === 0 && hasWords(text));
+    };
+  }
+
+  /** What a search looks through. */
+  text = remembered((/** @type {Finding} */ f) => [f.rule, f.title, f.subject, f.cause, f.message, f.file, f.fingerprint,
+    ...new Set(f.grants.map((grant) => this.index.data.grants[grant].role)), this.permissionText(f.permissions)].join(" ").toLowerCase());
+
+  /** Many findings share their permissions. */
+  permissionText = remembered((/** @type {Permission[]} */ permissions) => [...new Set(permissions.flatMap((p) => [p.verb, targetText(p)]))].join(" "));
+
+  draw() {
+    const { findings, data: { problems } } = this.index, firstPage = 15;
+    const matching = this.namespace.apply(findings.filter(this.filter())), chosen = this.byFingerprint.get(address.get("finding"));
+    const shown = [...groupBy(matching, (finding) => finding.problem).values()];
+    fill(this.total, shown.length < problems.length && `${shown.length.toLocaleString("en")} of `, count(problems.length, "problem"), `, ${count(matching.length, "finding")}`);
+    if (shown.length === 0) return fill(this.list, el("p", "empty", problems.length ? "No finding matches." : "No findings."));
+    fillPaged(this.list, onFirstPage(shown, firstPage, ([first]) => first.problem === chosen?.problem), firstPage, (same) => this.row(same, chosen));
+  }
+
+  /**
+   * A row that the reader opens puts its first finding in the address.
+   * @param {Finding[]} findings
+   * @param {Finding} [chosen]
+   */
+  row(findings, chosen) {
+    const row = problemRow(this.index, findings, chosen);
+    row.firstElementChild?.addEventListener("click", (event) => {
+      const isNamed = findings.some(({ fingerprint }) => fingerprint === address.get("finding"));
+      if (event.target instanceof HTMLButtonElement || (row.open && !isNamed)) return;
+      this.list.querySelector("[aria-current]")?.removeAttribute("aria-current");
+      address.change({ finding: row.open ? "" : findings[0].fingerprint }, { isDrawn: true });
+    });
+    return row;
+  }
+
+  reveal() {
+    // A row that the reader opened does not mark its finding.
+    if (!this.list.querySelector("[aria-current]")) this.draw();
+    const chosen = this.list.querySelector("[aria-current]");
+    // The first finding of a problem is shown with its row, which names the cause.
+    const target = chosen && !chosen.previousElementSibling ? chosen.closest("details")?.firstElementChild : chosen;
+    goTo(target instanceof HTMLElement ? target : byId("findings"));
   }
 }

@@ -11,8 +11,8 @@
  */
 
 /**
- * A vertex as drawn or, with `hidden`, a stand-in for that many paths through a vertex.
- * @typedef {{vertex: Vertex, parent?: Box, depth: number, row: number, order: number, hidden?: number}} Box
+ * A vertex as drawn or, with `hidden`, a stand-in for those of a vertex's children.
+ * @typedef {{vertex: Vertex, parent?: Box, depth: number, row: number, order: number, hidden?: Vertex[]}} Box
  */
 
 const boxHeight = 42;
@@ -80,15 +80,16 @@ function arrange(root, kept, limit) {
   /** @type {Box[]} */
   const boxes = [];
   let rows = 0;
-  /** @type {(vertex: Vertex, parent?: Box, hidden?: number) => Box} */
+  /** @type {(vertex: Vertex, parent?: Box, hidden?: Vertex[]) => Box} */
   const add = (vertex, parent, hidden) => {
     const box = { vertex, parent, hidden, depth: parent ? parent.depth + 1 : 0, row: 0, order: boxes.length };
     boxes.push(box);
     const children = hidden ? [] : [...vertex.children.values()].sort(byInterest), most = limit(box);
     // A stand-in for one child would take as much room as the child.
-    const shown = children.filter((child, i) => i < most || kept.has(child.key) || (children.length === most + 1 && child.size === 1));
-    const below = shown.map((child) => add(child, box));
-    if (shown.length < children.length) below.push(add(vertex, box, pathsThrough(children) - pathsThrough(shown)));
+    /** @type {(child: Vertex, i: number) => boolean} */
+    const isShown = (child, i) => i < most || kept.has(child.key) || (children.length === most + 1 && child.size === 1);
+    const below = children.filter(isShown).map((child) => add(child, box));
+    if (below.length < children.length) below.push(add(vertex, box, children.filter((child, i) => !isShown(child, i))));
     box.row = below.length ? (below[0].row + below[below.length - 1].row) / 2 : rows++;
     return box;
   };
@@ -183,10 +184,8 @@ class Graph {
     this.root = mergePaths(data, []);
     /** @type {Set<Vertex>} */
     this.chosen = new Set();
-    /** @type {Set<string>} what was once chosen stays in the drawing, so that nothing moves under the pointer */
+    /** @type {Set<string>} what was once chosen or asked for stays in the drawing, so that nothing moves under the pointer */
     this.kept = new Set();
-    /** @type {Map<string, number>} how many more children each vertex has been asked for */
-    this.extra = new Map();
     this.width = 0;
     addEventListener("resize", () => this.element.clientWidth !== this.width && this.draw());
   }
@@ -208,7 +207,7 @@ class Graph {
     let most = mostRows;
     const limit = (/** @type {Box} */ { depth }) => (isLarge ? [most, most, 1][depth] ?? 0 : most);
     while (most > 2 && arrange(this.root, new Set(), limit).rows > mostRows) most--;
-    return arrange(this.root, this.kept, (box) => limit(box) + (this.extra.get(box.vertex.key) ?? 0));
+    return arrange(this.root, this.kept, limit);
   }
 
   draw() {
@@ -236,16 +235,31 @@ class Graph {
   }
 
   /**
+   * Adds a page of the paths through these vertices to the drawing, each from its start.
+   * @param {Vertex[]} vertices
+   */
+  unfold(vertices) {
+    let left = pageSize;
+    const keep = (/** @type {Vertex} */ vertex) => {
+      if (left <= 0) return;
+      const children = [...vertex.children.values()].sort(byInterest);
+      this.kept.add(vertex.key);
+      left -= vertex.size - pathsThrough(children);
+      children.forEach(keep);
+    };
+    vertices.forEach(keep);
+    this.draw();
+  }
+
+  /**
    * @param {Box} box
    * @param {boolean} isChosen
    */
   boxElement({ vertex, hidden }, isChosen) {
-    const { label, path, key } = vertex;
+    const { label, path } = vertex;
     if (hidden) {
-      return button({ class: "vertex rest", "aria-label": `Show more of the ${hidden} other paths to ${label}` }, () => {
-        this.extra.set(key, (this.extra.get(key) ?? 0) + 20);
-        this.draw();
-      }, `${hidden.toLocaleString("en")} more`);
+      const words = moreLabel(pathsThrough(hidden));
+      return button({ class: "vertex rest", "aria-label": `${words}: paths to ${label}` }, () => this.unfold(hidden), words);
     }
     if (!path) return el("div", "vertex goal", vertexParts(label));
     return button({ class: "vertex", title: label, "aria-pressed": String(isChosen) }, () => this.choose(path), vertexParts(label));

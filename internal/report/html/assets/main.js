@@ -1,4 +1,4 @@
-// Reads the data, builds the sections, and follows the address: #subject=NAME and #path=NAME can be shared.
+// Reads the data, builds the sections, and draws what the address says.
 
 /** @returns {Promise<Data>} */
 async function readData() {
@@ -13,16 +13,32 @@ async function readData() {
  * @returns {Index}
  */
 function indexOf(data) {
-  const findings = data.problems.flatMap(({ cause, status, findings }) => findings.map((i) => {
-    const stored = data.findings[i];
-    return Object.assign({ cause, status }, stored, data.advice[stored.advice], { permissions: data.permissions[stored.permissions] });
+  const subjects = new Map(data.subjects.map((subject) => [subject.name, subject]));
+  const findings = data.problems.flatMap(({ cause, status, findings }, problem) => findings.map((i) => {
+    const stored = data.findings[i], trustsLog = subjects.get(stored.subject)?.usage?.trustsLog;
+    return Object.assign({ cause, status, problem, trustsLog }, stored, data.advice[stored.advice], { permissions: data.permissions[stored.permissions] });
   }));
   return {
     data,
     findings,
-    subjects: new Map(data.subjects.map((subject) => [subject.name, subject])),
+    subjects,
     paths: new Map(data.paths.map((path) => [path.from, path])),
     findingsOf: groupBy(findings, (finding) => finding.subject),
+    vocabulary: vocabularyOf(data, namespacesOf(data, findings)),
+  };
+}
+
+/**
+ * Delays the window's load event, at which a headless browser prints, while large data is unpacked.
+ * @returns {() => void} lets the event go
+ */
+function holdLoadEvent() {
+  const frame = el("iframe", { hidden: true });
+  document.body.append(frame);
+  frame.contentDocument?.open();
+  return () => {
+    frame.contentDocument?.close();
+    frame.remove();
   };
 }
 
@@ -37,41 +53,20 @@ function offerThemes() {
   label();
 }
 
-/**
- * @param {Index} index
- * @param {PathsSection} paths
- */
-function followAddress(index, paths) {
-  const panel = /** @type {HTMLDialogElement} */ (byId("subject"));
-  const asked = (/** @type {string} */ name) => new URLSearchParams(location.hash.slice(1)).get(name);
-  const follow = () => {
-    const subject = asked("subject"), from = asked("path");
-    if (subject && (index.subjects.has(subject) || index.findingsOf.has(subject))) return showSubject(index, panel, subject);
-    panel.close();
-    if (from) paths.reveal(from);
-  };
-  addEventListener("hashchange", follow);
-  // A link to the address that the page has already changes nothing, and must work all the same.
-  addEventListener("click", ({ target }) => {
-    if (target instanceof Element && target.closest("a")?.hash === location.hash) follow();
-  });
-  panel.addEventListener("close", () => asked("subject") && !panel.open && history.replaceState(null, "", location.href.split("#")[0]));
-  panel.addEventListener("click", ({ target, clientX }) => target === panel && clientX < panel.getBoundingClientRect().left && panel.close());
-  follow();
-}
-
 async function start() {
   const index = indexOf(await readData());
-  for (const id of ["bar", "verdict", "paths", "findings", "subjects", "gaps"]) byId(id).hidden = false;
-  offerThemes();
-  showVerdict(index, new FindingsSection(index));
-  showSubjects(index);
-  showGaps(index);
-  const paths = new PathsSection(index);
+  for (const id of ["bar", ...sectionIds]) byId(id).hidden = false;
   byId("plain").remove();
-  // The browser may have looked for the section before it was there.
-  document.getElementById(location.hash.slice(1))?.scrollIntoView();
-  followAddress(index, paths);
+  byId("theme").before(menu("namespace", {}, "Every namespace", [...index.vocabulary.namespaces]));
+  offerThemes();
+  offerPrinting(index);
+  showVerdict(index);
+  new PathsSection(index);
+  new FindingsSection(index);
+  showSubjects(index);
+  new SubjectPanel(index);
+  fill(byId("gaps"), gapsParts(index.data));
+  address.start();
 }
 
-start();
+start().finally(holdLoadEvent());

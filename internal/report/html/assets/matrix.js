@@ -1,104 +1,8 @@
 // One subject's matrix of resources by verbs: what is granted and, with evidence, what is needed.
 
-/** @typedef {{binding: Binding, role: Role, origin?: RuleOrigin, via?: string}} Source */
-/** @typedef {{permission: Permission, sources: Source[], verdict?: Verdict}} Cell */
-/** @typedef {{columns: string[], hasOthers: boolean, risks: Map<string, {finding: Finding}[]>}} Layout */
+/** @typedef {{data: Data, columns: string[], hasOthers: boolean, risks: Map<string, {finding: Finding}[]>}} Layout */
 
 const standardVerbs = ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];
-
-/** Each state has a shape of its own, so that none is told by colour alone. */
-const cellStates = {
-  granted: { mark: "●", label: "granted" },
-  needed: { mark: "✓", label: "needed" },
-  partly: { mark: "◐", label: "too wide" },
-  unused: { mark: "✕", label: "unused" },
-  unknown: { mark: "?", label: "unknown" },
-  missing: { mark: "!", label: "missing" },
-  conditional: { mark: "○", label: "missing if a feature is on" },
-};
-
-/**
- * @param {Verdict | undefined} verdict
- * @returns {keyof typeof cellStates}
- */
-function stateOf(verdict) {
-  if (verdict?.state === "needed" && verdict.narrower) return "partly";
-  return verdict?.state ?? "granted";
-}
-
-/**
- * Lists the bindings that apply to a subject, its groups' included.
- * @param {Index} index
- * @param {Subject} subject
- * @param {boolean} withCommon whether to add those that Kubernetes gives to everyone
- */
-function bindingsOf(index, subject, withCommon) {
-  const groups = (subject.groups ?? []).flatMap((name) => index.subjects.get(name) ?? []);
-  return [subject, ...groups].flatMap((holder) => {
-    const isCommon = holder !== subject && /^group:system:(authenticated|unauthenticated|serviceaccounts)$/.test(holder.name);
-    const numbers = [...(holder.bindings ?? []), ...(isCommon && !withCommon ? [] : holder.defaults ?? [])];
-    return numbers.map((number) => {
-      const binding = index.data.bindings[number];
-      return { binding, role: index.data.roles[binding.role], via: holder === subject ? undefined : holder.name };
-    });
-  });
-}
-
-/**
- * Groups the namespaces in which a subject has the same rules, verdicts and risks. The first stands for the others.
- * @param {Source[]} sources
- * @param {Verdict[]} verdicts
- * @param {Finding[]} findings
- * @returns {Map<string, string[]>} the namespaces that are alike, by the first of them
- */
-function alikeNamespaces(sources, verdicts, findings) {
-  /** @type {{namespace?: string, fact: unknown[]}[]} */
-  const known = [
-    ...sources.map(({ binding, role, via }) => ({ namespace: binding.namespace, fact: [role.ruleList, via] })),
-    ...verdicts.map((v) => ({ namespace: v.namespace, fact: [v.verb, targetText(v), v.name, stateOf(v)] })),
-    ...findings.map((f) => ({ namespace: f.namespace, fact: [f.permissions.length, f.rule, f.severity] })),
-  ];
-  const byNamespace = [...groupBy(known.filter(({ namespace }) => namespace), ({ namespace }) => namespace ?? "")];
-  const alike = groupBy(byNamespace, ([namespace, here]) => JSON.stringify([namespace === "kube-system", here.map(({ fact }) => JSON.stringify(fact)).sort()]));
-  return new Map([...alike.values()].map((same) => [same[0][0], same.map(([namespace]) => namespace)]));
-}
-
-/** @param {Permission} p */
-function rowKey(p) {
-  return JSON.stringify(p.url ? [p.url] : [p.group ?? "", p.resource, p.name === undefined ? "" : `=${p.name}`, p.scope, p.namespace ?? ""]);
-}
-
-/**
- * @param {Data} data
- * @param {Source[]} sources
- * @param {Verdict[]} verdicts
- * @returns {Cell[]}
- */
-function cellsOf(data, sources, verdicts) {
-  /** @type {Map<string, Cell>} */
-  const cells = new Map();
-  for (const source of sources) {
-    const { namespace } = source.binding;
-    data.ruleLists[source.role.ruleList].forEach((rule, i) => {
-      for (const { verbs, ...target } of data.rules[rule]) {
-        for (const verb of verbs) {
-          const permission = { verb, ...target, namespace, scope: namespace ? "namespace" : "cluster" };
-          const key = rowKey(permission) + verb;
-          const cell = cells.get(key) ?? { permission, sources: [] };
-          cell.sources.push({ ...source, origin: source.role.origins?.[i] });
-          cells.set(key, cell);
-        }
-      }
-    });
-  }
-  for (const verdict of verdicts) {
-    const key = rowKey(verdict) + verdict.verb;
-    const cell = cells.get(key);
-    if (cell) cell.verdict = verdict;
-    else if (verdict.state === "missing" || verdict.state === "conditional") cells.set(key, { permission: verdict, sources: [], verdict });
-  }
-  return [...cells.values()];
-}
 
 /** @param {Cell[]} cells */
 function legend(cells) {
@@ -111,29 +15,26 @@ function legend(cells) {
 
 /**
  * Draws a table for each scope, all with the same columns.
+ * @param {Data} data
  * @param {Cell[]} cells
  * @param {Finding[]} findings mark the rows that they are about
  * @param {Map<string, string[]>} alike
  */
-function matrices(cells, findings, alike) {
+function matrices(data, cells, findings, alike) {
+  if (cells.length === 0) return el("p", "empty", "No permission to show.");
   const verbs = new Set(cells.map((cell) => cell.permission.verb));
   const columns = [...(verbs.has("*") ? ["*"] : []), ...standardVerbs];
   const risks = groupBy(findings.flatMap((finding) => permissionsOf(finding).map((p) => ({ finding, row: rowKey(p) }))), ({ row }) => row);
-  const layout = { columns, hasOthers: [...verbs].some((verb) => !columns.includes(verb)), risks };
+  const layout = { data, columns, hasOthers: [...verbs].some((verb) => !columns.includes(verb)), risks };
   const byScope = [...groupBy(cells, (cell) => capitalized(scopeText(cell.permission)) || "URLs")].sort(([a], [b]) => (a < b ? -1 : 1));
-  const container = el("div");
-  fillPaged(container, byScope, 8, ([scope, inScope]) => {
-    const others = alike.get(inScope[0].permission.namespace ?? "")?.slice(1) ?? [];
-    const table = matrix(others.length ? `${scope} and ${count(others.length, "more namespace")}` : scope, inScope, layout);
-    if (others.length) table.append(disclosure("alike", ["The other namespaces"], () => [lines(others, code)]));
-    return table;
+  return fillPaged(el("div"), byScope, 8, ([scope, inScope]) => {
+    const same = alike.get(inScope[0].permission.namespace ?? "");
+    return matrix(same ? ["In ", inSentence(same, 1, String, { what: same.length === 2 ? "namespace" : "namespaces" })] : [scope], inScope, layout);
   });
-  if (cells.length === 0) fill(container, el("p", "empty", "No permission to show."));
-  return container;
 }
 
 /**
- * @param {string} scope
+ * @param {Part[]} scope
  * @param {Cell[]} cells
  * @param {Layout} layout
  */
@@ -144,64 +45,84 @@ function matrix(scope, cells, layout) {
   const table = el("table", "matrix",
     el("thead", "", el("tr", "", el("th", { scope: "col" }, scope), titles.map((title) => el("th", { scope: "col" }, el("span", "", title))))),
     el("tbody", "", rows.map(([, row]) => matrixRow(row, layout))));
-  table.querySelector("button")?.setAttribute("tabindex", "0");
+  table.querySelector("button.cell")?.setAttribute("tabindex", "0");
   table.addEventListener("keydown", (event) => moveInMatrix(table, event));
   return el("div", "scope", table);
+}
+
+/**
+ * Names the bindings behind a row, each with its verbs unless it gives all of them.
+ * @param {Cell[]} cells
+ */
+function rowBindings(cells) {
+  const granted = cells.filter((cell) => cell.sources.length > 0);
+  const byBinding = groupBy(granted.flatMap(({ sources, permission }) => sources.map(({ binding }) => ({ binding, verb: permission.verb }))), ({ binding }) => binding.title);
+  return el("span", "by", granted.length === 0 ? "no binding" : inSentence([...byBinding], 2, ([title, same]) => {
+    const verbs = new Set(same.map(({ verb }) => verb));
+    return [title, verbs.size < granted.length && ` (${[...verbs].join(", ")})`];
+  }));
 }
 
 /**
  * @param {Cell[]} cells those of one resource
  * @param {Layout} layout
  */
-function matrixRow(cells, { columns, hasOthers, risks }) {
+function matrixRow(cells, { data, columns, hasOthers, risks }) {
   const { url, group, resource, name } = cells[0].permission;
   const byVerb = new Map(cells.map((cell) => [cell.permission.verb, cell]));
   const others = cells.filter((cell) => !columns.includes(cell.permission.verb));
   const findings = risks.get(rowKey(cells[0].permission))?.map(({ finding }) => finding);
   return el("tr", "",
-    el("th", { scope: "row" }, resource === "*" ? "every resource" : code(url ?? resource ?? ""),
-      group && [" ", el("span", "group", group === "*" ? "every API group" : group)], findings && badge(worstOf(findings)),
-      name !== undefined && el("span", "named", "named ", code(name || '""'))),
+    el("th", { scope: "row" }, el("div", "",
+      el("span", "", resource === "*" ? "every resource" : code(url ?? resource ?? ""),
+        group && [" ", el("span", "group", group === "*" ? "every API group" : group)], findings && badge(worstOf(findings)),
+        name !== undefined && el("span", "named", "named ", code(name || '""'))),
+      rowBindings(cells))),
     columns.map((verb) => {
       const cell = byVerb.get(verb);
-      return el("td", !cell && byVerb.has("*") ? "implied" : "", cell && cellButton(cell, ""));
+      return el("td", !cell && byVerb.has("*") ? "implied" : "", cell && cellButton(data, cell, ""));
     }),
-    hasOthers && el("td", "others", others.map((cell) => cellButton(cell, ` ${cell.permission.verb}`))));
+    hasOthers && el("td", "others", others.map((cell) => cellButton(data, cell, ` ${cell.permission.verb}`))));
 }
 
 /**
+ * @param {Data} data
  * @param {Cell} cell
  * @param {string} caption
  */
-function cellButton(cell, caption) {
+function cellButton(data, cell, caption) {
   const state = stateOf(cell.verdict);
   const label = `${cell.permission.verb} ${targetText(cell.permission)}: ${cellStates[state].label}`;
   const element = button({ class: `cell ${state}`, tabindex: "-1", title: label, "aria-label": label, "aria-expanded": "false" },
-    () => toggleEvidence(element, cell), cellStates[state].mark, caption);
+    () => toggleEvidence(element, cellEvidence(data, cell)), cellStates[state].mark, caption);
   return element;
 }
 
 /**
  * Opens a cell's evidence below its row, and closes any other in that table.
  * @param {HTMLButtonElement} element
- * @param {Cell} cell
+ * @param {HTMLElement} evidence
  */
-function toggleEvidence(element, cell) {
+function toggleEvidence(element, evidence) {
   const row = /** @type {HTMLTableRowElement} */ (element.closest("tr"));
   const wasOpen = element.ariaExpanded === "true";
   row.parentElement?.querySelector(".evidence")?.remove();
   row.parentElement?.querySelector("[aria-expanded=true]")?.setAttribute("aria-expanded", "false");
   if (wasOpen) return;
   element.ariaExpanded = "true";
-  row.after(el("tr", "evidence", el("td", { colspan: String(row.cells.length) }, cellEvidence(cell))));
+  row.after(el("tr", "evidence", el("td", { colspan: String(row.cells.length) }, evidence)));
 }
 
-/** @param {Cell} cell */
-function cellEvidence({ permission, sources, verdict }) {
+/**
+ * @param {Data} data
+ * @param {Cell} cell
+ */
+function cellEvidence(data, { permission, sources, verdict }) {
   return facts([
     ["Permission", permissionLines([permission])],
     [capitalized(cellStates[stateOf(verdict)].label), verdict && [capitalized(verdict.reason), " ", !verdict.needs && place(verdict)]],
     ["Keep only", lines(verdict?.narrower ?? [], code)],
+    ["According to", verdict?.state === "unlogged" && logParts(data)],
     ["Or change the code", verdict?.unlock],
     ["Granted by", lines(sources, sourceParts)],
     ["Evidence", lines(verdict?.needs ?? [], needParts)],
@@ -217,7 +138,7 @@ function sourceParts({ binding, role, origin, via }) {
     ...titleParts(binding.title), " → ", ...titleParts(role.title), role.missing && ", which does not exist",
     ...(origin?.aggregatedFrom ? [", aggregated from ", code(origin.aggregatedFrom)] : []),
     ...(via ? [", through ", subjectLink(via)] : []),
-    " ", place(origin) ?? place(binding),
+    " ", place(binding, "binding"), " ", place(origin, "rule"),
   ];
 }
 

@@ -28,7 +28,19 @@ function reachBadge(path) {
 
 /** @param {Path | undefined} path */
 function pathLink(path) {
-  return path && !path.direct && el("a", { class: "aside", href: pathAddress(path.from) }, "see its path");
+  return path && !path.direct && el("a", { class: "aside", href: fragment({ path: path.from }) }, "see its path");
+}
+
+/**
+ * @param {Step} step
+ * @returns {Part[]}
+ */
+function stepParts({ text, uses, assumption }) {
+  return [
+    el("p", "", text),
+    ...uses.map((use) => el("p", "use", permissionLines([use.permission]), ", by ", grantParts(use.grant))),
+    assumption && el("p", "use", badge("medium", "assumes"), " ", assumption),
+  ];
 }
 
 /**
@@ -36,61 +48,63 @@ function pathLink(path) {
  * @param {number[]} steps
  */
 function stepList(data, steps) {
-  return el("ol", "steps", steps.map((i) => {
-    const { text, uses, assumption } = data.steps[i];
-    return el("li", "", el("p", "", text),
-      uses.map((use) => el("p", "use", permissionLines([use.permission]), ", by ", grantParts(use.grant))),
-      assumption && el("p", "use", badge("medium", "assumes"), " ", assumption));
-  }));
+  return el("ol", "steps", steps.map((i) => el("li", "", stepParts(data.steps[i]))));
 }
 
 class PathsSection {
   /** @param {Index} index */
   constructor(index) {
+    const key = filterOf("paths");
     this.index = index;
     this.paths = rankedPaths(index.data.paths);
-    /** @type {Path | undefined} */
-    this.chosen = undefined;
-    this.search = searchBox("Find a subject", () => this.update());
-    this.builtIn = checkbox("Built-in subjects", () => this.update());
+    this.namespace = new NamespaceFilter("paths", "path", (/** @type {Path} */ path) => pathExtent(index.data, path));
     this.total = el("output");
-    this.graph = new Graph(index.data, (path) => this.choose(path));
+    this.graph = new Graph(index.data, (path) => {
+      address.change({ path: path.from });
+      this.showSteps();
+    });
     this.canvas = el("div", "canvas", this.graph.element);
     this.walk = el("div", { class: "walk", "aria-live": "polite" });
     fill(byId("paths"), el("h2", "", "Paths to cluster-admin"),
       el("p", "note", "The shortest path for each subject. Choose a subject to read its steps. A dashed step depends on an assumption."),
-      el("div", "card", el("div", "tools", this.search, this.builtIn.element, this.total), this.canvas, this.walk));
-    this.update();
+      el("div", "card",
+        el("div", "tools", searchBox("pathsSearch", key, "Find a subject"), checkbox("pathsBuiltIn", key, "Built-in subjects"), this.total),
+        this.namespace.element, el("div", "", this.canvas, this.walk)));
+    address.define("path", {
+      accepts: (name) => index.paths.has(name),
+      hiddenBy: (name) => {
+        const path = index.paths.get(name);
+        return path && this.namespace.allows(path) ? ["pathsSearch"] : ["pathsSearch", "namespace"];
+      },
+      reveal: () => {
+        goTo(byId("paths"));
+        this.showSteps();
+      },
+    });
+    address.watch(["path", "pathsSearch", "pathsBuiltIn", ...this.namespace.keys], () => this.draw());
   }
 
-  update() {
-    const matches = matcher(this.search);
-    const paths = this.paths.filter((path) => (!path.builtIn || this.builtIn.input.checked) && matches(path.from.toLowerCase()));
-    if (!this.chosen || !paths.includes(this.chosen)) this.chosen = paths.find((path) => !path.direct) ?? paths[0];
-    const path = this.chosen;
+  draw() {
+    const search = address.get("pathsSearch"), matches = matcher(search), named = this.index.paths.get(address.get("path"));
+    const paths = this.namespace.apply(this.paths.filter((path) =>
+      (!path.builtIn || path === named || address.get("pathsBuiltIn")) && matches(path.from.toLowerCase())));
+    const path = paths.find((other) => other === named) ?? paths.find((other) => !other.direct) ?? paths[0];
     fill(this.total, count(paths.length, "path"));
     this.canvas.hidden = !path;
-    if (!path) return fill(this.walk, el("p", "note", this.search.value ? "No subject of that name has a known path." : "Only Kubernetes' built-in subjects have a known path."));
+    if (!path) {
+      return fill(this.walk, el("p", "note", search || address.get("namespace") ? "No known path matches." : "Only Kubernetes' built-in subjects have a known path."));
+    }
     this.graph.show(paths, path);
     fill(this.walk, el("h3", "", "How ", subjectLink(path.from), " ", reachOf(path).words), stepList(this.index.data, path.steps));
+    // Steps that leave room for the graph stay at the bottom of the window.
+    this.walk.classList.toggle("pinned", path === named && this.walk.offsetHeight < 0.6 * innerHeight);
+    this.canvas.style.setProperty("--covered", `${this.walk.matches(".pinned") ? this.walk.offsetHeight : 0}px`);
   }
 
-  /** @param {Path} path */
-  choose(path) {
-    this.chosen = path;
-    this.update();
-    if (this.walk.getBoundingClientRect().top > innerHeight - 2 * boxHeight) this.walk.scrollIntoView({ block: "nearest" });
-  }
-
-  /**
-   * Goes to a subject's path, whatever the filters were.
-   * @param {string} name
-   */
-  reveal(name) {
-    this.chosen = this.index.paths.get(name);
-    this.search.value = "";
-    this.builtIn.input.checked ||= Boolean(this.chosen?.builtIn);
-    this.update();
-    goTo(byId("paths"));
+  /** Scrolls as little as it takes to show the steps and, if there is room, the chosen subject in the graph. */
+  showSteps() {
+    const { walk } = this;
+    if (walk.matches(".pinned")) [...this.canvas.querySelectorAll("[aria-pressed=true]")].at(-1)?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    else walk.scrollIntoView({ block: walk.offsetHeight > innerHeight - byId("bar").offsetHeight ? "start" : "nearest" });
   }
 }

@@ -8,15 +8,16 @@
 /** @typedef {{verb: string, url?: string, group?: string, resource?: string, scope?: string, namespace?: string, name?: string}} Permission */
 
 /**
+ * Its own place is the rule's.
  * @typedef {Place & {
- *   binding?: string, bindingKind?: string, namespace?: string, role?: string, roleKind?: string,
+ *   bindingAt?: Place, binding?: string, bindingKind?: string, namespace?: string, role?: string, roleKind?: string,
  *   aggregatedFrom?: string, default?: boolean, reason?: string,
  * }} Grant
  */
 
 /**
  * @typedef {{
- *   rule: string, severity: Severity, title: string, message: string, why: string, remedy: string,
+ *   rule: string, severity: Severity, title: string, message: string, why: string, remedy: string, includes?: string,
  *   usage?: "needed" | "unused" | "unknown", usageReason?: string,
  * }} Advice
  */
@@ -29,7 +30,12 @@
  * }} StoredFinding
  */
 
-/** @typedef {Omit<StoredFinding, "permissions"> & Advice & {cause: string, status: Status, permissions: Permission[]}} Finding */
+/**
+ * `problem` is an index of the problems, and `trustsLog` is that of the subject's Usage.
+ * @typedef {Omit<StoredFinding, "permissions"> & Advice & {
+ *   cause: string, status: Status, problem: number, permissions: Permission[], trustsLog?: boolean,
+ * }} Finding
+ */
 
 /**
  * @typedef {object} Audit
@@ -56,15 +62,24 @@
 
 /**
  * @typedef {Permission & Place & {
- *   state: "needed" | "unused" | "unknown" | "missing" | "conditional", reason: string, unlock?: string, narrower?: string[], needs?: Need[],
+ *   state: "needed" | "unused" | "unlogged" | "unknown" | "missing" | "conditional", reason: string, unlock?: string, narrower?: string[], needs?: Need[],
  * }} Verdict
  */
 
 /**
  * @typedef {{
  *   name: string, bindings?: number[], defaults?: number[], groups?: string[], builtIn?: boolean,
- *   workloads?: (Place & {kind: string, name: string, token: boolean})[], workloadCount?: number, usage?: {verdicts: Verdict[]},
+ *   workloads?: (Place & {kind: string, name: string, token: boolean})[], usage?: Usage,
  * }} Subject
+ */
+
+/** @typedef {{verdicts: Verdict[], programs?: string[], applies?: boolean, logged?: boolean, trustsLog?: boolean, allNeeded?: boolean}} Usage */
+/** @typedef {{kind: string, requests: number, window: string}} Log */
+
+/**
+ * @typedef {{
+ *   group: string, name: string, aliases?: string[], subresources?: string[], unserved?: boolean, clusterScoped?: boolean, verbsInNamespace?: string[],
+ * }} Resource
  */
 
 /** @typedef {Place & {title: string, namespace?: string, role: number}} Binding */
@@ -77,6 +92,7 @@
  *   audit: Audit, inputs: string[], kubeVersion: string, paths: Path[], steps: Step[],
  *   problems: Problem[], findings: StoredFinding[], advice: Advice[], permissions: Permission[][], grants: Grant[],
  *   subjects: Subject[], bindings: Binding[], roles: Role[], ruleLists: number[][], rules: Target[][],
+ *   verbs: string[], resources: Resource[], logs: Log[], logFiles: string[], needsFiles: string[],
  * }} Data
  */
 
@@ -84,5 +100,6 @@
  * The data, its findings made whole, and what it has about each subject.
  * @typedef {{
  *   data: Data, findings: Finding[], subjects: Map<string, Subject>, paths: Map<string, Path>, findingsOf: Map<string, Finding[]>,
+ *   vocabulary: Vocabulary,
  * }} Index
  */

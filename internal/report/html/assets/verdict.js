@@ -1,24 +1,35 @@
-// The first screen, with the verdict and what to fix first, and the last, with what could not be seen.
+// The first screen, with the verdict and what to fix first. No filter changes it.
 
 /**
  * @param {Index} index
- * @param {FindingsSection} findings
+ * @returns {Part[]}
  */
-function showVerdict(index, findings) {
+function verdictParts(index) {
   const { data } = index;
-  const { summary, gaps } = data.audit;
   const open = data.problems.filter((problem) => problem.status === "open");
   const paths = data.paths.filter((path) => !path.builtIn);
-  const unreadable = gaps.filter((gap) => gap.unreadable).length;
-  fill(byId("verdict"),
+  const isPartial = data.audit.gaps.some((gap) => gap.unreadable);
+  return [
     el("p", "note", "Audit of ", joined(data.inputs.map(code), ", "), `, for Kubernetes ${data.kubeVersion}`),
-    el("h1", "", headline(paths, unreadable > 0)),
+    el("h1", "", headline(paths, isPartial)),
     el("p", "lede", lede(data, open)),
-    unreadable > 0 && el("p", "partial medium", "Some input could not be read, so this report is incomplete. ", el("a", { href: "#gaps" }, "See what is missing.")),
-    el("div", "card tally",
-      severities.map((severity) => tallyButton(severity, open.filter((problem) => problem.severity === severity).length, () => findings.only({ severity }))),
-      summary.accepted > 0 && tallyButton("accepted", data.problems.filter((problem) => problem.status === "accepted").length, () => findings.only({ status: "accepted" }))),
-    el("div", "opening", open.length > 0 && topFixes(index, open, findings), paths.length > 0 && adminList(paths)));
+    evidenceNote(data),
+    isPartial && el("p", "partial medium", "Some input could not be read, so this report is incomplete. ", el("a", { href: "#gaps" }, "See what is missing.")),
+    tally(index.findings),
+    el("div", "opening", open.length > 0 && topFixes(index, open), paths.length > 0 && adminList(paths)),
+  ];
+}
+
+/** @param {Index} index */
+function showVerdict(index) {
+  const note = el("p", "partial low");
+  fill(byId("verdict"), verdictParts(index));
+  byId("verdict").querySelector(".tally")?.before(note);
+  address.watch(["namespace"], () => {
+    note.hidden = !address.get("namespace");
+    fill(note, "This summary is about every namespace. The ", el("a", { href: "#paths" }, "paths"), ", ", el("a", { href: "#findings" }, "findings"), " and ",
+      el("a", { href: "#subjects" }, "subjects"), " below are limited to ", code(address.get("namespace")), ".");
+  });
 }
 
 /**
@@ -55,30 +66,35 @@ function lede({ audit: { summary, gaps } }, open) {
 }
 
 /**
- * @param {string} label
- * @param {number} number
- * @param {() => void} action
+ * Each button counts exactly the findings that it leads to.
+ * @param {Finding[]} findings
  */
-function tallyButton(label, number, action) {
-  return button({ class: label === "accepted" ? "good" : label, disabled: number === 0 }, action, el("b", "", number.toLocaleString("en")), label);
+function tally(findings) {
+  const open = findings.filter(({ status }) => status === "open"), accepted = findings.filter(({ status }) => status === "accepted");
+  /** @type {(label: string, tone: string, same: Finding[], filters: Changes) => Part} */
+  const tallyButton = (label, tone, same, filters) => button({ class: tone, disabled: same.length === 0 }, () => showOnlyFindings(filters),
+    el("b", "", same.length.toLocaleString("en")), label, el("small", "", same.length === 1 ? " finding" : " findings"));
+  return el("div", "card tally",
+    severities.map((severity) => tallyButton(severity, severity, open.filter((finding) => finding.severity === severity),
+      { status: open.length < findings.length ? "open" : "", severity })),
+    accepted.length > 0 && tallyButton("accepted", "good", accepted, { status: "accepted" }));
 }
 
 /**
  * The first problems. Among those of one rank, the ones that close most paths come first.
  * @param {Index} index
  * @param {Problem[]} open
- * @param {FindingsSection} findings
  */
-function topFixes(index, open, findings) {
+function topFixes(index, open) {
   const closes = new Map(index.data.audit.chokePoints.map(({ grant, closes }) => [bindingTitle(grant), closes.length]));
   const fixes = open.map((problem) => ({ problem, first: index.findings[problem.findings[0]], closed: closes.get(problem.cause) ?? 0 }));
   const ranks = groupBy(fixes, ({ first }) => `${first.usage === "unused"} ${first.severity}`);
   const top = [...ranks.values()].flatMap((same) => same.sort((a, b) => b.closed - a.closed)).slice(0, 3);
   return el("div", "card", el("h2", "", "Fix first"), el("ol", "rows fixes", top.map(({ problem, first, closed }) => el("li", "",
     el("div", "head",
-      button("", () => findings.only({ cause: problem.cause }), first.title),
+      el("a", { href: findingAddress(first) }, first.title),
       el("span", "", closed > 0 && [badge("good", `removes ${count(closed, "path")}`), " "], first.usage === "unused" && [usageBadge(first), " "], badge(first.severity))),
-    el("p", "note", causeParts(problem.findings.map((i) => index.findings[i]).filter((f) => f.rule === first.rule), subjectLink), " ", place(first)),
+    el("p", "note", causeParts(problem.findings.map((i) => index.findings[i]).filter((f) => f.rule === first.rule), subjectLink), " ", findingPlace(index.data, first)),
     el("p", "", el("b", "", "Found: "), first.message),
     el("p", "", el("b", "", "Fix: "), remedyParts(first))))));
 }
@@ -87,26 +103,6 @@ function topFixes(index, open, findings) {
 function adminList(paths) {
   const groups = [...groupBy(rankedPaths(paths), reachOf)];
   const most = Math.floor(12 / groups.length);
-  return el("div", "card", el("h2", "", "Who has cluster-admin access"), groups.map(([reach, same]) => {
-    const shown = same.length > most + 1 ? same.slice(0, most) : same;
-    return el("div", "reach", el("h3", "", badge(reach.tone, reach.words)), el("ul", "",
-      shown.map((path) => el("li", "", subjectLink(path.from), pathLink(path))),
-      shown.length < same.length && el("li", "", el("a", { href: "#paths" }, `and ${(same.length - most).toLocaleString("en")} more`))));
-  }));
-}
-
-/** @param {Index} index */
-function showGaps({ data: { audit } }) {
-  /** @type {(title: string, remarks: Gap[]) => Part[]} */
-  const part = (title, remarks) => {
-    const list = el("ul", "rows");
-    fillPaged(list, remarks, 10, (remark) => el("li", "",
-      remark.unreadable && [badge("medium", "unreadable"), " "], capitalized(remark.message), " ", place(remark),
-      remark.details && lines(remark.details, (detail) => [detail.message, " ", place(detail)]),
-      remark.accepted ? el("p", "note", `Accepted: ${remark.accepted.replace(/\s+/g, " ")}`) : remark.remedy && el("p", "note", withCode(capitalized(remark.remedy)))));
-    return remarks.length ? [title && el("h3", "", title), el("div", "card", list)] : [];
-  };
-  fill(byId("gaps"), el("h2", "", "Gaps"),
-    el("p", "note", audit.gaps.length ? "Things that Leastwise could not read or analyse. A permission that a gap might affect is never called unused or safe." : "None: all of the input was read."),
-    part("", audit.gaps), part("Acceptances to review", audit.lapses), part("Warnings", audit.warnings));
+  return el("div", "card", el("h2", "", "Who has cluster-admin access"), groups.map(([reach, same]) => el("div", "reach",
+    el("h3", "", badge(reach.tone, reach.words)), fillPaged(el("ul"), same, most, (path) => el("li", "", subjectLink(path.from), pathLink(path))))));
 }

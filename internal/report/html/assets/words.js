@@ -44,9 +44,12 @@ function joined(parts, separator) {
   return parts.flatMap((part, i) => (i ? [separator, part] : [part]));
 }
 
-/** @param {Place | undefined} at */
-function place(at) {
-  return at?.file ? el("span", "place", at.line ? `${at.file}:${at.line}` : at.file) : null;
+/**
+ * @param {Place | undefined} at
+ * @param {string} [what] is written there, such as "rule"
+ */
+function place(at, what) {
+  return at?.file ? el("span", "place", what && `${what} at `, at.line ? `${at.file}:${at.line}` : at.file) : null;
 }
 
 /**
@@ -58,18 +61,8 @@ function badge(tone, text = tone) {
 }
 
 /** @param {string} name */
-function subjectAddress(name) {
-  return `#subject=${encodeURIComponent(name)}`;
-}
-
-/** @param {string} name */
 function subjectLink(name) {
-  return el("a", { class: "subject", href: subjectAddress(name) }, name);
-}
-
-/** @param {string} name */
-function pathAddress(name) {
-  return `#path=${encodeURIComponent(name)}`;
+  return el("a", { class: "subject", href: fragment({ subject: name }) }, name);
 }
 
 /**
@@ -120,7 +113,7 @@ function bindingTitle({ bindingKind, namespace, binding }) {
 }
 
 /**
- * Reads as "RoleBinding shop/ci → Role deployer  rbac.yaml:12".
+ * Reads as "RoleBinding shop/ci → Role deployer  binding at rbac.yaml:20  rule at rbac.yaml:12".
  * @param {Grant} grant
  * @returns {Part[]}
  */
@@ -129,8 +122,13 @@ function grantParts(grant) {
   return [
     ...titleParts(bindingTitle(grant)), ` → ${grant.roleKind} `, code(grant.role ?? ""),
     ...(grant.aggregatedFrom ? [", aggregated from ", code(grant.aggregatedFrom)] : []),
-    " ", place(grant) ?? (grant.default && el("span", "place", "a Kubernetes default")),
+    " ", place(grant.bindingAt, "binding"), " ", place(grant, "rule") ?? (grant.default && el("span", "place", "a Kubernetes default")),
   ];
+}
+
+/** @param {Finding[]} findings at least one */
+function worstOf(findings) {
+  return severities.find((severity) => findings.some((finding) => finding.severity === severity)) ?? "info";
 }
 
 /**
@@ -140,16 +138,4 @@ function grantParts(grant) {
 function facts(rows) {
   const said = rows.filter(([, content]) => [content].flat().some(Boolean));
   return el("dl", "facts", said.flatMap(([label, content]) => [el("dt", "", label), el("dd", "", content)]));
-}
-
-/**
- * A plain list of the first few items, or nothing if there are none.
- * @template Item
- * @param {Item[]} items
- * @param {(item: Item) => Part | Part[]} show
- */
-function lines(items, show) {
-  const list = el("ul", "lines");
-  fillPaged(list, items, 6, (item) => el("li", "", show(item)));
-  return items.length > 0 && list;
 }
