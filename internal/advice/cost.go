@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"slices"
 
 	"leastwise/internal/diag"
@@ -28,6 +29,12 @@ const (
 	costAddOnAccess  cost = 20
 	impossible       cost = 100
 )
+
+// compareValue puts first the change that closes more for its cost. The cost counts twice, so that a gentler change
+// comes first unless it closes far fewer subjects.
+func compareValue(closesA int, costA cost, closesB int, costB cost) int {
+	return cmp.Compare(closesB*int(costA)*int(costA), closesA*int(costB)*int(costB))
+}
 
 func (p *planner) costOf(support reach.Support) cost {
 	switch support.Kind {

@@ -116,7 +116,7 @@ func (p *planner) planWithin(above, limit cost) {
 		}
 		p.offer(s.withPodSecurity(nil, closable, order), targets, limit, false)
 	}
-	slices.SortStableFunc(p.found[first:], func(a, b *Advice) int { return cmp.Compare(len(b.Closes)*int(a.cost), len(a.Closes)*int(b.cost)) })
+	slices.SortStableFunc(p.found[first:], func(a, b *Advice) int { return compareValue(len(a.Closes), a.cost, len(b.Closes), b.cost) })
 
 	slices.SortStableFunc(targets, func(a, b target) int { return cmp.Compare(p.urgency(b), p.urgency(a)) })
 	for _, t := range targets {

@@ -112,7 +112,7 @@ func (s *search) popularity(outcome reach.Outcome, targets []target) map[reach.S
 // byValue puts first the supports that most paths rest on for their cost.
 func (s *search) byValue(popularity map[reach.SupportID]int) func(a, b reach.SupportID) int {
 	return func(a, b reach.SupportID) int {
-		return cmp.Or(cmp.Compare(max(popularity[b], 1)*int(s.cost(a)), max(popularity[a], 1)*int(s.cost(b))), cmp.Compare(a, b))
+		return cmp.Or(compareValue(max(popularity[a], 1), s.cost(a), max(popularity[b], 1), s.cost(b)), cmp.Compare(a, b))
 	}
 }
 

@@ -67,6 +67,11 @@ func TestTheCommandsOfAdviceWorkOnARealServer(t *testing.T) {
 	open := func(a audit) []rbac.Subject {
 		return append(lists.Map(a.CanBecomeAdmin, func(p report.PotentialAdmin) rbac.Subject { return p.Subject }), a.ClusterAdmins...)
 	}
+	moves := func(s rbac.Subject) func(report.AdvisedObject) bool {
+		return func(o report.AdvisedObject) bool {
+			return o.Action == "move" && rbac.ServiceAccount(o.Namespace, o.Name) == s
+		}
+	}
 	kinds := map[string]bool{}
 	for before := decoded[audit](admin.run("audit -o json")); len(before.Advice) > 0; {
 		advice := before.Advice[0]
@@ -80,7 +85,7 @@ func TestTheCommandsOfAdviceWorkOnARealServer(t *testing.T) {
 		}
 		after := decoded[audit](admin.run("audit -o json"))
 		closed := lists.Filter(open(before), func(s rbac.Subject) bool {
-			return !slices.Contains(open(after), s) && s != rbac.ServiceAccount("ci", "root")
+			return !slices.Contains(open(after), s) && !slices.ContainsFunc(advice.Objects, moves(s))
 		})
 		if slices.SortFunc(closed, rbac.Subject.Compare); !slices.Equal(closed, advice.Closes) {
 			t.Fatalf("%s closes %v, not %v", advice.Text, closed, advice.Closes)

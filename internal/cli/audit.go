@@ -114,7 +114,8 @@ func (c *auditCommand) run(ctx context.Context, inv *invocation, flags *pflag.Fl
 			formatSARIF: func(out io.Writer) error { return inv.sarifWriter().Audit(out, audit, answer.Rules()) },
 			formatHTML: func(out io.Writer) error {
 				return html.Report{
-					Audit: audit, AdminPaths: audited.AdminPaths(), Inventory: audited.Inventory(), Inputs: audit.Input.Names(), Version: buildVersion(),
+					Audit: audit, AdminPaths: audited.AdminPaths(), Inventory: audited.Inventory(), Version: buildVersion(),
+					LogFiles: question.Evidence.Logs, NeedsFiles: question.Evidence.Saved,
 				}.Write(out)
 			},
 			formatAcceptances: func(out io.Writer) error {

@@ -75,3 +75,15 @@ func ByOrigin(problems []*Problem) (own []*Problem, others lists.Groups[string, 
 	return lists.Filter(problems, isOwn),
 		lists.GroupBy(lists.Filter(problems, func(p *Problem) bool { return !isOwn(p) }), func(p *Problem) string { return p.Install })
 }
+
+// InReadingOrder puts the owner's problems first and then those of each add-on, if the audit has more than one install.
+func (a *Audit) InReadingOrder(problems []*Problem) []*Problem {
+	if !a.FoldsAddOns {
+		return problems
+	}
+	ordered, addOns := ByOrigin(problems)
+	for _, name := range addOns.Keys {
+		ordered = append(ordered, addOns.Items[name]...)
+	}
+	return ordered
+}

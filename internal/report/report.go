@@ -33,9 +33,13 @@ type Input struct {
 	// Files are the manifests, folders, charts, kustomizations and snapshots, as they were given.
 	Files    []string         `json:"files,omitempty"`
 	Clusters []ClusterAddress `json:"clusters,omitempty"`
-	// Evidence are the source folders, logs, saved needs and applied manifests.
-	Evidence []string `json:"evidence,omitempty"`
+	// Evidence are the source folders, logs, saved needs and applied manifests. JSON leaves them out, so that it is the same
+	// for saved needs as for the evidence that they came from.
+	Evidence []string `json:"-"`
 }
+
+// IsZero reports whether JSON has nothing to say of the input.
+func (i Input) IsZero() bool { return len(i.Files)+len(i.Clusters) == 0 }
 
 // ClusterAddress names a live cluster.
 type ClusterAddress struct {

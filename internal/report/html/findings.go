@@ -2,6 +2,7 @@ package html
 
 import (
 	"slices"
+	"strings"
 
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
@@ -14,7 +15,7 @@ import (
 type findings struct {
 	Problems    []problem           `json:"problems"`
 	Findings    []finding           `json:"findings"`
-	Advice      []advice            `json:"advice"`
+	Wording     []wording           `json:"wording"`
 	Permissions [][]rbac.Permission `json:"permissions"`
 	Grants      []report.Grant      `json:"grants"`
 }
@@ -24,16 +25,18 @@ type problem struct {
 	Cause    string        `json:"cause"`
 	Severity diag.Severity `json:"severity"`
 	Status   diag.Status   `json:"status"`
+	Origin   diag.Origin   `json:"origin"`
+	Install  string        `json:"install,omitempty"`
 	Findings []int         `json:"findings"`
 }
 
-// finding is a report.Finding whose Advice, Permissions, Grants and Steps are indexes.
+// finding is a report.Finding whose Wording, Permissions, Grants and Steps are indexes.
 type finding struct {
 	Subject     rbac.Subject `json:"subject"`
 	Fingerprint string       `json:"fingerprint"`
 	diag.Position
 	Details     []diag.Warning `json:"details,omitempty"`
-	Advice      int            `json:"advice"`
+	Wording     int            `json:"wording"`
 	Permissions int            `json:"permissions"`
 	// Namespace is that of all the permissions, which then are stored without it, for other namespaces to share.
 	Namespace   string             `json:"namespace,omitempty"`
@@ -45,14 +48,15 @@ type finding struct {
 	InstalledBy *report.Installer  `json:"installedBy,omitempty"`
 }
 
-// advice is a finding's words.
-type advice struct {
+// wording is a finding's words.
+type wording struct {
 	Rule        string        `json:"rule"`
 	Severity    diag.Severity `json:"severity"`
 	Title       string        `json:"title"`
 	Message     string        `json:"message"`
 	Why         string        `json:"why"`
 	Remedy      string        `json:"remedy"`
+	Includes    string        `json:"includes,omitempty"`
 	Usage       needs.Status  `json:"usage,omitempty"`
 	UsageReason string        `json:"usageReason,omitempty"`
 }
@@ -60,19 +64,19 @@ type advice struct {
 type findingsBuilder struct {
 	findings
 	paths       *pathTable
-	advice      map[advice]int
+	wording     map[wording]int
 	permissions map[string]int
 	grants      map[report.Grant]int
 }
 
 func newFindings(audit *report.Audit, paths *pathTable) findings {
 	b := &findingsBuilder{
-		findings: findings{[]problem{}, []finding{}, []advice{}, [][]rbac.Permission{}, []report.Grant{}},
-		paths:    paths, advice: map[advice]int{}, permissions: map[string]int{}, grants: map[report.Grant]int{},
+		findings: findings{[]problem{}, []finding{}, []wording{}, [][]rbac.Permission{}, []report.Grant{}},
+		paths:    paths, wording: map[wording]int{}, permissions: map[string]int{}, grants: map[report.Grant]int{},
 	}
 	for _, status := range []diag.Status{diag.Open, diag.InBaseline, diag.Accepted} {
-		for _, p := range audit.Problems(status) {
-			b.Problems = append(b.Problems, problem{p.Cause, p.Severity, status, lists.Map(p.Findings, b.add)})
+		for _, p := range audit.InReadingOrder(audit.Problems(status)) {
+			b.Problems = append(b.Problems, problem{p.Cause, p.Severity, status, p.Origin, p.Install, lists.Map(p.Findings, b.add)})
 		}
 	}
 	return b.findings
@@ -80,11 +84,11 @@ func newFindings(audit *report.Audit, paths *pathTable) findings {
 
 func (b *findingsBuilder) add(listed *report.ListedFinding) int {
 	f := listed.Read()
-	said := advice{f.Rule, f.Severity, f.Title, f.Message, f.Why, f.Remedy, f.Usage, f.UsageReason}
+	said := wording{f.Rule, f.Severity, f.Title, f.Message, f.Why, f.Remedy, strings.Join(f.Includes, ", "), f.Usage, f.UsageReason}
 	permissions, namespace := withoutNamespace(f.Permissions)
 	added := finding{
 		Subject: f.Subject, Fingerprint: f.Fingerprint, Position: f.Position, Details: f.Details,
-		Advice:      lists.Intern(b.advice, &b.Advice, said, func() advice { return said }),
+		Wording:     lists.Intern(b.wording, &b.Wording, said, func() wording { return said }),
 		Permissions: lists.Intern(b.permissions, &b.Permissions, rbac.Key(permissions), func() []rbac.Permission { return permissions }), Namespace: namespace,
 		Grants: []int{}, UsageAt: f.UsageAt, Unused: f.Unused, Acceptance: f.Acceptance, InstalledBy: f.InstalledBy,
 	}
@@ -109,8 +113,12 @@ func withoutNamespace(permissions []rbac.Permission) ([]rbac.Permission, string)
 	return lists.Map(permissions, func(p rbac.Permission) rbac.Permission { return p.In(rbac.RunTimeNamespace) }), permissions[0].Scope.Namespace()
 }
 
-// asShown drops what the page does not say of a grant, so that more of them are the same.
+// asShown drops what the page does not say of a grant, so that more of them are the same. It leaves
+// a Position only if that is the rule's.
 func asShown(grant report.Grant) report.Grant {
-	grant.Rule, grant.BindingAt, grant.Via = nil, diag.Position{}, rbac.Subject{}
+	grant.Rule, grant.Via = nil, rbac.Subject{}
+	if grant.Position == grant.BindingAt {
+		grant.Position = diag.Position{}
+	}
 	return grant
 }

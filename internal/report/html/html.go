@@ -15,16 +15,22 @@ import (
 	"strings"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/report"
 	"leastwise/internal/report/inventory"
 	"leastwise/internal/report/text"
+	"leastwise/internal/textfile"
 )
 
 //go:embed assets/*.js assets/report.css assets/page.html
 var assets embed.FS
 
 // scripts share one scope, and the last one starts the page.
-var scripts = []string{"dom.js", "words.js", "graph.js", "matrix.js", "verdict.js", "paths.js", "findings.js", "subjects.js", "main.js"}
+var scripts = []string{
+	"dom.js", "lists.js", "words.js", "address.js", "controls.js", "namespace.js", "query.js", "usage.js",
+	"advice.js", "verdict.js", "graph.js", "paths.js", "problem.js", "findings.js", "subjects.js", "cells.js", "matrix.js", "panel.js", "gaps.js",
+	"print.js", "main.js",
+}
 
 // compressAbove is the size in bytes past which the data is compressed. Below it, grep can read the file.
 const compressAbove = 1 << 20
@@ -34,17 +40,21 @@ type Report struct {
 	Audit      *report.Audit
 	AdminPaths []report.AdminPath
 	Inventory  inventory.Inventory
-	// Inputs name what was read, and Version is the program's.
-	Inputs  []string
+	// Version is the program's.
 	Version string
+	// LogFiles and NeedsFiles name the audit logs and the saved needs.
+	LogFiles, NeedsFiles []string
 }
 
 // data is what the script reads. assets/types.js describes it from that side.
 type data struct {
-	// Audit lacks its findings.
+	// Audit lacks its findings, its change and the objects of its advice.
 	Audit       report.Audit `json:"audit"`
 	Inputs      []string     `json:"inputs"`
+	FoldsAddOns bool         `json:"foldsAddOns"`
 	KubeVersion string       `json:"kubeVersion"`
+	LogFiles    []string     `json:"logFiles"`
+	NeedsFiles  []string     `json:"needsFiles"`
 	findings
 	pathTable
 	inventory.Inventory
@@ -53,10 +63,15 @@ type data struct {
 func (r Report) data() data {
 	paths := newPathTable(r.AdminPaths)
 	d := data{
-		Audit: *r.Audit, Inputs: r.Inputs, KubeVersion: r.Audit.Model.KubeVersion,
+		Audit: *r.Audit, Inputs: r.Audit.Input.Names(), FoldsAddOns: r.Audit.FoldsAddOns, KubeVersion: r.Audit.Model.KubeVersion,
+		LogFiles: lists.Map(r.LogFiles, textfile.Name), NeedsFiles: lists.Map(r.NeedsFiles, textfile.Name),
 		findings: newFindings(r.Audit, paths), Inventory: r.Inventory,
 	}
-	d.Audit.Findings, d.pathTable = nil, *paths
+	d.Audit.Findings, d.Audit.Change, d.pathTable = nil, nil, *paths
+	d.Audit.Advice = lists.Map(r.Audit.Advice, func(advice report.Advice) report.Advice {
+		advice.Objects = nil
+		return advice
+	})
 	return d
 }
 
@@ -76,7 +91,7 @@ func (r Report) Write(w io.Writer) error {
 	}
 	style, script := asset("report.css"), `"use strict";`+"\n"+asset(scripts...)
 	return page.Execute(w, map[string]any{
-		"Title": text.Printable(strings.Join(r.Inputs, ", ")), "Version": r.Version, "Plain": plain,
+		"Title": text.Printable(strings.Join(r.Audit.Input.Names(), ", ")), "Version": r.Version, "Plain": plain,
 		"Policy": fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; base-uri 'none'; form-action 'none'; "+
 			"require-trusted-types-for 'script'", hashSource(script), hashSource(style)),
 		"Style": template.CSS(style), "Script": template.JS(script), "Data": template.JS(payload),
@@ -86,7 +101,7 @@ func (r Report) Write(w io.Writer) error {
 // plainText is the terminal's view, for a mail client or a preview that runs no script.
 func (r Report) plainText() (string, error) {
 	page := text.Audit(r.Audit, false)
-	text.Gaps(page, r.Audit.Gaps, false)
+	text.Ending(page, &r.Audit.Header, false)
 	var plain strings.Builder
 	err := text.Terminal{Width: text.DefaultWidth}.Write(&plain, page)
 	return plain.String(), err

@@ -49,7 +49,9 @@ func TestFlux(t *testing.T) {
 
 func TestFilterFollowAndOpen(t *testing.T) {
 	p := open(t, "-f", shop(t))
-	p.expect(".fixes li:first-child", "shop-backup")
+	p.expect(".advice > li:first-child", "^Move CronJob shop/backup.*closes 2 subjects.*sa:shop/ci.*Might break")
+	p.click(".advice summary", "4 commands")
+	p.expect(".advice pre", "kubectl create namespace shop-backup")
 
 	p.click(".tally button", "low")
 	p.expect("#findings output", `^1 of \d+ problems`)
@@ -57,10 +59,10 @@ func TestFilterFollowAndOpen(t *testing.T) {
 	p.click("#findings .chips button", "low")
 	p.search("#findings", "no such thing")
 	p.expect("#findings .rows", "^No finding matches")
-	p.click(".fixes button", "Is cluster-admin")
+	p.click(".fixes a", "Is cluster-admin")
 	p.expect("#findings details[open]", "Is cluster-admin.*Why.*Fix")
 
-	p.click(`.reach a[href="#path=sa%3Ashop%2Fci"]`, "")
+	p.click(`.reach a[href="#path=sa:shop/ci"]`, "")
 	p.expect(".walk", `How sa:shop/ci can become.*deployments\.apps in shop, by RoleBinding shop/deployers.*shop\.yaml:\d+`)
 	p.expect(".vertex[aria-pressed=true]", "backup.*ci")
 
@@ -173,11 +175,21 @@ func TestAlikeNamespacesAndSubjectsShareARow(t *testing.T) {
 	p := open(t, "-f", tempFile(t, "teams.yaml", manifests.String()))
 	p.click("#findings summary", "west/devs")
 	p.expect("#findings details[open]", "Permissions.*secrets in west")
-	p.click(".subjects a", "user:ann and 1 more with the same permissions")
+	p.click(".subjects button", "and 1 more with the same permissions")
+	p.click(".subjects a", "user:bob")
 	p.expect("#subject .matrix th", "^In east and 2 more namespaces")
-	p.click("#subject .alike summary", "")
-	p.expect("#subject .alike", "north.*west")
+	p.click("#subject .matrix th button", "")
+	p.expect("#subject .matrix th", "^In east, north, west")
 	p.search("#subject", "west")
 	p.click("#subject button.cell", "list secrets: granted")
 	p.expect(".evidence", "list secrets in west.*RoleBinding west/devs")
+}
+
+func TestAddOnsComeAfterTheOwnersProblems(t *testing.T) {
+	p := open(t, "-f", testenv.Corpus(t, "installs", "flux.yaml"), "-f", testenv.Corpus(t, "cases", "flux-tenant.yaml"), "--stamp")
+	p.expect("#verdict > .note", `flux-tenant\.yaml.*made at 2`)
+	p.expect(".advice > li:first-child", "--default-service-account.*closes 1 subject.*only together")
+	p.expect("#findings details:first-child summary", "tenant/dev")
+	p.click(".add-ons button", "4 problems")
+	p.expect("#findings output", "^4 of 5 problems")
 }

@@ -46,7 +46,7 @@ func (w Writer) newLog(header *report.Header) *log {
 	complete := !diag.AnyUnreadable(header.Gaps)
 	l.run.AddInvocation(sarif.NewInvocation().WithExecutionSuccessful(complete))
 	input := header.Input
-	input.Files, input.Evidence = lists.Map(input.Files, l.uri), lists.Map(input.Evidence, l.uri)
+	input.Files = lists.Map(input.Files, l.uri)
 	l.run.WithProperties(sarif.NewPropertyBag().Add("input", input))
 	if !header.CreatedAt.IsZero() {
 		l.run.Invocations[0].WithEndTimeUtc(header.CreatedAt.Format(time.RFC3339))

@@ -33,10 +33,7 @@ func Audit(audit *report.Audit, all bool) *Page {
 	switch {
 	case all:
 		adviceList(page, audit, all)
-		if audit.FoldsAddOns {
-			problems = slices.Concat(own, slices.Concat(lists.Map(addOns.Keys, func(name string) []*report.Problem { return addOns.Items[name] })...))
-		}
-		for _, problem := range problems {
+		for _, problem := range audit.InReadingOrder(problems) {
 			problemInFull(page, problem, all)
 		}
 		problemList(page, "In the baseline", audit.Problems(diag.InBaseline), all)
