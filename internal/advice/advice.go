@@ -31,10 +31,16 @@ type Input struct {
 	FilesOverCluster bool
 	// IsWanted reports whether advice is wanted for a subject. Nil wants it for all.
 	IsWanted func(rbac.Subject) bool
-	// Kubectl and Fix are the first words of the commands to print.
-	Kubectl, Fix []string
+	Commands
 	// LargeAbove replaces largeGraph, unless it is zero.
 	LargeAbove int
+}
+
+// Commands are the first words of the commands to print.
+type Commands struct {
+	Kubectl, Fix []string
+	// Withheld are the flags that fix needs too, but whose values may be secret.
+	Withheld []string
 }
 
 // Advice is some changes, and what they close.

@@ -33,7 +33,7 @@ func newGraph(a *access.Authorizer, subjects map[rbac.Subject][]string) *reach.G
 func inputOf(objects *snapshot.Objects) advice.Input {
 	a := access.New(snapshot.New(objects, snapshot.Options{}), access.Options{})
 	return advice.Input{Authorizer: a, Graph: newGraph(a, nil), NewGraph: newGraph, Origins: origin.New(a.Snapshot, origin.Choices{}),
-		Kubectl: []string{"kubectl"}, Fix: []string{"leastwise", "fix"}}
+		Commands: advice.Commands{Kubectl: []string{"kubectl"}, Fix: []string{"leastwise", "fix"}}}
 }
 
 func parse(t testing.TB, text []byte) advice.Input {
@@ -203,9 +203,18 @@ func TestTheBestAdvice(t *testing.T) {
 		"Pod Security that would stop a workload": {
 			running + grant("a", "pods", "create pods", "user:dana") + deployment("a", "agent", "default", "securityContext: {privileged: true}"),
 			"Enforce the baseline Pod Security level in a. [user:dana] high"},
+		"a workload with data is not moved": {
+			strings.Replace(running, "kind: Deployment", "kind: StatefulSet", 1) + grant("ci", "exec", "create pods/exec", "user:dana"),
+			"Delete RoleBinding ci/exec, which binds user:dana. [user:dana] high"},
 		"a lockdown": {
 			flux("") + grant("a", "tenant", "create kustomizations.kustomize.toolkit.fluxcd.io", "user:dana"),
 			"Set --default-service-account=default, --no-cross-namespace-refs=true and --no-remote-bases=true in Deployment flux/kustomize-controller. [user:dana] low"},
+		"a shell would not pass the flags on": {
+			flux("command: [sh, -c, 'exec kustomize-controller']") + grant("a", "tenant", "create kustomizations.kustomize.toolkit.fluxcd.io", "user:dana"),
+			"Delete RoleBinding a/tenant, which binds user:dana. [user:dana] high"},
+		"Pod Security refuses more than what takes over a node": {
+			running + grant("a", "pods", "create pods", "user:dana") + deployment("a", "agent", "default", "ports: [{containerPort: 1, hostPort: 1}]"),
+			"Enforce the baseline Pod Security level in a. [user:dana] high"},
 		"only the subject that has the path": {
 			running + grant("", "tokens", "create serviceaccounts/token", "group:system:authenticated", "sa:ci/root"),
 			"Take group:system:authenticated out of ClusterRoleBinding tokens."},
@@ -220,6 +229,18 @@ func TestTheBestAdvice(t *testing.T) {
 				t.Errorf("got  %s\nwant %s", got, c.want)
 			}
 		})
+	}
+}
+
+func TestGentleAdviceIsNeverReplacedByHarshAdvice(t *testing.T) {
+	var world string
+	for i := range 30 {
+		name := fmt.Sprint("t", i)
+		world += account(name, "root") + bind("", name, "cluster-admin", "sa:"+name+"/root") + token(name, "old", "root") + grant(name, "read"+name, "get secrets", "group:"+name)
+	}
+	items := plan(t, parse(t, []byte(world)))
+	if len(items) < 20 || slices.ContainsFunc(items, func(item *advice.Advice) bool { return item.Changes[0].Kind != advice.DeleteToken }) {
+		t.Errorf("got %v", lists.Map(items, (*advice.Advice).Text))
 	}
 }
 

@@ -2,6 +2,7 @@ package advice
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -50,9 +51,7 @@ func (p *planner) changesFor(supports []reach.Support) []*Change {
 		case reach.Membership:
 			change = p.removeSubjects(p.snapshot.Binding(first.Object), subjects)
 		}
-		for _, edit := range change.Edits {
-			change.Commands = append(change.Commands, p.commandsFor(edit)...)
-		}
+		p.addCommands(change)
 		changes = append(changes, change)
 	}
 	return changes
@@ -109,7 +108,7 @@ func (p *planner) enforcePodSecurity(namespace *snapshot.Namespace) *Change {
 		},
 	}
 	if refused := p.withHostAccess()[namespace.Name]; len(refused) > 0 {
-		change.MightBreak = []string{"New pods of " + titles(refused) + " will be refused, because they have access to the host. Move them to another namespace first."}
+		change.MightBreak = []string{"New pods of " + titles(refused) + " will be refused, because they use the host. Move them to another namespace first."}
 	}
 	return change
 }
@@ -121,7 +120,7 @@ func lockDown(x *reach.Applier) *Change {
 	patch := []Operation{{"test", path + "/name", container.Name}}
 	// Only a manifest shows that there are no arguments. Of a cluster's, most are not kept.
 	if len(container.Args) == 0 && container.Environment != nil {
-		patch = append(patch, Operation{"add", path + "/args", flags})
+		patch = append(patch, Operation{"test", path + "/args", json.RawMessage("null")}, Operation{"add", path + "/args", flags})
 	} else {
 		patch = append(patch, lists.Map(flags, func(flag string) Operation { return Operation{"add", path + "/args/-", flag} })...)
 	}
@@ -170,7 +169,7 @@ func (p *planner) removeSubjects(binding *snapshot.Binding, subjects []rbac.Subj
 
 func (p *planner) whatLoses(binding *snapshot.Binding, subjects []rbac.Subject) []string {
 	if !slices.ContainsFunc(subjects, func(s rbac.Subject) bool { return !p.isGone(s) }) {
-		return []string{"Nothing, because " + subjectNames(subjects) + " does not exist."}
+		return []string{"Nothing, because the cluster has no " + subjectNames(subjects) + "."}
 	}
 	who := "whoever acts as " + subjectNames(subjects)
 	if workloads := slices.Concat(lists.Map(subjects, p.snapshot.TopWorkloadsAs)...); len(workloads) > 0 {

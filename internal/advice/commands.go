@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
+	"leastwise/internal/origin"
 )
 
 func commandLine(arguments ...string) string {
@@ -20,8 +22,27 @@ func commandLine(arguments ...string) string {
 	}), " ")
 }
 
+// addCommands gives no commands for moving what Helm installed, because the release could not be upgraded after them.
+func (p *planner) addCommands(change *Change) {
+	release := ""
+	for _, edit := range change.Edits {
+		change.Commands, release = append(change.Commands, p.commandsFor(edit)...), cmp.Or(release, origin.HelmRelease(edit.Object))
+	}
+	switch {
+	case release == "" || change.Kind == RemoveUnused:
+	case change.Kind == MoveWorkload:
+		change.Commands = nil
+		change.MightBreak = append(change.MightBreak, "Helm manages these objects, so install the release "+release+" again in the new namespace.")
+	default:
+		change.MightBreak = append(change.MightBreak, "The next upgrade of the Helm release "+release+" may undo this or fail, so change its values too.")
+	}
+}
+
 // commandsFor returns the kubectl commands that make an edit in a cluster. KIND/NAME keeps a name from being read as a flag.
 func (p *planner) commandsFor(edit Edit) []string {
+	if !edit.Object.Live && strings.HasSuffix(edit.Object.Name, "*") {
+		return nil // The server chooses the rest of its name.
+	}
 	object := []string{strings.ToLower(edit.Object.Kind) + "/" + edit.Object.Name}
 	if edit.Object.Namespace != "" {
 		object = append(object, "-n", edit.Object.Namespace)

@@ -2,6 +2,7 @@ package advice
 
 import (
 	"cmp"
+	"path"
 	"slices"
 
 	"leastwise/internal/diag"
@@ -48,7 +49,7 @@ func (p *planner) costOf(support reach.Support) cost {
 	case reach.PrivilegedPods:
 		return p.costOfPodSecurity(support.Object.Name)
 	case reach.NoLockdown:
-		if x := p.applier(support); x != nil && slices.Contains(patchableKinds, x.Workload.Kind) {
+		if x := p.applier(support); x != nil && hasTemplate(x.Workload) && takesArguments(x.Workload.Pod.Containers[x.Container()]) {
 			return costFlags
 		}
 	case reach.Placement:
@@ -97,7 +98,7 @@ func (p *planner) costOfPodSecurity(namespace string) cost {
 }
 
 func indexHostAccess(s *snapshot.Snapshot) map[string][]*snapshot.Workload {
-	workloads := lists.Filter(s.Workloads, func(w *snapshot.Workload) bool { return len(w.Pod.HostAccess) > 0 })
+	workloads := lists.Filter(s.Workloads, func(w *snapshot.Workload) bool { return w.Pod.UsesHost || len(w.Pod.HostAccess) > 0 })
 	return lists.GroupBy(workloads, func(w *snapshot.Workload) string { return w.Namespace }).Items
 }
 
@@ -107,8 +108,19 @@ func (p *planner) mounting(secret snapshot.Ref) []*snapshot.Workload {
 	})
 }
 
-// patchableKinds have their pod template at spec.template.
-var patchableKinds = []string{"Deployment", "StatefulSet", snapshot.KindDaemonSet}
+// hasTemplate reports whether kubectl knows the workload by its kind alone, and finds its pod at spec.template.
+func hasTemplate(w *snapshot.Workload) bool {
+	return w.Group == "apps" && slices.Contains([]string{"Deployment", "StatefulSet", snapshot.KindDaemonSet}, w.Kind)
+}
+
+// takesArguments reports whether the program would read more arguments as flags. A shell keeps them for itself.
+func takesArguments(c snapshot.Container) bool {
+	words := slices.Concat(c.Command, c.Args)
+	isShell := func(word string) bool {
+		return slices.Contains([]string{"sh", "ash", "bash", "dash", "zsh"}, path.Base(word))
+	}
+	return len(words) == 0 || words[len(words)-1] != "--" && !slices.ContainsFunc(words, isShell)
+}
 
 func (p *planner) applier(support reach.Support) *reach.Applier {
 	for _, x := range p.Graph.Appliers() {
@@ -127,7 +139,9 @@ func (p *planner) isMovable(account rbac.Subject) bool {
 		return false
 	}
 	for _, w := range workloads {
-		if w.OwnerName != "" || w.Derived || !slices.Contains(patchableKinds, w.Kind) && w.Kind != "CronJob" {
+		// A volume stays behind, and may be deleted with its workload.
+		hasData := w.Kind == "StatefulSet" || len(w.Pod.Claims) > 0
+		if hasData || w.OwnerName != "" || w.Derived || !hasTemplate(w) && (w.Group != "batch" || w.Kind != "CronJob") {
 			return false
 		}
 	}

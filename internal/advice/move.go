@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"leastwise/internal/access"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -18,8 +19,13 @@ func (p *planner) move(account rbac.Subject, taken []string) *Change {
 	change := &Change{
 		Kind: MoveWorkload, replaces: account, replacement: moved,
 		Text:       "move " + titles(workloads) + " with " + account.String() + " to a new namespace, " + moved.Namespace,
-		MightBreak: []string{"The pods restart, and need their ConfigMaps, Secrets, volumes and Services in the new namespace."},
+		MightBreak: []string{"The pods restart, and need their ConfigMaps, Secrets and Services in the new namespace."},
 		Edits:      []Edit{{Object: &snapshot.Meta{Kind: "Namespace", Name: moved.Namespace}, Action: Create}},
+	}
+	namespace := &snapshot.Namespace{Meta: *change.Edits[0].Object}
+	if level, enforced := p.snapshot.Namespace(account.Namespace).Labels[access.LabelPodSecurity]; enforced {
+		namespace.Labels = map[string]string{access.LabelPodSecurity: level}
+		change.Edits = append(change.Edits, Edit{Object: change.Edits[0].Object, Action: Label, Labels: namespace.Labels})
 	}
 	movesAccount := account.Name != snapshot.DefaultAccount
 	if movesAccount {
@@ -46,6 +52,7 @@ func (p *planner) move(account rbac.Subject, taken []string) *Change {
 				objects.Workloads[i].Namespace = moved.Namespace
 			}
 		}
+		objects.Namespaces = append(objects.Namespaces, namespace)
 		copied := *defined
 		copied.Namespace, copied.Implied = moved.Namespace, false
 		objects.ServiceAccounts = append(slices.DeleteFunc(objects.ServiceAccounts, func(a *snapshot.ServiceAccount) bool { return a == defined && movesAccount }), &copied)

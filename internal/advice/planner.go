@@ -14,25 +14,24 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// The limits of the search. They count work, not time, so that the same input gives the same advice.
-const (
-	// largeGraph is the number of edges above which a graph costs too much to build again for each piece of advice. The
-	// changes that the graph models are then made in the graph itself.
-	largeGraph = 40_000
-	mostAdvice = 6
-)
+// largeGraph is the number of edges above which a graph costs too much to build again for each piece of advice. The
+// changes that the graph models are then made in the graph itself.
+const largeGraph = 40_000
 
-// budget is how much work may go into the advice for one limit of cost.
-type budget struct{ searches, singles, rebuilds int }
+// budget is how much work may go into the advice for one limit of cost, and in room how much advice there may be. It counts
+// work, not time, so that the same input gives the same advice.
+type budget struct{ searches, singles, rebuilds, room int }
 
 func (p *planner) budgetFor(limit cost) budget {
 	switch {
-	case !p.isLarge:
-		return budget{searches: 200, singles: 40, rebuilds: 16}
+	case limit == costGentle && p.isLarge:
+		return budget{searches: 50, singles: 20, rebuilds: 3, room: 24}
 	case limit == costGentle:
-		return budget{searches: 40, singles: 12, rebuilds: 3}
+		return budget{searches: 300, singles: 60, rebuilds: 40, room: 24}
+	case p.isLarge:
+		return budget{searches: 3, singles: 3, room: 6}
 	default:
-		return budget{searches: 3, singles: 3}
+		return budget{searches: 150, singles: 30, rebuilds: 10, room: 6}
 	}
 }
 
@@ -46,16 +45,15 @@ type planner struct {
 	isLarge  bool
 	// withHostAccess has the workloads that Pod Security would refuse, by namespace.
 	withHostAccess func() map[string][]*snapshot.Workload
-	// open are those that are or can become cluster-admin, and covered marks those that some advice closes.
+	// open are those that are or can become cluster-admin, and covered marks those that need no more advice.
 	open    []reach.Standing
 	covered []bool
 	base    *search
 	found   []*Advice
 	// closedBySingles saves searching again for a change that is offered.
 	closedBySingles lists.Memo[reach.SupportID, []bool]
-	// budget is what is left, and room is how much more advice there may be.
+	// budget is what is left.
 	budget
-	room int
 }
 
 func newPlanner(ctx context.Context, in Input) *planner {
@@ -86,7 +84,7 @@ func (p *planner) stillUncovered(targets []target) []target {
 
 // planWithin adds the advice whose costliest change is between two limits: first single changes, then those that work only together.
 func (p *planner) planWithin(above, limit cost) {
-	p.budget, p.room = p.budgetFor(limit), mostAdvice
+	p.budget = p.budgetFor(limit)
 	s, targets := p.base, p.uncovered(limit)
 	onlyPodSecurity := true
 	if limit == costGentle && len(targets) > 0 {
@@ -120,7 +118,8 @@ func (p *planner) planWithin(above, limit cost) {
 
 	slices.SortStableFunc(targets, func(a, b target) int { return cmp.Compare(p.urgency(b), p.urgency(a)) })
 	for _, t := range targets {
-		if p.covered[t] || !p.mayGoOn() {
+		// A target that there was no room for must not get harsher advice than it needs.
+		if p.covered[t] = p.covered[t] || !p.mayGoOn() && limit == costGentle; p.covered[t] || !p.mayGoOn() {
 			continue
 		}
 		chosen := s.cutOne(t, limit, order)

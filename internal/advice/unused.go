@@ -3,6 +3,7 @@ package advice
 import (
 	"slices"
 
+	"leastwise/internal/diag/words"
 	"leastwise/internal/fix/narrow"
 	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
@@ -21,9 +22,13 @@ func (p *planner) removeUnused(subjects []rbac.Subject) *Change {
 	if err != nil {
 		plan = &narrow.Plan{} // The context has ended, which Plan reports.
 	}
+	mightBreak := []string{"Only requests that the evidence does not show. The command prints the change, and what stays."}
+	if len(p.Withheld) > 0 {
+		mightBreak = append(mightBreak, "Give it the same "+words.Join(p.Withheld, "and")+" as this audit.")
+	}
 	return &Change{
-		Kind: RemoveUnused, Text: "remove the permissions that " + subjectNames(subjects) + " does not use", Commands: []string{commandLine(command...)},
-		MightBreak: []string{"Only requests that the evidence does not show. The command prints the change, and what stays."},
+		Kind: RemoveUnused, Text: "remove the unused permissions of " + subjectNames(subjects), Commands: []string{commandLine(command...)},
+		MightBreak: mightBreak,
 		Edits:      lists.Map(lists.Distinct(plan.Concerned()), func(object *snapshot.Meta) Edit { return Edit{Object: object, Action: Narrow} }),
 		apply:      plan.Apply,
 	}

@@ -24,7 +24,7 @@ func (q AuditQuestion) isAboutAll() bool {
 func (q AuditQuestion) advise(ctx context.Context, in *Input, graph *reach.Graph, findings func() []*risk.Finding) ([]report.Advice, error) {
 	input := advice.Input{
 		Authorizer: in.Authorizer, Graph: graph, NewGraph: in.graph, Origins: origin.New(in.Snapshot, q.Options.Installs),
-		Evidence: q.Options.Evidence, FilesOverCluster: in.Files != nil && in.Cluster != nil, Kubectl: q.Kubectl, Fix: q.Fix,
+		Evidence: q.Options.Evidence, FilesOverCluster: in.Files != nil && in.Cluster != nil, Commands: q.Commands,
 	}
 	if !q.isAboutAll() {
 		wanted := map[rbac.Subject]bool{}
@@ -42,7 +42,7 @@ func (q AuditQuestion) advise(ctx context.Context, in *Input, graph *reach.Graph
 func newAdvice(a *advice.Advice) report.Advice {
 	converted := report.Advice{Text: a.Text(), Closes: a.Closes, Together: a.Together, Disruption: a.Disruption()}
 	for _, change := range a.Changes {
-		advised := report.AdvisedChange{Kind: change.Kind, Text: words.Sentence(change.Text), MightBreak: change.MightBreak, Commands: change.Commands}
+		advised := report.AdvisedChange{Kind: change.Kind, Text: words.Sentence(change.Text), MightBreak: change.MightBreak, Commands: lists.NonNil(change.Commands)}
 		if i := slices.IndexFunc(change.Edits, func(edit advice.Edit) bool { return edit.Action != advice.Create }); i >= 0 {
 			first := change.Edits[i].Object
 			advised.Position, advised.InstalledBy = first.Place(), newInstaller(first.Installer)

@@ -9,6 +9,7 @@ import (
 
 	"leastwise/internal/access"
 	"leastwise/internal/access/compare"
+	"leastwise/internal/advice"
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
 	"leastwise/internal/needs/check"
@@ -34,8 +35,7 @@ type AuditQuestion struct {
 	// BaselineName is where Base or Options.Baseline was read from.
 	BaselineName string
 	Options      risk.Options
-	// Kubectl and Fix are the first words of the commands that advice prints.
-	Kubectl, Fix []string
+	Commands     advice.Commands
 }
 
 // Audited is an audit's report, with the extra data that some formats show.
@@ -61,7 +61,8 @@ func Audit(ctx context.Context, in *Input, q AuditQuestion) (*Audited, error) {
 	var pathsBefore reach.AdminPaths
 	if q.Base != nil {
 		graph, options := q.graphOf(q.Base), q.Options
-		options.Evidence = nil
+		// What an acceptance covered stays out of the baseline, so that it is open once the acceptance expires.
+		options.Evidence, options.Now = nil, time.Time{}
 		before, err := risk.Audit(ctx, q.Base.Authorizer, graph, options)
 		if err != nil {
 			return nil, err
@@ -222,7 +223,7 @@ func newFinding(f *risk.Finding) *report.Finding {
 	finding := &report.Finding{
 		Rule: f.Rule.ID, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Status: f.Status, Fingerprint: f.Fingerprint(),
 		Position: f.Position, Title: f.Rule.Title, Message: f.Message, Details: f.Details, Why: f.Rule.Why, Remedy: cmp.Or(f.Remedy, f.Rule.Remedy),
-		Permissions: lists.NonNil(f.Permissions.Slice()), Grants: newGrants(f.Grants),
+		Permissions: lists.NonNil(f.Permissions.Slice()), Grants: newGrants(f.Grants), Tokens: f.Tokens,
 		Includes: lists.Map(f.Includes, func(rule *risk.Rule) string { return rule.ID }),
 		Usage:    f.Usage, Origin: f.Origin.Kind, Install: f.Origin.Install,
 	}

@@ -45,6 +45,7 @@ func ReadBaseline(path string, stdin io.Reader) ([]risk.BaselineFinding, error) 
 		Cause       string            `json:"cause"`
 		Status      diag.Status       `json:"status"`
 		Permissions []rbac.Permission `json:"permissions"`
+		Tokens      []string          `json:"tokens"`
 	}
 	if err := json.Unmarshal(head.Findings, &findings); err != nil {
 		return nil, diag.Errorf(at, "the baseline has a finding that cannot be read: %w", err).WithRemedy(remedy)
@@ -52,7 +53,7 @@ func ReadBaseline(path string, stdin io.Reader) ([]risk.BaselineFinding, error) 
 	var earlier []risk.BaselineFinding
 	for _, f := range findings {
 		if f.Status != diag.Accepted {
-			earlier = append(earlier, risk.BaselineFinding{Rule: f.Rule, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Permissions: f.Permissions})
+			earlier = append(earlier, risk.BaselineFinding{Rule: f.Rule, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Permissions: f.Permissions, Tokens: f.Tokens})
 		}
 	}
 	return earlier, nil
@@ -63,7 +64,7 @@ func asBaseline(findings []*risk.Finding) []risk.BaselineFinding {
 	var earlier []risk.BaselineFinding
 	for _, f := range findings {
 		if f.Status != diag.Accepted {
-			earlier = append(earlier, risk.BaselineFinding{Rule: f.Rule.ID, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Permissions: f.Permissions.Slice()})
+			earlier = append(earlier, risk.BaselineFinding{Rule: f.Rule.ID, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Permissions: f.Permissions.Slice(), Tokens: f.Tokens})
 		}
 	}
 	return earlier

@@ -51,7 +51,9 @@ func (e *explainer) explainEscalation(refused *denial.Escalation) {
 	explained.Allowed = len(explained.Missing) == 0
 	if !explained.Allowed {
 		e.noteDenied(user, rbac.Request{Namespace: namespace})
-		e.wanted[subject] = append(e.wanted[subject], explained.Missing...)
+		if refused.User.Name != "" {
+			e.wanted[subject] = append(e.wanted[subject], explained.Missing...)
+		}
 		explained.Notes = e.notesOnEscalation(refused, explained.Missing)
 	}
 	e.why.Escalations = append(e.why.Escalations, explained)

@@ -35,7 +35,7 @@ const adviceObjects = `
 ---
 {apiVersion: apps/v1, kind: Deployment, metadata: {name: kustomize-controller, namespace: flux}, spec: {selector: {matchLabels: {a: b}},
   template: {metadata: {labels: {a: b}}, spec: {serviceAccountName: root,
-    containers: [{name: c, image: kustomize-controller, args: [--log-level=info]}]}}}}
+    containers: [{name: c, image: kustomize-controller, args: [--watch-all-namespaces=true]}]}}}}
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: root}, roleRef: {kind: ClusterRole, name: cluster-admin},
   subjects: [{kind: User, name: "system:serviceaccount:ci:root"}, {kind: ServiceAccount, name: root, namespace: flux}]}
@@ -55,9 +55,10 @@ func TestTheCommandsOfAdviceWorkOnARealServer(t *testing.T) {
 	t.Parallel()
 	kubectl, bash := testcluster.ClientProgram(t, "kubectl"), testenv.Program(t, "bash")
 	cluster := testcluster.Start(t, testcluster.Options{})
+	oddCreator := strings.NewReplacer("kind: Role", "kind: ClusterRole", ", namespace: team", "").Replace(grantTo("-it's $(odd)", "team", "", "serviceaccounts/token", "create"))
 	cluster.Apply(t, adviceObjects+grantTo("reader", "flux", "", "secrets", "get")+grantTo("runner", "team", "", "pods", "create")+
 		grantTo("neighbour", "ci", "", "pods", "create")+grantTo("tenant", "team", "kustomize.toolkit.fluxcd.io", "kustomizations", "create")+
-		strings.Replace(grantTo("-it's $(odd)", "flux", "", "serviceaccounts/token", "create"), "subjects: [", "subjects: [{kind: ServiceAccount, name: root}, ", 1))
+		strings.Replace(oddCreator, "subjects: [", "subjects: [{kind: ServiceAccount, name: root, namespace: flux}, ", 1))
 	admin := session{t, cluster.AdminKubeconfig}
 	type audit struct {
 		ClusterAdmins  []rbac.Subject

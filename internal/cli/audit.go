@@ -15,7 +15,6 @@ import (
 	"leastwise/internal/config"
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
-	"leastwise/internal/load"
 	"leastwise/internal/report/html"
 	"leastwise/internal/report/text"
 	"leastwise/internal/risk"
@@ -87,13 +86,13 @@ func (c *auditCommand) run(ctx context.Context, inv *invocation, flags *pflag.Fl
 	if err != nil {
 		return err
 	}
-	if question.Base, err = c.readBase(ctx, inv, in); err != nil {
+	if question.Base, err = c.input.readBase(ctx, inv, c.base, in); err != nil {
 		return err
 	}
 	if in.Files != nil {
 		in.Files.ForgetObjects()
 	}
-	question.Kubectl, question.Fix = suggestedKubectl(in, flags), suggestedFix(inv, flags)
+	question.Commands = suggestedCommands(inv, in, flags)
 	audited, err := answer.Audit(ctx, in, question)
 	if err != nil {
 		return err
@@ -127,31 +126,6 @@ func (c *auditCommand) run(ctx context.Context, inv *invocation, flags *pflag.Fl
 	})
 }
 
-// readBase reads the files of --base as the input's own were read, and over the same cluster. It returns nil without --base.
-func (c *auditCommand) readBase(ctx context.Context, inv *invocation, in *answer.Input) (*answer.Input, error) {
-	if len(c.base) == 0 {
-		return nil, nil
-	}
-	flags, base := c.input, *in
-	if slices.Equal(c.base, []string{clusterPrefix}) {
-		base.Files = nil
-		base.Index()
-		return &base, nil
-	}
-	flags.files, flags.kustomizations = c.base, nil
-	if !c.input.hasFiles() {
-		base.Cluster = nil
-	}
-	// What changed between versions of Kubernetes is not part of the change.
-	base.Options.Version = in.Snapshot.Version
-	var err error
-	if base.Files, err = load.Read(ctx, flags.loadOptions(inv, in, nil)); err != nil {
-		return nil, err
-	}
-	base.Index()
-	return &base, nil
-}
-
 // question reads the flags and the baseline, so that a mistake shows before any slow work.
 func (c *auditCommand) question(inv *invocation) (q answer.AuditQuestion, err error) {
 	q = answer.AuditQuestion{
@@ -161,6 +135,8 @@ func (c *auditCommand) question(inv *invocation) (q answer.AuditQuestion, err er
 	switch {
 	case slices.Contains(c.base, textfile.StdinPath) && slices.Contains(c.input.files, textfile.StdinPath):
 		return q, diag.Usagef("-f and --base cannot both be standard input")
+	case slices.Contains(c.base, ""):
+		return q, diag.Usagef("--base is empty")
 	case slices.Contains(c.base, clusterPrefix) && (len(c.base) > 1 || !c.input.live):
 		return q, diag.Usagef("--base %s stands alone, and needs -f with --live", clusterPrefix)
 	case c.failOn == "" && q.BaselineName != "":

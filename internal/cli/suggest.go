@@ -7,28 +7,26 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"leastwise/internal/advice"
 	"leastwise/internal/answer"
+	"leastwise/internal/lists"
 )
 
-// suggestedKubectl starts a command that a report suggests. It names the context, so that the command cannot change another cluster.
-func suggestedKubectl(in *answer.Input, flags *pflag.FlagSet) []string {
-	command := append([]string{"kubectl"}, givenArguments(flags, "kubeconfig", "cluster")...)
-	if in.Live == nil {
-		return command
+// suggestedCommands name the same input as this command, so that they cannot change another cluster.
+func suggestedCommands(inv *invocation, in *answer.Input, flags *pflag.FlagSet) advice.Commands {
+	connection := givenArguments(flags, "cluster", "user", "as", "as-group")
+	if in.Live != nil && in.Live.Context != "" && !flags.Changed("context") {
+		connection = append(connection, "--context", in.Live.Context)
 	}
-	if in.Live.Context != "" {
-		command = append(command, "--context", in.Live.Context)
+	if in.Live != nil && flags.Changed("server") {
+		connection = append(connection, "--server", in.Live.Server)
 	}
-	if flags.Changed("server") {
-		command = append(command, "--server", in.Live.Server)
+	return advice.Commands{
+		Kubectl: slices.Concat([]string{"kubectl"}, givenArguments(flags, "kubeconfig", "context"), connection),
+		Fix: slices.Concat(strings.Fields(inv.program), []string{"fix"}, inputArguments(flags), connection, givenArguments(flags,
+			"values", "release", "config", "no-config", "operators", "source", "audit-log", "needs", "applies", "models", "assume", "trust-log")),
+		Withheld: lists.Filter([]string{"--set", "--token", "--client-key"}, func(flag string) bool { return flags.Changed(flag[2:]) }),
 	}
-	return command
-}
-
-// suggestedFix runs fix on the same input and evidence.
-func suggestedFix(inv *invocation, flags *pflag.FlagSet) []string {
-	return slices.Concat(strings.Fields(inv.program), []string{"fix"}, inputArguments(flags),
-		givenArguments(flags, "values", "release", "source", "audit-log", "needs", "applies", "models", "assume", "trust-log"))
 }
 
 // inputArguments returns the given flags that choose the input. It leaves out credentials and the

@@ -48,7 +48,9 @@ func (r *reader) findingFields(a *risk.Acceptance) fields {
 		"subjects": func(n *yaml.Node) { a.Subjects = each(r, n, r.subjectPattern) },
 		"cause":    func(n *yaml.Node) { a.Cause = r.word(n) },
 		"grant":    func(n *yaml.Node) { a.Grant = rbac.NewSet(slices.Concat(each(r, n, r.grantRule)...)...) },
+		"literal":  func(n *yaml.Node) { a.Literal = parsed(r, n, parseSwitch) },
 		"severity": func(n *yaml.Node) { a.Severity = parsed(r, n, diag.ParseSeverity) },
+		"tokens":   func(n *yaml.Node) { a.Tokens = each(r, n, r.text) },
 		"route":    func(n *yaml.Node) { a.Route = each(r, n, r.text) },
 	}
 }
@@ -59,6 +61,13 @@ func (r *reader) reason(node *yaml.Node) string {
 		r.fail(node, "an acceptance's reason is empty").advise("say why this risk is accepted")
 	}
 	return reason
+}
+
+func parseSwitch(text string) (bool, error) {
+	if text != "true" && text != "false" {
+		return false, fmt.Errorf("%q is neither true nor false", text)
+	}
+	return text == "true", nil
 }
 
 func parseDay(text string) (time.Time, error) {

@@ -31,9 +31,11 @@ type (
 		Rule     string         `yaml:"rule"`
 		Cause    string         `yaml:"cause"`
 		Subjects []string       `yaml:"subjects,omitempty"`
+		Literal  bool           `yaml:"literal,omitempty"`
 		Grant    []writtenGrant `yaml:"grant,omitempty"`
 		Severity string         `yaml:"severity,omitempty"`
 		Route    []string       `yaml:"route,omitempty"`
+		Tokens   []string       `yaml:"tokens,omitempty,flow"`
 	}
 	writtenGrant struct {
 		Verbs           []string `yaml:"verbs,flow"`
@@ -56,12 +58,13 @@ func writtenFindings(findings []*risk.Finding) []*writtenFinding {
 		if f.IsRankedByReach() {
 			severity = f.Severity.String()
 		}
-		key := fmt.Sprintf("%s %s %q", anyone.Fingerprint(), severity, route)
+		key := fmt.Sprintf("%s %s %q %q", anyone.Fingerprint(), severity, route, f.Tokens)
 		entry := shared[key]
 		if entry == nil {
-			entry = &writtenFinding{Rule: f.Rule.ID, Cause: f.Cause, Grant: writtenGrants(f.Permissions), Severity: severity, Route: route}
+			entry = &writtenFinding{Rule: f.Rule.ID, Cause: f.Cause, Grant: writtenGrants(f.Permissions), Severity: severity, Route: route, Tokens: f.Tokens}
 			shared[key], entries = entry, append(entries, entry)
 		}
+		entry.Literal = entry.Literal || strings.Contains(f.Cause+f.Subject.String(), rbac.Wildcard)
 		if !f.Subject.IsZero() {
 			entry.Subjects = append(entry.Subjects, f.Subject.String())
 		}

@@ -86,6 +86,8 @@ func (p podReader) read(spec tree.Value) {
 	if spec.Get("hostPID").IsTrue() {
 		addName(&p.HostAccess, "hostPID")
 	}
+	// Only a snapshot has usesHost.
+	p.UsesHost = p.UsesHost || spec.Get("hostNetwork").IsTrue() || spec.Get("hostIPC").IsTrue() || spec.Get("usesHost").IsTrue()
 	for secret := range spec.Get("imagePullSecrets").Items() {
 		addName(&p.Secrets, secret.Get("name").Text())
 	}
@@ -130,9 +132,21 @@ func (p podReader) container(v tree.Value) {
 		addName(&p.Secrets, from.Get("secretRef", "name").Text())
 		addName(&p.ConfigMaps, from.Get("configMapRef", "name").Text())
 	}
-	if context := v.Get("securityContext"); context.Get("privileged").IsTrue() || context.Get("windowsOptions", "hostProcess").IsTrue() {
+	context := v.Get("securityContext")
+	if context.Get("privileged").IsTrue() || context.Get("windowsOptions", "hostProcess").IsTrue() {
 		addName(&p.HostAccess, "privileged")
 	}
+	for capability := range context.Get("capabilities", "add").Items() {
+		p.UsesHost = p.UsesHost || !slices.ContainsFunc(baselineCapabilities, capability.Is)
+	}
+	for port := range v.Get("ports").Items() {
+		number := port.Get("hostPort")
+		p.UsesHost = p.UsesHost || number.Kind() != tree.Null && string(number.Bytes()) != "0"
+	}
+}
+
+var baselineCapabilities = []string{
+	"AUDIT_WRITE", "CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "MKNOD", "NET_BIND_SERVICE", "SETFCAP", "SETGID", "SETPCAP", "SETUID", "SYS_CHROOT",
 }
 
 // comesFromElsewhere reports whether a valueFrom has another source than the pod's namespace. A snapshot writes
@@ -161,6 +175,7 @@ func (p podReader) volume(v tree.Value) {
 		case "persistentVolumeClaim":
 			addName(&p.Claims, source.Get("claimName").Text())
 		case "hostPath":
+			p.UsesHost = true
 			if mounted := path.Clean(source.Get("path").Text()); snapshot.ExposesNode(mounted) {
 				addName(&p.HostAccess, snapshot.HostPathAccess+mounted)
 			}

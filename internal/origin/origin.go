@@ -29,6 +29,7 @@ type Index struct {
 	choices  Choices
 	accounts lists.Memo[rbac.Subject, account]
 	teams    lists.Memo[string, bool]
+	running  lists.Memo[string, map[string]bool]
 }
 
 // New does no work before it is asked.
@@ -145,18 +146,29 @@ func (x *Index) judge(install mark, subject rbac.Subject) Origin {
 	return Origin{kind, install.name}
 }
 
-// runsIn is true too for an input that has only RBAC.
+// runsIn looks in every namespace for "". It is true too for an input that has only RBAC.
 func (x *Index) runsIn(install, namespace string) bool {
-	return len(x.snapshot.Workloads) == 0 ||
-		slices.ContainsFunc(snapshot.InNamespace(x.snapshot.Workloads, namespace), func(w *snapshot.Workload) bool { return markOf(&w.Meta).name == install })
+	return len(x.snapshot.Workloads) == 0 || x.running.Get(namespace, func() map[string]bool {
+		workloads := x.snapshot.Workloads
+		if namespace != "" {
+			workloads = snapshot.InNamespace(workloads, namespace)
+		}
+		return lists.SetOf(lists.Map(workloads, func(w *snapshot.Workload) string { return markOf(&w.Meta).name }))
+	})[install]
 }
 
 // belongsToTeam reports whether people have a binding in the namespace that does more than let them look.
 func (x *Index) belongsToTeam(namespace string) bool {
 	return namespace != "" && x.teams.Get(namespace, func() bool {
 		return slices.ContainsFunc(snapshot.InNamespace(x.snapshot.Bindings, namespace), func(binding *snapshot.Binding) bool {
-			return binding.RoleRef.Name != "view" && slices.ContainsFunc(binding.Subjects, func(bound snapshot.BoundSubject) bool { return bound.Subject.IsPeople() })
+			return slices.ContainsFunc(binding.Subjects, func(bound snapshot.BoundSubject) bool { return bound.Subject.IsPeople() }) && !onlyReads(x.snapshot.RoleOf(binding))
 		})
+	})
+}
+
+func onlyReads(role *snapshot.Role) bool {
+	return role != nil && !slices.ContainsFunc(role.Rules, func(rule snapshot.Rule) bool {
+		return slices.ContainsFunc(rule.Verbs, func(verb string) bool { return !slices.Contains(rbac.ReadVerbs, verb) })
 	})
 }
 

@@ -49,6 +49,8 @@ func TestOrigins(t *testing.T) {
 		"a known add-on beside a team":  {runs("x", helm, "example.com/velero/velero:v1") + team + asked(helm, "r", in("x")), "addon widget"},
 		"a chart that runs nothing":     {runs("z", "", "c") + "---\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: a, namespace: x, labels: {" + helm + "}}}\n" + asked(helm, "r", in("x")), "own widget"},
 		"only the mark of GitOps":       {runs("x", "app.kubernetes.io/instance: rbac", "c") + asked("app.kubernetes.io/instance: rbac", "r", in("x")), "own rbac"},
+		"a chart that people look at":   {widget + bind("team", "x", "", "r", "{kind: Group, name: devs}") + asked(helm, "r", in("x")), "addon widget"},
+		"only a name":                   {runs("x", "app.kubernetes.io/name: web", "c") + asked("app.kubernetes.io/name: web", "cluster-admin", in("x")), "own web"},
 		"a known image":                 {runs("kube-system", "", "example.com:5000/calico/node@sha256:0") + asked("", "r", in("kube-system")), "addon calico"},
 		"cluster-admin for a known one": {runs("kube-system", "", "calico/node") + asked("", "cluster-admin", in("kube-system")), "own "},
 		"without the older label":       {runs("x", "app: metallb", "metallb/speaker") + asked("", "r", in("x")), "own "},

@@ -190,7 +190,7 @@ func (o Outcome) EachSupport(from Source, visit func(SupportID)) {
 func (o Outcome) FirstOnEveryPath(sources []Source, is func(SupportID) bool) []SupportID {
 	var first []SupportID
 	seen, queue := make([]bool, len(o.found.vertices)), lists.Map(sources, func(from Source) vertex { return from.at })
-	for i := 0; i < len(queue); i++ { //nolint:intrange // It grows meanwhile.
+	for i := 0; i < len(queue); i++ {
 		for _, id := range o.found.out.of(queue[i]) {
 			e := &o.found.edges[id]
 			if !o.found.solved(e.to) || e.with != noVertex || o.cut != nil && o.cut(id) {

@@ -116,6 +116,8 @@ type Finding struct {
 	// Permissions are the part of the grant that the rule is about.
 	Permissions []rbac.Permission `json:"permissions"`
 	Grants      []Grant           `json:"grants"`
+	// Tokens are the names of the Secrets, for the rule static-token.
+	Tokens []string `json:"tokens,omitempty"`
 	// Includes lists the other rules that a wildcard grant also matches.
 	Includes []string `json:"includes,omitempty"`
 	// Path is an example path, for a finding about acting as another subject or becoming cluster-admin.

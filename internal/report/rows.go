@@ -20,7 +20,7 @@ type Batch[T any] struct {
 	// names of bindings and roles. A batch with the zero Like is like no other.
 	Like  lists.Key
 	Count int
-	Read  func() []T
+	Read  func() []T `json:"-"`
 	// Bindings are those that give the subject something in the area. Only check sets them.
 	Bindings func() []Grant
 }

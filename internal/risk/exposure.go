@@ -50,8 +50,10 @@ func (a *auditor) checkExposure(findings []*Finding) []*Finding {
 		}
 		if secrets := a.tokenSecretsOf(p.Bound.Subject); len(secrets) > 0 {
 			finding := aboutBinding(ruleFor(staticToken), p.Attachment)
-			finding.Severity = p.worst.Severity
-			finding.Message = fmt.Sprintf("Secret %s contains a token that never expires", words.Few(secrets, 3))
+			finding.Severity, finding.Tokens = p.worst.Severity, secrets
+			if finding.Message = fmt.Sprintf("Secret %s contains a token that never expires", secrets[0]); len(secrets) > 1 {
+				finding.Message = fmt.Sprintf("Secrets %s contain tokens that never expire", words.Few(secrets, 3))
+			}
 			exposed = append(exposed, finding)
 		}
 	}

@@ -38,6 +38,8 @@ type Finding struct {
 	Permissions rbac.Set
 	// Grants give them: the cause's first, then those of any permission that it is combined with.
 	Grants []access.Grant
+	// Tokens name the Secrets of a finding about tokens that never expire. Another one makes the finding new.
+	Tokens []string
 	// Includes are the rules that a wildcard also matches.
 	Includes []*Rule
 	// Path is set for a finding about acting as another subject. It searches again, since the steps of all

@@ -31,12 +31,16 @@ type Acceptance struct {
 	Subjects []SubjectPattern
 	// Cause may be a pattern, in which "*" matches any characters.
 	Cause string
+	// Literal makes "*" an ordinary character in Cause and Subjects.
+	Literal bool
 	// Grant must contain the finding's permissions.
 	Grant rbac.Set
 	// Severity, unless it is zero, is the worst that is accepted. Route, unless it is empty, must be the finding's.
 	Severity diag.Severity
 	Route    []string
-	Reason   string
+	// Tokens, unless it is empty, must include the finding's.
+	Tokens []string
+	Reason string
 	// Install is set if the acceptance is a part of one for that add-on. It is only a title, since labels can be forged.
 	Install string
 	// Expires is the last day on which it applies, in UTC, or zero.
@@ -53,6 +57,9 @@ type StaleAcceptance struct {
 }
 
 func (c *Acceptance) names(f *Finding) bool {
+	if c.Literal && len(c.Subjects) > 0 {
+		return slices.Contains(c.Subjects, SubjectPattern(f.Subject.String()))
+	}
 	return anyMatches(c.Subjects, f.Subject) || len(c.Subjects) == 0 && f.Subject.IsZero()
 }
 
@@ -66,15 +73,23 @@ func (c *Acceptance) exceededBy(f *Finding) string {
 		return fmt.Sprintf("is for the severity %s, but the finding is now %s", c.Severity, f.Severity)
 	}
 	if len(c.Route) > 0 && !slices.Equal(c.Route, f.Route()) {
-		return "is for another route than " + strings.Join(f.Route(), ", ")
+		return "is for another route; the path is now " + strings.Join(f.Route(), ", ")
+	}
+	if added := addedTokens(c.Tokens, f); len(added) > 0 {
+		return "does not cover Secret " + words.Few(added, 3)
 	}
 	return ""
+}
+
+// addedTokens returns none if no tokens were recorded, as in the files of the first release.
+func addedTokens(recorded []string, f *Finding) []string {
+	return lists.Filter(f.Tokens, func(name string) bool { return len(recorded) > 0 && !slices.Contains(recorded, name) })
 }
 
 // causes returns those among the findings' causes that the acceptance is for.
 func (c *Acceptance) causes(all lists.Groups[string, *Finding]) []string {
 	// A name such as "ci-*" is that of an object with a generated name. It is not a pattern if that object exists.
-	if all.Items[c.Cause] != nil || !strings.Contains(c.Cause, rbac.Wildcard) {
+	if c.Literal || all.Items[c.Cause] != nil || !strings.Contains(c.Cause, rbac.Wildcard) {
 		return []string{c.Cause}
 	}
 	return lists.Filter(all.Keys, rbac.NewGlob(c.Cause).Matches)
@@ -126,6 +141,7 @@ type BaselineFinding struct {
 	Subject     rbac.Subject
 	Cause       string
 	Permissions []rbac.Permission
+	Tokens      []string
 }
 
 // compareWithBaseline marks the open findings that are no worse than before, and counts the
@@ -181,7 +197,7 @@ func isNoWorse(f *Finding, earlier []*BaselineFinding) bool {
 		// The first release ranked every token low. The binding's other findings show how powerful it was.
 		wasAsSevere := old.Severity >= f.Severity || old.Rule == staticToken && old.Severity == diag.Low &&
 			slices.ContainsFunc(earlier, func(other *BaselineFinding) bool { return other.Severity >= f.Severity })
-		if wasAsSevere && (old.Rule == f.Rule.ID || included) {
+		if wasAsSevere && (old.Rule == f.Rule.ID || included) && len(addedTokens(old.Tokens, f)) == 0 {
 			found, had = true, append(had, old.Permissions...)
 		}
 	}

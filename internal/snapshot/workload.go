@@ -68,6 +68,9 @@ type PodTemplate struct {
 	CSIDrivers []string
 	// HostAccess says how the pod can take over its node: "privileged", "hostPID", "hostPath /".
 	HostAccess []string
+	// UsesHost is set if it has any of the host's namespaces, files or ports, or more capabilities than the baseline
+	// Pod Security level allows.
+	UsesHost bool
 	// Containers holds the regular containers first, then the init and ephemeral ones.
 	Containers []Container
 

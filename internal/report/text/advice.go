@@ -90,9 +90,11 @@ func (v *adviceView) changes(changes []report.AdvisedChange) {
 			v.page.Line(2, Dim("at "+change.Position.String()))
 		}
 	}
-	if code := strings.Join(commands, "\n"); v.all || len(code) <= longestCommands && !slices.ContainsFunc(shown, func(c report.AdvisedChange) bool { return len(c.Commands) > 1 }) {
+	switch code := strings.Join(commands, "\n"); {
+	case code == "":
+	case v.all || len(code) <= longestCommands && len(commands) <= len(shown):
 		v.page.Code(2, "sh", code)
-	} else {
+	default:
 		v.page.Line(2, Hidden("It takes "+words.Count(len(commands), "command")))
 	}
 	if hidden := len(changes) - len(shown); hidden > 0 {

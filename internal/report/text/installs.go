@@ -49,7 +49,6 @@ func addOnList(page *Page, audit *report.Audit, addOns lists.Groups[string, *rep
 		return
 	}
 	page.Heading("Add-ons", Dim(": the permissions that they came with"))
-	admins := lists.SetOf(audit.ClusterAdmins)
 	candidates := lists.SetOf(lists.Map(audit.CanBecomeAdmin, func(candidate report.PotentialAdmin) rbac.Subject { return candidate.Subject }))
 	var rows [][]Text
 	for _, name := range addOns.Keys[:min(len(addOns.Keys), addOnsListed)] {
@@ -58,14 +57,11 @@ func addOnList(page *Page, audit *report.Audit, addOns lists.Groups[string, *rep
 		for _, problem := range addOns.Items[name] {
 			findings, worst = append(findings, problem.Findings...), max(worst, problem.Severity)
 		}
-		has := func(subjects map[rbac.Subject]bool) bool {
-			return slices.ContainsFunc(findings, func(f *report.ListedFinding) bool { return subjects[f.Subject] })
-		}
 		what := Names(rulesOf(findings), 2)
-		switch {
-		case has(admins):
-			what = Join("is cluster-admin")
-		case has(candidates):
+		switch i := slices.IndexFunc(findings, func(f *report.ListedFinding) bool { return f.Rule == "cluster-admin" }); {
+		case i >= 0:
+			what = Join("is cluster-admin, by ", causeText(findings[i].Cause))
+		case slices.ContainsFunc(findings, func(f *report.ListedFinding) bool { return candidates[f.Subject] }):
 			what = Join("has a path to cluster-admin")
 		}
 		rows = append(rows, []Text{severityText(worst), Name(name), Join(words.Count(len(addOns.Items[name]), "problem"), ": ", what)})

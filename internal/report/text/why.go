@@ -211,6 +211,9 @@ func WhyWarnings(why *report.Why) []string {
 	for _, n := range lists.Filter(why.Next, func(n report.NextRequest) bool { return !n.Granted }) {
 		add("likely to be denied next: ", nextRequest(n))
 	}
+	if len(why.Roles) == 0 && why.Outcome.Act {
+		add("no grant is printed; run without -o yaml to see why")
+	}
 	for _, r := range why.Refusals {
 		add("the grant does not help with a refusal by ", r.By, At(r.Position))
 	}

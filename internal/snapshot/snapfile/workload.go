@@ -26,7 +26,7 @@ func workloadFields(w *snapshot.Workload) fields {
 	spec["containers"] = containers(pod)
 	spec.with("serviceAccountName", pod.ServiceAccount).with("automountServiceAccountToken", pod.AutomountToken).
 		with("nodeName", pod.NodeName).with("hostPID", slices.Contains(pod.HostAccess, "hostPID")).
-		with("volumes", volumes(pod)).with("resourceClaims", each("resourceClaimName", pod.ResourceClaims))
+		with("usesHost", pod.UsesHost).with("volumes", volumes(pod)).with("resourceClaims", each("resourceClaimName", pod.ResourceClaims))
 	return object
 }
 
