@@ -10,9 +10,9 @@ import (
 	"leastwise/internal/heap"
 )
 
-// firstPercent puts the first collection at 64 MiB, since Go scales its smallest heap of 4 MiB by the percentage.
+// firstPercent puts the first collection at 128 MiB, since Go scales its smallest heap of 4 MiB by the percentage.
 // After that collection, the goal applies.
-const firstPercent = 1600
+const firstPercent = 3200
 
 func init() {
 	runtime.MemProfileRate = 0 // A library links the profiler, which would then sample allocations for nobody.
