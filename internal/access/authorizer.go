@@ -59,18 +59,20 @@ type Authorizer struct {
 	Options  Options
 
 	// attached holds each subject's bindings, cluster-wide ones first, then by namespace and name.
-	attached map[rbac.Subject][]Attachment
-	subjects func() []rbac.Subject
-	volumes  func() map[snapshot.Ref][]*snapshot.PersistentVolume
-	roles    roleCache
-	usable   *rbac.Rewrite
-	links    sync.Map // node name to nodeLinks
+	attached      map[rbac.Subject][]Attachment
+	subjects      func() []rbac.Subject
+	listedMembers func() map[string][]rbac.Subject
+	volumes       func() map[snapshot.Ref][]*snapshot.PersistentVolume
+	roles         roleCache
+	usable        *rbac.Rewrite
+	links         sync.Map // node name to nodeLinks
 }
 
 // New indexes a Snapshot's bindings by subject.
 func New(s *snapshot.Snapshot, options Options) *Authorizer {
 	a := &Authorizer{Snapshot: s, Options: options, attached: make(map[rbac.Subject][]Attachment, len(s.Bindings))}
 	a.subjects, a.volumes = sync.OnceValue(a.collectSubjects), sync.OnceValue(a.indexVolumes)
+	a.listedMembers = sync.OnceValue(a.indexMembers)
 	a.usable = rbac.NewFilter(func(p rbac.Permission) bool { return !s.Catalog.Inert(p) })
 	for _, binding := range s.Bindings {
 		role := s.RoleOf(binding)

@@ -32,6 +32,9 @@ func (a *Authorizer) collectSubjects() []rbac.Subject {
 	for subject := range a.attached {
 		add(subject)
 	}
+	for _, member := range a.Snapshot.Members {
+		add(member.Subject)
+	}
 	nodes := make(map[string]bool, len(a.Snapshot.Nodes))
 	for _, node := range a.Snapshot.Nodes {
 		nodes[node.Name] = true
@@ -53,9 +56,25 @@ func (a *Authorizer) collectSubjects() []rbac.Subject {
 	return lists.Merge(accounts, others, rbac.Subject.Compare)
 }
 
-// Members returns the known subjects that get the group on authenticating, sorted. Who is in any
-// other group is up to the identity provider, and unknown.
+// Members returns the subjects that are known to get the group on authenticating, sorted. An identity provider may put
+// others in it too.
 func (a *Authorizer) Members(group string) []rbac.Subject {
+	implicit, listed := a.implicitMembers(group), a.listedMembers()[group]
+	if len(listed) == 0 {
+		return implicit
+	}
+	return slices.Compact(lists.Merge(implicit, listed, rbac.Subject.Compare))
+}
+
+func (a *Authorizer) indexMembers() map[string][]rbac.Subject {
+	index := map[string][]rbac.Subject{}
+	for _, member := range a.Snapshot.Members {
+		index[member.Group] = append(index[member.Group], member.Subject)
+	}
+	return index
+}
+
+func (a *Authorizer) implicitMembers(group string) []rbac.Subject {
 	switch group {
 	case rbac.GroupServiceAccounts:
 		return a.subjectsBetween(rbac.Subject{Kind: rbac.KindServiceAccount}, rbac.Subject{Kind: rbac.KindUser})

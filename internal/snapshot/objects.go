@@ -225,6 +225,8 @@ type Objects struct {
 	PersistentVolumes []*PersistentVolume
 	NodeObjects       []*NodeObject
 	Customs           []*Custom
+	// Members are what is known of the groups of an identity provider.
+	Members []Member `json:"-"`
 	// Settings are the ConfigMaps that an Environment refers to.
 	Settings []Settings `json:"-"`
 	// OtherSecrets only names the Secrets of other types that files define, whose names are taken.
@@ -254,6 +256,7 @@ func (o *Objects) Append(other *Objects) {
 	o.PersistentVolumes = append(o.PersistentVolumes, other.PersistentVolumes...)
 	o.NodeObjects = append(o.NodeObjects, other.NodeObjects...)
 	o.Customs = append(o.Customs, other.Customs...)
+	o.Members = append(o.Members, other.Members...)
 	o.Settings = append(o.Settings, other.Settings...)
 	o.OtherSecrets = append(o.OtherSecrets, other.OtherSecrets...)
 	o.APIResources = append(o.APIResources, other.APIResources...)

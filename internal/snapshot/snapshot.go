@@ -39,7 +39,7 @@ type Snapshot struct {
 // later wins, as with kubectl apply.
 func New(input *Objects, options Options) *Snapshot {
 	s := &Snapshot{Version: chooseVersion(input.Cluster, cmp.Or(options.Version, input.KubeVersion))}
-	s.Cluster, s.APIResources = input.Cluster, input.APIResources
+	s.Cluster, s.APIResources, s.Members = input.Cluster, input.APIResources, sortedMembers(input.Members)
 	s.Gaps, s.Warnings = slices.Clone(input.Gaps), slices.Clone(input.Warnings)
 	s.workloadsAs, s.podsOn = sync.OnceValue(s.indexWorkloadsByAccount), sync.OnceValue(s.indexPodsByNode)
 	s.namedAudiences = sync.OnceValue(s.findNamedAudiences)

@@ -1,0 +1,45 @@
+package snapshot
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"leastwise/internal/diag"
+	"leastwise/internal/rbac"
+)
+
+// Member says that a subject is in a group which Kubernetes does not put it in by itself.
+type Member struct {
+	Subject rbac.Subject
+	Group   string
+	// Source says in a few words how that is known, such as "the audit log". Position is the place, if there is one.
+	Source string
+	diag.Position
+}
+
+// sortedMembers keeps the first source of each membership.
+func sortedMembers(members []Member) []Member {
+	compare := func(a, b Member) int { return cmp.Or(a.Subject.Compare(b.Subject), strings.Compare(a.Group, b.Group)) }
+	return slices.CompactFunc(slices.SortedStableFunc(slices.Values(members), compare), func(a, b Member) bool { return compare(a, b) == 0 })
+}
+
+// Memberships returns the subject's, sorted by group.
+func (s *Snapshot) Memberships(subject rbac.Subject) []Member {
+	start, _ := slices.BinarySearchFunc(s.Members, subject, func(m Member, subject rbac.Subject) int { return m.Subject.Compare(subject) })
+	end := start
+	for end < len(s.Members) && s.Members[end].Subject == subject {
+		end++
+	}
+	return s.Members[start:end:end]
+}
+
+// User returns the subject as it would be after authenticating: with Kubernetes' own groups, those that it is known
+// to be in, and any extra ones.
+func (s *Snapshot) User(subject rbac.Subject, extraGroups ...string) rbac.User {
+	extraGroups = slices.Clip(extraGroups)
+	for _, member := range s.Memberships(subject) {
+		extraGroups = append(extraGroups, member.Group)
+	}
+	return subject.User(extraGroups...)
+}
