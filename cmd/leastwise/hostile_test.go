@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,6 +32,7 @@ func commandLines(t *testing.T, names []string) [][]string {
 	input, evidence := "--filename="+install.Manifests, "--audit-log="+install.AuditLog
 	return [][]string{
 		{"audit", input},
+		{"audit", input, "--cis"},
 		{"audit", input, evidence, "--trust-log", "--all"},
 		{"audit", input, "--base=" + install.Before, "--all"},
 		{"show", "user:" + names[2], "--group", names[1], "--group", names[5], "--group", names[7], input},
@@ -57,7 +59,19 @@ var shapes = map[string]func(output string) (string, error){
 	"html":    matchesOf(`(?i)<[!/a-z][-\w]*`),
 	"dot":     without(`"(?:[^"\\\n]|\\[\\"nl])*"`),
 	"mermaid": without(`"(?:[^"#<>&%$\x60\n]|#\d+;|<br>)*"`),
+	"csv":     csvShape,
 	"markers": without(`(?m)^//.*\n`),
+}
+
+// csvShape fails on a cell that a spreadsheet would run.
+func csvShape(output string) (string, error) {
+	records, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(output, "\ufeff"))).ReadAll()
+	for _, cell := range slices.Concat(records...) {
+		if strings.IndexAny(strings.TrimSpace(cell), "=+-@") == 0 {
+			return "", fmt.Errorf("the cell %q is a formula", cell)
+		}
+	}
+	return fmt.Sprint(len(records), len(slices.Concat(records...))), err
 }
 
 // TestNamesStayText runs every command in every format on names that are made to break out of it,

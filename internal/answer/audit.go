@@ -36,6 +36,11 @@ type AuditQuestion struct {
 	BaselineName string
 	Options      risk.Options
 	Commands     advice.Commands
+	// Controls asks for the view by control of the CIS Benchmark.
+	Controls bool
+
+	// unmatched, unless it is nil, gets the error for a choice that matches nothing, since another cluster may match.
+	unmatched *error
 }
 
 // Audited is an audit's report, with the extra data that some formats show.
@@ -82,7 +87,9 @@ func Audit(ctx context.Context, in *Input, q AuditQuestion) (*Audited, error) {
 	if err != nil {
 		return nil, err
 	}
-	if found.Findings, err = q.chosen(in, found.Findings); err != nil {
+	if found.Findings, err = q.chosen(in, found.Findings); q.unmatched != nil {
+		*q.unmatched = err
+	} else if err != nil {
 		return nil, err
 	}
 	q.Evidence.adviseAppliers(in, found.Findings)
@@ -100,6 +107,9 @@ func Audit(ctx context.Context, in *Input, q AuditQuestion) (*Audited, error) {
 			return nil, err
 		}
 		audit.Change = newDiff(q.Base.Snapshot, in.Snapshot, changes, newPathChanges(pathsBefore, graph().AdminPaths()))
+	}
+	if q.Controls {
+		audit.Controls = controlsOf(found.Findings)
 	}
 	if in.Files != nil && q.ListFiles {
 		audit.Files = lists.Map(in.Files.Files, newInputFile)
@@ -223,7 +233,7 @@ func newFinding(f *risk.Finding) *report.Finding {
 	finding := &report.Finding{
 		Rule: f.Rule.ID, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Status: f.Status, Fingerprint: f.Fingerprint(),
 		Position: f.Position, Title: f.Rule.Title, Message: f.Message, Details: f.Details, Why: f.Rule.Why, Remedy: cmp.Or(f.Remedy, f.Rule.Remedy),
-		Permissions: lists.NonNil(f.Permissions.Slice()), Grants: newGrants(f.Grants), Tokens: f.Tokens,
+		Permissions: lists.NonNil(f.Permissions.Slice()), Grants: newGrants(f.Grants), Tokens: f.Tokens, Controls: f.Controls(),
 		Includes: lists.Map(f.Includes, func(rule *risk.Rule) string { return rule.ID }),
 		Usage:    f.Usage, Origin: f.Origin.Kind, Install: f.Origin.Install,
 	}

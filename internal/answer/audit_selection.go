@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"cmp"
 	"slices"
 
 	"leastwise/internal/diag"
@@ -10,26 +11,24 @@ import (
 )
 
 // chosen keeps the findings that --subject and --only ask for. Asking for something that does not
-// exist is an error, since an empty result would pass for clean.
+// exist is an error, since an empty result would pass for clean. The findings are those of the other choices even then.
 func (q AuditQuestion) chosen(in *Input, findings []*risk.Finding) ([]*risk.Finding, error) {
 	var only []string
+	var unmatched error
 	for _, word := range q.Only {
 		if rule, err := risk.Lookup(word); err == nil {
 			word = rule.ID
 		} else if !slices.ContainsFunc(findings, func(f *risk.Finding) bool { return f.Origin.Install == word }) &&
 			!slices.ContainsFunc(findings, func(f *risk.Finding) bool { return f.Fingerprint() == word }) || word == "" {
-			return nil, diag.Usagef("--only: no finding has that fingerprint or install, and %w", err)
+			unmatched = diag.Usagef("--only: no finding has that fingerprint or install, and %w", err)
 		}
 		only = append(only, word)
 	}
 	subjects, err := q.selectedSubjects(in)
-	if err != nil {
-		return nil, err
-	}
 	return slices.DeleteFunc(findings, func(f *risk.Finding) bool {
-		return len(subjects) > 0 && !subjects[f.Subject] ||
+		return len(q.Evidence.Subjects) > 0 && !subjects[f.Subject] ||
 			len(only) > 0 && !slices.Contains(only, f.Rule.ID) && !slices.Contains(only, f.Origin.Install) && !slices.Contains(only, f.Fingerprint())
-	}), nil
+	}), cmp.Or(unmatched, err)
 }
 
 // selectedSubjects returns the subjects of --subject, which may be patterns, with the groups that they are in.
@@ -39,6 +38,7 @@ func (q AuditQuestion) selectedSubjects(in *Input) (map[rbac.Subject]bool, error
 		return nil, err
 	}
 	selected := map[rbac.Subject]bool{}
+	var unmatched error
 	for _, pattern := range asked {
 		matches := slices.DeleteFunc(slices.Clone(in.Authorizer.Subjects()), func(s rbac.Subject) bool {
 			return !risk.SubjectPattern(pattern.String()).Matches(s)
@@ -48,7 +48,7 @@ func (q AuditQuestion) selectedSubjects(in *Input) (map[rbac.Subject]bool, error
 			if near := diag.Closest(pattern.String(), slices.Values(lists.Map(in.Authorizer.Subjects(), rbac.Subject.String))); near != "" {
 				err = err.WithRemedy("did you mean %s?", near)
 			}
-			return nil, err
+			unmatched = err
 		}
 		for _, subject := range matches {
 			selected[subject] = true
@@ -57,5 +57,5 @@ func (q AuditQuestion) selectedSubjects(in *Input) (map[rbac.Subject]bool, error
 			}
 		}
 	}
-	return selected, nil
+	return selected, unmatched
 }

@@ -39,6 +39,7 @@ func ReadBaseline(path string, stdin io.Reader) ([]risk.BaselineFinding, error) 
 		return nil, diag.Errorf(at, "the baseline is not the JSON of an audit").WithRemedy(remedy)
 	}
 	var findings []struct {
+		Cluster     string            `json:"cluster"`
 		Rule        string            `json:"rule"`
 		Severity    diag.Severity     `json:"severity"`
 		Subject     rbac.Subject      `json:"subject"`
@@ -53,7 +54,7 @@ func ReadBaseline(path string, stdin io.Reader) ([]risk.BaselineFinding, error) 
 	var earlier []risk.BaselineFinding
 	for _, f := range findings {
 		if f.Status != diag.Accepted {
-			earlier = append(earlier, risk.BaselineFinding{Rule: f.Rule, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Permissions: f.Permissions, Tokens: f.Tokens})
+			earlier = append(earlier, risk.BaselineFinding{Cluster: f.Cluster, Rule: f.Rule, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Permissions: f.Permissions, Tokens: f.Tokens})
 		}
 	}
 	return earlier, nil

@@ -27,7 +27,7 @@ func Rules() []report.RiskRule { return lists.Map(risk.Rules(), newRule) }
 
 func newRule(r *risk.Rule) report.RiskRule {
 	return report.RiskRule{
-		ID: r.ID, Title: r.Title, Severity: r.Severity, Ranking: r.Ranking, Why: r.Why, Remedy: r.Remedy,
+		ID: r.ID, Title: r.Title, Severity: r.Severity, Ranking: r.Ranking, Why: r.Why, Remedy: r.Remedy, Controls: r.Controls(),
 		Ranks:       lists.Map(r.Ranks(), func(rank risk.Rank) report.ScopeSeverity { return report.ScopeSeverity(rank) }),
 		Permissions: lists.Map(r.Permissions, risk.Pattern.String),
 	}

@@ -15,7 +15,9 @@ import (
 	"leastwise/internal/config"
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
+	"leastwise/internal/report"
 	"leastwise/internal/report/html"
+	"leastwise/internal/report/sheet"
 	"leastwise/internal/report/text"
 	"leastwise/internal/risk"
 	"leastwise/internal/textfile"
@@ -34,6 +36,7 @@ type auditCommand struct {
 	baseline string
 	base     []string
 	only     []string
+	cis      bool
 }
 
 func newAudit(inv *invocation) *cobra.Command {
@@ -68,9 +71,11 @@ invariants are read from ` + config.FileName + ".",
 	flags.StringArrayVar(&c.base, "base", nil, "the `PATH` of the input before a change, or cluster: with --live; only new findings fail the audit (repeatable)")
 	cmd.MarkFlagsMutuallyExclusive("base", "baseline")
 	flags.StringSliceVar(&c.only, "only", nil, "report only the findings of this `RULE` or install, or with this fingerprint (repeatable)")
+	flags.BoolVar(&c.cis, "cis", false, "show the findings by control, for section 5.1 of the CIS Kubernetes Benchmark")
 	complete(cmd, "fail-on", append(lists.Map(diag.Severities(), diag.Severity.String), failNever)...)
 	complete(cmd, "only", lists.Map(risk.Rules(), func(rule *risk.Rule) string { return rule.ID })...)
-	c.output.register(cmd, formatSARIF, formatHTML, formatAcceptances)
+	c.output.register(cmd, formatCSV, formatSARIF, formatHTML, formatAcceptances)
+	c.input.registerFleet(cmd)
 	c.evidence.register(cmd)
 	c.input.registerOperators(cmd)
 	c.input.register(cmd)
@@ -82,9 +87,12 @@ func (c *auditCommand) run(ctx context.Context, inv *invocation, flags *pflag.Fl
 	if err != nil {
 		return err
 	}
-	in, err := c.input.read(ctx, inv)
+	in, clusters, err := c.input.readOrFleet(ctx, inv, flags)
 	if err != nil {
 		return err
+	}
+	if clusters != nil {
+		return c.runOnFleet(ctx, inv, flags, clusters, question)
 	}
 	if question.Base, err = c.input.readBase(ctx, inv, c.base, in); err != nil {
 		return err
@@ -97,10 +105,40 @@ func (c *auditCommand) run(ctx context.Context, inv *invocation, flags *pflag.Fl
 	if err != nil {
 		return err
 	}
-	audit := audited.Report
-	if audit.Change != nil {
-		audit.Change.Old, audit.Change.New = question.BaselineName, strings.Join(inv.read.Names(), ", ")
+	if change := audited.Report.Change; change != nil {
+		change.Old, change.New = question.BaselineName, strings.Join(inv.read.Names(), ", ")
 	}
+	return c.emit(inv, audited.Report, audited.ToAccept, func(page *html.Report) {
+		page.AdminPaths, page.Inventory = audited.AdminPaths(), audited.Inventory()
+		page.LogFiles, page.NeedsFiles = question.Evidence.Logs, question.Evidence.Saved
+	})
+}
+
+func (c *auditCommand) runOnFleet(ctx context.Context, inv *invocation, flags *pflag.FlagSet, clusters *fleet, question answer.AuditQuestion) error {
+	detail := answer.WithFindings
+	switch c.output.format.name {
+	case formatTable, formatMarkdown:
+		detail = answer.OnlyProblems
+	case formatAcceptances:
+		detail = answer.WithAcceptances
+	}
+	answers, err := askEach(ctx, inv, clusters, func(name string, in *answer.Input) (*answer.ClusterAudit, error) {
+		own := question
+		own.Commands = suggestedCommands(inv, in, flags)
+		return answer.AuditCluster(ctx, in, own, name, detail)
+	})
+	if err != nil {
+		return err
+	}
+	audit, single, ofAddOns, err := answer.AuditFleet(answers)
+	if err != nil {
+		return err
+	}
+	return c.emit(inv, audit, func() (_, _ []*risk.Finding) { return single, ofAddOns }, func(page *html.Report) { page.Inventory = answer.FleetInventory() })
+}
+
+// emit takes functions for what only one format needs.
+func (c *auditCommand) emit(inv *invocation, audit *report.Audit, toAccept func() (single, ofAddOns []*risk.Finding), fillPage func(*html.Report)) error {
 	audit.Warnings = append(audit.Warnings, inv.config.AcceptedGaps.Unused()...)
 	if namespace := c.input.namespace(); namespace != "" {
 		audit.Warnings = append(audit.Warnings, diag.Warnf(diag.Position{},
@@ -109,17 +147,17 @@ func (c *auditCommand) run(ctx context.Context, inv *invocation, flags *pflag.Fl
 	return inv.emit(&c.output, result{
 		document: audit,
 		view:     func() *text.Page { return text.Audit(audit, c.output.all) },
+		sheet:    func() sheet.Table { return sheet.Audit(audit) },
 		writers: map[string]func(io.Writer) error{
 			formatSARIF: func(out io.Writer) error { return inv.sarifWriter().Audit(out, audit, answer.Rules()) },
 			formatHTML: func(out io.Writer) error {
-				return html.Report{
-					Audit: audit, AdminPaths: audited.AdminPaths(), Inventory: audited.Inventory(), Version: buildVersion(),
-					LogFiles: question.Evidence.Logs, NeedsFiles: question.Evidence.Saved,
-				}.Write(out)
+				page := html.Report{Audit: audit, Version: buildVersion()}
+				fillPage(&page)
+				return page.Write(out)
 			},
 			formatAcceptances: func(out io.Writer) error {
 				inv.tellGaps(audit.Gaps)
-				single, ofAddOns := audited.ToAccept()
+				single, ofAddOns := toAccept()
 				return config.WriteAcceptances(out, single, ofAddOns)
 			},
 		},
@@ -129,7 +167,7 @@ func (c *auditCommand) run(ctx context.Context, inv *invocation, flags *pflag.Fl
 // question reads the flags and the baseline, so that a mistake shows before any slow work.
 func (c *auditCommand) question(inv *invocation) (q answer.AuditQuestion, err error) {
 	q = answer.AuditQuestion{
-		Evidence: c.evidence.Evidence, Only: c.only, ListFiles: c.output.all, BaselineName: cmp.Or(c.baseline, strings.Join(lists.Map(c.base, textfile.Name), ", ")),
+		Evidence: c.evidence.Evidence, Only: c.only, Controls: c.cis, ListFiles: c.output.all, BaselineName: cmp.Or(c.baseline, strings.Join(lists.Map(c.base, textfile.Name), ", ")),
 		Options: risk.Options{Now: time.Now(), Acceptances: inv.config.Acceptances, Invariants: inv.config.Invariants, Installs: inv.config.Installs},
 	}
 	switch {

@@ -53,7 +53,7 @@ func (f *configFlags) apply(inv *invocation, cmd *cobra.Command, args []string) 
 	// The inputs, their rendering options and their evidence belong together. If the command line names
 	// another input, none of them is used.
 	hasInputs := len(inputs.Files)+len(inputs.Kustomizations) > 0
-	wantsCluster := !given("live") && given("kubeconfig", "context", "cluster", "server") || slices.Contains(args, answer.Me) || cmd.GroupID == groupCluster
+	wantsCluster := !given("live") && given("kubeconfig", "context", "contexts", "cluster", "server") || slices.Contains(args, answer.Me) || cmd.GroupID == groupCluster
 	if !hasInputs || !given("filename", "kustomize") && !wantsCluster {
 		settings["filename"], settings["kustomize"] = inputs.Files, inputs.Kustomizations
 		settings["values"], settings["set"], settings["release"] = inputs.Values, inputs.Set, []string{inputs.Release}

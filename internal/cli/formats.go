@@ -9,6 +9,7 @@ import (
 
 // The formats that only some commands have.
 const (
+	formatCSV     = "csv"
 	formatSARIF   = "sarif"
 	formatHTML    = "html"
 	formatDOT     = "dot"

@@ -17,6 +17,7 @@ import (
 	"leastwise/internal/load/kustomize"
 	"leastwise/internal/load/limit"
 	"leastwise/internal/rbac"
+	"leastwise/internal/report"
 	"leastwise/internal/snapshot"
 	"leastwise/internal/textfile"
 )
@@ -37,6 +38,10 @@ type inputFlags struct {
 	connection            connectionFlags
 	operators             []string
 
+	contexts []string
+
+	// otherClusters is load.Options.OtherClusters.
+	otherClusters []string
 	// keepStreams is set by a command that edits the input's text.
 	keepStreams bool
 	// sharedValues is set if --values and --set may be meant for a chart under --applies.
@@ -108,6 +113,9 @@ func (f *inputFlags) read(ctx context.Context, inv *invocation) (*answer.Input, 
 		if in.Files, err = load.Read(ctx, f.loadOptions(inv, in, progress)); err != nil {
 			return nil, err
 		}
+		if stored := in.Files.Objects.Cluster; stored != nil && stored.Name != "" {
+			inv.read.Clusters = append(inv.read.Clusters, report.ClusterAddress{Context: stored.Name})
+		}
 	}
 	in.Index()
 	return in, nil
@@ -159,7 +167,7 @@ func (f *inputFlags) loadOptions(inv *invocation, in *answer.Input, progress fun
 		Values: f.values, Set: f.set, Release: f.release, Namespace: f.installNamespace, KubeVersion: f.kubeVersion,
 		Exclude: f.exclude, Charts: f.charts, Repositories: f.repositories, Destination: f.destination, AcceptedGaps: inv.config.AcceptedGaps,
 		GitOps: gitops.Follow, Helm: helm.Render, Kustomize: kustomize.Render, RenderTimeout: f.renderTimeout,
-		AllowRemote: f.allowRemote, KeepStreams: f.keepStreams, SharedValues: f.sharedValues, Progress: progress,
+		AllowRemote: f.allowRemote, KeepStreams: f.keepStreams, SharedValues: f.sharedValues, OtherClusters: f.otherClusters, Progress: progress,
 	}
 	if options.KubeVersion == "" && in.Cluster != nil {
 		options.KubeVersion = in.Cluster.Cluster.Version

@@ -75,6 +75,7 @@ func (f *connectionFlags) readCluster(ctx context.Context, inv *invocation, in *
 		inv.warn(warnings, true)
 		return connection.Explain(err)
 	}
+	in.Cluster.Cluster.Name = connection.Context
 	in.Cluster.Warnings = append(in.Cluster.Warnings, warnings...)
 	return nil
 }

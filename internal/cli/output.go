@@ -14,6 +14,7 @@ import (
 
 	"leastwise/internal/diag"
 	"leastwise/internal/report"
+	"leastwise/internal/report/sheet"
 	"leastwise/internal/report/text"
 )
 
@@ -65,6 +66,8 @@ type result struct {
 	document report.Document
 	// view builds the page for table and markdown. The document's gaps and input are added to it.
 	view func() *text.Page
+	// sheet builds the rows for csv, if the command has that format.
+	sheet func() sheet.Table
 	// writers hold the command's extra formats, each of which shows the gaps in its own way.
 	writers map[string]func(io.Writer) error
 }
@@ -85,7 +88,11 @@ func (inv *invocation) emit(flags *outputFlags, r result) error {
 	writers := map[string]func(io.Writer) error{
 		formatTable:    func(w io.Writer) error { return inv.terminal().Write(w, page()) },
 		formatMarkdown: func(w io.Writer) error { return text.WriteMarkdown(w, page()) },
-		formatJSON:     func(w io.Writer) error { return text.WriteJSON(w, r.document) },
+		formatCSV: func(w io.Writer) error {
+			inv.tellGaps(header.Gaps)
+			return r.sheet().Write(w, header)
+		},
+		formatJSON: func(w io.Writer) error { return text.WriteJSON(w, r.document) },
 	}
 	if !flags.all {
 		writers[formatMarkdown] = func(w io.Writer) error {

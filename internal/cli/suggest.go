@@ -21,8 +21,12 @@ func suggestedCommands(inv *invocation, in *answer.Input, flags *pflag.FlagSet) 
 	if in.Live != nil && flags.Changed("server") {
 		connection = append(connection, "--server", in.Live.Server)
 	}
+	kubectl := slices.Concat([]string{"kubectl"}, givenArguments(flags, "kubeconfig", "context"), connection)
+	if stored := in.Snapshot.Cluster; in.Live == nil && stored != nil && stored.Name != "" {
+		kubectl = []string{"kubectl", "--context", stored.Name}
+	}
 	return advice.Commands{
-		Kubectl: slices.Concat([]string{"kubectl"}, givenArguments(flags, "kubeconfig", "context"), connection),
+		Kubectl: kubectl,
 		Fix: slices.Concat(strings.Fields(inv.program), []string{"fix"}, inputArguments(flags), connection, givenArguments(flags,
 			"values", "release", "config", "no-config", "operators", "source", "audit-log", "needs", "applies", "models", "assume", "trust-log")),
 		Withheld: lists.Filter([]string{"--set", "--token", "--client-key"}, func(flag string) bool { return flags.Changed(flag[2:]) }),

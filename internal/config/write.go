@@ -69,6 +69,9 @@ func writtenFindings(findings []*risk.Finding) []*writtenFinding {
 			entry.Subjects = append(entry.Subjects, f.Subject.String())
 		}
 	}
+	for _, entry := range entries {
+		entry.Subjects = lists.Distinct(entry.Subjects) // Several clusters may have one finding.
+	}
 	return entries
 }
 

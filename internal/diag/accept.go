@@ -3,6 +3,7 @@ package diag
 import (
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -14,7 +15,7 @@ type GapAcceptance struct {
 	File, Message string
 	Reason        string
 	At            Position
-	used          bool
+	used          atomic.Bool
 }
 
 // GapAcceptances are the acceptances of a configuration.
@@ -25,7 +26,8 @@ func (acceptances GapAcceptances) Apply(gaps []Gap) {
 	for i := range gaps {
 		for _, a := range acceptances {
 			if gap := &gaps[i]; a.matches(gap) {
-				gap.Unreadable, gap.Accepted, a.used = false, a.Reason, true
+				gap.Unreadable, gap.Accepted = false, a.Reason
+				a.used.Store(true)
 			}
 		}
 	}
@@ -52,7 +54,7 @@ func (a *GapAcceptance) matches(gap *Gap) bool {
 // Unused warns of the acceptances that have accepted nothing so far.
 func (acceptances GapAcceptances) Unused() (warnings []Warning) {
 	for _, a := range acceptances {
-		if !a.used {
+		if !a.used.Load() {
 			warnings = append(warnings, Warnf(a.At, "no %s gap matches this acceptance", a.Kind))
 		}
 	}

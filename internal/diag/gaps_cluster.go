@@ -3,6 +3,7 @@ package diag
 // The kinds of gap in live clusters.
 const (
 	GapForbiddenList     GapKind = "forbidden-list"
+	GapUnreadCluster     GapKind = "unread-cluster"
 	GapFailedList        GapKind = "failed-list"
 	GapFailedDiscovery   GapKind = "failed-discovery"
 	GapBrokenAPI         GapKind = "broken-api"
@@ -20,6 +21,9 @@ var clusterGaps = []GapDescription{
 	{Kind: GapForbiddenList, Area: AreaCluster, Unreadable: true,
 		Meaning: "The credentials are not allowed to list a resource. For Secrets, which are optional, this does not change the exit status.",
 		Remedy:  "bind the role in deploy/leastwise.yaml to these credentials"},
+	{Kind: GapUnreadCluster, Area: AreaCluster, Unreadable: true,
+		Meaning: "One of several clusters could not be read. The result is about the others.",
+		Remedy:  "run the command for that cluster alone"},
 	{Kind: GapFailedList, Area: AreaCluster, Unreadable: true,
 		Meaning: "The server returned an error for a list, or pages without end. For Secrets, which are optional, this does not change the exit status.",
 		Remedy:  "try again when the server is healthy"},

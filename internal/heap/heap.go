@@ -107,3 +107,8 @@ func CommandGoal(live uint64) uint64 {
 	}
 	return max(min(max(3*live, live+spare), budget), least)
 }
+
+// FleetGoal suits a command that reads one cluster after another, and keeps little of each.
+func FleetGoal(live uint64) uint64 {
+	return max(CommandGoal(live), min(live+budget+spare, 2*budget-spare))
+}

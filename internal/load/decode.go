@@ -135,7 +135,9 @@ func (d *decoder) object(v tree.Value, inherited objectType) {
 	case groupKind{"", "Namespace"}:
 		namespace := &snapshot.Namespace{}
 		d.meta(o, &namespace.Meta)
-		d.Namespaces = append(d.Namespaces, namespace)
+		if d.Namespaces = append(d.Namespaces, namespace); namespace.Name == snapshot.SystemNamespace {
+			d.SystemUID = o.metadata.Get("uid").Text()
+		}
 	case groupKind{"", "Node"}:
 		node := &snapshot.Node{}
 		d.meta(o, &node.Meta)

@@ -19,7 +19,9 @@ func (d *decoder) snapshotHeader(o object) {
 	if err == nil {
 		err = snapfile.ReadHeader(text, diag.Position{Line: o.Line()}, &d.Objects)
 	}
-	d.err = cmp.Or(d.err, err)
+	if d.err = cmp.Or(d.err, err); d.Cluster != nil {
+		d.clusters = append(d.clusters, d.Cluster)
+	}
 }
 
 func (d *decoder) serviceAccount(o object) {

@@ -47,6 +47,8 @@ type Options struct {
 	// RenderTimeout, if set, replaces limit.RenderTime.
 	RenderTimeout time.Duration
 
+	// OtherClusters, unless it is nil, are the snapshots of a Fleet that are not to be read.
+	OtherClusters []string
 	// Shallow reads the objects that someone applies. It leaves out what GitOps objects install, with no gap
 	// for it. Every other object matters, so no file is excluded or skipped, and no gap is accepted.
 	Shallow bool

@@ -79,6 +79,9 @@ func (r *reader) readParts(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := r.keepOneCluster(); err != nil {
+		return err
+	}
 	hasChart := slices.ContainsFunc(r.parts, func(part *Part) bool { return part.Kind == ChartPart })
 	if !hasChart && !r.SharedValues && len(r.Values)+len(r.Set) > 0 {
 		r.warnings = append(r.warnings, diag.Warning{Message: "--values and --set have no effect, because the input has no chart"})
@@ -96,7 +99,7 @@ func (r *reader) readParts(ctx context.Context) error {
 		return err
 	}
 	countExported(sources)
-	return nil
+	return refuseMixedClusters(sources)
 }
 
 func (r *reader) follow(ctx context.Context) (*Followed, error) {

@@ -7,6 +7,8 @@ import (
 
 // Advice is one or more changes that close paths to cluster-admin. It does not depend on any other advice.
 type Advice struct {
+	// Cluster is present if there are several.
+	Cluster string `json:"cluster,omitempty"`
 	// Text says in one sentence what to do.
 	Text string `json:"text"`
 	// Objects are what the changes edit, in order.

@@ -24,6 +24,10 @@ type Audit struct {
 	Advice []Advice `json:"advice"`
 	// Change compares the permissions with those in the input of --base. It is absent without --base.
 	Change *Diff `json:"change,omitempty"`
+	// Fleet is present if there are several clusters. The other fields then have those of all the clusters together.
+	Fleet *Fleet `json:"fleet,omitempty"`
+	// Controls are present with --cis.
+	Controls []Control `json:"controls,omitempty"`
 	// FoldsAddOns is set if a view for people gives each add-on one line.
 	FoldsAddOns bool `json:"-"`
 	// Findings has one entry for each rule, subject and cause. They are sorted with open findings first, then
@@ -85,6 +89,8 @@ type PotentialAdmin struct {
 
 // Finding is a risk that one rule reports for one subject and one cause.
 type Finding struct {
+	// Cluster is present if there are several.
+	Cluster string `json:"cluster,omitempty"`
 	// Rule is a stable ID, which you can give to leastwise explain.
 	Rule     string        `json:"rule"`
 	Severity diag.Severity `json:"severity"`
@@ -116,6 +122,8 @@ type Finding struct {
 	// Permissions are the part of the grant that the rule is about.
 	Permissions []rbac.Permission `json:"permissions"`
 	Grants      []Grant           `json:"grants"`
+	// Controls are the numbers of the CIS Kubernetes Benchmark's controls that the finding is about.
+	Controls []string `json:"controls,omitempty"`
 	// Tokens are the names of the Secrets, for the rule static-token.
 	Tokens []string `json:"tokens,omitempty"`
 	// Includes lists the other rules that a wildcard grant also matches.

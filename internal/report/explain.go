@@ -21,6 +21,8 @@ type RiskRule struct {
 	Permissions []string `json:"permissions"`
 	Why         string   `json:"why"`
 	Remedy      string   `json:"remedy"`
+	// Controls are the numbers of the CIS Kubernetes Benchmark's controls that the rule is about.
+	Controls []string `json:"controls,omitempty"`
 }
 
 // ScopeSeverity is a rule's severity in one scope.

@@ -19,6 +19,9 @@ type Header struct {
 	SchemaVersion int `json:"schemaVersion"`
 	// Input says what the result is about. It is absent if nothing was read.
 	Input Input `json:"input,omitzero"`
+	// Clusters are the names of the clusters, if there are several. Unread are those of them that could not be read.
+	Clusters []string `json:"clusters,omitempty"`
+	Unread   []string `json:"unreadClusters,omitempty"`
 	// CreatedAt is the time, in UTC. It is present only with --stamp.
 	CreatedAt time.Time `json:"createdAt,omitzero"`
 	// Gaps are the things that Leastwise could not read or analyse.
@@ -41,18 +44,23 @@ type Input struct {
 // IsZero reports whether JSON has nothing to say of the input.
 func (i Input) IsZero() bool { return len(i.Files)+len(i.Clusters) == 0 }
 
-// ClusterAddress names a live cluster.
+// ClusterAddress names a cluster.
 type ClusterAddress struct {
 	// Context is the name of the kubeconfig context, if one was used.
 	Context string `json:"context,omitempty"`
-	Server  string `json:"server"`
+	// Server is absent for a snapshot.
+	Server string `json:"server,omitempty"`
 }
 
 func (c ClusterAddress) String() string {
-	if c.Context == "" {
+	switch {
+	case c.Context == "":
 		return "the cluster at " + c.Server
+	case c.Server == "":
+		return "cluster " + c.Context
+	default:
+		return "cluster " + c.Context + " (" + c.Server + ")"
 	}
-	return "cluster " + c.Context + " (" + c.Server + ")"
 }
 
 // Names returns the clusters and then the files, in words.
@@ -76,6 +84,8 @@ type Document interface{ Head() *Header }
 
 // Grant is one reason why something is allowed.
 type Grant struct {
+	// Cluster is present if there are several.
+	Cluster string `json:"cluster,omitempty"`
 	// Authorizer is RBAC, Node or system:masters.
 	Authorizer string `json:"authorizer"`
 	// Binding and Role are names. Namespace is the namespace of the binding, and is absent for a

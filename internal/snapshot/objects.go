@@ -210,6 +210,8 @@ type Custom struct {
 type Cluster struct {
 	// Version is the server's, such as "v1.34.3".
 	Version string
+	// Name is that of the kubeconfig context, and ID is the UID of kube-system. Either may be "".
+	Name, ID string
 }
 
 // Objects is what a loader read, in the order of the input.
@@ -237,6 +239,8 @@ type Objects struct {
 	// Cluster is set when the objects are a whole cluster's, so that what is absent does not exist
 	// unless a gap says that it could not be listed.
 	Cluster *Cluster
+	// SystemUID is the UID of the namespace kube-system.
+	SystemUID string `json:"-"`
 	// KubeVersion is set by a stored snapshot: the version that it was taken for.
 	KubeVersion Version
 	Gaps        []diag.Gap
@@ -261,6 +265,7 @@ func (o *Objects) Append(other *Objects) {
 	o.OtherSecrets = append(o.OtherSecrets, other.OtherSecrets...)
 	o.APIResources = append(o.APIResources, other.APIResources...)
 	o.Cluster = cmp.Or(other.Cluster, o.Cluster)
+	o.SystemUID = cmp.Or(other.SystemUID, o.SystemUID)
 	o.KubeVersion = cmp.Or(other.KubeVersion, o.KubeVersion)
 	o.Gaps = append(o.Gaps, other.Gaps...)
 	o.Warnings = append(o.Warnings, other.Warnings...)

@@ -211,3 +211,13 @@ const (
 )
 
 func oneLine(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }
+
+// Contexts returns the names of the kubeconfig's contexts, sorted.
+func Contexts(flags *Flags, getenv func(string) string) ([]string, error) {
+	rules := &clientcmd.ClientConfigLoadingRules{ExplicitPath: flags.Kubeconfig, Precedence: kubeconfigFiles(getenv)}
+	raw, err := rules.Load()
+	if err != nil {
+		return nil, (&Connection{flags: flags, files: rules.GetLoadingPrecedence()}).explainKubeconfig(err, clientcmdapi.Config{})
+	}
+	return slices.Sorted(maps.Keys(raw.Contexts)), nil
+}

@@ -89,6 +89,7 @@ func Load(ctx context.Context, config *rest.Config, options Options) (*snapshot.
 		objects.Append(listing.objects)
 		objects.Gaps = append(objects.Gaps, listing.gaps()...)
 	}
+	objects.Cluster.ID = objects.SystemUID
 	return objects, nil
 }
 

@@ -32,6 +32,7 @@ type problem struct {
 
 // finding is a report.Finding whose Wording, Permissions, Grants and Steps are indexes.
 type finding struct {
+	Cluster     string       `json:"cluster,omitempty"`
 	Subject     rbac.Subject `json:"subject"`
 	Fingerprint string       `json:"fingerprint"`
 	diag.Position
@@ -87,7 +88,7 @@ func (b *findingsBuilder) add(listed *report.ListedFinding) int {
 	said := wording{f.Rule, f.Severity, f.Title, f.Message, f.Why, f.Remedy, strings.Join(f.Includes, ", "), f.Usage, f.UsageReason}
 	permissions, namespace := withoutNamespace(f.Permissions)
 	added := finding{
-		Subject: f.Subject, Fingerprint: f.Fingerprint, Position: f.Position, Details: f.Details,
+		Cluster: f.Cluster, Subject: f.Subject, Fingerprint: strings.TrimPrefix(f.Cluster+"/", "/") + f.Fingerprint, Position: f.Position, Details: f.Details,
 		Wording:     lists.Intern(b.wording, &b.Wording, said, func() wording { return said }),
 		Permissions: lists.Intern(b.permissions, &b.Permissions, rbac.Key(permissions), func() []rbac.Permission { return permissions }), Namespace: namespace,
 		Grants: []int{}, UsageAt: f.UsageAt, Unused: f.Unused, Acceptance: f.Acceptance, InstalledBy: f.InstalledBy,

@@ -28,7 +28,7 @@ var assets embed.FS
 // scripts share one scope, and the last one starts the page.
 var scripts = []string{
 	"dom.js", "lists.js", "words.js", "address.js", "controls.js", "namespace.js", "query.js", "usage.js",
-	"advice.js", "verdict.js", "graph.js", "paths.js", "problem.js", "findings.js", "subjects.js", "cells.js", "matrix.js", "panel.js", "gaps.js",
+	"advice.js", "fleet.js", "verdict.js", "graph.js", "paths.js", "problem.js", "findings.js", "subjects.js", "cells.js", "matrix.js", "panel.js", "gaps.js",
 	"print.js", "main.js",
 }
 

@@ -193,3 +193,12 @@ func TestAddOnsComeAfterTheOwnersProblems(t *testing.T) {
 	p.click(".add-ons button", "4 problems")
 	p.expect("#findings output", "^4 of 5 problems")
 }
+
+func TestFleetOverview(t *testing.T) {
+	p := open(t, "-f", testenv.Testdata(t, "people", "two-clusters"))
+	p.expect("h1", `^\d+ problems? in 2 clusters$`)
+	p.expect(".fleet tbody tr:first-child", `^a-prod.*1\.34`)
+	p.expect(".reach li", "group:devs.*only in a-prod")
+	p.click(".fixes a", "ClusterRoleBinding devs")
+	p.expect("#findings details[open]", "Is cluster-admin.*In.*a-prod")
+}

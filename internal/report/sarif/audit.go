@@ -101,7 +101,11 @@ func (l *log) addFinding(f *report.Finding, postscript string, hasBaseline bool)
 	if f.InstalledBy != nil {
 		places = append(places, diag.Warning{Message: "installed by " + f.InstalledBy.Title(), Position: f.InstalledBy.Position})
 	}
-	result := l.addResult(f.Rule, ranks[shownSeverity(f.Status, f.Severity)].level, findingText(f)+postscript, f.Fingerprint, f.Cause, places)
+	fingerprint := f.Fingerprint
+	if f.Cluster != "" {
+		fingerprint, postscript = f.Cluster+"/"+fingerprint, " The cluster is "+f.Cluster+"."+postscript
+	}
+	result := l.addResult(f.Rule, ranks[shownSeverity(f.Status, f.Severity)].level, findingText(f)+postscript, fingerprint, f.Cause, places)
 	result.WithProperties(sarif.NewPropertyBag().Add("severity", f.Severity).Add("subject", f.Subject).Add("cause", f.Cause))
 	if f.Usage != "" {
 		result.Properties.Add("usage", f.Usage)

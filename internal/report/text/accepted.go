@@ -38,6 +38,10 @@ func auditAcceptances(page *Page, audit *report.Audit, all bool) {
 		}
 		page.Item(1, line)
 	}
+	staleAcceptances(page, audit)
+}
+
+func staleAcceptances(page *Page, audit *report.Audit) {
 	if len(audit.StaleAcceptances) > 0 {
 		page.Heading(Warn("Acceptances to review"))
 	}

@@ -20,6 +20,12 @@ const (
 // Audit is the view of an audit: the summary, who is or can become cluster-admin or else what a change does,
 // the problems and the advice. Unless all is set, only the first few problems are shown in full.
 func Audit(audit *report.Audit, all bool) *Page {
+	switch {
+	case audit.Controls != nil:
+		return Controls(audit, all)
+	case audit.Fleet != nil:
+		return fleetAudit(audit, all)
+	}
 	page := &Page{}
 	problems := audit.Problems(diag.Open)
 	own, addOns := report.ByOrigin(problems)
@@ -116,6 +122,11 @@ func auditSummary(page *Page, audit *report.Audit, problems []*report.Problem, o
 	if audit.FoldsAddOns && addOns > 0 {
 		page.Line(0, Strong(words.Count(own, "is your own", "are your own")), ", and ", len(problems)-own, " came with ", words.Count(addOns, "add-on"), ".")
 	}
+	auditVerdict(page, summary)
+}
+
+// auditVerdict says what the findings were limited to and compared with, and whether they pass.
+func auditVerdict(page *Page, summary report.AuditSummary) {
 	if len(summary.Only) > 0 {
 		page.Line(0, "Findings are limited to ", Names(summary.Only, 0), ".")
 	}

@@ -29,6 +29,10 @@ func RulePages(rules []report.RiskRule) *Page {
 		page.Break()
 		page.Line(0, Strong("Fix:"), " ", prose(rule.Remedy))
 		page.Break()
+		if len(rule.Controls) > 0 {
+			page.Line(0, Strong("CIS Kubernetes Benchmark:"), " ", Names(rule.Controls, 0))
+			page.Break()
+		}
 		if len(rule.Permissions) == 0 {
 			page.Line(0, Strong("Severity:"), " ", severityText(rule.Severity), ". ", rule.Ranking)
 			continue

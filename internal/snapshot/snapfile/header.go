@@ -32,6 +32,8 @@ type header struct {
 
 type cluster struct {
 	Version string `json:"version"`
+	Name    string `json:"name,omitempty"`
+	ID      string `json:"id,omitempty"`
 }
 
 // ReadHeader adds a header item's cluster, gaps and API resources to objects. If it sets their Cluster,
@@ -57,7 +59,7 @@ func ReadHeader(item []byte, at diag.Position, objects *snapshot.Objects) error 
 		return diag.Errorf(at, "the snapshot's header is damaged: %w", err).WithRemedy("take the snapshot again with `leastwise snapshot`")
 	}
 	if h.Cluster != nil {
-		objects.Cluster = &snapshot.Cluster{Version: h.Cluster.Version}
+		objects.Cluster = (*snapshot.Cluster)(h.Cluster)
 	}
 	objects.Gaps = append(objects.Gaps, h.Gaps...)
 	objects.APIResources = append(objects.APIResources, h.APIResources...)

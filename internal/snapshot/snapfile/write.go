@@ -18,10 +18,7 @@ import (
 func Write(w io.Writer, s *snapshot.Snapshot, gaps []diag.Gap) error {
 	h := header{
 		APIVersion: Group + "/v1", Kind: Kind, Metadata: fields{"name": "snapshot"}, FormatVersion: FormatVersion,
-		KubeVersion: s.Version.String(), Gaps: diag.SortGaps(gaps), APIResources: s.APIResources,
-	}
-	if s.Cluster != nil {
-		h.Cluster = &cluster{Version: s.Cluster.Version}
+		KubeVersion: s.Version.String(), Gaps: diag.SortGaps(gaps), APIResources: s.APIResources, Cluster: (*cluster)(s.Cluster),
 	}
 	list := listWriter{out: bufio.NewWriter(w)}
 	// The List repeats the gaps for scripts, which find them there in every document.

@@ -5,6 +5,7 @@
  * @type {{name: string, everything: string, choiceOf: (finding: Finding) => string | undefined, label?: (choice: string) => string}[]}
  */
 const findingMenus = [
+  { name: "cluster", everything: "Every cluster", choiceOf: (finding) => finding.cluster },
   { name: "rule", everything: "Every rule", choiceOf: (finding) => finding.rule },
   { name: "origin", everything: "Any origin", choiceOf: (finding) => finding.origin, label: (origin) => originLabels[origin] },
   { name: "install", everything: "Any install", choiceOf: (finding) => finding.install },

@@ -60,11 +60,14 @@ async function start() {
   byId("theme").before(menu("namespace", {}, "Every namespace", [...index.vocabulary.namespaces]));
   offerThemes();
   offerPrinting(index);
+  document.body.classList.toggle("of-fleet", Boolean(index.data.audit.fleet));
   showVerdict(index);
-  new PathsSection(index);
   new FindingsSection(index);
-  showSubjects(index);
-  new SubjectPanel(index);
+  if (!index.data.audit.fleet) {
+    new PathsSection(index);
+    showSubjects(index);
+    new SubjectPanel(index);
+  }
   fill(byId("gaps"), gapsParts(index.data));
   address.start();
 }

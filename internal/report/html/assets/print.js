@@ -26,7 +26,7 @@ function briefProblem(index, findings) {
     alikeFindings(findings).map((alike) => {
       const [finding] = alike, { severity, rule, message, details, subject, acceptance } = finding;
       const found = details ? details.map((detail) => detail.message).join("; ") : message;
-      return el("p", "", el("b", severity, severity), ` ${rule}: ${found}.`, subject && ` For ${alike.map((other) => other.subject).join(", ")}.`,
+      return el("p", "", el("b", severity, severity), ` ${rule}: ${found}.`, finding.cluster && ` In ${[...new Set(alike.map((other) => other.cluster))].join(", ")}.`, subject && ` For ${alike.map((other) => other.subject).join(", ")}.`,
         acceptance && ` Accepted: ${acceptance.reason.replace(/\s+/g, " ")}`, " ", usageBadge(finding));
     }));
 }
@@ -55,7 +55,7 @@ function printedReport(index) {
       el("p", "note", `${count(problems.length, "problem")}, ${count(findings.length, "finding")}.`,
         isBrief && " Because there are so many, each finding has one line. The reason and the fix for each rule follow the list."),
       isBrief ? [...problems.map((same) => briefProblem(index, same)), ...ruleNotes(findings)] : problems.map((same) => problemRow(index, same))),
-    el("section", "", el("h2", "", "Subjects"), subjects.length > mostSubjects
+    !data.audit.fleet && el("section", "", el("h2", "", "Subjects"), subjects.length > mostSubjects
       ? el("p", "note", `The ${count(subjects.length, "subject")} are too many to print. The HTML file lists them.`)
       : [el("p", "note", "Without Kubernetes' built-in subjects."), subjectTable(index, subjects.map((entry) => [entry]))]),
     el("section", "", gapsParts(data)));

@@ -64,7 +64,8 @@ function findingInFull(index, alike, chosen) {
       el("a", { class: "aside own-address", href: findingAddress(finding), title: "The address of this finding" }, "link")),
     facts([
       ["Found", details ? lines(details, (detail) => [detail.message, " ", place(detail)]) : [finding.message, " ", grants.length === 0 && place(finding)]],
-      ["For", lines(onFirstPage(alike, 1, (other) => other === finding).filter(({ subject }) => subject), ({ subject }) => [subjectLink(subject), pathLink(index.paths.get(subject))])],
+      ["For", lines([...new Set(onFirstPage(alike, 1, (other) => other === finding).map(({ subject }) => subject))].filter(Boolean), (subject) => [subjectLink(subject), pathLink(index.paths.get(subject))])],
+      ["In", finding.cluster && inSentence([...new Set(alike.map(({ cluster = "" }) => cluster))], 5, code)],
       ["Permissions", lines(permissionLines(permissionsOf(finding)), (line) => line)],
       ["Includes", finding.includes],
       ["Granted by", !details && lines(grants, (i) => grantParts(index.data.grants[i]))],

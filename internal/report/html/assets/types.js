@@ -24,7 +24,7 @@
 
 /**
  * @typedef {Place & {
- *   subject: string, fingerprint: string, details?: Remark[], wording: number, permissions: number, namespace?: string, grants: number[], steps?: number[],
+ *   cluster?: string, subject: string, fingerprint: string, details?: Remark[], wording: number, permissions: number, namespace?: string, grants: number[], steps?: number[],
  *   usageAt?: Place, unused?: Permission[], acceptance?: Place & {reason: string, expires?: string},
  *   installedBy?: Place & {kind: string, namespace: string, name: string},
  * }} StoredFinding
@@ -42,6 +42,7 @@
  * @property {{bindings: number, accepted: number, inBaseline: number, baseline?: string, resolved: number,
  *   failOn?: Severity, failing: number, only?: string[]}} summary
  * @property {string} [createdAt]
+ * @property {Fleet} [fleet]
  * @property {{text: string, closes: string[], together: boolean, disruption: string, changes: AdvisedChange[]}[]} advice
  * @property {Gap[]} gaps
  * @property {Remark[]} warnings
@@ -105,4 +106,20 @@
  *   data: Data, findings: Finding[], subjects: Map<string, Subject>, paths: Map<string, Path>, findingsOf: Map<string, Finding[]>,
  *   vocabulary: Vocabulary,
  * }} Index
+ */
+
+/** @typedef {{clusters: string[], differs?: string[], varies?: boolean}} Spread */
+
+/**
+ * @typedef {{
+ *   name: string, read: boolean, incomplete: boolean, kubeVersion?: string, problems: Record<string, number>,
+ *   clusterAdmins: number, canBecomeAdmin: number, differences: number,
+ * }} AuditedCluster
+ */
+
+/**
+ * @typedef {{
+ *   clusters: AuditedCluster[], clusterAdmins: (Spread & {subject: string})[],
+ *   problems: (Spread & {cause: string, severity: Severity, origin: string, rules: string[], subjects: string[]})[],
+ * }} Fleet
  */

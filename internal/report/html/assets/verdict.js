@@ -9,10 +9,11 @@ function verdictParts(index) {
   const open = data.problems.filter((problem) => problem.status === "open");
   const own = open.filter(({ origin }) => !data.foldsAddOns || origin === "own"), ofAddOns = open.slice(own.length);
   const paths = data.paths.filter((path) => !path.builtIn);
-  const isPartial = data.audit.gaps.some((gap) => gap.unreadable);
+  const isPartial = data.audit.gaps.some((gap) => gap.unreadable), { fleet, createdAt } = data.audit;
+  const about = el("p", "note", "Audit of ", inSentence(data.inputs, 3, code), !fleet && `, for Kubernetes ${data.kubeVersion}`, createdAt && `, made at ${createdAt}`);
+  if (fleet) return [about, ...fleetParts(index, fleet)];
   return [
-    el("p", "note", "Audit of ", inSentence(data.inputs, 3, code), `, for Kubernetes ${data.kubeVersion}`,
-      data.audit.createdAt && `, made at ${data.audit.createdAt}`),
+    about,
     el("h1", "", headline(paths, isPartial)),
     el("p", "lede", lede(data, open)),
     evidenceNote(data),

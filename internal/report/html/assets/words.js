@@ -62,6 +62,7 @@ function badge(tone, text = tone) {
 
 /** @param {string} name */
 function subjectLink(name) {
+  if (document.body.classList.contains("of-fleet")) return code(name);
   return el("a", { class: "subject", href: fragment({ subject: name }) }, name);
 }
 
