@@ -65,7 +65,7 @@ var shapes = map[string]func(output string) (string, error){
 
 // csvShape fails on a cell that a spreadsheet would run.
 func csvShape(output string) (string, error) {
-	records, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(output, "\ufeff"))).ReadAll()
+	records, err := csv.NewReader(strings.NewReader(output)).ReadAll()
 	for _, cell := range slices.Concat(records...) {
 		if strings.IndexAny(strings.TrimSpace(cell), "=+-@") == 0 {
 			return "", fmt.Errorf("the cell %q is a formula", cell)
@@ -127,6 +127,9 @@ func shapeOf(t *testing.T, line []string, format string) (output, itsShape strin
 		t.Fatalf("nothing checks the format %s", format)
 	}
 	stdout, stderr := leastwise(t, line...)
+	if format == "csv" {
+		output = strings.ReplaceAll(strings.TrimPrefix(output, "\ufeff"), "\r\n", "\n")
+	}
 	both := stdout + "\n" + stderr
 	if i := strings.IndexFunc(both, func(r rune) bool { return r != '\n' && r != '\t' && !unicode.IsGraphic(r) || r == utf8.RuneError }); i >= 0 {
 		t.Errorf("a terminal would act on the output at %q", both[max(0, i-60):i+1])
