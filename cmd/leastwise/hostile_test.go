@@ -128,7 +128,7 @@ func shapeOf(t *testing.T, line []string, format string) (output, itsShape strin
 	}
 	stdout, stderr := leastwise(t, line...)
 	if format == "csv" {
-		output = strings.ReplaceAll(strings.TrimPrefix(output, "\ufeff"), "\r\n", "\n")
+		stdout = strings.ReplaceAll(strings.TrimPrefix(stdout, "\ufeff"), "\r\n", "\n")
 	}
 	both := stdout + "\n" + stderr
 	if i := strings.IndexFunc(both, func(r rune) bool { return r != '\n' && r != '\t' && !unicode.IsGraphic(r) || r == utf8.RuneError }); i >= 0 {
