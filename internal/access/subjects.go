@@ -128,7 +128,10 @@ func (a *Authorizer) WhoCan(query Query) []Holder {
 		return holders[subject]
 	}
 	if !query.OnlyNamed {
-		add(rbac.Group(rbac.GroupMasters), mastersGrant)
+		masters := add(rbac.Group(rbac.GroupMasters), mastersGrant).Subject
+		for _, member := range a.Members(rbac.GroupMasters) {
+			add(member, mastersGrant).Via = []rbac.Subject{masters}
+		}
 	}
 	for _, node := range a.Members(rbac.GroupNodes) {
 		if grants := a.nodeGrantsFor(node, query); len(grants) > 0 {
@@ -154,8 +157,9 @@ func (a *Authorizer) WhoCan(query Query) []Holder {
 		add(subject, grants...)
 		if subject.Kind == rbac.KindGroup {
 			for _, member := range a.Members(subject.Name) {
-				holder := add(member, grants...)
-				holder.Via = append(holder.Via, subject)
+				if holder := add(member, grants...); !slices.Contains(holder.Via, subject) {
+					holder.Via = append(holder.Via, subject)
+				}
 			}
 		}
 	}

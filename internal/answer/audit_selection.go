@@ -52,7 +52,7 @@ func (q AuditQuestion) selectedSubjects(in *Input) (map[rbac.Subject]bool, error
 		}
 		for _, subject := range matches {
 			selected[subject] = true
-			for _, group := range subject.User().Groups {
+			for _, group := range in.Snapshot.User(subject).Groups {
 				selected[rbac.Group(group)] = true
 			}
 		}

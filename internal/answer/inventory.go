@@ -50,7 +50,7 @@ func newInventory(a *access.Authorizer, evidence *check.Result) inventory.Invent
 }
 
 func (b *inventoryBuilder) addSubject(name rbac.Subject, used *check.Usage) {
-	s, input, user := inventory.Subject{Name: name}, b.authorizer.Snapshot, name.User()
+	s, input, user := inventory.Subject{Name: name}, b.authorizer.Snapshot, b.authorizer.Snapshot.User(name)
 	if used != nil {
 		s.Usage, user = newUsage(b.authorizer, used), used.User
 	}

@@ -43,7 +43,7 @@ func (q *question) user(in *Input, text string, extraGroups []string) (rbac.Subj
 	switch {
 	case text != Me:
 		subject, err := q.subject(in.Authorizer, text)
-		return subject, subject.User(extraGroups...), err
+		return subject, in.Snapshot.User(subject, extraGroups...), err
 	case len(extraGroups) > 0:
 		return rbac.Subject{}, rbac.User{}, diag.Usagef(`--group cannot be used with "me", because the server decides your groups`).
 			WithRemedy("name the subject instead, or impersonate with --as and --as-group")

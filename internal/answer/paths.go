@@ -53,7 +53,7 @@ func (q PathsQuestion) ends(in *Input, asked *question) (from rbac.Subject, to r
 		return from, to, groups, nil
 	}
 	from, user, err := asked.user(in, q.From, q.Groups)
-	groups[from] = slices.DeleteFunc(slices.Clone(user.Groups), from.User().InGroup)
+	groups[from] = slices.DeleteFunc(slices.Clone(user.Groups), in.Snapshot.User(from).InGroup)
 	return from, to, groups, err
 }
 

@@ -97,7 +97,9 @@ func (e *explainer) meet(username string, groups []string) {
 	}
 }
 
-func (e *explainer) user(subject rbac.Subject) rbac.User { return subject.User(e.groups[subject]...) }
+func (e *explainer) user(subject rbac.Subject) rbac.User {
+	return e.in.Snapshot.User(subject, e.groups[subject]...)
+}
 
 // noteDenied records how sure a "no" is.
 func (e *explainer) noteDenied(user rbac.User, request rbac.Request) {

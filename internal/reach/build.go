@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"leastwise/internal/access"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -25,6 +26,7 @@ type builder struct {
 
 	matches           map[matchKey][]match
 	groupCapabilities map[vertex][]ownCapability
+	createsByName     lists.Memo[rbac.Subject, []access.Attachment]
 	// impersonators holds the range of edges that were added for an identity that alone may impersonate.
 	impersonators map[rbac.Subject][2]int
 	adminRoles    map[*snapshot.Role]*snapshot.Rule
@@ -85,6 +87,7 @@ func newBuilder(a *access.Authorizer, options Options) *builder {
 			detours:     map[Support][]vertex{},
 			podRunners:  map[string]vertex{},
 			extraGroups: options.Subjects,
+			memberParts: map[vertex][]vertex{},
 		},
 		options:           options,
 		capabilities:      make(map[capability]vertex, 2*len(s.Bindings)),

@@ -14,7 +14,7 @@ func (g *Graph) Gaps(to Target) []diag.Gap {
 	var authors []rbac.User
 	for i, subject := range g.subjects {
 		if !found.solved(g.sources[i]) && slices.ContainsFunc(g.authorizer.AttachedTo(subject), func(a access.Attachment) bool { return !a.IsBuiltIn() }) {
-			authors = append(authors, subject.User())
+			authors = append(authors, g.snapshot.User(subject))
 		}
 	}
 	return diag.SortGaps(append(g.undefinedAccounts(to), g.unknownControllerGaps(authors, found)...))
@@ -25,7 +25,7 @@ func (g *Graph) GapsFrom(from rbac.Subject, to Target) []diag.Gap {
 	found := g.solutionFor(to)
 	var authors []rbac.User
 	if !found.solved(g.sourceOf(from)) {
-		authors = append(authors, from.User(g.extraGroups[from]...))
+		authors = append(authors, g.snapshot.User(from, g.extraGroups[from]...))
 		for _, reached := range g.Reach(from) {
 			authors = append(authors, reached.Subject.User())
 		}

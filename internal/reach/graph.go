@@ -39,6 +39,8 @@ type Graph struct {
 	secretReaders []secretReader
 	// extraGroups is Options.Subjects.
 	extraGroups map[rbac.Subject][]string
+	// memberParts has, for the source of a subject with memberships, its source without them and then its groups.
+	memberParts map[vertex][]vertex
 	// limitedWays are the uses of constrained impersonation, whether or not they lead to another identity.
 	limitedWays []limitedWay
 	// absent holds the accounts that are bound but do not exist, each with the waypoint at which

@@ -59,15 +59,15 @@ func (b *builder) source(subject rbac.Subject) vertex {
 	default:
 		start = b.identity(subject, withCredential)
 	}
-	extra := b.options.Subjects[subject]
-	if len(extra) == 0 {
-		return start
-	}
 	how := withCredential
 	if subject.Kind == rbac.KindNode {
 		how = asKubelet
 	}
-	user := subject.User(extra...)
+	extra := b.options.Subjects[subject]
+	if start = b.member(subject, start, how); len(extra) == 0 {
+		return start
+	}
+	user := b.snapshot.User(subject, extra...)
 	asked := b.addVertex(vertexInfo{kind: identity, subject: subject})
 	b.link(asked, start, emptyMove)
 	b.linkGrants(asked, user, how, b.authorizer.Attachments(user))

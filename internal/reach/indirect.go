@@ -25,8 +25,12 @@ var (
 // the permission, or for Secrets and ConfigMaps mount the object. It is sorted by subject.
 func (g *Graph) Indirect(query access.Query, holders []access.Holder) []IndirectPath {
 	goals, direct := []goal{{adminVertex, emptyMove}}, make(map[rbac.Subject]bool, len(holders))
+	byName := make(map[rbac.Subject]bool, len(holders))
 	for _, holder := range holders {
-		direct[holder.Subject] = true
+		if direct[holder.Subject] = true; !holdsByName(holder) {
+			continue
+		}
+		byName[holder.Subject] = true
 		for _, as := range modes {
 			useless := as == byImpersonation && query.Verb == "impersonate" ||
 				as >= asKubelet && g.authorizer.CancelledForNodes(query.Permission())
@@ -35,7 +39,7 @@ func (g *Graph) Indirect(query access.Query, holders []access.Holder) []Indirect
 			}
 		}
 	}
-	goals = append(goals, g.limitedGoals(query, direct)...)
+	goals = append(goals, g.limitedGoals(query, byName)...)
 	found := g.solve(query.Permission().Target(), append(goals, g.gainsAllowing(query)...), certainThenAssumed...)
 	var paths []IndirectPath
 	for _, source := range g.sources {

@@ -84,6 +84,9 @@ type Standing struct {
 	Assumed bool
 	// BuiltIn marks one of Kubernetes' own identities that gets there with its default permissions.
 	BuiltIn bool
+	// Via is set if the subject gets there only as a member, and this group is enough. Together is set if no one group is.
+	Via      rbac.Subject
+	Together bool
 }
 
 // Standings returns every subject that is or can become the target, sorted.

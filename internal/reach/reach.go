@@ -73,7 +73,7 @@ func (g *Graph) NodeContents(name string) NodeContents {
 	slices.SortStableFunc(contents.Tokens, func(a, b HostedToken) int { return a.Account.Compare(b.Account) })
 	contents.Tokens = slices.CompactFunc(contents.Tokens, func(a, b HostedToken) bool { return a.Account == b.Account })
 
-	for _, held := range g.authorizer.Holdings(node.User()) {
+	for _, held := range g.authorizer.Holdings(g.snapshot.User(node)) {
 		p := held.Permission
 		reads := slices.ContainsFunc(requests(read, "secrets"), func(r rbac.Request) bool { return p.Overlaps(r.Permission()) })
 		if reads && !slices.ContainsFunc(contents.Secrets, func(h access.Holding) bool {

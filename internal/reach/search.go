@@ -194,8 +194,9 @@ func (s *solution) standing(source vertex) (Standing, bool) {
 	subject := s.vertices[source].subject
 	edges, end := s.pathEdges(source)
 	moves := slices.ContainsFunc(edges, func(id edgeID) bool { return s.edges[id].route != "" && s.edges[id].route != route.Held })
+	via, together := s.throughGroups(source)
 	return Standing{
-		Subject: subject,
+		Subject: subject, Via: via, Together: together,
 		Direct:  !moves && s.goals[end].route == "",
 		Assumed: s.marks[source].assumed,
 		BuiltIn: s.isBuiltIn(subject, edges),

@@ -61,7 +61,7 @@ func (a *auditor) checkRule(attachment access.Attachment, danger *ruleDanger, wi
 		return rank().finding(attachment)
 	}
 	var key lists.Key
-	partners := slices.DeleteFunc(a.authorizer.AttachmentsIn(attachment.Bound.Subject.User(), attachment.Binding.Namespace), func(t access.Attachment) bool {
+	partners := slices.DeleteFunc(a.authorizer.AttachmentsIn(a.snapshot.User(attachment.Bound.Subject), attachment.Binding.Namespace), func(t access.Attachment) bool {
 		return !slices.ContainsFunc(danger.withs, func(with *Pattern) bool { return len(a.matcher.partnersIn(t.Role, with)) > 0 })
 	})
 	for _, partner := range partners {

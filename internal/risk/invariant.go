@@ -180,7 +180,7 @@ func (a *auditor) checkPathInvariant(v *Invariant) []*Finding {
 		finding := &Finding{Rule: rule, Severity: cmp.Or(v.Severity, rule.Severity), Subject: subject, Cause: v.title(), Position: v.Position}
 		if standing.Direct {
 			finding.Message = "it already has the permissions of " + v.Reach.String()
-			finding.Grants = a.authorizer.Authorize(subject.User(), rbac.AllResources.Request()).Grants
+			finding.Grants = a.authorizer.Authorize(a.snapshot.User(subject), rbac.AllResources.Request()).Grants
 		} else {
 			path, _ := a.graph.Path(subject, v.Reach)
 			finding.addPath(path)

@@ -150,9 +150,9 @@ func (a *auditor) combinedWith(subject rbac.Subject, permission rbac.Permission,
 	if with.AnyScope {
 		scope = ""
 	}
-	attachments := a.authorizer.AttachmentsIn(subject.User(), scope)
+	attachments := a.authorizer.AttachmentsIn(a.snapshot.User(subject), scope)
 	if scope == "" {
-		attachments = a.authorizer.Attachments(subject.User())
+		attachments = a.authorizer.Attachments(a.snapshot.User(subject))
 	}
 	var held []grantedPermission
 	for _, attachment := range attachments {

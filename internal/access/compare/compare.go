@@ -54,9 +54,9 @@ func Access(ctx context.Context, before, after *access.Authorizer, subjects ...r
 		if err := ctx.Err(); err != nil {
 			return Result{}, err
 		}
-		user := subject.User()
+		groups := before.Snapshot.User(subject).Groups
 		groupDiffers := func(group string) bool { return !c.boundAlike(rbac.Group(group)) }
-		if c.boundAlike(subject) && !slices.ContainsFunc(user.Groups, groupDiffers) {
+		if c.boundAlike(subject) && !slices.ContainsFunc(groups, groupDiffers) && slices.Equal(groups, after.Snapshot.User(subject).Groups) {
 			continue
 		}
 		both := c.changes(subject)
@@ -74,17 +74,17 @@ type comparison struct {
 
 // changes returns what a subject gains and what it loses.
 func (c *comparison) changes(subject rbac.Subject) [2]Changes {
-	user := subject.User()
+	was, user := c.before.Snapshot.User(subject), c.after.Snapshot.User(subject)
 	find := func() [2]Changes {
-		had, has := c.before.Permissions(user), c.after.Permissions(user)
+		had, has := c.before.Permissions(was), c.after.Permissions(user)
 		return [2]Changes{Changes{subject, has, c.after, had}.lacking(c.before), Changes{subject, had, c.before, has}.lacking(c.after)}
 	}
 	isBound := func(s rbac.Subject) bool { return len(c.before.AttachedTo(s))+len(c.after.AttachedTo(s)) > 0 }
-	if isBound(subject) || subject.Kind == rbac.KindNode {
+	if isBound(subject) || subject.Kind == rbac.KindNode || !slices.Equal(was.Groups, user.Groups) {
 		return find()
 	}
 	var key lists.Key
-	for _, group := range lists.Filter(lists.Map(user.Groups, rbac.Group), isBound) {
+	for _, group := range lists.Filter(lists.Map(user.Groups, rbac.Group), func(g rbac.Subject) bool { return isBound(g) || g.Name == rbac.GroupMasters }) {
 		key = key.With(group)
 	}
 	return c.byGroups.Get(key, find)
@@ -113,7 +113,9 @@ func (c Changes) lacking(without *access.Authorizer) Changes {
 	// Only one side may have the CRD that shows a permission to be inert.
 	c.Permissions = without.WithoutInert(c.Permissions.Difference(c.otherwise))
 	if c.Subject.Kind == rbac.KindNode {
-		c.Permissions = c.Permissions.Filter(func(p rbac.Permission) bool { return !nodeAuthorizerAllows(without, c.Subject.User(), p) })
+		c.Permissions = c.Permissions.Filter(func(p rbac.Permission) bool {
+			return !nodeAuthorizerAllows(without, without.Snapshot.User(c.Subject), p)
+		})
 	}
 	return c
 }
@@ -127,7 +129,7 @@ func (c Changes) appendTo(all []Changes, subject rbac.Subject) []Changes {
 
 // In returns the changes of one area, sorted.
 func (c Changes) In(area rbac.Scope) []Change {
-	return lists.Map(c.with.GrantsOf(c.Subject.User(), c.Permissions.At(area)), func(held access.Holding) Change {
+	return lists.Map(c.with.GrantsOf(c.with.Snapshot.User(c.Subject), c.Permissions.At(area)), func(held access.Holding) Change {
 		return Change{c.Subject, held.Permission, held.Grants, via(c.Subject, held.Grants), c.otherwise.Within(held.Permission)}
 	})
 }
@@ -136,7 +138,7 @@ func (c Changes) In(area rbac.Scope) []Change {
 // bindings and roles.
 func (c Changes) Likes() map[rbac.Scope]lists.Key {
 	likes := map[rbac.Scope]lists.Key{}
-	for _, area := range c.with.Areas(c.Subject.User()) {
+	for _, area := range c.with.Areas(c.with.Snapshot.User(c.Subject)) {
 		if changed := c.Permissions.At(area.Scope); !changed.IsEmpty() {
 			likes[area.Scope] = area.Like.With(changed.KeyFor(area.Scope), changed.Intersect(c.otherwise).KeyFor(area.Scope))
 		}
@@ -152,7 +154,7 @@ func ApartFromGroups(all []Changes) (own []Changes, members map[rbac.Subject][]r
 	var given lists.Memo[rbac.Subject, rbac.Set]
 	for _, c := range all {
 		inherited := c.Permissions.Difference(rbac.Union(lists.Map(c.with.AttachedTo(c.Subject), c.with.Granted)...))
-		for _, group := range lists.Map(slices.Sorted(slices.Values(c.Subject.User().Groups)), rbac.Group) {
+		for _, group := range lists.Map(slices.Sorted(slices.Values(c.with.Snapshot.User(c.Subject).Groups)), rbac.Group) {
 			if group == c.Subject || bySubject[group] == nil {
 				continue
 			}

@@ -55,7 +55,7 @@ var (
 
 // Counts measures one subject's access.
 func (c *Counter) Counts(subject rbac.Subject) (had, has Count) {
-	sides := [...]rbac.Set{c.before.Permissions(subject.User()), c.after.Permissions(subject.User())}
+	sides := [...]rbac.Set{c.before.Permissions(c.before.Snapshot.User(subject)), c.after.Permissions(c.after.Snapshot.User(subject))}
 	pairs := c.served.Union(namedPairs.Of(sides[0]).In(rbac.ClusterWide)).Union(namedPairs.Of(sides[1]).In(rbac.ClusterWide))
 	pairs = pairs.Difference(defaultsOfGroups(c.before, subject))
 	count := func(held rbac.Set) Count {
