@@ -33,6 +33,7 @@ var cases = []benchCase{
 	{"yaml", (*bench).yamlList},
 	{"reviews", (*bench).reviews},
 	{"audit-log", (*bench).auditLog},
+	{"subjects", (*bench).subjects},
 	{"source", (*bench).source},
 	{"operators", (*bench).operators},
 	{"gitops", (*bench).gitOps},

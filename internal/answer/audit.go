@@ -12,6 +12,7 @@ import (
 	"leastwise/internal/advice"
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
+	"leastwise/internal/needs"
 	"leastwise/internal/needs/check"
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach"
@@ -53,6 +54,7 @@ func Audit(ctx context.Context, in *Input, q AuditQuestion) (*Audited, error) {
 	checked := &check.Result{}
 	if q.Evidence.Given() {
 		var err error
+		q.Evidence.learn = func(profile needs.Profile) error { return in.learn(profile, q.Base) }
 		if checked, err = q.Evidence.check(ctx, in); err != nil {
 			return nil, err
 		}
@@ -89,6 +91,7 @@ func Audit(ctx context.Context, in *Input, q AuditQuestion) (*Audited, error) {
 	summary := report.AuditSummary{Baseline: q.BaselineName, FailOn: q.FailOn, Only: slices.Concat(q.Evidence.Subjects, q.Only)}
 	audit := newAudit(in.Authorizer, found, summary, checked.Gaps...)
 	audit.Warnings = append(audit.Warnings, checked.Warnings...)
+	in.citeMembers(&audit.Header, auditedSubjects(in, found)...)
 	audit.Summary.Incomplete = diag.AnyUnreadable(audit.Gaps)
 	audit.FoldsAddOns = q.BaselineName == "" && len(summary.Only) == 0 && isMoreThanOneInstall(found.Findings)
 	if audit.Advice, err = advise(); err != nil {

@@ -47,6 +47,12 @@ func Can(ctx context.Context, in *Input, q CanQuestion) (*report.Can, error) {
 		}
 	}
 	can.Warnings = append(can.Warnings, asked.warnings...)
+	if q.Subject != Me {
+		in.citeMembers(&can.Header, subject)
+	}
+	if !can.Allowed {
+		can.Notes = append(can.Notes, in.unknownGroups(subject, q.Subject, q.Groups)...)
+	}
 	can.Outcome.Act = !can.Allowed
 	can.Outcome.Incomplete = !can.Allowed && can.Server == nil && access.DependenciesOf(user, request).HiddenBy(can.Gaps)
 	return can, nil

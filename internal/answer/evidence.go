@@ -26,6 +26,8 @@ type Evidence struct {
 
 	// ignoresGrants is set where only the needs are reported.
 	ignoresGrants bool
+	// learn, unless it is nil, gets all that check has read.
+	learn func(needs.Profile) error
 }
 
 func (e Evidence) subjects(in *Input) ([]rbac.Subject, error) {
@@ -65,6 +67,9 @@ func (e Evidence) check(ctx context.Context, in *Input) (*check.Result, error) {
 		return sources, err
 	}
 	profile, err := e.read(ctx, in, evidence.Options{Catalog: in.Snapshot.Catalog, Choose: choose})
+	if err == nil && e.learn != nil {
+		err = e.learn(profile)
+	}
 	if err != nil {
 		return nil, err
 	}

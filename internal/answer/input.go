@@ -31,6 +31,7 @@ type Input struct {
 
 	// Authorizer is set by Index.
 	*access.Authorizer
+	people people
 }
 
 // Process is what slow work takes from the program's surroundings.
@@ -47,18 +48,23 @@ func (in *Input) Index() {
 	if in.Files != nil {
 		fromFiles = in.Files.Objects
 	}
-	in.Authorizer = in.With(fromFiles)
+	in.people.without = in.snapshotWith(fromFiles)
+	in.Authorizer = in.withMembers(in.people.without)
 }
 
-// With returns an authorizer for the same cluster with other objects, which may be nil, as its files.
+// With returns an authorizer for the same cluster and members with other objects, which may be nil, as its files.
 func (in *Input) With(files *snapshot.Objects) *access.Authorizer {
+	return in.withMembers(in.snapshotWith(files))
+}
+
+func (in *Input) snapshotWith(files *snapshot.Objects) *snapshot.Snapshot {
 	objects := &snapshot.Objects{}
 	for _, layer := range []*snapshot.Objects{in.Cluster, files} {
 		if layer != nil {
 			objects.Append(layer)
 		}
 	}
-	return access.New(snapshot.New(objects, in.Options), in.Server)
+	return snapshot.New(objects, in.Options)
 }
 
 // NamesVersion reports whether a flag, a cluster or a snapshot says which Kubernetes version applies.

@@ -36,6 +36,10 @@ func Paths(in *Input, q PathsQuestion) (*report.Paths, error) {
 		paths = newPathsFrom(in.Authorizer, graph, from, to)
 	}
 	paths.Warnings = append(paths.Warnings, asked.warnings...)
+	in.citeMembers(&paths.Header, append(lists.Map(paths.Paths, func(path report.Path) rbac.Subject { return path.From }), from)...)
+	if len(paths.Paths) == 0 {
+		paths.Notes = in.unknownGroups(from, q.From, q.Groups)
+	}
 	paths.Outcome.Incomplete = diag.AnyUnreadable(paths.Gaps) && (from.IsZero() || len(paths.Paths) == 0)
 	return paths, nil
 }

@@ -34,10 +34,18 @@ func Show(ctx context.Context, in *Input, q ShowQuestion) (*report.Show, error) 
 			return nil, err
 		}
 	}
-	addAppliers(show, in.Snapshot, reach.FindAppliers(in.Authorizer, in.Operators))
+	in.finishShow(show, q, user, reach.FindAppliers(in.Authorizer, in.Operators))
 	show.Warnings = append(show.Warnings, asked.warnings...)
-	show.Outcome.Incomplete = access.Dependencies{AnyNamespace: true, Nodes: user.InGroup(rbac.GroupNodes)}.HiddenBy(show.Gaps)
 	return show, nil
+}
+
+func (in *Input) finishShow(show *report.Show, q ShowQuestion, user rbac.User, appliers []reach.Applier) {
+	addAppliers(show, in.Snapshot, appliers)
+	if q.Subject != Me {
+		in.citeMembers(&show.Header, show.Subject)
+	}
+	show.Notes = append(show.Notes, in.unknownGroups(show.Subject, q.Subject, q.Groups)...)
+	show.Outcome.Incomplete = access.Dependencies{AnyNamespace: true, Nodes: user.InGroup(rbac.GroupNodes)}.HiddenBy(show.Gaps)
 }
 
 // newShow lists what a subject has. A namespace leaves out what applies only in others.

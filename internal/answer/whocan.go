@@ -2,10 +2,13 @@ package answer
 
 import (
 	"slices"
+	"strings"
+	"sync"
 
 	"leastwise/internal/access"
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
+	"leastwise/internal/rbac"
 	"leastwise/internal/reach"
 	"leastwise/internal/report"
 	"leastwise/internal/risk"
@@ -14,7 +17,7 @@ import (
 
 // WhoCanQuestion asks who may make a request.
 type WhoCanQuestion struct {
-	// Request is VERB RESOURCE [NAME], as the user wrote them.
+	// Request is VERB RESOURCE [NAME], as the user wrote them. VERB may be several, with commas.
 	Request       []string
 	Namespace     string
 	AllNamespaces bool
@@ -24,19 +27,31 @@ type WhoCanQuestion struct {
 // WhoCan lists who may make a request.
 func WhoCan(in *Input, q WhoCanQuestion) (*report.WhoCan, error) {
 	var asked question
-	request, err := asked.request(in.Snapshot.Catalog, q.Request)
-	if err != nil {
-		return nil, err
+	var queries []access.Query
+	for _, verb := range lists.Distinct(lists.Map(strings.Split(q.Request[0], ","), strings.TrimSpace)) {
+		request, err := asked.request(in.Snapshot.Catalog, append([]string{verb}, q.Request[1:]...))
+		if err != nil {
+			return nil, err
+		}
+		request.Namespace = q.Namespace
+		queries = append(queries, access.Query{Request: asked.realistic(in.Authorizer, request, q.Namespace != ""), AnyScope: q.Namespace == "" && !q.AllNamespaces})
 	}
-	request.Namespace = q.Namespace
-	query := access.Query{Request: asked.realistic(in.Authorizer, request, q.Namespace != ""), AnyScope: q.Namespace == "" && !q.AllNamespaces}
-	who := newWhoCan(in.Authorizer, query)
-	if q.Indirect {
-		addIndirect(who, in.Authorizer, in.graph(in.Authorizer, nil), query)
+	graph := sync.OnceValue(func() *reach.Graph { return in.graph(in.Authorizer, nil) })
+	who := joinVerbs(lists.Map(queries, func(query access.Query) *report.WhoCan {
+		one := newWhoCan(in.Authorizer, query)
+		if q.Indirect {
+			addIndirect(one, in.Authorizer, graph(), query)
+		}
+		return one
+	}))
+	if log := in.people.log; log != nil {
+		addWhoDid(who, log, queries)
 	}
-	who.Warnings = append(who.Warnings, asked.warnings...)
-	who.Outcome.Incomplete = access.Dependencies{Namespace: query.Namespace, AnyNamespace: query.AnyScope}.HiddenBy(who.Gaps) ||
-		q.Indirect && diag.AnyUnreadable(who.Gaps)
+	in.citeMembers(&who.Header, lists.Map(slices.Concat(who.Subjects, who.Limited), func(s report.AllowedSubject) rbac.Subject { return s.Subject })...)
+	who.Warnings = append(who.Warnings, lists.Distinct(asked.warnings)...)
+	who.Outcome.Incomplete = q.Indirect && diag.AnyUnreadable(who.Gaps) || slices.ContainsFunc(queries, func(query access.Query) bool {
+		return access.Dependencies{Namespace: query.Namespace, AnyNamespace: query.AnyScope}.HiddenBy(who.Gaps)
+	})
 	return who, nil
 }
 

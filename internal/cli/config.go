@@ -49,6 +49,7 @@ func (f *configFlags) apply(inv *invocation, cmd *cobra.Command, args []string) 
 
 	given := func(names ...string) bool { return slices.ContainsFunc(names, cmd.Flags().Changed) }
 	settings := map[string][]string{"models": file.Models, "operators": file.Operators, "fail-on": {file.FailOn}}
+	settings["members"], settings["members-user-prefix"], settings["members-group-prefix"] = file.Members, []string{file.MembersUserPrefix}, []string{file.MembersGroupPrefix}
 	inputs := file.Inputs
 	// The inputs, their rendering options and their evidence belong together. If the command line names
 	// another input, none of them is used.
@@ -75,7 +76,7 @@ func (f *configFlags) apply(inv *invocation, cmd *cobra.Command, args []string) 
 
 func setUnlessGiven(cmd *cobra.Command, settings map[string][]string) error {
 	for name, values := range settings {
-		if flag := cmd.Flags().Lookup(name); flag == nil || flag.Changed {
+		if flag := cmd.Flags().Lookup(name); flag == nil || flag.Changed || flag.Annotations[notFromConfig] != nil {
 			continue
 		}
 		for _, value := range values {

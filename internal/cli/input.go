@@ -36,6 +36,7 @@ type inputFlags struct {
 	nodeRestriction       bool
 	connection            connectionFlags
 	operators             []string
+	members               memberFlags
 
 	// keepStreams is set by a command that edits the input's text.
 	keepStreams bool
@@ -70,6 +71,7 @@ func (f *inputFlags) registerRendering(cmd *cobra.Command) {
 	flags.DurationVar(&f.renderTimeout, "render-timeout", limit.RenderTime, "the longest `DURATION` for rendering or downloading one chart or kustomization")
 	flags.StringSliceVar(&f.authorizationMode, "authorization-mode", []string{rbac.ByNode, rbac.ByRBAC}, "the authorization `MODES` of the API server: Node,RBAC or RBAC")
 	flags.BoolVar(&f.nodeRestriction, "node-restriction", true, "whether the NodeRestriction admission plugin is on")
+	f.members.register(cmd)
 	f.connection.register(cmd)
 
 	var versions []string
@@ -93,11 +95,23 @@ func (f *inputFlags) read(ctx context.Context, inv *invocation) (*answer.Input, 
 	if err != nil {
 		return nil, err
 	}
+	members, err := f.members.parse(f.files)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.readObjects(ctx, inv, in); err != nil {
+		return nil, err
+	}
+	in.Index()
+	return in, f.members.add(ctx, inv, in, members)
+}
+
+func (f *inputFlags) readObjects(ctx context.Context, inv *invocation, in *answer.Input) (err error) {
 	progress, stop := inv.progress()
 	defer stop()
 	if f.usesCluster() {
 		if err := f.connection.readCluster(ctx, inv, in, progress); err != nil {
-			return nil, err
+			return err
 		}
 		if in.Cluster != nil {
 			inv.config.AcceptedGaps.Apply(in.Cluster.Gaps)
@@ -105,12 +119,9 @@ func (f *inputFlags) read(ctx context.Context, inv *invocation) (*answer.Input, 
 	}
 	if f.hasFiles() {
 		inv.read.Files = withNames(inv.read.Files, f.files, f.kustomizations)
-		if in.Files, err = load.Read(ctx, f.loadOptions(inv, in, progress)); err != nil {
-			return nil, err
-		}
+		in.Files, err = load.Read(ctx, f.loadOptions(inv, in, progress))
 	}
-	in.Index()
-	return in, nil
+	return err
 }
 
 // withNames adds paths to a sorted list of names.

@@ -44,6 +44,7 @@ Leastwise only describes paths. It never performs their steps.`,
 	completeWith(cmd, "from", completeArguments(inv, &c.input, argumentSubject))
 	completeWith(cmd, "to", completeArguments(inv, &c.input, argumentSubject))
 	registerGroups(cmd, &c.groups)
+	c.input.members.registerQueryLogs(cmd, "the groups of users")
 	c.input.registerOperators(cmd)
 	c.output.register(cmd, formatDOT, formatMermaid)
 	c.input.register(cmd)

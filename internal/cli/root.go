@@ -24,7 +24,7 @@ const (
 
 func commands(inv *invocation) []*cobra.Command {
 	return []*cobra.Command{
-		newAudit(inv), newExplain(inv), newShow(inv), newCan(inv), newWhy(inv), newWhoCan(inv), newPaths(inv), newDiff(inv),
+		newAudit(inv), newExplain(inv), newSubjects(inv), newShow(inv), newCan(inv), newWhy(inv), newWhoCan(inv), newPaths(inv), newDiff(inv),
 		newNeeds(inv), newCheck(inv), newFix(inv),
 		newWhoAmI(inv), newVerify(inv), newSnapshot(inv),
 	}

@@ -27,6 +27,8 @@ binding and role that grant each row, and the workloads that run as the subject.
 For a node, there are three parts: permissions from the Node authorizer, permissions that RBAC adds,
 and permissions that RBAC adds but admission control blocks.
 
+SUBJECT can be a pattern such as 'group:dev*', in which * matches any characters.
+
 On a live cluster, SUBJECT can be "me", which means your own credentials. You need no special
 permissions for that.`,
 		Example: `  leastwise show sa:shop/checkout -f install.yaml
@@ -37,6 +39,7 @@ permissions for that.`,
 		RunE:              func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), inv, args[0]) },
 	}
 	registerGroups(cmd, &c.groups)
+	c.input.members.registerQueryLogs(cmd, "the groups of users")
 	c.input.registerOperators(cmd)
 	c.output.register(cmd)
 	c.input.register(cmd)
@@ -52,7 +55,15 @@ func (c *showCommand) run(ctx context.Context, inv *invocation, who string) erro
 	if err != nil {
 		return err
 	}
-	show, err := answer.Show(ctx, in, answer.ShowQuestion{Subject: who, Groups: c.groups, Namespace: c.input.namespace()})
+	question := answer.ShowQuestion{Subject: who, Groups: c.groups, Namespace: c.input.namespace()}
+	if in.IsPattern(who) {
+		many, err := answer.ShowMany(ctx, in, question)
+		if err != nil {
+			return err
+		}
+		return inv.emit(&c.output, result{document: many, view: func() *text.Page { return text.ShowMany(many, c.output.all) }})
+	}
+	show, err := answer.Show(ctx, in, question)
 	if err != nil {
 		return err
 	}

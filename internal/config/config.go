@@ -38,6 +38,9 @@ type Config struct {
 	Applies []string
 	// Models and Operators are files that extend the built-in tables.
 	Models, Operators []string
+	// Members holds [GROUP=]FILE.
+	Members                               []string
+	MembersUserPrefix, MembersGroupPrefix string
 	// Assume holds the IDs of the accepted assumptions.
 	Assume []string
 	// FailOn is a severity, "never" or "".
@@ -99,20 +102,23 @@ func Parse(path string, text []byte) (*Config, error) {
 	r.checkVersion(root)
 	c := &Config{}
 	r.fields(root, "the configuration", fields{
-		"version":    func(*yaml.Node) {},
-		"inputs":     func(n *yaml.Node) { c.Inputs = r.inputs(n) },
-		"sources":    func(n *yaml.Node) { c.Sources = each(r, n, r.source) },
-		"auditLogs":  func(n *yaml.Node) { c.AuditLogs = each(r, n, r.path) },
-		"needs":      func(n *yaml.Node) { c.Needs = each(r, n, r.path) },
-		"applies":    func(n *yaml.Node) { c.Applies = each(r, n, r.applied) },
-		"models":     func(n *yaml.Node) { c.Models = each(r, n, r.path) },
-		"operators":  func(n *yaml.Node) { c.Operators = each(r, n, r.path) },
-		"assume":     func(n *yaml.Node) { c.Assume = each(r, n, r.assumption) },
-		"failOn":     func(n *yaml.Node) { c.FailOn = r.failOn(n) },
-		"accept":     func(n *yaml.Node) { c.Acceptances = slices.Concat(each(r, n, r.acceptance)...) },
-		"installs":   func(n *yaml.Node) { c.Installs = r.installs(n) },
-		"acceptGaps": func(n *yaml.Node) { c.AcceptedGaps = each(r, n, r.gapAcceptance) },
-		"invariants": func(n *yaml.Node) { c.Invariants = r.invariants(n) },
+		"version":            func(*yaml.Node) {},
+		"inputs":             func(n *yaml.Node) { c.Inputs = r.inputs(n) },
+		"sources":            func(n *yaml.Node) { c.Sources = each(r, n, r.source) },
+		"auditLogs":          func(n *yaml.Node) { c.AuditLogs = each(r, n, r.path) },
+		"needs":              func(n *yaml.Node) { c.Needs = each(r, n, r.path) },
+		"applies":            func(n *yaml.Node) { c.Applies = each(r, n, r.applied) },
+		"models":             func(n *yaml.Node) { c.Models = each(r, n, r.path) },
+		"operators":          func(n *yaml.Node) { c.Operators = each(r, n, r.path) },
+		"members":            func(n *yaml.Node) { c.Members = each(r, n, r.membersFile) },
+		"membersUserPrefix":  func(n *yaml.Node) { c.MembersUserPrefix = r.word(n) },
+		"membersGroupPrefix": func(n *yaml.Node) { c.MembersGroupPrefix = r.word(n) },
+		"assume":             func(n *yaml.Node) { c.Assume = each(r, n, r.assumption) },
+		"failOn":             func(n *yaml.Node) { c.FailOn = r.failOn(n) },
+		"accept":             func(n *yaml.Node) { c.Acceptances = slices.Concat(each(r, n, r.acceptance)...) },
+		"installs":           func(n *yaml.Node) { c.Installs = r.installs(n) },
+		"acceptGaps":         func(n *yaml.Node) { c.AcceptedGaps = each(r, n, r.gapAcceptance) },
+		"invariants":         func(n *yaml.Node) { c.Invariants = r.invariants(n) },
 	})
 	if r.err != nil {
 		return nil, r.err
@@ -186,6 +192,18 @@ func (r *reader) applied(node *yaml.Node) string {
 		"path":    func(n *yaml.Node) { path = r.path(n) },
 	}, "subject", "path")
 	return subject + "=" + path
+}
+
+func (r *reader) membersFile(node *yaml.Node) string {
+	if node.Kind == yaml.ScalarNode {
+		return r.path(node)
+	}
+	var group, path string
+	r.fields(node, "an entry of members", fields{
+		"group": func(n *yaml.Node) { group = r.word(n) },
+		"file":  func(n *yaml.Node) { path = r.path(n) },
+	}, "group", "file")
+	return group + "=" + path
 }
 
 func (r *reader) source(node *yaml.Node) (source Source) {

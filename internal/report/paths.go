@@ -65,6 +65,8 @@ type Paths struct {
 	Reaches []ReachedSubject `json:"reaches"`
 	// Node is present if From is a node.
 	Node *NodeContents `json:"node,omitempty"`
+	// Notes say that From has no path only as far as its groups are known.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // ChokePoint is a binding that all paths of some subjects to cluster-admin go through. Closes lists those

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"time"
+
 	"leastwise/internal/rbac"
 )
 
@@ -58,6 +60,10 @@ type WhoCan struct {
 	Limited []AllowedSubject `json:"limited"`
 	// Indirect is true if Subjects also lists the subjects that can make the request indirectly.
 	Indirect bool `json:"indirect"`
+	// Verbs is present if the question has several. The verb of Request is then all of them, with commas.
+	Verbs []string `json:"verbs,omitempty"`
+	// Log is present if an audit log was read.
+	Log *LogWindow `json:"log,omitempty"`
 }
 
 // AllowedSubject is a subject that can make a request.
@@ -71,6 +77,20 @@ type AllowedSubject struct {
 	Steps   []Step `json:"steps,omitempty"`
 	Assumed bool   `json:"assumed,omitempty"`
 	BuiltIn bool   `json:"builtIn,omitempty"`
+	// Verbs is present if the question has several. It lists those that Grants allow, or the one that Steps lead to.
+	Verbs []string `json:"verbs,omitempty"`
+	LoggedUse
+	// NoGrant is true for a subject that made the request in the log, but that nothing in the input allows it.
+	NoGrant bool `json:"noGrant,omitempty"`
+}
+
+// LoggedUse is what an audit log shows of one subject's allowed requests.
+type LoggedUse struct {
+	// Count is the number of such requests in the audit log, and LastUsed is the time of the last one.
+	Count    int       `json:"count,omitzero"`
+	LastUsed time.Time `json:"lastUsed,omitzero"`
+	// AtMost is true if the question names an object, and those requests may have been for other objects.
+	AtMost bool `json:"countIsUpperBound,omitempty"`
 }
 
 // Show is the result of "show".
@@ -88,7 +108,7 @@ type Show struct {
 	MissingRoles []Grant `json:"missingRoles"`
 	// Appliers are the controllers that run as the subject and act for other users.
 	Appliers []Applier `json:"appliers,omitempty"`
-	// Notes say what the API server reported about its authorizers.
+	// Notes say what the API server reported about its authorizers, or that a user's groups are unknown.
 	Notes []string `json:"notes,omitempty"`
 }
 

@@ -25,7 +25,9 @@ type Header struct {
 	Gaps []diag.Gap `json:"gaps"`
 	// Warnings are unusual things in the input or on the command line that did not stop the command.
 	Warnings []diag.Warning `json:"warnings"`
-	Outcome  Outcome        `json:"-"`
+	// Memberships are those of the subjects in the result. They come from --members and from audit logs.
+	Memberships []Membership `json:"memberships,omitempty"`
+	Outcome     Outcome      `json:"-"`
 }
 
 // Input names what a command read. Each list is sorted.

@@ -95,6 +95,7 @@ func Audit(ctx context.Context, authorizer *access.Authorizer, buildGraph func()
 	}
 	findings := slices.Concat(lists.Map(tasks, func(t *task) []*Finding { return t.findings })...)
 	findings = slices.Concat(findings, a.checkExposure(findings), ofRoles, a.checkAggregation(), a.checkAppliers(), a.checkCloud())
+	findings = append(findings, a.checkMembers(findings)...)
 	for i := range options.Invariants {
 		if err := ctx.Err(); err != nil {
 			return nil, err

@@ -7,6 +7,7 @@ import (
 
 	"leastwise/internal/access"
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach"
 	"leastwise/internal/snapshot"
@@ -37,33 +38,49 @@ type Access struct {
 
 func (v *Invariant) title() string { return "Invariant " + v.Name }
 
-// forbids counts a subject as named where a group that it is always in is named.
-func (v *Invariant) forbids(subject rbac.Subject) bool {
-	among := func(patterns []SubjectPattern) bool {
+// forbids counts a subject as named where one of its groups is named. A membership that is unsure permits nothing.
+func (a *auditor) forbids(v *Invariant, subject rbac.Subject) bool {
+	among := func(patterns []SubjectPattern, unsureToo bool) bool {
 		return anyMatches(patterns, subject) || slices.ContainsFunc(subject.User().Groups, func(group string) bool {
 			return slices.Contains(patterns, SubjectPattern(rbac.Group(group).String()))
+		}) || slices.ContainsFunc(a.snapshot.Memberships(subject), func(m snapshot.Member) bool {
+			return (unsureToo || !m.Unsure) && anyMatches(patterns, rbac.Group(m.Group))
 		})
 	}
 	if len(v.Never) > 0 {
-		return among(v.Never)
+		return among(v.Never, true)
 	}
-	return !among(v.Only)
+	return !among(v.Only, false)
 }
 
 // affectedBy returns who breaks the invariant by a grant to the subject: itself, or else those of
-// its members that the invariant names.
-func (a *auditor) affectedBy(v *Invariant, bound rbac.Subject) []rbac.Subject {
-	if v.forbids(bound) {
-		return []rbac.Subject{bound}
+// its members that the invariant names. The group stands for the folded ones, who may be thousands.
+func (a *auditor) affectedBy(v *Invariant, bound rbac.Subject) (affected, folded []rbac.Subject) {
+	if a.forbids(v, bound) {
+		return []rbac.Subject{bound}, nil
 	}
 	if bound.Kind != rbac.KindGroup || len(v.Never) == 0 {
-		return nil
+		return nil, nil
 	}
 	members := slices.Concat(a.authorizer.Members(bound.Name), v.literalSubjects())
 	slices.SortFunc(members, rbac.Subject.Compare)
-	return slices.DeleteFunc(slices.Compact(members), func(member rbac.Subject) bool {
-		return !member.User().InGroup(bound.Name) || !v.forbids(member)
-	})
+	for _, member := range slices.Compact(members) {
+		switch {
+		case !a.snapshot.User(member).InGroup(bound.Name) || !a.forbids(v, member):
+		case len(a.snapshot.Memberships(member)) > 0 && member.Kind == rbac.KindUser && !v.spellsOut(member):
+			folded = append(folded, member)
+		default:
+			affected = append(affected, member)
+		}
+	}
+	if len(folded) > 0 {
+		affected = append(affected, bound)
+	}
+	return affected, folded
+}
+
+func (v *Invariant) spellsOut(subject rbac.Subject) bool {
+	return slices.Contains(v.Never, SubjectPattern(subject.String()))
 }
 
 // literalSubjects returns those that Never names without a pattern. They need not be in the input.
@@ -80,7 +97,8 @@ func (v *Invariant) literalSubjects() []rbac.Subject {
 func (a *auditor) checkInvariant(v *Invariant) []*Finding {
 	// With a typo in Never, the invariant could never fail.
 	for _, pattern := range v.Never {
-		if subject, _ := rbac.ParseSubject(string(pattern)); broadSubjectRule(subject) == "" && !slices.ContainsFunc(a.authorizer.Subjects(), pattern.Matches) {
+		if subject, _ := rbac.ParseSubject(string(pattern)); broadSubjectRule(subject) == "" && !slices.ContainsFunc(a.authorizer.Subjects(), pattern.Matches) &&
+			!slices.ContainsFunc(a.snapshot.Members, func(m snapshot.Member) bool { return pattern.Matches(rbac.Group(m.Group)) }) {
 			a.warnings = append(a.warnings, diag.Warnf(v.Position, "the invariant %q names %s, which matches no subject in the input", v.Name, pattern))
 		}
 	}
@@ -91,15 +109,8 @@ func (a *auditor) checkInvariant(v *Invariant) []*Finding {
 	var findings []*Finding
 	bySubject := map[rbac.Subject]*draft{}
 	var order []rbac.Subject
-	for _, bound := range a.authorizer.Subjects() {
-		var held []grantedPermission
-		for _, attachment := range a.authorizer.AttachedTo(bound) {
-			held = append(held, a.overlap(attachment, forbidden)...)
-		}
-		if len(held) == 0 {
-			continue
-		}
-		for _, subject := range a.affectedBy(v, bound) {
+	add := func(held []grantedPermission, subjects []rbac.Subject) {
+		for _, subject := range subjects {
 			if bySubject[subject] == nil {
 				rule := ruleFor(forbiddenAccess)
 				bySubject[subject], order = &draft{rule: rule, severity: cmp.Or(v.Severity, rule.Severity)}, append(order, subject)
@@ -107,11 +118,28 @@ func (a *auditor) checkInvariant(v *Invariant) []*Finding {
 			bySubject[subject].own = append(bySubject[subject].own, held...)
 		}
 	}
+	folded := map[rbac.Subject][]rbac.Subject{}
+	for _, bound := range a.authorizer.Subjects() {
+		if held := a.overlap(bound, forbidden, false); len(held) > 0 {
+			var affected []rbac.Subject
+			affected, folded[bound] = a.affectedBy(v, bound)
+			add(held, affected)
+		}
+		// A group such as system:masters has its permissions by default, but its people do not.
+		if bound.Kind != rbac.KindGroup || bound.IsPeople() || bound.IsEveryone() || len(a.snapshot.Members) == 0 {
+			continue
+		}
+		if held := a.overlap(bound, forbidden, true); len(held) > 0 {
+			add(held, lists.Filter(a.authorizer.Members(bound.Name), func(member rbac.Subject) bool {
+				return member.IsPeople() && a.isListedIn(member, bound.Name) && a.forbids(v, member)
+			}))
+		}
+	}
 	for _, subject := range order {
 		first := bySubject[subject].own[0].grant
 		finding := bySubject[subject].sketch(first.Attachment).finding(first.Attachment)
 		finding.Subject, finding.Cause = subject, v.title()
-		finding.Message += ", through " + first.Binding.Title()
+		finding.Message += ", through " + first.Binding.Title() + namingMembers(folded[subject])
 		findings = append(findings, finding)
 	}
 	return findings
@@ -143,8 +171,16 @@ func (a *auditor) resolve(v *Invariant) []rbac.Permission {
 	return permissions
 }
 
-// overlap returns what a binding gives of the forbidden permissions, beyond Kubernetes' defaults.
-func (a *auditor) overlap(attachment access.Attachment, forbidden []rbac.Permission) []grantedPermission {
+// overlap returns what a subject's bindings give of the forbidden permissions: beyond Kubernetes' defaults, or by them.
+func (a *auditor) overlap(bound rbac.Subject, forbidden []rbac.Permission, byDefault bool) []grantedPermission {
+	var held []grantedPermission
+	for _, attachment := range a.authorizer.AttachedTo(bound) {
+		held = append(held, a.overlapOf(attachment, forbidden, byDefault)...)
+	}
+	return held
+}
+
+func (a *auditor) overlapOf(attachment access.Attachment, forbidden []rbac.Permission, byDefault bool) []grantedPermission {
 	var rules []snapshot.Rule
 	if attachment.Role != nil {
 		rules = attachment.Role.Rules
@@ -152,7 +188,7 @@ func (a *auditor) overlap(attachment access.Attachment, forbidden []rbac.Permiss
 	var held []grantedPermission
 	for i := range rules {
 		grant := attachment.Grant(&rules[i])
-		if grant.IsDefault() {
+		if grant.IsDefault() != byDefault {
 			continue
 		}
 		for _, granted := range a.authorizer.Effective(grant) {
@@ -172,11 +208,9 @@ func (a *auditor) checkPathInvariant(v *Invariant) []*Finding {
 	}
 	var findings []*Finding
 	rule := ruleFor(forbiddenPath)
-	for _, standing := range a.graph.Standings(v.Reach) {
+	standings, folded := a.breaking(v)
+	for _, standing := range standings {
 		subject := standing.Subject
-		if standing.BuiltIn || subject == v.Reach.Subject || !v.forbids(subject) {
-			continue
-		}
 		finding := &Finding{Rule: rule, Severity: cmp.Or(v.Severity, rule.Severity), Subject: subject, Cause: v.title(), Position: v.Position}
 		if standing.Direct {
 			finding.Message = "it already has the permissions of " + v.Reach.String()
@@ -188,9 +222,29 @@ func (a *auditor) checkPathInvariant(v *Invariant) []*Finding {
 			// A severity that the user set applies even if the path has assumptions.
 			finding.Severity = cmp.Or(v.Severity, finding.Severity)
 		}
+		finding.Message += namingMembers(folded[subject])
 		findings = append(findings, finding)
 	}
 	return findings
+}
+
+// breaking returns who breaks an invariant about paths. A group stands for the members that have only its path.
+func (a *auditor) breaking(v *Invariant) (standings []reach.Standing, folded map[rbac.Subject][]rbac.Subject) {
+	folded = map[rbac.Subject][]rbac.Subject{}
+	for _, standing := range a.graph.Standings(v.Reach) {
+		if standing.BuiltIn || standing.Subject == v.Reach.Subject || !a.forbids(v, standing.Subject) {
+			continue
+		}
+		switch ofGroup, _ := a.graph.Standing(standing.Via, v.Reach); {
+		case standing.Via.IsZero(), ofGroup.BuiltIn, standing.Via == v.Reach.Subject, v.spellsOut(standing.Subject):
+			standings = append(standings, standing)
+		case !a.forbids(v, standing.Via):
+			if folded[standing.Via] = append(folded[standing.Via], standing.Subject); len(folded[standing.Via]) == 1 {
+				standings = append(standings, ofGroup)
+			}
+		}
+	}
+	return standings, folded
 }
 
 // NamedSubjects returns the subjects that the graph must know for the invariants to be checked,

@@ -16,6 +16,15 @@ type Member struct {
 	// Source says in a few words how that is known, such as "the audit log". Position is the place, if there is one.
 	Source string
 	diag.Position
+	// Unsure is set if the subject may not have the group now. Such a membership raises alarms, and excuses nothing.
+	Unsure bool
+}
+
+// WithMembers returns a Snapshot with more memberships and warnings, which shares its objects with s.
+func (s *Snapshot) WithMembers(members []Member, warnings []diag.Warning) *Snapshot {
+	with := *s
+	with.Members, with.Warnings = sortedMembers(slices.Concat(s.Members, members)), slices.Concat(s.Warnings, warnings)
+	return &with
 }
 
 // sortedMembers keeps the first source of each membership.

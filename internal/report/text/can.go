@@ -14,6 +14,7 @@ func Can(can *report.Can, all bool) *Page {
 	page := &Page{}
 	page.Line(0, "Can ", Name(can.Subject), " ", question(can.Request, false), "?")
 	page.Line(1, Dim("groups: "+strings.Join(can.Groups, ", ")))
+	memberships(page, can.Memberships)
 	page.Break()
 	if can.Allowed {
 		page.Line(0, Good("yes"))

@@ -72,6 +72,9 @@ func aboutInput(header *report.Header, all bool) Text {
 	if len(header.Input.Evidence) > 0 {
 		parts = append(parts, Dim("Evidence: "), Names(header.Input.Evidence, atMost(most, all)), Dim(". "))
 	}
+	if sources := memberSources(header.Memberships, atMost(most, all)); sources != nil {
+		parts = append(parts, Dim("Members of groups: "), sources, Dim(". "))
+	}
 	if !header.CreatedAt.IsZero() {
 		parts = append(parts, Dim("Made at "+header.CreatedAt.Format(time.RFC3339)), Dim(". "))
 	}

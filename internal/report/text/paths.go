@@ -27,6 +27,10 @@ func Paths(paths *report.Paths, all bool) *Page {
 	} else {
 		pathsOfOne(page, paths, all)
 	}
+	for _, note := range paths.Notes {
+		page.Break()
+		page.Line(0, Warn("Note:"), " ", note, ".")
+	}
 	if paths.Node != nil || slices.ContainsFunc(paths.Paths, goesThroughNode) {
 		page.Break()
 		page.Line(0, assumedModel(paths.Model))

@@ -18,6 +18,7 @@ func Show(show *report.Show, all bool) *Page {
 	}
 	page.Line(0, title)
 	page.Line(1, Dim("groups: "+strings.Join(show.Groups, ", ")))
+	memberships(page, show.Memberships)
 	workloads(page, show, all)
 	for _, note := range show.Notes {
 		page.Break()

@@ -19,8 +19,8 @@ func WhoCan(who *report.WhoCan, all bool) *Page {
 	page.Line(0, "Who can ", question(who.Request, who.AnyScope), "?")
 	var builtIn []rbac.Subject
 	var added []*granted
-	for _, g := range byGrant(who.Subjects) {
-		if g.grant.Default && !all && g.grant.Authorizer != rbac.ByNode && !g.reachesEveryone() {
+	for _, g := range byGrant(who.Subjects, who.Verbs) {
+		if g.grant.Default && !all && g.grant.Authorizer != rbac.ByNode && !g.reachesEveryone() && !g.reachesPeople() {
 			builtIn = append(builtIn, g.subjects...)
 		} else {
 			added = append(added, g)
@@ -30,7 +30,7 @@ func WhoCan(who *report.WhoCan, all bool) *Page {
 		page.Heading("Only Kubernetes' built-in subjects")
 	}
 	grantedList(page, foldGrants(added, all), all, func(g *granted) string { return g.at.heading(rbac.InNamespace(g.grant.Namespace)) })
-	limited := slices.DeleteFunc(byGrant(who.Limited), func(g *granted) bool {
+	limited := slices.DeleteFunc(byGrant(who.Limited, who.Verbs), func(g *granted) bool {
 		return g.grant.Default && !all && g.grant.Authorizer != rbac.ByNode
 	})
 	grantedList(page, limited, all, func(*granted) string { return "Only for objects with certain names" })
@@ -42,6 +42,9 @@ func WhoCan(who *report.WhoCan, all bool) *Page {
 	if who.Indirect {
 		indirectSubjects(page, who.Subjects, all)
 	}
+	if who.Log != nil {
+		whoDid(page, who, all)
+	}
 	return page
 }
 
@@ -52,6 +55,8 @@ type granted struct {
 	// members are the known members of the groups among subjects.
 	members []rbac.Subject
 	names   []string
+	// verbs are those of a question with several that the binding allows.
+	verbs []string
 	// at has the namespaces in which a binding like this one allows the same subjects.
 	at places
 }
@@ -63,7 +68,7 @@ func foldGrants(list []*granted, all bool) []*granted {
 		if !mayFold(g.grant.Namespace) {
 			return true
 		}
-		key := fmt.Sprintf("%q %q %q %q %q %t", g.grant.RoleKind, g.grant.Role, g.subjects, g.members, g.names, g.grant.Default)
+		key := fmt.Sprintf("%q %q %q %q %q %q %t", g.grant.RoleKind, g.grant.Role, g.subjects, g.members, g.names, g.verbs, g.grant.Default)
 		first := firsts.Get(key, func() *granted {
 			g.at = places{map[rbac.Scope][]string{}, all}
 			return g
@@ -81,7 +86,9 @@ func (g *granted) reachesEveryone() bool {
 	return slices.ContainsFunc(g.subjects, rbac.Subject.IsEveryone)
 }
 
-func byGrant(allowed []report.AllowedSubject) []*granted {
+func (g *granted) reachesPeople() bool { return slices.ContainsFunc(g.members, rbac.Subject.IsPeople) }
+
+func byGrant(allowed []report.AllowedSubject, verbs []string) []*granted {
 	type key struct {
 		authorizer, namespace, binding string
 		isDefault                      bool
@@ -107,7 +114,7 @@ func byGrant(allowed []report.AllowedSubject) []*granted {
 			} else {
 				g.members = appendOnce(g.members, entry.Subject)
 			}
-			if grant.Rule != nil {
+			if g.verbs = lists.Distinct(append(g.verbs, grantedVerbs(grant, verbs)...)); grant.Rule != nil {
 				g.names = append(g.names, grant.Rule.ResourceNames...)
 			}
 		}
@@ -139,6 +146,9 @@ func grantedList(page *Page, list []*granted, all bool, section func(*granted) s
 		}
 		page.Item(1, Names(g.subjects, mostNames))
 		page.Line(2, Grant(g.grant), g.at.otherBindings(g.grant))
+		if len(g.verbs) > 0 {
+			page.Line(2, "allows ", strings.Join(g.verbs, ", "))
+		}
 		slices.Sort(g.names)
 		if len(g.names) > 0 {
 			page.Line(2, "named ", Names(slices.Compact(g.names), mostNames))
