@@ -12,7 +12,7 @@ import (
 const (
 	peopleUsers, peopleGroups = 5000, 500
 	// peopleEvents make a log of 455 MB.
-	peopleEvents = 612_000
+	peopleEvents = 558_000
 )
 
 // teamsOf returns a user's three groups. It works in the namespace of the first.

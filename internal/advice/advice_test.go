@@ -98,7 +98,11 @@ func closedBy(t *testing.T, world manifests, in advice.Input, item *advice.Advic
 	for _, standing := range in.Graph.Standings(reach.ClusterAdmin) {
 		before[standing.Subject] = nil
 	}
-	after := newGraph(parse(t, world.text(t)).Authorizer, before)
+	changed := parse(t, world.text(t))
+	if members := in.Authorizer.Snapshot.Members; len(members) > 0 {
+		changed = withMembers(changed, members)
+	}
+	after := newGraph(changed.Authorizer, before)
 	for _, standing := range in.Graph.Standings(reach.ClusterAdmin) {
 		if _, still := after.Standing(standing.Subject, reach.ClusterAdmin); !still && !standing.BuiltIn && !moved[standing.Subject] {
 			closed = append(closed, standing.Subject)

@@ -46,7 +46,9 @@ func (in *Input) LearnMembers(ctx context.Context, sources evidence.Sources) err
 	if !sources.Given() {
 		return nil
 	}
-	profile, err := Evidence{Sources: sources}.read(ctx, in, evidence.Options{Catalog: in.Snapshot.Catalog})
+	progress, stop := in.Process.Progress()
+	defer stop()
+	profile, err := sources.Read(ctx, evidence.Options{Stdin: in.Process.Stdin, Progress: progress})
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"leastwise/internal/answer"
 	"leastwise/internal/diag"
+	"leastwise/internal/heap"
 	"leastwise/internal/report/text"
 	"leastwise/internal/risk"
 )
@@ -44,10 +45,17 @@ A PATTERN chooses subjects. In it, * matches any characters.`,
 	return cmd
 }
 
+// subjectsHeapGoal collects earlier than other commands do, because a log of thousands of people makes much garbage.
+func subjectsHeapGoal(live uint64) uint64 {
+	const least = 160 << 20
+	return min(heap.CommandGoal(live), max(least, live+live/4))
+}
+
 func (c *subjectsCommand) run(ctx context.Context, inv *invocation, patterns []string) error {
 	if c.dormantAfter < 1 {
 		return diag.Usagef("--dormant-after must be at least 1")
 	}
+	defer heap.Pace(subjectsHeapGoal)()
 	in, err := c.input.read(ctx, inv)
 	if err != nil {
 		return err

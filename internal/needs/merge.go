@@ -88,7 +88,10 @@ func MergeEvidence(evidence []Evidence) []Evidence {
 func joinEqual[T any](items []T, compare func(a, b T) int, join func(a, b T) T) []T {
 	sorted := slices.Clone(items)
 	slices.SortStableFunc(sorted, compare)
-	var joined []T
+	if len(sorted) == 0 {
+		return nil
+	}
+	joined := sorted[:0]
 	for _, item := range sorted {
 		if last := len(joined) - 1; last >= 0 && compare(joined[last], item) == 0 {
 			joined[last] = join(joined[last], item)
@@ -96,7 +99,10 @@ func joinEqual[T any](items []T, compare func(a, b T) int, join func(a, b T) T) 
 			joined = append(joined, item)
 		}
 	}
-	return joined
+	if len(joined) < len(sorted) {
+		return slices.Clone(joined) // That frees the rest.
+	}
+	return slices.Clip(joined)
 }
 
 func compareNeeds(a, b Need) int {

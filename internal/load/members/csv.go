@@ -60,8 +60,8 @@ func (f *File) readCSV(lines []string, start int, separator rune) error {
 			return f.errorf(start+bad.StartLine, "%w", bad.Err).WithRemedy(`put the whole cell in quotes, and write a quote inside it as ""`)
 		}
 		line, _ := r.FieldPos(0)
-		line, cells = start+line, lists.Map(cells, strings.TrimSpace)
-		// Exports that were joined repeat the header. Names such as "user1,group1" only look like one.
+		line, cells = start+line, lists.Map(cells, trimmed)
+		// Exports that were joined repeat the header. Only the same titles count, because "group" is also a type of member.
 		if header == nil || isHeaderAgain(cells, header) {
 			header = asHeader(cells, f.group != "")
 			continue

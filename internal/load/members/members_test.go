@@ -42,6 +42,7 @@ func TestEveryFormGivesTheSameMembers(t *testing.T) {
 		"pairs":             "user,group\na@x,devs\na@x,ops\nb@x,devs\n",
 		"spreadsheet":       "sep=;\rAccess review, Q3\r;\r GROUP ; User \rdevs;a@x\r;\rops;a@x\rdevs; b@x \r",
 		"tabs":              "Note\tUser\tGroup\t\n\ta@x\tdevs\t\n\ta@x\tops\n\tb@x\tdevs\n",
+		"invisible":         "user,group\na@x\x00,\u200bdevs\na@x\u00a0,ops\nb@x,devs\n",
 		"joined exports":    "user,group\na@x,devs\nUser,Group\na@x,ops\nb@x,devs\n",
 		"list of groups":    "Name,Email,Groups\nA,a@x,\"devs, ops\"\nB,b@x,devs\nC,c@x,\n",
 		"list not quoted":   "user,groups\na@x,devs,ops\nb@x,devs\n",

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
@@ -80,6 +81,11 @@ func (n *names) knows(written string) bool {
 // recognises also accepts a name that the cluster has with a prefix.
 func (n *names) recognises(written string) bool { return n.knows(written) || n.prefixes[written] != "" }
 
+// trimmed drops the spaces and invisible characters that copying and fixed-width exports leave around a name.
+func trimmed(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.In(r, unicode.Cc, unicode.Cf) })
+}
+
 // in returns the names in a cell. A name may itself hold a comma or a space, so those separate only on some sign of it.
 func (n *names) in(c cell) []string {
 	if c.text == "" {
@@ -94,7 +100,7 @@ func (n *names) in(c cell) []string {
 	}
 	for _, separators := range []string{";|\n", ",", " "} {
 		parts := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) })
-		parts = slices.DeleteFunc(lists.Map(parts, func(part string) string { return strings.Trim(part, " \t\"'") }), func(part string) bool { return part == "" })
+		parts = slices.DeleteFunc(lists.Map(parts, func(part string) string { return strings.Trim(trimmed(part), "\"'") }), func(part string) bool { return part == "" })
 		all := func(is func(string) bool) bool { return len(lists.Filter(parts, is)) == len(parts) }
 		isList := all(func(part string) bool { return strings.Contains(part, "@") || n.recognises(part) })
 		if separators != " " {

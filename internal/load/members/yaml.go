@@ -6,7 +6,6 @@ import (
 	"io"
 	"iter"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -60,7 +59,7 @@ func textOf(n *yaml.Node) string {
 	if n.Tag == "!!null" {
 		return ""
 	}
-	return strings.TrimSpace(n.Value)
+	return trimmed(n.Value)
 }
 
 // scalars returns a record's own fields, with those that Okta and Kubernetes keep one level down.

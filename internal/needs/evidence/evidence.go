@@ -69,6 +69,9 @@ func (s Sources) Read(ctx context.Context, options Options) (needs.Profile, erro
 	if err != nil {
 		return needs.Profile{}, err
 	}
+	if len(s.Logs) > 0 && len(profiles)+len(analysed) == 1 {
+		return profiles[0], nil // It is merged already, and may be large.
+	}
 	return needs.Merge(append(profiles, analysed...)...), nil
 }
 
