@@ -127,7 +127,7 @@ func (r *Result) prove(ctx context.Context, otherFiles *snapshot.Objects, text .
 			meta.Live = true
 		}
 	}
-	objects := &snapshot.Objects{}
+	objects := &snapshot.Objects{Members: slices.Clone(r.Before.Snapshot.Members)}
 	for _, layer := range []*snapshot.Objects{r.without(r.Cluster, r.Plan.Deleted()), otherFiles, reloaded} {
 		if layer != nil {
 			objects.Append(layer)
