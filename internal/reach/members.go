@@ -74,17 +74,14 @@ func (b *builder) combineAcross(own []ownCapability, groups [][]ownCapability) [
 	return own
 }
 
-// throughGroups says what a solved source owes to its memberships: all, to one group that has as certain a path by
-// itself, or else a part, if the subject has no such path without them.
+// throughGroups is for a source that is solved only because of its memberships. It returns a group that has as certain a
+// path by itself, or else reports that it takes several together.
 func (s *solution) throughGroups(source vertex) (via rbac.Subject, together bool) {
 	parts := s.memberParts[source]
-	if len(parts) == 0 {
+	if len(parts) == 0 || s.solved(parts[0]) {
 		return via, false
 	}
 	isEnough := func(v vertex) bool { return s.reachesGoal(v, limits{certain: !s.marks[source].assumed}) }
-	if isEnough(parts[0]) {
-		return via, false
-	}
 	if edges, _ := s.hop(source); len(edges) == 1 && slices.Contains(parts, s.edges[edges[0]].to) {
 		return s.vertices[s.edges[edges[0]].to].subject, false
 	}

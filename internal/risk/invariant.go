@@ -126,7 +126,7 @@ func (a *auditor) checkInvariant(v *Invariant) []*Finding {
 			add(held, affected)
 		}
 		// A group such as system:masters has its permissions by default, but its people do not.
-		if bound.Kind != rbac.KindGroup || bound.IsPeople() || bound.IsEveryone() || len(a.snapshot.Members) == 0 {
+		if bound.Kind != rbac.KindGroup || bound.IsPeople() || bound.IsEveryone() || len(a.snapshot.Members) == 0 || len(v.Never) == 0 && !a.forbids(v, bound) {
 			continue
 		}
 		if held := a.overlap(bound, forbidden, true); len(held) > 0 {
@@ -236,9 +236,13 @@ func (a *auditor) breaking(v *Invariant) (standings []reach.Standing, folded map
 			continue
 		}
 		switch ofGroup, _ := a.graph.Standing(standing.Via, v.Reach); {
-		case standing.Via.IsZero(), ofGroup.BuiltIn, standing.Via == v.Reach.Subject, v.spellsOut(standing.Subject):
+		case standing.Via.IsZero(), v.spellsOut(standing.Subject):
 			standings = append(standings, standing)
-		case !a.forbids(v, standing.Via):
+		case len(v.Never) == 0 && (standing.Via == v.Reach.Subject || !a.forbids(v, standing.Via)):
+			// The group may, so whoever is in it may.
+		case ofGroup.BuiltIn:
+			standings = append(standings, standing)
+		case standing.Via == v.Reach.Subject, !a.forbids(v, standing.Via):
 			if folded[standing.Via] = append(folded[standing.Via], standing.Subject); len(folded[standing.Via]) == 1 {
 				standings = append(standings, ofGroup)
 			}

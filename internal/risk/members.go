@@ -34,7 +34,7 @@ func (a *auditor) checkMembers(others []*Finding) []*Finding {
 		member := rest[0].Subject
 		memberships := a.snapshot.Memberships(member)
 		rest = rest[len(memberships):]
-		if standing, _ := a.graph.Standing(member, reach.ClusterAdmin); standing.Direct {
+		if standing, _ := a.graph.Standing(member, reach.ClusterAdmin); a.isSurelyAdmin(standing) {
 			continue
 		} else if standing.Together && !hasPath[member] {
 			findings = appendFound(findings, a.pathTogether(member))
@@ -46,6 +46,16 @@ func (a *auditor) checkMembers(others []*Finding) []*Finding {
 		}
 	}
 	return findings
+}
+
+// isSurelyAdmin reports whether lesser findings about the subject are beside the point. An unsure group hides none.
+func (a *auditor) isSurelyAdmin(standing reach.Standing) bool {
+	memberships := a.snapshot.Memberships(standing.Subject)
+	if !standing.Direct || len(memberships) == 0 {
+		return standing.Direct
+	}
+	sure := lists.Map(lists.Filter(memberships, func(m snapshot.Member) bool { return !m.Unsure }), func(m snapshot.Member) string { return m.Group })
+	return a.authorizer.Allowed(standing.Subject.User(sure...), rbac.AllResources.Request())
 }
 
 func (a *auditor) pathTogether(member rbac.Subject) *Finding {

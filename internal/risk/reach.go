@@ -21,7 +21,7 @@ func (a *auditor) checkPath(attachment access.Attachment, grantReach reach.Grant
 	if !grantReach.Admin {
 		return nil
 	}
-	if standing, _ := a.graph.Standing(attachment.Bound.Subject, reach.ClusterAdmin); standing.Direct {
+	if standing, _ := a.graph.Standing(attachment.Bound.Subject, reach.ClusterAdmin); a.isSurelyAdmin(standing) {
 		return nil
 	}
 	path, found := pathStartedBy(a.graph, attachment, grantReach)
