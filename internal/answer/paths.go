@@ -36,6 +36,10 @@ func Paths(in *Input, q PathsQuestion) (*report.Paths, error) {
 		paths = newPathsFrom(in.Authorizer, graph, from, to)
 	}
 	paths.Warnings = append(paths.Warnings, asked.warnings...)
+	in.citeMembers(&paths.Header, append(lists.Map(paths.Paths, func(path report.Path) rbac.Subject { return path.From }), from)...)
+	if len(paths.Paths) == 0 {
+		paths.Notes = in.unknownGroups(from, q.From, q.Groups)
+	}
 	paths.Outcome.Incomplete = diag.AnyUnreadable(paths.Gaps) && (from.IsZero() || len(paths.Paths) == 0)
 	return paths, nil
 }
@@ -53,7 +57,7 @@ func (q PathsQuestion) ends(in *Input, asked *question) (from rbac.Subject, to r
 		return from, to, groups, nil
 	}
 	from, user, err := asked.user(in, q.From, q.Groups)
-	groups[from] = slices.DeleteFunc(slices.Clone(user.Groups), from.User().InGroup)
+	groups[from] = slices.DeleteFunc(slices.Clone(user.Groups), in.Snapshot.User(from).InGroup)
 	return from, to, groups, err
 }
 
