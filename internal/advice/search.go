@@ -32,7 +32,7 @@ type search struct {
 func (p *planner) newSearch(g *reach.Graph, applied []reach.Support) *search {
 	s := &search{planner: p, applied: applied, supports: g.Supports(func(subject rbac.Subject, permission rbac.Permission) bool {
 		usage := p.Evidence.For(subject)
-		return usage != nil && subject.Kind != rbac.KindGroup && !usage.Keep.Contains(permission)
+		return usage != nil && !usage.Keep.Contains(permission)
 	}, !p.isLarge)}
 	s.sources = lists.Map(p.open, func(standing reach.Standing) reach.Source { return s.supports.Source(standing.Subject) })
 	return s

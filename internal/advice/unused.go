@@ -14,15 +14,17 @@ import (
 func (p *planner) removeUnused(subjects []rbac.Subject) *Change {
 	command := slices.Clone(p.Fix)
 	goals := lists.Map(subjects, func(subject rbac.Subject) narrow.Goal {
-		usage := p.Evidence.For(subject)
 		command = append(command, "--subject", subject.String())
-		return narrow.Goal{Subject: subject, Groups: usage.User.Groups, Keep: usage.Keep}
+		return narrow.GoalOf(p.Evidence.For(subject))
 	})
 	plan, err := narrow.New(p.ctx, p.Authorizer, goals, narrow.Options{FilesOnly: p.FilesOverCluster})
 	if err != nil {
 		plan = &narrow.Plan{} // The context has ended, which Plan reports.
 	}
 	mightBreak := []string{"Only requests that the evidence does not show. The command prints the change, and what stays."}
+	if groups := lists.Filter(subjects, func(s rbac.Subject) bool { return s.Kind == rbac.KindGroup }); len(groups) > 0 {
+		mightBreak = append(mightBreak, "The work of the members of "+subjectNames(groups)+" who made no request in the log.")
+	}
 	if len(p.Withheld) > 0 {
 		mightBreak = append(mightBreak, "Give it the same "+words.Join(p.Withheld, "and")+" as this audit.")
 	}

@@ -209,7 +209,7 @@ func countFindings(s *report.AuditSummary, findings []report.ListedFinding) {
 func listFindings(findings []*risk.Finding, s *snapshot.Snapshot) []report.ListedFinding {
 	installed := sync.OnceValue(func() installedObjects { return findInstalled(s) })
 	return lists.Map(findings, func(f *risk.Finding) report.ListedFinding {
-		return report.ListedFinding{Rule: f.Rule.ID, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Status: f.Status, Usage: f.Usage,
+		return report.ListedFinding{Rule: f.Rule.ID, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Status: f.Status, Usage: f.Usage, Uses: shareOf(f),
 			Origin: f.Origin.Kind, Install: f.Origin.Install,
 			Read: func() *report.Finding {
 				finding := newFinding(f)
@@ -219,13 +219,20 @@ func listFindings(findings []*risk.Finding, s *snapshot.Snapshot) []report.Liste
 	})
 }
 
+func shareOf(f *risk.Finding) report.Share {
+	if f.Evidence == nil {
+		return report.Share{}
+	}
+	return report.Share{Used: f.Evidence.Used, Granted: f.Evidence.Granted}
+}
+
 func newFinding(f *risk.Finding) *report.Finding {
 	finding := &report.Finding{
 		Rule: f.Rule.ID, Severity: f.Severity, Subject: f.Subject, Cause: f.Cause, Status: f.Status, Fingerprint: f.Fingerprint(),
 		Position: f.Position, Title: f.Rule.Title, Message: f.Message, Details: f.Details, Why: f.Rule.Why, Remedy: cmp.Or(f.Remedy, f.Rule.Remedy),
 		Permissions: lists.NonNil(f.Permissions.Slice()), Grants: newGrants(f.Grants), Tokens: f.Tokens,
 		Includes: lists.Map(f.Includes, func(rule *risk.Rule) string { return rule.ID }),
-		Usage:    f.Usage, Origin: f.Origin.Kind, Install: f.Origin.Install,
+		Usage:    f.Usage, Uses: shareOf(f), Origin: f.Origin.Kind, Install: f.Origin.Install,
 	}
 	if e := f.Evidence; e != nil {
 		finding.UsageReason, finding.UsageAt, finding.Unused, finding.Enough = e.Reason, e.At, e.Unused.Slice(), e.Enough.Slice()

@@ -45,13 +45,14 @@ func newCheck(s *snapshot.Snapshot, result *check.Result, markers map[rbac.Subje
 	c := &report.Check{
 		Header: newHeader(s, result.Gaps...), Missing: []report.Missing{},
 		Denied: needs.Records(result.Profile.Denied), Missed: []needs.Record{}, Markers: []report.MarkerProblem{}, Logs: lists.NonNil(result.Profile.Logs),
+		NotSeen: lists.NonNil(result.NotSeen),
 	}
 	c.Assumptions = assumptionsOf(result, func(rbac.Permission) bool { return true })
 	c.Warnings = append(c.Warnings, result.Warnings...)
 	var counts lists.Memo[lists.Key, [lastList + 1]int]
 	for _, usage := range result.Usages {
 		subject := usage.Subject
-		c.Subjects = append(c.Subjects, report.CheckedSubject{Subject: subject, Programs: lists.NonNil(usage.Programs), Logged: len(usage.Logs) > 0,
+		c.Subjects = append(c.Subjects, report.CheckedSubject{Subject: subject, Membership: newMembership(usage), Programs: lists.NonNil(usage.Programs), Logged: len(usage.Logs) > 0,
 			Installs: lists.Map(usage.Installs, func(i needs.Install) needs.Install { i.Objects = nil; return i }),
 			Applier:  usage.Applier(), Needed: addCheckedPermissions(c, usage, &counts)})
 		if account := s.ServiceAccount(subject); account != nil {

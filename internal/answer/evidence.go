@@ -26,6 +26,10 @@ type Evidence struct {
 
 	// ignoresGrants is set where only the needs are reported.
 	ignoresGrants bool
+	// groupsByChoice is set where a group is judged only if Subjects names it.
+	groupsByChoice bool
+	// keep and drop decide for permissions that no log can show.
+	keep, drop rbac.Set
 }
 
 func (e Evidence) subjects(in *Input) ([]rbac.Subject, error) {
@@ -59,20 +63,26 @@ func (e Evidence) check(ctx context.Context, in *Input) (*check.Result, error) {
 	}
 	var leftOut []diag.Warning
 	choose := func(sources [][]needs.Program) ([][]needs.Program, error) {
-		sources, leftOut = workload.Choose(in.Snapshot, sources, subjects)
+		wanted := subjects
+		if slices.ContainsFunc(subjects, func(s rbac.Subject) bool { return s.Kind == rbac.KindGroup }) {
+			wanted = nil // The logs may show any account to be a member.
+		}
+		sources, leftOut = workload.Choose(in.Snapshot, sources, wanted)
 		// A program that fits no account is an error, which should not wait for the analysis.
-		_, _, err := workload.Bind(in.Snapshot, needs.Merge(needs.Profile{Programs: slices.Concat(sources...)}), subjects)
+		_, _, err := workload.Bind(in.Snapshot, needs.Merge(needs.Profile{Programs: slices.Concat(sources...)}), check.WithAccounts(in.Authorizer, needs.Profile{}, subjects))
 		return sources, err
 	}
 	profile, err := e.read(ctx, in, evidence.Options{Catalog: in.Snapshot.Catalog, Choose: choose})
 	if err != nil {
 		return nil, err
 	}
-	flux, err := e.fromFlux(in, profile, subjects)
+	flux, err := e.fromFlux(in, profile, check.WithAccounts(in.Authorizer, profile, subjects))
 	if err != nil {
 		return nil, err
 	}
-	result, err := check.Run(in.Authorizer, needs.Merge(profile, flux.Profile), check.Options{Subjects: subjects, TrustLog: e.TrustLog, Assume: e.Assume, Unasked: flux.unasked})
+	result, err := check.Run(in.Authorizer, needs.Merge(profile, flux.Profile), check.Options{
+		Subjects: subjects, Groups: !e.groupsByChoice && !e.ignoresGrants, TrustLog: e.TrustLog, Keep: e.keep, Drop: e.drop, Assume: e.Assume, Unasked: flux.unasked,
+	})
 	if err != nil {
 		return nil, err
 	}

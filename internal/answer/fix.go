@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"leastwise/internal/diag"
 	"leastwise/internal/fix"
@@ -30,6 +31,10 @@ type FixQuestion struct {
 	Evidence Evidence
 	// Only names the resources to change, as the user wrote them.
 	Only []string
+	// Keep and Drop name resources too, and decide for the permissions on them that no log can show.
+	Keep, Drop []string
+	// Remove names the subjects to take out of every binding.
+	Remove []string
 	// Consequences asks for the paths and the markers too. Manifests do not need this slow part.
 	Consequences bool
 }
@@ -38,46 +43,46 @@ type FixQuestion struct {
 func Fix(ctx context.Context, in *Input, q FixQuestion) (*Fixed, error) {
 	var asked question
 	selection := asked.selection(in.Snapshot.Catalog, q.Only)
-	usages, err := q.Evidence.check(ctx, in)
+	if err := q.decideUnloggable(in.Snapshot.Catalog); err != nil {
+		return nil, err
+	}
+	removed, err := asked.removals(in, q.Remove)
 	if err != nil {
 		return nil, err
 	}
-	goals, err := goalsOf(usages)
+	// A group's binding also serves members that no evidence shows, so it changes only on request.
+	q.Evidence.groupsByChoice = true
+	usages, err := q.Evidence.checkBeside(ctx, in, removed)
 	if err != nil {
 		return nil, err
 	}
+	removals := removalGoals(in, removed, usages.Logs)
+	goals := append(lists.Map(usages.Usages, narrow.GoalOf), removals...)
 	// This graph is the larger one, so it is built before the edits take their memory.
 	var before reach.AdminPaths
 	if q.Consequences {
-		before = in.graph(in.Authorizer, nil).AdminPaths()
+		before = in.graph(in.Authorizer, groupsOf(goals)).AdminPaths()
 	}
 	result, err := fix.Run(ctx, fix.Input{Files: in.Files, Cluster: in.Cluster, Before: in.Authorizer, Options: in.Options}, goals, selection)
 	if err != nil {
 		return nil, err
 	}
-	document, err := newFix(result, usages, selection)
+	document, err := newFix(result, usages, removals, selection)
 	if err != nil {
 		return nil, err
 	}
-	document.Warnings = append(document.Warnings, asked.warnings...)
-	document.Outcome.Incomplete = result.Plan.IsEmpty() && diag.AnyUnreadable(document.Gaps)
+	document.Warnings = slices.Concat(document.Warnings, asked.warnings, undropped(result, usages.Usages, q.Evidence))
+	// What could not be read may hold another binding of a removed subject.
+	document.Outcome.Incomplete = (result.Plan.IsEmpty() || len(removed) > 0) && diag.AnyUnreadable(document.Gaps)
+	after := sync.OnceValue(func() *reach.Graph { return in.graph(result.After, groupsOf(goals)) })
+	if q.Consequences || slices.ContainsFunc(goals, func(goal narrow.Goal) bool { return goal.Subject.IsPeople() }) {
+		document.WaysBack = waysBack(result, after(), goals)
+	}
 	if q.Consequences {
-		addPaths(document, before, in.graph(result.After, nil).AdminPaths())
+		addPaths(document, before, after().AdminPaths())
 		err = addMarkers(document, result, usages)
 	}
 	return &Fixed{result, document}, err
-}
-
-func goalsOf(usages *check.Result) ([]narrow.Goal, error) {
-	goals := make([]narrow.Goal, len(usages.Usages))
-	for i, usage := range usages.Usages {
-		if usage.Subject.Kind == rbac.KindGroup {
-			return nil, diag.Usagef("%s cannot be fixed, because what each of its members needs is unknown", usage.Subject).
-				WithRemedy("name an account, a user or a node")
-		}
-		goals[i] = narrow.Goal{Subject: usage.Subject, Groups: usage.User.Groups, Keep: usage.Keep}
-	}
-	return goals, nil
 }
 
 // Write saves all of a fix or none of it, since only the whole was proved.
@@ -99,20 +104,17 @@ func (f *Fixed) Write(ctx context.Context) error {
 }
 
 // newFix reports a fix that was made from the usages.
-func newFix(result *fix.Result, usages *check.Result, only narrow.Selection) (*report.Fix, error) {
+func newFix(result *fix.Result, usages *check.Result, removals []narrow.Goal, only narrow.Selection) (*report.Fix, error) {
 	f := &report.Fix{
 		Header: newHeader(result.Before.Snapshot, usages.Gaps...), Only: lists.Map(only, rbac.Permission.Target),
 		Lost: changeRows(result.Lost), Changes: objectChanges(result.Plan), Delete: lists.Map(result.Plan.Deleted(), newObject),
 		Files: []report.ChangedFile{}, Markers: []report.StaleMarker{},
+		Removed: removedSubjects(result, removals, usages.Logs), NotSeen: lists.NonNil(usages.NotSeen),
 	}
 	f.Assumptions = assumptionsOf(usages, only.Touches)
 	f.Warnings = append(f.Warnings, usages.Warnings...)
 	f.Subjects = fixedSubjects(result, usages.Usages, only)
-	for _, subject := range result.Before.Subjects() {
-		if usages.For(subject) == nil {
-			f.Bystanders++
-		}
-	}
+	f.Bystanders = countBystanders(result, usages, removals)
 	for _, file := range result.Edited {
 		if !file.Changed() {
 			continue
@@ -125,6 +127,13 @@ func newFix(result *fix.Result, usages *check.Result, only narrow.Selection) (*r
 	}
 	slices.SortStableFunc(f.Files, func(a, b report.ChangedFile) int { return strings.Compare(a.File, b.File) })
 	return f, nil
+}
+
+// countBystanders leaves out the subjects that are fixed, and the members of the groups among them.
+func countBystanders(result *fix.Result, usages *check.Result, removals []narrow.Goal) int {
+	fixed := slices.Concat(lists.Map(usages.Usages, func(u *check.Usage) rbac.Subject { return u.Subject }), lists.Map(removals, func(g narrow.Goal) rbac.Subject { return g.Subject }))
+	affected := lists.SetOf(check.WithMembers(result.Before, usages.Logs, fixed...))
+	return len(lists.Filter(result.Before.Subjects(), func(subject rbac.Subject) bool { return !affected[subject] }))
 }
 
 // addPaths says which ways to cluster-admin the fix closes, and which its subjects still have.

@@ -13,24 +13,47 @@ import (
 	"leastwise/internal/needs/check"
 	"leastwise/internal/rbac"
 	"leastwise/internal/report"
+	"leastwise/internal/snapshot"
 )
 
 func fixedSubjects(result *fix.Result, usages []*check.Usage, only narrow.Selection) []report.FixedSubject {
 	counter, touched := compare.NewCounter(result.Before, result.After), rbac.NewFilter(only.Touches)
 	left := lists.GroupBy(result.Plan.Left, func(l narrow.Leftover) rbac.Subject { return l.Subject }).Items
+	offers := lists.GroupBy(result.Plan.Offers, func(o narrow.Offer) rbac.Subject { return o.Subject }).Items
 	return lists.Map(usages, func(usage *check.Usage) report.FixedSubject {
 		subject := newFixedSubject(usage, only, touched)
 		before, after := counter.Counts(usage.Subject)
 		subject.Before, subject.After = report.Count(before), report.Count(after)
-		subject.Left = lists.Map(left[usage.Subject], func(l narrow.Leftover) report.Leftover {
-			return report.Leftover{Grant: newGrant(access.Attachment{Binding: l.Binding}.Grant(nil)), Message: l.Message, Remedy: l.Remedy}
-		})
+		subject.Left, subject.Offers = leftovers(left[usage.Subject]), lists.Map(offers[usage.Subject], newOffer)
+		if dropped := usage.Dropped(); !dropped.IsEmpty() {
+			subject.Dropped = dropped.Difference(result.After.Permissions(usage.User))
+		}
 		return subject
 	})
 }
 
+func bindingGrant(binding *snapshot.Binding) report.Grant {
+	return newGrant(access.Attachment{Binding: binding}.Grant(nil))
+}
+
+func leftovers(left []narrow.Leftover) []report.Leftover {
+	return lists.Map(left, func(l narrow.Leftover) report.Leftover {
+		return report.Leftover{Grant: bindingGrant(l.Binding), Message: l.Message, Remedy: l.Remedy}
+	})
+}
+
+func newOffer(offer narrow.Offer) report.Offer {
+	isOther := func(bound snapshot.BoundSubject) bool { return bound.Subject != offer.Subject }
+	return report.Offer{Role: offer.Role.Name, Replaces: bindingGrant(offer.Replaces), Bindings: lists.Map(offer.Bindings, newObject),
+		Shared: offer.Replaces.BuiltIn || slices.ContainsFunc(offer.Replaces.Subjects, isOther)}
+}
+
+func newMembership(usage *check.Usage) report.Membership {
+	return report.Membership{Members: lists.Map(usage.Members, func(member *check.Usage) rbac.Subject { return member.Subject }), MembersNotSeen: usage.NotSeen}
+}
+
 func newFixedSubject(usage *check.Usage, only narrow.Selection, touched *rbac.Rewrite) report.FixedSubject {
-	subject := report.FixedSubject{Subject: usage.Subject, TrustsLog: usage.TrustsLog(), Needed: neededBy(usage, only), Reserved: []report.Kept{}, Missing: []rbac.Permission{}}
+	subject := report.FixedSubject{Subject: usage.Subject, Membership: newMembership(usage), TrustsLog: usage.TrustsLog(), Needed: neededBy(usage, only), Reserved: []report.Kept{}, Missing: []rbac.Permission{}}
 	explained := usage.Used
 	for _, reserve := range usage.Reserves {
 		if kept := touched.Of(reserve.Permissions.Difference(explained)); !kept.IsEmpty() {
@@ -51,7 +74,7 @@ func newFixedSubject(usage *check.Usage, only narrow.Selection, touched *rbac.Re
 func neededBy(usage *check.Usage, only narrow.Selection) []report.Kept {
 	kept := []report.Kept{}
 	var permissions [][]rbac.Permission
-	for _, n := range usage.Needs {
+	for _, n := range usage.AllNeeds() {
 		if len(n.Evidence) == 0 || !only.Touches(n.Permission) || !usage.Granted.Overlaps(n.Permission) {
 			continue
 		}

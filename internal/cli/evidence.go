@@ -15,7 +15,11 @@ import (
 )
 
 // evidenceFlags say where needs come from. They are the same for needs, check, fix and audit.
-type evidenceFlags struct{ answer.Evidence }
+type evidenceFlags struct {
+	answer.Evidence
+	// optional is set where the command has work to do without evidence.
+	optional bool
+}
 
 func (f *evidenceFlags) register(cmd *cobra.Command) {
 	f.registerInputs(cmd)
@@ -62,7 +66,7 @@ func (f *evidenceFlags) validate(inv *invocation, input *inputFlags) error {
 		}
 	}
 	switch {
-	case !f.Given() && !input.hasFiles():
+	case !f.Given() && !input.hasFiles() && !f.optional:
 		return answer.ErrNoEvidence()
 	case f.Timeout <= 0:
 		return diag.Usagef("--source-timeout must be more than 0")

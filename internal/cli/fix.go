@@ -10,6 +10,7 @@ import (
 	"leastwise/internal/answer"
 	"leastwise/internal/diag"
 	"leastwise/internal/fix/edit"
+	"leastwise/internal/rbac"
 	"leastwise/internal/report/text"
 	"leastwise/internal/textfile"
 )
@@ -25,6 +26,9 @@ type fixCommand struct {
 	output   outputFlags
 	evidence evidenceFlags
 	only     []string
+	keep     []string
+	drop     []string
+	remove   []string
 	write    bool
 }
 
@@ -46,14 +50,26 @@ all that they might need and gain nothing, and everyone else's access is unchang
 the exit status is 2.
 
 Source code can show that a permission is unused, and so can the manifests that a subject applies,
-with --applies or through Flux. An audit log can show it only with --trust-log.`,
+with --applies or through Flux. An audit log can show it only with --trust-log.
+
+A group is narrowed to what its members used, if --subject names it. For users and groups, --trust-log
+also removes the permissions that no log can show, such as nodes/proxy, if they came only from a
+wildcard or a built-in role. --keep and --drop decide for these permissions.
+
+--remove takes a subject out of every binding, and needs no evidence. With it, fix narrows only the
+subjects that --subject names.`,
 		Example: `  leastwise fix -f install.yaml --source ./cmd/manager
   leastwise fix -f config/ --source . --only secrets --write
-  leastwise fix -f vendor.yaml --audit-log audit.log --trust-log -o kustomize > narrow/kustomization.yaml`,
+  leastwise fix -f vendor.yaml --audit-log audit.log --trust-log -o kustomize > narrow/kustomization.yaml
+  leastwise fix -f rbac/ --audit-log audit.log --trust-log --subject group:devs
+  leastwise fix -f rbac/ --remove user:carol --write`,
 		Args: argumentsBetween(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context(), inv) },
 	}
 	cmd.Flags().StringSliceVar(&c.only, "only", nil, "change only the permissions on this `RESOURCE` (repeatable)")
+	cmd.Flags().StringSliceVar(&c.keep, "keep", nil, "keep the permissions on this `RESOURCE` or URL that no log can show (repeatable)")
+	cmd.Flags().StringSliceVar(&c.drop, "drop", nil, "with --trust-log, remove the permissions on this `RESOURCE` or URL that no log can show (repeatable)")
+	cmd.Flags().StringArrayVar(&c.remove, "remove", nil, "take this `SUBJECT` out of every binding (repeatable)")
 	cmd.Flags().BoolVar(&c.write, "write", false, "edit the files in place")
 	c.evidence.register(cmd)
 	c.input.registerOperators(cmd)
@@ -66,10 +82,21 @@ func (c *fixCommand) printsManifests() bool {
 	return c.output.format.name == formatYAML || c.output.format.name == formatKustomize
 }
 
+func (c *fixCommand) onlyRemoves() bool { return len(c.remove) > 0 && len(c.evidence.Subjects) == 0 }
+
 func (c *fixCommand) validate(inv *invocation) error {
 	switch {
 	case slices.Contains(c.only, ""):
 		return diag.Usagef("--only needs a resource name")
+	case slices.Contains(slices.Concat(c.keep, c.drop), ""):
+		return diag.Usagef("--keep and --drop need a resource name")
+	case len(c.drop) > 0 && !c.evidence.TrustLog:
+		return diag.Usagef("--drop decides for permissions that a log cannot show, so it needs --trust-log")
+	case len(c.remove) > 0 && len(c.only) > 0:
+		return diag.Usagef("--remove takes away all that a binding grants, so --only cannot limit it").WithRemedy("run fix once for each")
+	case c.onlyRemoves() && len(c.keep)+len(c.drop)+len(c.evidence.Source)+len(c.evidence.Applies) > 0:
+		return diag.Usagef("with --remove, fix narrows only the subjects that --subject names, so --source, --applies, --keep and --drop would have no effect").
+			WithRemedy("add --subject, or run fix once for each")
 	case c.write && c.printsManifests():
 		return diag.Usagef("--write edits the files and -o %s prints them; choose one", c.output.format.name)
 	case c.write && !c.input.hasFiles():
@@ -77,6 +104,12 @@ func (c *fixCommand) validate(inv *invocation) error {
 	case c.write && slices.Equal(c.input.files, []string{textfile.StdinPath}):
 		return diag.Usagef("--write cannot edit standard input").WithRemedy("use -o yaml")
 	}
+	for _, text := range c.remove {
+		if _, err := rbac.ParseSubject(text); err != nil && text != answer.Me {
+			return diag.Usagef("--remove: %w", err)
+		}
+	}
+	c.evidence.optional = c.onlyRemoves()
 	return c.evidence.validate(inv, &c.input)
 }
 
@@ -88,7 +121,9 @@ func (c *fixCommand) run(ctx context.Context, inv *invocation) error {
 	if err != nil {
 		return err
 	}
-	fixed, err := answer.Fix(ctx, in, answer.FixQuestion{Evidence: c.evidence.Evidence, Only: c.only, Consequences: !c.printsManifests()})
+	fixed, err := answer.Fix(ctx, in, answer.FixQuestion{
+		Evidence: c.evidence.Evidence, Only: c.only, Keep: c.keep, Drop: c.drop, Remove: c.remove, Consequences: !c.printsManifests(),
+	})
 	if err != nil {
 		return err
 	}
@@ -121,7 +156,7 @@ func (c *fixCommand) emitManifests(ctx context.Context, inv *invocation, fixed *
 		if _, err := io.WriteString(w, written); err != nil {
 			return err
 		}
-		page := text.FixBeside(fixed.Report)
+		page := text.FixBeside(fixed.Report, c.output.all)
 		text.Gaps(page, fixed.Report.Gaps, c.output.all)
 		return text.Terminal{Width: text.DefaultWidth}.Write(inv.Err, page)
 	}}

@@ -97,11 +97,11 @@ func (r *Result) clusterStream() load.Stream {
 	roles, bindings := map[*snapshot.Role]bool{}, map[*snapshot.Binding]bool{}
 	for _, goal := range r.goals {
 		for _, attachment := range r.Before.AttachedTo(goal.Subject) {
-			if attachment.Bound.Default {
+			if attachment.Bound.Default || attachment.Binding.Derived {
 				continue
 			}
 			bindings[attachment.Binding] = true
-			if attachment.Role != nil && !attachment.Role.BuiltIn {
+			if attachment.Role != nil && !attachment.Role.BuiltIn && !goal.Remove {
 				roles[attachment.Role] = true
 				for _, source := range attachment.Role.Sources {
 					roles[source] = true
@@ -127,7 +127,7 @@ func (r *Result) prove(ctx context.Context, otherFiles *snapshot.Objects, text .
 			meta.Live = true
 		}
 	}
-	objects := &snapshot.Objects{}
+	objects := &snapshot.Objects{Members: slices.Clone(r.Before.Snapshot.Members)}
 	for _, layer := range []*snapshot.Objects{r.without(r.Cluster, r.Plan.Deleted()), otherFiles, reloaded} {
 		if layer != nil {
 			objects.Append(layer)
@@ -135,7 +135,7 @@ func (r *Result) prove(ctx context.Context, otherFiles *snapshot.Objects, text .
 	}
 	after := access.New(snapshot.New(objects, r.Options), r.Before.Options)
 	lost, err := narrow.Prove(ctx, r.Before, after, r.goals, r.only)
-	if err != nil {
+	if err = cmp.Or(err, r.Plan.ProveRemoved(after, r.goals)); err != nil {
 		return nil, nil, proofFailed(err)
 	}
 	return after, lost, nil

@@ -28,10 +28,11 @@ func must[T any](value T, err error) func(failer) T {
 	}
 }
 
-func inputOf(t failer, text string) fix.Input {
+func inputOf(t failer, text string, members ...snapshot.Member) fix.Input {
 	t.Helper()
 	stream := load.Stream{Name: "rbac.yaml", Text: []byte(text)}
 	objects := must(load.Parse(stream))(t)
+	objects.Members = members
 	return fix.Input{
 		Files:  &load.Input{Objects: objects, Streams: []load.Stream{stream}},
 		Before: access.New(snapshot.New(objects, snapshot.Options{}), access.Options{}),

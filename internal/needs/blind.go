@@ -33,7 +33,8 @@ func (b BlindSpot) AffectsLog(log Log) bool {
 	return (len(b.Logs) == 0 || slices.Contains(b.Logs, log.Kind)) && (!b.WithoutReads || !log.HasReads)
 }
 
-func (b BlindSpot) ofSomeLogs() bool { return len(b.Logs) > 0 || b.WithoutReads }
+// OfSomeLogs reports whether only some logs have this blind spot.
+func (b BlindSpot) OfSomeLogs() bool { return len(b.Logs) > 0 || b.WithoutReads }
 
 // Concerns returns the permissions that b keeps, as far as they do not depend on the logged requests.
 func (b BlindSpot) Concerns() []rbac.Permission {

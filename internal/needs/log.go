@@ -78,7 +78,7 @@ func (p Profile) Limits() []diag.Gap {
 		"a log shows only what happened in its time window and what the audit policy records; it has no event for "+
 			"bind, escalate, approve, sign, use, owner-reference checks or calls to a kubelet")}
 	for _, spot := range BlindSpots() {
-		if spot.ofSomeLogs() && slices.ContainsFunc(p.Logs, spot.AffectsLog) {
+		if spot.OfSomeLogs() && slices.ContainsFunc(p.Logs, spot.AffectsLog) {
 			gaps = append(gaps, diag.GapLogLimit.New(diag.Position{}, "%s", spot.Reason).Concerning(spot.Concerns()...))
 		}
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -128,10 +129,28 @@ type Finding struct {
 	UsageReason string            `json:"usageReason,omitempty"`
 	UsageAt     diag.Position     `json:"usageAt,omitzero"`
 	Unused      []rbac.Permission `json:"unused,omitempty"`
+	// Uses is present if Usage is needed, but the grant is broad and at most half of it is known to be used.
+	Uses Share `json:"uses,omitzero"`
 	// Enough is the part of Permissions to keep. It is absent if all or none of them must be kept.
 	Enough []rbac.Permission `json:"enough,omitempty"`
 	// Acceptance is present if Status is accepted.
 	Acceptance *Acceptance `json:"acceptance,omitempty"`
+}
+
+// Share counts the permissions that a grant stands for, and those of them that are known to be used.
+type Share struct {
+	Used    int `json:"used"`
+	Granted int `json:"granted"`
+}
+
+func (s Share) String() string { return fmt.Sprintf("uses %d of %d", s.Used, s.Granted) }
+
+// UsageWords reads as "unused", or as "uses 1 of 612" where "needed" would mislead.
+func (f *Finding) UsageWords() string {
+	if f.Uses.Granted > 0 {
+		return f.Uses.String()
+	}
+	return string(f.Usage)
 }
 
 // ListedFinding has what sorts, groups and counts a Finding. The rest costs much more, and is made when it is read.
@@ -144,6 +163,7 @@ type ListedFinding struct {
 	Origin   diag.Origin
 	Install  string
 	Usage    needs.Status
+	Uses     Share
 	Read     func() *Finding `json:"-"`
 }
 

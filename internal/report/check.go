@@ -10,6 +10,9 @@ import (
 type Check struct {
 	Header
 	Subjects []CheckedSubject `json:"subjects"`
+	// NotSeen are the users and groups that the input binds, and that no audit log has a request from. They are not
+	// judged. The list is empty with --subject.
+	NotSeen []rbac.Subject `json:"notSeen"`
 	// Missing permissions are required but not granted. Unused and Unknown permissions are granted, and
 	// nothing is known to require them.
 	Missing []Missing               `json:"missing"`
@@ -29,7 +32,8 @@ type Check struct {
 
 // CheckedSubject is a subject, with the evidence about it.
 type CheckedSubject struct {
-	Subject  rbac.Subject    `json:"subject"`
+	Subject rbac.Subject `json:"subject"`
+	Membership
 	Programs []needs.Program `json:"programs"`
 	// Installs are the manifests that the subject applies.
 	Installs []needs.Install `json:"installs"`

@@ -13,7 +13,13 @@ type Fix struct {
 	// Only lists the resources that were selected, if any were.
 	Only     []string       `json:"only"`
 	Subjects []FixedSubject `json:"subjects"`
-	// Lost lists the permissions that the fix removes. Nothing else changes for any subject.
+	// Removed are the subjects of --remove.
+	Removed []RemovedSubject `json:"removed"`
+	// NotSeen are the users and groups that the input binds, and that no audit log has a request from. They are not
+	// judged. The list is empty with --subject.
+	NotSeen []rbac.Subject `json:"notSeen"`
+	// Lost lists the permissions that the fix removes. Nothing else changes for any subject, except that the members
+	// of a group lose what the group loses.
 	Lost    Rows[Change]   `json:"lost"`
 	Changes []ObjectChange `json:"changes"`
 	// Assumptions are those that the fix relies on, and those that would let it remove more.
@@ -21,6 +27,8 @@ type Fix struct {
 	// Delete lists the objects that you must delete, because applying the new manifests does not remove them.
 	Delete []Object `json:"delete"`
 	PathChanges
+	// WaysBack has one way for each subject that can get back some of what it loses.
+	WaysBack []WayBack `json:"waysBack"`
 	// Markers are the kubebuilder markers that would generate the removed permissions again.
 	Markers []StaleMarker `json:"markers"`
 	// Files are the files that change. Written says whether they were saved.
@@ -33,8 +41,9 @@ type Fix struct {
 // FixedSubject says how much the permissions of one subject were reduced, and why others were kept.
 type FixedSubject struct {
 	Subject rbac.Subject `json:"subject"`
-	Before  Count        `json:"before"`
-	After   Count        `json:"after"`
+	Membership
+	Before Count `json:"before"`
+	After  Count `json:"after"`
 	// TrustsLog is true if an audit log alone is taken to show that a permission is unused.
 	TrustsLog bool `json:"trustsLog,omitempty"`
 	// Needed lists the calls that would require less after a change to the code. With --only, it lists all
@@ -43,6 +52,10 @@ type FixedSubject struct {
 	// Reserved lists the permissions that are kept although nothing is known to require them.
 	Reserved []Kept     `json:"reserved"`
 	Left     []Leftover `json:"left"`
+	// Dropped lists the permissions that are removed although no log could show their use. --keep keeps them.
+	Dropped rbac.Set `json:"dropped"`
+	// Offers are built-in roles that you can bind instead.
+	Offers []Offer `json:"offers"`
 	// Missing lists the permissions that the subject does not have, but requires or was denied. A fix never
 	// grants them.
 	Missing []rbac.Permission `json:"missing"`

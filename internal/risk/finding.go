@@ -65,6 +65,8 @@ type Evidence struct {
 	Unused rbac.Set
 	// Enough is the part of them to keep, where that is less than all and more than none.
 	Enough rbac.Set
+	// Used and Granted count the single permissions of a needed finding that is broad and little used. Otherwise both are 0.
+	Used, Granted int
 }
 
 // pointAt moves the finding to a role's rule, unless that is Kubernetes' own and so not the user's

@@ -25,11 +25,16 @@ func (a *auditor) markUsage(findings []*Finding, evidence *check.Result) {
 	}
 }
 
+// leastBroad is how many single permissions make a grant broad: every verb on one resource.
+const leastBroad = 8
+
 // weighed is what the evidence says of a finding's permissions.
 type weighed struct {
 	// decisive is the first needed permission, or else the first unknown one, or else the first.
 	decisive rbac.Permission
 	unused   rbac.Set
+	// used and granted are as in Evidence.
+	used, granted int
 }
 
 // markPermissions takes the results for the earlier findings, of which many have the same permissions and evidence.
@@ -43,7 +48,7 @@ func markPermissions(f *Finding, usage *check.Usage, earlier *lists.Memo[lists.K
 		found.decisive.Scope, found.unused = scope, found.unused.In(scope)
 	}
 	verdict := usage.Verdict(found.decisive)
-	f.Usage, f.Evidence = verdict.Status, &Evidence{Reason: verdict.Reason, At: verdict.Position, Unused: found.unused}
+	f.Usage, f.Evidence = verdict.Status, &Evidence{Reason: verdict.Reason, At: verdict.Position, Unused: found.unused, Used: found.used, Granted: found.granted}
 	if f.Usage != needs.Unused && !usage.Keep.ContainsAll(f.Permissions) {
 		f.Evidence.Enough = usage.Keep.Intersect(f.Permissions)
 	}
@@ -58,6 +63,11 @@ func weigh(permissions rbac.Set, usage *check.Usage) (found weighed) {
 		}
 		return status == needs.Unused
 	})
+	if heaviest == weight[needs.Needed] {
+		if used, granted := usage.Share(permissions); granted >= leastBroad && 2*used <= granted {
+			found.used, found.granted = used, granted
+		}
+	}
 	return found
 }
 

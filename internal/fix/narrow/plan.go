@@ -19,6 +19,10 @@ type Goal struct {
 	Groups []string
 	// Keep is what it must not lose. Whatever of this it lacks today, it does not get.
 	Keep rbac.Set
+	// Members are what the members of a group must not lose, through whichever binding. Only Prove reads them.
+	Members []Goal
+	// Remove takes the subject out of its bindings, whatever they grant.
+	Remove bool
 }
 
 // Options limit what a plan may touch.
@@ -65,6 +69,8 @@ type Plan struct {
 	Added    []Addition
 	// Left says where a subject keeps more than its goal, and why.
 	Left []Leftover
+	// Offers are built-in roles that could be bound in place of making a part of the plan.
+	Offers []Offer
 }
 
 // IsEmpty reports whether the plan changes nothing.

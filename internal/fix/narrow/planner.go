@@ -32,7 +32,7 @@ type planner struct {
 }
 
 // New plans the change that takes from each goal's subject whatever it need not keep. Goals name
-// different subjects, none of them a group. Planning again from the result yields an empty plan.
+// different subjects. Planning again from the result yields an empty plan.
 func New(ctx context.Context, a *access.Authorizer, goals []Goal, options Options) (*Plan, error) {
 	p := &planner{
 		roleUsage: newRoleUsage(a.Snapshot), authorizer: a, snapshot: a.Snapshot, options: options,
@@ -47,6 +47,10 @@ func New(ctx context.Context, a *access.Authorizer, goals []Goal, options Option
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
+		if goal.Remove {
+			p.planRemoval(goal.Subject)
+			continue
+		}
 		subjectBindings := p.planSubject(goal)
 		p.moveToExistingRoles(subjectBindings)
 		for _, sb := range subjectBindings {
@@ -59,6 +63,7 @@ func New(ctx context.Context, a *access.Authorizer, goals []Goal, options Option
 		}
 	}
 	p.planBindings()
+	p.nameOffers()
 	slices.SortFunc(p.plan.Roles, func(a, b RoleChange) int { return a.Role.Ref().Compare(b.Role.Ref()) })
 	return &p.plan, nil
 }

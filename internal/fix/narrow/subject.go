@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"leastwise/internal/access"
+	"leastwise/internal/diag"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
 )
@@ -72,6 +73,7 @@ func (p *planner) planSubject(goal Goal) []*subjectBinding {
 			sp.keepParts(sb, true)
 		}
 	}
+	sp.offerBuiltInRoles()
 	return sp.subjectBindings
 }
 
@@ -95,21 +97,17 @@ func (sp *subjectPlanner) addBinding(attachment access.Attachment) {
 	case attachment.Bound.Default:
 		sp.cover(sp.authorizer.Granted(attachment))
 		if attachment.Bound.Subject == sp.subject && sp.grantsUnneeded(attachment) {
-			sp.reportLeftover(binding, "this is a default binding of Kubernetes, which the API server restores each time it starts", "")
+			sp.reportLeftover(binding, restoredByServer, "")
 		}
 	case attachment.Bound.Subject != sp.subject:
-		if sp.grantsUnneeded(attachment) {
-			sp.reportLeftover(binding, fmt.Sprintf("it binds %s, and the other members of that group would also lose permissions", attachment.Bound.Subject),
-				"replace the group with the subjects that need the role, then run fix again")
-		}
+		sp.reportGroup(attachment)
 	case binding.Derived:
 		if sp.grantsUnneeded(attachment) {
-			sp.reportLeftover(binding, "the binding is written as part of another kind of object, which fix does not edit",
-				"leastwise needs -o yaml prints the rules to put there")
+			sp.reportLeftover(binding, partOfOtherObject, "leastwise needs -o yaml prints the rules to put there")
 		}
 	case !sp.mayChange(&binding.Meta):
 		if sp.grantsUnneeded(attachment) {
-			sp.reportLeftover(binding, "the binding is in the cluster but not in the files", "add the binding to the files, or run without -f")
+			sp.reportLeftover(binding, notInFiles, addToFiles)
 		}
 	default:
 		sp.subjectBindings = append(sp.subjectBindings, &subjectBinding{
@@ -117,6 +115,27 @@ func (sp *subjectPlanner) addBinding(attachment access.Attachment) {
 		})
 		sp.reportUnselectable(attachment)
 	}
+}
+
+// The reasons why a binding cannot be changed, and a remedy.
+const (
+	restoredByServer  = "this is a default binding of Kubernetes, which the API server restores each time it starts"
+	partOfOtherObject = "the binding is written as part of another kind of object, which fix does not edit"
+	notInFiles        = "the binding is in the cluster but not in the files"
+	addToFiles        = "add the binding to the files, or run without -f"
+)
+
+// reportGroup is for a binding to one of the subject's groups. A group with a goal has its own report.
+func (sp *subjectPlanner) reportGroup(attachment access.Attachment) {
+	group := attachment.Bound.Subject
+	if sp.narrowed[group] || !sp.grantsUnneeded(attachment) {
+		return
+	}
+	remedy := "replace the group with the subjects that need the role, then run fix again"
+	if group.IsPeople() {
+		remedy = "--subject " + diag.ShellWord(group.String()) + " narrows it to what all its members used"
+	}
+	sp.reportLeftover(attachment.Binding, fmt.Sprintf("it binds %s, and the other members of that group would also lose permissions", group), remedy)
 }
 
 func (sp *subjectPlanner) reportLeftover(binding *snapshot.Binding, message, remedy string) {

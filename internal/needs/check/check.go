@@ -19,6 +19,10 @@ type Options struct {
 	// Subjects are whom to check. Without any, that is each account that runs an analysed program,
 	// each subject that applies manifests, and each logged subject that the input defines or binds.
 	Subjects []rbac.Subject
+	// Groups adds to that default each group of people that the input binds and that has a member in a log.
+	Groups bool
+	// Keep and Drop are Unloggable permissions that stay, and that may go, whoever has them.
+	Keep, Drop rbac.Set
 	// TrustLog lets a log alone show that a permission is unused.
 	TrustLog bool
 	// Assume holds the IDs of the assumptions that the user accepts.
@@ -31,50 +35,81 @@ type Options struct {
 type Result struct {
 	// Usages are sorted by subject, and there is at least one.
 	Usages []*Usage
+	// NotSeen are the users and groups that the input binds, and that no log has a request from. It is empty if subjects were chosen.
+	NotSeen []rbac.Subject
 	// Gaps are those of the evidence that matter here, with what was assumed. The Snapshot's own are not among them.
 	Gaps     []diag.Gap
 	Warnings []diag.Warning
 	// Profile is the evidence about these subjects, with programs matched to accounts, conditions
 	// settled and run-time namespaces filled in.
 	Profile needs.Profile
+	// Logs have every logged subject, checked or not.
+	Logs []needs.Log
 }
 
 // Run matches the evidence to subjects and weighs their grants against it. It fails rather than
 // guess which account runs a program, or judge a subject that it has no evidence about.
 func Run(a *access.Authorizer, evidence needs.Profile, options Options) (*Result, error) {
-	evidence, warnings, err := workload.Bind(a.Snapshot, evidence, options.Subjects)
+	evidence, warnings, err := workload.Bind(a.Snapshot, evidence, WithAccounts(a, evidence, options.Subjects))
 	if err != nil {
 		return nil, err
 	}
-	subjects := slices.Compact(slices.SortedFunc(slices.Values(options.Subjects), rbac.Subject.Compare))
-	if len(subjects) == 0 {
-		var skipped []diag.Warning
-		if subjects, skipped, err = ofInterest(a, evidence, options.Unasked); err != nil {
-			return nil, err
-		}
-		warnings = append(warnings, skipped...)
-	}
-	if err := evidence.RequireSubjects(subjects); err != nil {
+	result, people := &Result{Warnings: warnings, Logs: evidence.Logs}, newRoster(a, evidence)
+	subjects, err := result.choose(people, evidence, &options)
+	if err != nil {
 		return nil, err
 	}
-	options.Subjects = subjects
-	result := &Result{Warnings: warnings}
-	settled := evidence.Only(subjects...)
-	parts := settled.BySubject(subjects)
+	concerned := lists.Filter(people.withMembers(subjects), people.isSeen)
+	settled := evidence.Only(concerned...)
+	parts := settled.BySubject(concerned)
 	settled.Needs = nil
 	shown := slices.Clone(settled.Gaps)
 	settled.Gaps = slices.Clone(settled.Gaps)
-	roles := newRoleReader(a)
-	for i, subject := range subjects {
-		usage := newUsage(roles, subject, parts[i], options)
-		result.Usages = append(result.Usages, usage)
+	roles, usages := newRoleReader(a), map[rbac.Subject]*Usage{}
+	for i, subject := range concerned {
+		if !isGroup(subject) {
+			usages[subject] = newUsage(roles, subject, parts[i], options, membership{})
+		}
+	}
+	for i, subject := range concerned {
+		if isGroup(subject) {
+			usages[subject] = people.newGroupUsage(roles, subject, parts[i], evidence, options, usages)
+		}
+		usage := usages[subject]
 		settled.Needs = append(settled.Needs, usage.Needs...)
 		shown = append(append(shown, usage.assumed...), lists.Filter(usage.evidence.Gaps, usage.isWorthShowing)...)
 		settled.Gaps = append(append(settled.Gaps, usage.assumed...), usage.evidence.Gaps...)
 	}
+	result.Usages = lists.Map(subjects, func(subject rbac.Subject) *Usage { return usages[subject] })
 	result.Profile = needs.Merge(settled)
 	result.Gaps = diag.SortGaps(slices.Concat(shown, result.Profile.Limits()))
 	return result, nil
+}
+
+// choose returns whom to check, sorted. It leaves in the options those that a fix with them would change.
+func (r *Result) choose(people *roster, evidence needs.Profile, options *Options) ([]rbac.Subject, error) {
+	if options.Subjects = sortedSubjects(options.Subjects); len(options.Subjects) > 0 {
+		for _, group := range lists.Filter(options.Subjects, isGroup) {
+			if err := people.require(group); err != nil {
+				return nil, err
+			}
+		}
+		return options.Subjects, evidence.RequireSubjects(lists.Filter(options.Subjects, func(s rbac.Subject) bool { return !isGroup(s) }))
+	}
+	subjects, skipped, err := ofInterest(people.authorizer, evidence, options.Unasked)
+	options.Subjects, r.Warnings = subjects, append(r.Warnings, skipped...)
+	if err != nil || len(evidence.Logs) == 0 {
+		return subjects, err
+	}
+	for _, bound := range people.boundPeople() {
+		switch {
+		case !people.isSeen(bound):
+			r.NotSeen = append(r.NotSeen, bound)
+		case isGroup(bound) && options.Groups:
+			subjects = append(slices.Clip(subjects), bound)
+		}
+	}
+	return sortedSubjects(subjects), nil
 }
 
 // For returns the subject's Usage, or nil if it was not checked. A nil Result has none.
@@ -99,7 +134,7 @@ func ofInterest(a *access.Authorizer, evidence needs.Profile, unasked []rbac.Sub
 	for i, subject := range subjects {
 		applies := slices.ContainsFunc(evidence.Installs, func(i needs.Install) bool { return i.Subject == subject })
 		analysed := slices.ContainsFunc(evidence.Programs, func(p needs.Program) bool { return p.Subject == subject })
-		if analysed || applies || isInstalled(a, subject, subject.User(parts[i].GroupsOf(subject)...)) {
+		if analysed || applies || isInstalled(a, subject, a.Snapshot.User(subject, parts[i].GroupsOf(subject)...)) {
 			chosen = append(chosen, subject)
 		} else {
 			others = append(others, subject.String())

@@ -127,8 +127,12 @@ func (u *Usage) reserveForLogs() {
 	seen := needs.Permissions(slices.Concat(u.Needs, u.Denied))
 	seen = seen.Union(u.reserveOtherNamespaces(seen))
 	for _, spot := range needs.BlindSpots() {
-		if slices.ContainsFunc(u.Logs, spot.AffectsLog) {
+		switch {
+		case !slices.ContainsFunc(u.Logs, spot.AffectsLog):
+		case spot.OfSomeLogs():
 			u.reserve(spot.Reason, diag.Position{}, spot.HidesFromLog(u.Granted, seen))
+		default:
+			u.reserveUnloggable(spot.Reason, spot.HidesFromLog(u.Granted, seen))
 		}
 	}
 	u.reserveSideChecksForLogs(seen)

@@ -33,7 +33,15 @@ var alwaysChecked = sync.OnceValue(func() []sideCheck { return lists.Map(sideche
 // one request held says nothing about the next, so only the kind of subject rules anything out. A
 // log may also have missed a request, so what a rule spells out stays without one.
 func (u *Usage) reserveSideChecksForLogs(seen rbac.Set) {
-	checks := slices.Concat(alwaysChecked(), u.spelling.checks)
+	var checks []sideCheck
+	unlogged := lists.GroupBy(slices.Concat(alwaysChecked(), u.spelling.checks), func(c sideCheck) string { return c.reason })
+	for _, reason := range unlogged.Keys {
+		if alike := unlogged.Items[reason]; Unloggable().ContainsAll(permissionsOf(alike)) {
+			u.reserveUnloggable(reason, permissionsOf(alike))
+		} else {
+			checks = append(checks, alike...)
+		}
+	}
 	ruledOut := func(fact sidecheck.Fact) bool {
 		return fact == sidecheck.FromNode && u.Subject.Kind == rbac.KindServiceAccount
 	}
@@ -66,6 +74,10 @@ func (u *Usage) reserveSideChecksForSource() {
 func (u *Usage) reserveSideChecks(checks []sideCheck) {
 	byReason := lists.GroupBy(checks, func(c sideCheck) string { return c.reason })
 	for _, reason := range byReason.Keys {
-		u.reserve(reason, diag.Position{}, rbac.Union(lists.Map(byReason.Items[reason], func(c sideCheck) rbac.Set { return c.permissions })...))
+		u.reserve(reason, diag.Position{}, permissionsOf(byReason.Items[reason]))
 	}
+}
+
+func permissionsOf(checks []sideCheck) rbac.Set {
+	return rbac.Union(lists.Map(checks, func(c sideCheck) rbac.Set { return c.permissions })...)
 }

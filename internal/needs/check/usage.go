@@ -61,6 +61,8 @@ type Usage struct {
 	Used     rbac.Set
 	Reserves []Reserve
 
+	membership
+
 	*roleReader
 	evidence needs.Profile
 	options  Options
@@ -79,9 +81,9 @@ type Usage struct {
 	hasUnexplainedRequests bool
 }
 
-func newUsage(roles *roleReader, subject rbac.Subject, evidence needs.Profile, options Options) *Usage {
-	u := &Usage{Subject: subject, User: subject.User(evidence.GroupsOf(subject)...), Programs: evidence.Programs, Installs: evidence.Installs,
-		Logs: evidence.Logs, Denied: evidence.Denied, roleReader: roles, evidence: evidence, options: options}
+func newUsage(roles *roleReader, subject rbac.Subject, evidence needs.Profile, options Options, members membership) *Usage {
+	u := &Usage{Subject: subject, User: roles.authorizer.Snapshot.User(subject, evidence.GroupsOf(subject)...), Programs: evidence.Programs,
+		Installs: evidence.Installs, Logs: evidence.Logs, Denied: evidence.Denied, membership: members, roleReader: roles, evidence: evidence, options: options}
 	u.Granted = u.authorizer.Permissions(u.User)
 	u.running = workload.Place(u.authorizer.Snapshot, subject, u.Programs)
 	u.readHoldings()
@@ -103,7 +105,8 @@ func (u *Usage) IfGranted(permissions []rbac.Permission) *Usage {
 
 // weigh works out which of the grants must stay.
 func (u *Usage) weigh() {
-	u.Used = u.withGet(u.Granted.Intersect(u.wanted())).Union(u.public)
+	u.Used = u.withGet(u.Granted.Intersect(u.wanted().Union(u.usedByMembers()))).Union(u.public)
+	u.reserveForUnknownMembers()
 	u.reserveForGaps()
 	switch {
 	case len(u.Programs) > 0:
@@ -116,6 +119,8 @@ func (u *Usage) weigh() {
 	}
 	u.reserveForInstalls()
 	u.reserve("no request has this verb, but another component may check it", diag.Position{}, u.spelling.customVerbs)
+	u.reserve("--keep asks for it", diag.Position{}, u.options.Keep)
+	u.reserveForMembers()
 	all := u.Reserves
 	// A reason that no assumption removes is the better one to give.
 	slices.SortStableFunc(all, func(a, b Reserve) int { return min(len(a.Assumptions), 1) - min(len(b.Assumptions), 1) })
@@ -216,6 +221,8 @@ func (u *Usage) whyUnused() string {
 	const byInstalls = "the manifests that it applies do not need it"
 	reason := "no reachable code uses it"
 	switch {
+	case len(u.Members) > 0:
+		return "no member used it"
 	case u.restsOnLog():
 		reason = "no logged request used it"
 	case len(u.Programs) == 0:
@@ -229,8 +236,9 @@ func (u *Usage) whyUnused() string {
 
 func (u *Usage) needed(p rbac.Permission) Verdict {
 	verdict := Verdict{Status: needs.Needed}
+	all := u.AllNeeds()
 	for _, conditional := range []bool{false, true} {
-		for _, n := range u.Needs {
+		for _, n := range all {
 			if n.Conditional() == conditional && n.Permission.Overlaps(p) {
 				verdict.Needs = append(verdict.Needs, n)
 			}
@@ -241,12 +249,16 @@ func (u *Usage) needed(p rbac.Permission) Verdict {
 		verdict.Reason, verdict.Position = whyNeeded(verdict.Needs[0])
 	case u.public.Overlaps(p):
 		verdict.Reason = "Kubernetes grants it to everyone"
-	case needs.Permissions(u.Denied).Overlaps(p):
+	case u.wasDenied(p) || slices.ContainsFunc(u.Members, func(member *Usage) bool { return member.wasDenied(p) }):
 		verdict.Reason = "the log shows it being asked for and denied"
 	default:
 		verdict.Reason = "list is needed, and get shows nothing more"
 	}
 	return verdict
+}
+
+func (u *Usage) wasDenied(p rbac.Permission) bool {
+	return slices.ContainsFunc(u.Denied, func(n needs.Need) bool { return n.Permission.Overlaps(p) })
 }
 
 func whyNeeded(n needs.Need) (reason string, at diag.Position) {

@@ -79,6 +79,11 @@ func Always() []Kept {
 	return lists.Map(lists.Filter(checks(), func(c check) bool { return len(c.After) == 0 }), check.widest)
 }
 
+// Impersonation returns the check of a request that is made as someone else.
+func Impersonation() Kept {
+	return checks()[slices.IndexFunc(checks(), func(c check) bool { return c.ID == "impersonate" })].widest()
+}
+
 // SpelledOut returns the grants that name a verb or subresource which exists only for a check.
 // Such a grant shows that the check is expected, even if evidence missed the request behind it.
 // The grants must be as their rules spell them, since a Set drops what a wildcard covers.

@@ -59,6 +59,7 @@ type wording struct {
 	Includes    string        `json:"includes,omitempty"`
 	Usage       needs.Status  `json:"usage,omitempty"`
 	UsageReason string        `json:"usageReason,omitempty"`
+	Uses        report.Share  `json:"uses,omitzero"`
 }
 
 type findingsBuilder struct {
@@ -84,7 +85,7 @@ func newFindings(audit *report.Audit, paths *pathTable) findings {
 
 func (b *findingsBuilder) add(listed *report.ListedFinding) int {
 	f := listed.Read()
-	said := wording{f.Rule, f.Severity, f.Title, f.Message, f.Why, f.Remedy, strings.Join(f.Includes, ", "), f.Usage, f.UsageReason}
+	said := wording{f.Rule, f.Severity, f.Title, f.Message, f.Why, f.Remedy, strings.Join(f.Includes, ", "), f.Usage, f.UsageReason, f.Uses}
 	permissions, namespace := withoutNamespace(f.Permissions)
 	added := finding{
 		Subject: f.Subject, Fingerprint: f.Fingerprint, Position: f.Position, Details: f.Details,

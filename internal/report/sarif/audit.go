@@ -133,7 +133,7 @@ func findingText(f *report.Finding) string {
 	}
 	text := fmt.Sprintf("%s (%s): %s: %s.", f.Title, f.Severity, about, strings.TrimSuffix(f.Message, "."))
 	if f.Usage != "" {
-		text += fmt.Sprintf(" Usage: %s, because %s.", f.Usage, f.UsageReason)
+		text += fmt.Sprintf(" Usage: %s, because %s.", f.UsageWords(), f.UsageReason)
 	}
 	if f.Acceptance != nil {
 		return text + " Accepted: " + strings.Join(strings.Fields(f.Acceptance.Reason), " ")

@@ -33,7 +33,7 @@ func Check(c *report.Check, all bool) *Page {
 		return len(checked.Programs)+len(checked.Installs)+len(missing[s])+len(denied[owner{subject: s}]) > 0
 	}
 	groups := foldSubjects(c.Subjects, func(checked report.CheckedSubject) (s rbac.Subject, key lists.Key) {
-		if s = checked.Subject; !hasMore(checked) {
+		if s = checked.Subject; !hasMore(checked) && len(checked.Members) == 0 {
 			key = key.With(checked.Needed, unused[s].Like(), unknown[s].Like(), tooWide[s].Like())
 		}
 		return s, key
@@ -41,6 +41,7 @@ func Check(c *report.Check, all bool) *Page {
 	writeSubjects(v.page, groups, all, hasMore, atHome(unused, unknown, tooWide), func(checked report.CheckedSubject) {
 		s := checked.Subject
 		v.page.Heading(Name(s))
+		membership(v.page, checked.Membership, all)
 		programLines(v.page, checked.Programs, true)
 		installLines(v.page, checked.Installs, all)
 		v.totals(checked, missing[s], unused[s].Len(), unknown[s].Len())
@@ -53,9 +54,13 @@ func Check(c *report.Check, all bool) *Page {
 		recordSection(v.page, Warn(missedTitle), missed[owner{subject: s}], all)
 		v.markers(markers[s])
 	})
+	notSeen(v.page, c.NotSeen, all)
 	if len(c.Unused)+len(c.TooWide) > 0 {
 		v.page.Break()
 		v.page.Line(0, Name("leastwise fix"), " with the same arguments writes the narrower RBAC.")
+		if i := slices.IndexFunc(c.Subjects, func(s report.CheckedSubject) bool { return len(s.Members) > 0 }); i >= 0 {
+			v.page.Line(0, "It narrows a group only if you name it, as in ", Name("--subject "+diag.ShellWord(c.Subjects[i].Subject.String())), ".")
+		}
 	}
 	return v.page
 }

@@ -29,12 +29,19 @@ func Fix(fix *report.Fix, all bool) *Page {
 		keepsAtHome[s.Subject] = slices.ContainsFunc(slices.Concat(s.Needed, s.Reserved), func(kept report.Kept) bool {
 			return !kept.Permissions.At(rbac.InNamespace(s.Subject.Namespace)).IsEmpty()
 		})
-		if !hasMore(s) {
+		if !hasMore(s) && len(s.Members)+len(s.Offers) == 0 {
 			key = likeness(s).With(lost[s.Subject].Like())
 		}
 		return s.Subject, key
 	})
 	writeSubjects(page, groups, all, hasMore, func(s rbac.Subject) bool { return keepsAtHome[s] || atHome(lost)(s) }, func(s report.FixedSubject) { fixedSubject(page, fix, s, lost[s.Subject], all) })
+	for _, removed := range fix.Removed {
+		removedSubject(page, removed, lost[removed.Subject], all)
+	}
+	notSeen(page, fix.NotSeen, all)
+	// A way to cluster-admin is in the part of a narrowed subject already.
+	isShown := lists.SetOf(lists.Map(lists.Filter(fix.Subjects, func(s report.FixedSubject) bool { return s.Path != nil }), func(s report.FixedSubject) rbac.Subject { return s.Subject }))
+	waysBack(page, lists.Filter(fix.WaysBack, func(way report.WayBack) bool { return way.Subject.IsPeople() || !isShown[way.Subject] }), all)
 	pathChanges(page, fix.PathChanges, all)
 	if len(fix.Changes) == 0 {
 		return page
@@ -42,9 +49,7 @@ func Fix(fix *report.Fix, all bool) *Page {
 	page.Heading("Changes")
 	objectChanges(page, fix, all)
 	page.Break()
-	page.Line(0, Good("Proved"), " on the edited text, read back: it keeps all that the evidence shows or leaves possible, it grants nothing new, and the ",
-		words.Count(fix.Bystanders, "other subject has", "other subjects have"), " the same access.")
-	page.Line(0, proofBasis(fix))
+	proof(page, fix)
 	if !fix.Written {
 		page.Break()
 		page.Code(0, "diff", strings.Join(lists.Map(fix.Files, func(file report.ChangedFile) string { return file.Diff }), ""))
@@ -56,8 +61,23 @@ func Fix(fix *report.Fix, all bool) *Page {
 	return page
 }
 
+func proof(page *Page, fix *report.Fix) {
+	var claims []string
+	if len(fix.Subjects) > 0 {
+		claims = append(claims, "it keeps all that the evidence shows or leaves possible")
+	}
+	if len(fix.Removed) > 0 {
+		claims = append(claims, "no binding that it may change names a removed subject")
+	}
+	page.Line(0, Good("Proved"), " on the edited text, read back: ", strings.Join(claims, ", "), ", it grants nothing new, and the ",
+		words.Count(fix.Bystanders, "other subject has", "other subjects have"), " the same access.")
+	if len(fix.Subjects) > 0 {
+		page.Line(0, proofBasis(fix))
+	}
+}
+
 // FixBeside is what must still be said when the fixed manifests themselves are the output.
-func FixBeside(fix *report.Fix) *Page {
+func FixBeside(fix *report.Fix, all bool) *Page {
 	page := &Page{}
 	if len(fix.Changes) == 0 {
 		page.Line(0, "Nothing to change; run without -o to see why.")
@@ -66,6 +86,19 @@ func FixBeside(fix *report.Fix) *Page {
 		page.Line(0, "More can go if you accept an assumption; run without -o to see which.")
 	}
 	deletions(page, fix)
+	for _, subject := range fix.Subjects {
+		if !subject.Dropped.IsEmpty() || len(subject.MembersNotSeen) > 0 {
+			page.Heading(Name(subject.Subject))
+			membership(page, subject.Membership, all)
+			dropped(page, subject.Dropped, all)
+		}
+	}
+	for _, removed := range fix.Removed {
+		page.Heading(Name(removed.Subject))
+		remainsOfRemoved(page, removed, all)
+	}
+	notSeen(page, fix.NotSeen, all)
+	waysBack(page, fix.WaysBack, all)
 	return page
 }
 
@@ -83,6 +116,10 @@ func likeness(s report.FixedSubject) lists.Key {
 
 func fixedSubject(page *Page, fix *report.Fix, subject report.FixedSubject, rows report.Rows[report.Change], all bool) {
 	page.Heading(Name(subject.Subject))
+	membership(page, subject.Membership, all)
+	if !fix.Written {
+		offers(page, subject, all)
+	}
 	lost, at := foldNamespaces(rows, all)
 	if len(lost) == 0 {
 		page.Line(1, "keeps its ", counted(subject.Before))
@@ -90,6 +127,7 @@ func fixedSubject(page *Page, fix *report.Fix, subject report.FixedSubject, rows
 		page.Line(1, "goes from ", counted(subject.Before), " to ", Strong(counted(subject.After)), ", and loses")
 		changeTables(page, 2, Good("-"), lost, at, "keeps", all)
 	}
+	dropped(page, subject.Dropped, all)
 	if len(fix.Only) > 0 {
 		keptList(page, "Kept, because it is needed", "for ", subject.Needed, atMost(6, all))
 	} else {
@@ -98,20 +136,7 @@ func fixedSubject(page *Page, fix *report.Fix, subject report.FixedSubject, rows
 	certain := lists.Filter(subject.Reserved, func(kept report.Kept) bool { return all || len(kept.Assumptions) == 0 })
 	keptList(page, "Kept, because it may be needed", "", certain, atMost(4, all))
 	assumptions(page, fix.Assumptions, subject.Subject, all)
-	if len(subject.Left) > 0 {
-		page.Break()
-		page.Line(1, Warn("Not narrowed"))
-	}
-	for i, left := range subject.Left {
-		if i == mostObjects && !all {
-			page.Line(2, Hidden("and "+words.Count(len(subject.Left)-i, "more binding")))
-			break
-		}
-		page.Item(2, Binding(left.Grant), At(left.Grant.Position), ": ", left.Message)
-		if left.Remedy != "" {
-			page.Line(3, Dim(left.Remedy))
-		}
-	}
+	leftovers(page, "Not narrowed", subject.Left, all)
 	if len(subject.Missing) > 0 {
 		page.Break()
 		page.Line(1, Warn("Needed but not granted"), ", and a fix never grants: ", permissionsInBrief(subject.Missing, atMost(3, all)))
@@ -125,6 +150,23 @@ func fixedSubject(page *Page, fix *report.Fix, subject report.FixedSubject, rows
 		}
 		page.Line(2, subject.Path.Steps[0].Text)
 		page.Line(2, Hint("--all shows every step"))
+	}
+}
+
+func leftovers(page *Page, title string, list []report.Leftover, all bool) {
+	if len(list) > 0 {
+		page.Break()
+		page.Line(1, Warn(title))
+	}
+	for i, left := range list {
+		if i == mostObjects && !all {
+			page.Line(2, Hidden("and "+words.Count(len(list)-i, "more binding")))
+			break
+		}
+		page.Item(2, Binding(left.Grant), At(left.Grant.Position), ": ", left.Message)
+		if left.Remedy != "" {
+			page.Line(3, Dim(left.Remedy))
+		}
 	}
 }
 

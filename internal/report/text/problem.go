@@ -1,6 +1,7 @@
 package text
 
 import (
+	"fmt"
 	"slices"
 
 	"leastwise/internal/diag"
@@ -19,6 +20,20 @@ type findingGroup struct {
 	subjects     []rbac.Subject
 	fingerprints []string
 	usages       map[needs.Status]int
+	// shares are those of the needed findings, each once.
+	shares []report.Share
+}
+
+// neededWords is "needed" unless each needed finding uses only a small part.
+func (g *findingGroup) neededWords() string {
+	if slices.Contains(g.shares, report.Share{}) {
+		return string(needs.Needed)
+	}
+	most := slices.MaxFunc(g.shares, func(a, b report.Share) int { return a.Used - b.Used })
+	if len(g.shares) > 1 {
+		return fmt.Sprintf("uses at most %d of %d", most.Used, most.Granted)
+	}
+	return most.String()
 }
 
 // groupAlike takes findings of one rule and rank as alike, keeping the unused ones apart. If
@@ -36,13 +51,16 @@ func groupAlike(findings []*report.ListedFinding, exactly bool) []*findingGroup 
 		var whole *report.Finding
 		if exactly {
 			whole = f.Read()
-			k.message, k.evidence = whole.Message, whole.UsageReason+words.Permissions(whole.Enough)
+			k.message, k.evidence = whole.Message, whole.UsageWords()+whole.UsageReason+words.Permissions(whole.Enough)
 		}
 		if index[k] == nil {
 			index[k] = &findingGroup{Finding: f.Read(), usages: map[needs.Status]int{}}
 			groups = append(groups, index[k])
 		}
 		index[k].usages[f.Usage]++
+		if f.Usage == needs.Needed && !slices.Contains(index[k].shares, f.Uses) {
+			index[k].shares = append(index[k].shares, f.Uses)
+		}
 		if index[k].subjects = append(index[k].subjects, f.Subject); exactly {
 			index[k].fingerprints = append(index[k].fingerprints, whole.Fingerprint)
 		}
@@ -116,15 +134,22 @@ func findingText(group *findingGroup, subjects int) Text {
 		return text
 	case group.Usage == needs.Unused:
 		return Join(Good(group.Usage), ": ", text)
-	case len(group.usages) > 1:
-		return Join(Strong(needs.Needed), " by ", group.usages[needs.Needed], ", ", Strong(needs.Unknown), " for ", group.usages[needs.Unknown], ": ", text)
-	default:
+	case group.usages[needs.Needed] == 0:
 		return Join(Strong(group.Usage), ": ", text)
+	case len(group.usages) == 1:
+		return Join(Strong(group.neededWords()), ": ", text)
 	}
+	needed := Join(Strong(needs.Needed), " by ", group.usages[needs.Needed])
+	if said := group.neededWords(); said != string(needs.Needed) {
+		needed = Join(Strong(said), " for ", words.Count(group.usages[needs.Needed], "subject"))
+	}
+	return Join(needed, ", ", Strong(needs.Unknown), " for ", group.usages[needs.Unknown], ": ", text)
 }
 
 func remedyText(f *report.Finding) Text {
 	switch {
+	case f.Usage == needs.Unused && f.Subject.Kind == rbac.KindGroup:
+		return Join("Remove the unused permissions. ", Name("leastwise fix --subject "+diag.ShellWord(f.Subject.String())), " with the same evidence writes the change.")
 	case f.Usage == needs.Unused:
 		return Join("Remove the unused permissions. ", Name("leastwise fix"), " with the same evidence writes the change.")
 	case len(f.Enough) > 0:
@@ -157,7 +182,7 @@ func findingInFull(page *Page, group *findingGroup, subjects int) {
 		}
 	}
 	if group.Usage != "" {
-		page.Line(2, Strong(group.Usage), ": ", group.UsageReason, At(group.UsageAt))
+		page.Line(2, Strong(group.UsageWords()), ": ", group.UsageReason, At(group.UsageAt))
 	}
 	page.Line(2, Strong("Why:"), " ", prose(group.Why))
 	page.Line(2, Strong("Fix:"), " ", remedyText(group.Finding))

@@ -18,7 +18,7 @@
 /**
  * @typedef {{
  *   rule: string, severity: Severity, title: string, message: string, why: string, remedy: string, includes?: string,
- *   usage?: "needed" | "unused" | "unknown", usageReason?: string,
+ *   usage?: "needed" | "unused" | "unknown", usageReason?: string, uses?: {used: number, granted: number},
  * }} Wording
  */
 

@@ -94,8 +94,8 @@ function unusedWords({ trustsLog }) {
 
 /** @param {Finding} finding */
 function usageBadge(finding) {
-  const { usage } = finding;
-  return usage && badge(usage, { needed: "needed", unknown: "usage unknown", unused: unusedWords(finding) }[usage]);
+  const { usage, uses } = finding;
+  return usage && badge(usage, { needed: uses ? `uses ${uses.used} of ${uses.granted}` : "needed", unknown: "usage unknown", unused: unusedWords(finding) }[usage]);
 }
 
 /** @param {Finding[]} findings of one problem */
