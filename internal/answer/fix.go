@@ -75,8 +75,8 @@ func Fix(ctx context.Context, in *Input, q FixQuestion) (*Fixed, error) {
 	// What could not be read may hold another binding of a removed subject.
 	document.Outcome.Incomplete = (result.Plan.IsEmpty() || len(removed) > 0) && diag.AnyUnreadable(document.Gaps)
 	after := sync.OnceValue(func() *reach.Graph { return in.graph(result.After, groupsOf(goals)) })
-	if q.Consequences || slices.ContainsFunc(goals, func(goal narrow.Goal) bool { return goal.Subject.IsPeople() }) {
-		document.WaysBack = waysBack(result, after(), goals)
+	if q.Consequences || len(q.Drop) > 0 || slices.ContainsFunc(goals, func(goal narrow.Goal) bool { return goal.Subject.IsPeople() }) {
+		addWaysBack(document, result, after(), goals)
 	}
 	if q.Consequences {
 		addPaths(document, before, after().AdminPaths())
@@ -109,7 +109,7 @@ func newFix(result *fix.Result, usages *check.Result, removals []narrow.Goal, on
 		Header: newHeader(result.Before.Snapshot, usages.Gaps...), Only: lists.Map(only, rbac.Permission.Target),
 		Lost: changeRows(result.Lost), Changes: objectChanges(result.Plan), Delete: lists.Map(result.Plan.Deleted(), newObject),
 		Files: []report.ChangedFile{}, Markers: []report.StaleMarker{},
-		Removed: removedSubjects(result, removals, usages.Logs), NotSeen: lists.NonNil(usages.NotSeen),
+		Removed: removedSubjects(result, removals, usages.Logs), NotSeen: lists.NonNil(usages.NotSeen), WaysBack: []report.WayBack{},
 	}
 	f.Assumptions = assumptionsOf(usages, only.Touches)
 	f.Warnings = append(f.Warnings, usages.Warnings...)

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"leastwise/internal/access"
+	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
 	"leastwise/internal/fix"
 	"leastwise/internal/fix/narrow"
 	"leastwise/internal/lists"
@@ -13,9 +15,12 @@ import (
 	"leastwise/internal/report"
 )
 
-// mostRegainAreas is in how many of a subject's scopes a way to gain a role or to mount a Secret is looked for.
-// Each look is a search of the whole graph.
-const mostRegainAreas = 3
+// A way to gain a role or to mount a Secret takes a search of the whole graph for each permission. So it is looked
+// for in only so many of a subject's scopes, and with only so many searches in all.
+const (
+	mostRegainAreas    = 3
+	mostRegainSearches = 48
+)
 
 // regainer finds how a subject can get back what a fix removes.
 type regainer struct {
@@ -23,33 +28,39 @@ type regainer struct {
 	// graph is that of the fixed input.
 	graph    *reach.Graph
 	held     lists.Memo[rbac.Subject, rbac.Set]
-	indirect lists.Memo[rbac.Request, []reach.IndirectPath]
+	indirect map[rbac.Request][]reach.IndirectPath
+	// unsearched are the subjects for which no search was left.
+	unsearched []string
 }
 
-// waysBack returns one way for each subject that has any.
-func waysBack(result *fix.Result, graph *reach.Graph, goals []narrow.Goal) []report.WayBack {
-	r, ways := &regainer{Result: result, graph: graph}, []report.WayBack{}
+// addWaysBack reports one way for each subject that has any.
+func addWaysBack(f *report.Fix, result *fix.Result, graph *reach.Graph, goals []narrow.Goal) {
+	r := &regainer{Result: result, graph: graph, indirect: map[rbac.Request][]reach.IndirectPath{}}
 	for _, goal := range goals {
 		user := goal.Subject.User(goal.Groups...)
-		lost := result.After.WithoutInert(result.Before.Permissions(user).Difference(result.After.Permissions(user)))
+		has := result.After.Permissions(user)
+		lost := result.After.WithoutInert(result.Before.Permissions(user).Difference(has))
 		if lost.IsEmpty() {
 			continue
 		}
-		if way, found := r.find(goal.Subject, lost); found {
+		if way, found := r.find(goal.Subject, lost, has); found {
 			way.Subject = goal.Subject
-			ways = append(ways, way)
+			f.WaysBack = append(f.WaysBack, way)
 		}
 	}
-	return ways
+	if len(r.unsearched) > 0 {
+		f.Warnings = append(f.Warnings, diag.Warnf(diag.Position{},
+			"did not look whether %s can get removed permissions back by gaining a role or mounting a Secret; fix fewer subjects at a time to see that", words.Few(r.unsearched, 3)))
+	}
 }
 
-func (r *regainer) find(subject rbac.Subject, lost rbac.Set) (report.WayBack, bool) {
+func (r *regainer) find(subject rbac.Subject, lost, has rbac.Set) (report.WayBack, bool) {
 	if path, found := r.graph.Path(subject, reach.ClusterAdmin); found && len(path.Steps) > 0 {
 		return report.WayBack{Permissions: lost, To: reach.ClusterAdmin.String(), How: path.Steps[0].Text, Assumed: path.Assumed()}, true
 	}
 	for _, reached := range r.graph.Reach(subject) {
 		held := r.held.Get(reached.Subject, func() rbac.Set { return r.After.Permissions(reached.Subject.User()) })
-		if back := lost.Intersect(held).Difference(r.After.Permissions(subject.User())); !back.IsEmpty() {
+		if back := lost.Intersect(held).Difference(has); !back.IsEmpty() {
 			how := fmt.Sprintf("%s can act as %s, which has these permissions.", subject, reached.Subject)
 			return report.WayBack{Permissions: back, To: reached.Subject.String(), How: how, Assumed: reached.Assumed}, true
 		}
@@ -58,10 +69,16 @@ func (r *regainer) find(subject rbac.Subject, lost rbac.Set) (report.WayBack, bo
 		return report.WayBack{}, false
 	}
 	for _, p := range samplesOf(lost) {
-		paths := r.indirect.Get(p.Request(), func() []reach.IndirectPath {
+		paths, isKnown := r.indirect[p.Request()]
+		if !isKnown && len(r.indirect) == mostRegainSearches {
+			r.unsearched = append(r.unsearched, subject.String())
+			break
+		}
+		if !isKnown {
 			query := access.Query{Request: p.Request()}
-			return r.graph.Indirect(query, r.After.WhoCan(query))
-		})
+			paths = r.graph.Indirect(query, r.After.WhoCan(query))
+			r.indirect[p.Request()] = paths
+		}
 		if i := slices.IndexFunc(paths, func(path reach.IndirectPath) bool { return path.Subject == subject && len(path.Steps) > 0 }); i >= 0 {
 			return report.WayBack{Permissions: rbac.NewSet(p), How: paths[i].Steps[0].Text, Assumed: paths[i].Assumed}, true
 		}

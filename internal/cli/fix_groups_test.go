@@ -43,7 +43,10 @@ spec:
     metadata: {labels: {app: web}}
     spec: {containers: [{name: web, image: "example.com/web:{{ .Values.colour }}"}]}
 -- quota.yaml --
-{apiVersion: v1, kind: ResourceQuota, metadata: {name: pods}, spec: {hard: {pods: "9"}}}
+apiVersion: v1
+kind: ResourceQuota
+metadata: {name: pods}
+spec: {hard: {pods: "9"}}
 `
 
 // teamWork leaves the cluster as it found it, so that it can be done again. Each line starts with who does it.

@@ -101,15 +101,22 @@ func (r *Result) choose(people *roster, evidence needs.Profile, options *Options
 	if err != nil || len(evidence.Logs) == 0 {
 		return subjects, err
 	}
+	var groups, unsure []rbac.Subject
 	for _, bound := range people.boundPeople() {
-		switch {
-		case !people.isSeen(bound):
+		switch seen := people.isSeen(bound); {
+		case !seen && isGroup(bound) && len(people.ungrouped) > 0:
+			unsure = append(unsure, bound)
+		case !seen:
 			r.NotSeen = append(r.NotSeen, bound)
 		case isGroup(bound) && options.Groups:
-			subjects = append(slices.Clip(subjects), bound)
+			groups = append(groups, bound)
 		}
 	}
-	return sortedSubjects(subjects), nil
+	if len(unsure) > 0 {
+		r.Warnings = append(r.Warnings, diag.Warnf(diag.Position{},
+			"left out %s: the log does not show the groups of %s (say who is in which group with --members)", subjectNames(unsure), people.ungroupedNames()))
+	}
+	return sortedSubjects(subjects, groups), nil
 }
 
 // For returns the subject's Usage, or nil if it was not checked. A nil Result has none.

@@ -170,7 +170,7 @@ func (u *Usage) withGet(kept rbac.Set) rbac.Set {
 
 // TrustsLog reports whether a log alone is taken to show that a permission is unused.
 func (u *Usage) TrustsLog() bool {
-	return u.options.TrustLog && len(u.Logs) > 0 && (u.restsOnLog() || len(u.running.Others) > 0)
+	return u.options.TrustLog && len(u.Logs) > 0 && (u.restsOnLog() || len(u.running.Others) > 0 || slices.ContainsFunc(u.Members, (*Usage).TrustsLog))
 }
 
 // restsOnLog reports whether only a log says what the subject does, or a part of it.
