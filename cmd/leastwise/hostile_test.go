@@ -45,6 +45,7 @@ func commandLines(t *testing.T, names []string) [][]string {
 		{"needs", input, evidence, "--all"},
 		{"check", input, evidence, "--trust-log", "--all"},
 		{"fix", input, evidence, "--trust-log"},
+		{"fix", input, "--remove=user:" + names[5], "--remove=group:" + names[1]},
 		{"diff", install.Before, install.Manifests, "--all"},
 		{"snapshot", input},
 	}

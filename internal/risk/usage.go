@@ -50,7 +50,7 @@ func markPermissions(f *Finding, usage *check.Usage, earlier *lists.Memo[lists.K
 	verdict := usage.Verdict(found.decisive)
 	f.Usage, f.Evidence = verdict.Status, &Evidence{Reason: verdict.Reason, At: verdict.Position, Unused: found.unused, Used: found.used, Granted: found.granted}
 	if f.Usage != needs.Unused && !usage.Keep.ContainsAll(f.Permissions) {
-		f.Evidence.Enough = usage.Keep.Intersect(f.Permissions)
+		f.Evidence.Enough = usage.KeepOf(f.Permissions)
 	}
 }
 

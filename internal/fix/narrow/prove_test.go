@@ -55,3 +55,28 @@ func TestProofRefusesEachKindOfBadFix(t *testing.T) {
 		}
 	}
 }
+
+func TestProofKnowsGroupsAndRemovals(t *testing.T) {
+	others, app := rbac.Group("others"), rbac.FromUsername("app")
+	member := narrow.Goal{Subject: rbac.FromUsername("erin"), Keep: rbac.NewSet(rbac.Permission{Verb: "get", Resource: "secrets"})}
+	before, goals := authorizerFor(t, policy), []narrow.Goal{{Subject: others, Members: []narrow.Goal{member}}}
+	for rules, want := range map[string]string{"secrets": "", "pods": "user:erin would lose get secrets in shop, which it needs"} {
+		_, err := narrow.Prove(t.Context(), before, authorizerFor(t, strings.Replace(policy, "nodes, secrets, pods", rules, 1)), goals, nil)
+		if (err == nil) != (want == "") || err != nil && err.Error() != want {
+			t.Errorf("with only %s: got %v, want %q", rules, err, want)
+		}
+	}
+
+	// A member of a fixed group may lose what the group gives, and not what its own binding gives.
+	withAccount := strings.Replace(policy, "{kind: User, name: app}", "{kind: ServiceAccount, name: app, namespace: shop}", 1)
+	goals = []narrow.Goal{{Subject: rbac.Group("system:serviceaccounts:shop")}}
+	_, err := narrow.Prove(t.Context(), authorizerFor(t, withAccount), authorizerFor(t, strings.Replace(withAccount, "pods, secrets, nodes", "pods", 1)), goals, nil)
+	if err == nil || !strings.Contains(err.Error(), "sa:shop/app, which is not being fixed") {
+		t.Errorf("got %v for a member that loses its own permissions", err)
+	}
+
+	err = new(narrow.Plan).ProveRemoved(before, []narrow.Goal{{Subject: app, Remove: true}})
+	if err == nil || !strings.Contains(err.Error(), "ClusterRoleBinding app would still name user:app") {
+		t.Errorf("got %v for a subject that is still bound", err)
+	}
+}

@@ -7,6 +7,16 @@ import (
 	"leastwise/internal/rbac"
 )
 
+// KeepOf returns the part of the permissions that a role must go on granting. What Kubernetes grants to
+// everyone counts only if there is nothing else.
+func (u *Usage) KeepOf(permissions rbac.Set) rbac.Set {
+	kept := u.Keep.Intersect(permissions)
+	if own := kept.Difference(u.public); !own.IsEmpty() {
+		return own
+	}
+	return kept
+}
+
 // Share counts the single permissions that some grants stand for, and those of them that are known to be used.
 // It leaves out what Kubernetes grants to everyone.
 func (u *Usage) Share(permissions rbac.Set) (used, granted int) {

@@ -59,3 +59,10 @@ func TestATrustedLogIsNamedWithWhatIsUnused(t *testing.T) {
 		t.Errorf("something is called unused without the log:\n%s", claims)
 	}
 }
+
+func TestABroadGrantSaysHowLittleIsUsed(t *testing.T) {
+	admin := testenv.Testdata(t, "people", "admin-who-reads")
+	p := open(t, "-f", filepath.Join(admin, "rbac.yaml"), "--audit-log", filepath.Join(admin, "audit.jsonl"), "--trust-log")
+	p.click("#findings summary b", "")
+	p.expect("#findings .finding h3", `uses 1 of \d\d\d`)
+}
