@@ -52,7 +52,7 @@ func newCheck(s *snapshot.Snapshot, result *check.Result, markers map[rbac.Subje
 	var counts lists.Memo[lists.Key, [lastList + 1]int]
 	for _, usage := range result.Usages {
 		subject := usage.Subject
-		c.Subjects = append(c.Subjects, report.CheckedSubject{Subject: subject, Membership: newMembership(usage), Programs: lists.NonNil(usage.Programs), Logged: len(usage.Logs) > 0,
+		c.Subjects = append(c.Subjects, report.CheckedSubject{Subject: subject, JudgedBy: newJudgedBy(usage), Programs: lists.NonNil(usage.Programs), Logged: len(usage.Logs) > 0,
 			Installs: lists.Map(usage.Installs, func(i needs.Install) needs.Install { i.Objects = nil; return i }),
 			Applier:  usage.Applier(), Needed: addCheckedPermissions(c, usage, &counts)})
 		if account := s.ServiceAccount(subject); account != nil {

@@ -48,12 +48,12 @@ func newOffer(offer narrow.Offer) report.Offer {
 		Shared: offer.Replaces.BuiltIn || slices.ContainsFunc(offer.Replaces.Subjects, isOther)}
 }
 
-func newMembership(usage *check.Usage) report.Membership {
-	return report.Membership{Members: lists.Map(usage.Members, func(member *check.Usage) rbac.Subject { return member.Subject }), MembersNotSeen: usage.NotSeen}
+func newJudgedBy(usage *check.Usage) report.JudgedBy {
+	return report.JudgedBy{Members: lists.Map(usage.Members, func(member *check.Usage) rbac.Subject { return member.Subject }), MembersNotSeen: usage.NotSeen}
 }
 
 func newFixedSubject(usage *check.Usage, only narrow.Selection, touched *rbac.Rewrite) report.FixedSubject {
-	subject := report.FixedSubject{Subject: usage.Subject, Membership: newMembership(usage), TrustsLog: usage.TrustsLog(), Needed: neededBy(usage, only), Reserved: []report.Kept{}, Missing: []rbac.Permission{}}
+	subject := report.FixedSubject{Subject: usage.Subject, JudgedBy: newJudgedBy(usage), TrustsLog: usage.TrustsLog(), Needed: neededBy(usage, only), Reserved: []report.Kept{}, Missing: []rbac.Permission{}}
 	explained := usage.Used
 	for _, reserve := range usage.Reserves {
 		if kept := touched.Of(reserve.Permissions.Difference(explained)); !kept.IsEmpty() {

@@ -33,7 +33,7 @@ type Check struct {
 // CheckedSubject is a subject, with the evidence about it.
 type CheckedSubject struct {
 	Subject rbac.Subject `json:"subject"`
-	Membership
+	JudgedBy
 	Programs []needs.Program `json:"programs"`
 	// Installs are the manifests that the subject applies.
 	Installs []needs.Install `json:"installs"`

@@ -41,7 +41,7 @@ type Fix struct {
 // FixedSubject says how much the permissions of one subject were reduced, and why others were kept.
 type FixedSubject struct {
 	Subject rbac.Subject `json:"subject"`
-	Membership
+	JudgedBy
 	Before Count `json:"before"`
 	After  Count `json:"after"`
 	// TrustsLog is true if an audit log alone is taken to show that a permission is unused.

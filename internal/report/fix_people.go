@@ -2,8 +2,8 @@ package report
 
 import "leastwise/internal/rbac"
 
-// Membership says on whose evidence a group is judged.
-type Membership struct {
+// JudgedBy says on whose evidence a group is judged.
+type JudgedBy struct {
 	// Members are the members of a group that the evidence is about.
 	Members []rbac.Subject `json:"members,omitempty"`
 	// MembersNotSeen are its other known members. Their needs are unknown.

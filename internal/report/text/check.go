@@ -41,7 +41,7 @@ func Check(c *report.Check, all bool) *Page {
 	writeSubjects(v.page, groups, all, hasMore, atHome(unused, unknown, tooWide), func(checked report.CheckedSubject) {
 		s := checked.Subject
 		v.page.Heading(Name(s))
-		membership(v.page, checked.Membership, all)
+		judgedBy(v.page, checked.JudgedBy, all)
 		programLines(v.page, checked.Programs, true)
 		installLines(v.page, checked.Installs, all)
 		v.totals(checked, missing[s], unused[s].Len(), unknown[s].Len())

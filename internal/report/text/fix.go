@@ -89,7 +89,7 @@ func FixBeside(fix *report.Fix, all bool) *Page {
 	for _, subject := range fix.Subjects {
 		if !subject.Dropped.IsEmpty() || len(subject.MembersNotSeen) > 0 {
 			page.Heading(Name(subject.Subject))
-			membership(page, subject.Membership, all)
+			judgedBy(page, subject.JudgedBy, all)
 			dropped(page, subject.Dropped, all)
 		}
 	}
@@ -116,7 +116,7 @@ func likeness(s report.FixedSubject) lists.Key {
 
 func fixedSubject(page *Page, fix *report.Fix, subject report.FixedSubject, rows report.Rows[report.Change], all bool) {
 	page.Heading(Name(subject.Subject))
-	membership(page, subject.Membership, all)
+	judgedBy(page, subject.JudgedBy, all)
 	if !fix.Written {
 		offers(page, subject, all)
 	}

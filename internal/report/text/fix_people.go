@@ -10,8 +10,8 @@ import (
 	"leastwise/internal/report"
 )
 
-// membership says on whose evidence a group is judged.
-func membership(page *Page, m report.Membership, all bool) {
+// judgedBy says on whose evidence a group is judged.
+func judgedBy(page *Page, m report.JudgedBy, all bool) {
 	if len(m.Members) > 0 {
 		page.Line(1, "judged by ", words.Count(len(m.Members), "member"), ": ", Names(m.Members, atMost(5, all)))
 	}
