@@ -60,6 +60,7 @@ type wording struct {
 	Includes    string        `json:"includes,omitempty"`
 	Usage       needs.Status  `json:"usage,omitempty"`
 	UsageReason string        `json:"usageReason,omitempty"`
+	Uses        report.Share  `json:"uses,omitzero"`
 }
 
 type findingsBuilder struct {
@@ -85,7 +86,7 @@ func newFindings(audit *report.Audit, paths *pathTable) findings {
 
 func (b *findingsBuilder) add(listed *report.ListedFinding) int {
 	f := listed.Read()
-	said := wording{f.Rule, f.Severity, f.Title, f.Message, f.Why, f.Remedy, strings.Join(f.Includes, ", "), f.Usage, f.UsageReason}
+	said := wording{f.Rule, f.Severity, f.Title, f.Message, f.Why, f.Remedy, strings.Join(f.Includes, ", "), f.Usage, f.UsageReason, f.Uses}
 	permissions, namespace := withoutNamespace(f.Permissions)
 	added := finding{
 		Cluster: f.Cluster, Subject: f.Subject, Fingerprint: strings.TrimPrefix(f.Cluster+"/", "/") + f.Fingerprint, Position: f.Position, Details: f.Details,
