@@ -40,6 +40,7 @@ func fleetHeader[T report.Document](clusters []OfCluster[T]) (header report.Head
 		}
 		own := c.Answer.Head()
 		read, header.Outcome.Incomplete = append(read, c), header.Outcome.Incomplete || own.Outcome.Incomplete
+		header.Memberships = union(header.Memberships, own.Memberships)
 		for _, gap := range own.Gaps {
 			gaps = append(gaps, said{c.Name, gap})
 		}
@@ -63,29 +64,29 @@ func fleetHeader[T report.Document](clusters []OfCluster[T]) (header report.Head
 	return header, read, nil
 }
 
-// sighting is a row of one cluster. Its state is equal to that of the same row in another cluster unless they differ.
-type sighting[Row any] struct {
+// clusterRow is a row of one cluster. Its state is equal to that of the same row in another cluster unless they differ.
+type clusterRow[Row any] struct {
 	cluster, state string
 	row            Row
 }
 
-// sightings groups the rows of all the clusters. describe gives a row's key and its state.
-func sightings[T any, Row any, Key comparable](read []OfCluster[T], rows func(T) []Row, describe func(Row) (Key, string)) lists.Groups[Key, sighting[Row]] {
-	groups := lists.Groups[Key, sighting[Row]]{Items: map[Key][]sighting[Row]{}}
+// rowsByKey groups the rows of all the clusters. describe gives a row's key and its state.
+func rowsByKey[T any, Row any, Key comparable](read []OfCluster[T], rows func(T) []Row, describe func(Row) (Key, string)) lists.Groups[Key, clusterRow[Row]] {
+	groups := lists.Groups[Key, clusterRow[Row]]{Items: map[Key][]clusterRow[Row]{}}
 	for _, c := range read {
 		for _, row := range rows(c.Answer) {
 			key, state := describe(row)
 			if groups.Items[key] == nil {
 				groups.Keys = append(groups.Keys, key)
 			}
-			groups.Items[key] = append(groups.Items[key], sighting[Row]{c.Name, state, row})
+			groups.Items[key] = append(groups.Items[key], clusterRow[Row]{c.Name, state, row})
 		}
 	}
 	return groups
 }
 
 // spreadOf compares the clusters that were read. They differ from most only if more than half of them agree.
-func spreadOf[T any, Row any](read []OfCluster[T], seen []sighting[Row]) report.Spread {
+func spreadOf[T any, Row any](read []OfCluster[T], seen []clusterRow[Row]) report.Spread {
 	const absent = "\x00"
 	var spread report.Spread
 	states, counts := map[string]string{}, map[string]int{absent: len(read) - len(seen)}
@@ -104,9 +105,9 @@ func spreadOf[T any, Row any](read []OfCluster[T], seen []sighting[Row]) report.
 	return spread
 }
 
-// grantsState names the bindings and their roles.
+// grantsState names the bindings and their roles. Kubernetes' own differ with its version, and are left out.
 func grantsState(grants []report.Grant) string {
-	names := lists.Map(grants, func(g report.Grant) string {
+	names := lists.Map(lists.Filter(grants, func(g report.Grant) bool { return !g.Default }), func(g report.Grant) string {
 		return fmt.Sprint(g.Authorizer, " ", g.BindingTitle(), " ", g.RoleKind, " ", g.Role)
 	})
 	slices.Sort(names)

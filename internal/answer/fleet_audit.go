@@ -159,7 +159,7 @@ func addCluster(all *report.Audit, name string, one *report.Audit) {
 
 // staleEverywhere calls an acceptance unused only if it matches no finding in any cluster.
 func staleEverywhere(read []OfCluster[*ClusterAudit]) []report.StaleAcceptance {
-	seen := sightings(read, func(a *ClusterAudit) []report.StaleAcceptance { return a.StaleAcceptances },
+	seen := rowsByKey(read, func(a *ClusterAudit) []report.StaleAcceptance { return a.StaleAcceptances },
 		func(stale report.StaleAcceptance) (report.StaleAcceptance, string) { return stale, "" })
 	return lists.NonNil(lists.Filter(seen.Keys, func(stale report.StaleAcceptance) bool {
 		return stale.Kind != "unused" || len(seen.Items[stale]) >= len(read)
@@ -168,11 +168,11 @@ func staleEverywhere(read []OfCluster[*ClusterAudit]) []report.StaleAcceptance {
 
 func compareClusters(clusters, read []OfCluster[*ClusterAudit]) *report.Fleet {
 	fleet, differences := &report.Fleet{}, map[string]int{}
-	problems := sightings(read, func(a *ClusterAudit) []clusterProblem { return a.problems },
+	problems := rowsByKey(read, func(a *ClusterAudit) []clusterProblem { return a.problems },
 		func(p clusterProblem) (string, string) { return fmt.Sprint(p.Origin, " ", p.Cause), p.state })
 	fleet.Problems = lists.Map(problems.Keys, func(key string) report.FleetProblem {
 		seen := problems.Items[key]
-		problem := slices.MaxFunc(seen, func(a, b sighting[clusterProblem]) int { return cmp.Compare(a.row.Severity, b.row.Severity) }).row.FleetProblem
+		problem := slices.MaxFunc(seen, func(a, b clusterRow[clusterProblem]) int { return cmp.Compare(a.row.Severity, b.row.Severity) }).row.FleetProblem
 		problem.Spread = spreadOf(read, seen)
 		for _, name := range problem.Differs {
 			differences[name]++
@@ -184,7 +184,7 @@ func compareClusters(clusters, read []OfCluster[*ClusterAudit]) *report.Fleet {
 	slices.SortStableFunc(fleet.Problems, func(a, b report.FleetProblem) int {
 		return cmp.Or(cmp.Compare(b.Severity, a.Severity), falseFirst(!isOdd(a), !isOdd(b)))
 	})
-	admins := sightings(read, func(a *ClusterAudit) []rbac.Subject { return a.ClusterAdmins }, func(s rbac.Subject) (rbac.Subject, string) { return s, "" })
+	admins := rowsByKey(read, func(a *ClusterAudit) []rbac.Subject { return a.ClusterAdmins }, func(s rbac.Subject) (rbac.Subject, string) { return s, "" })
 	fleet.ClusterAdmins = lists.Map(slices.SortedFunc(slices.Values(admins.Keys), rbac.Subject.Compare), func(subject rbac.Subject) report.FleetAdmin {
 		return report.FleetAdmin{Subject: subject, Spread: spreadOf(read, admins.Items[subject])}
 	})

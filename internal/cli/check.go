@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"leastwise/internal/answer"
+	"leastwise/internal/report/sheet"
 	"leastwise/internal/report/text"
 )
 
@@ -42,7 +43,7 @@ Exits 1 if a permission that is always required is missing.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context(), inv) },
 	}
 	c.evidence.register(cmd)
-	c.output.register(cmd, formatSARIF)
+	c.output.register(cmd, formatCSV, formatSARIF)
 	c.input.register(cmd)
 	return cmd
 }
@@ -60,6 +61,7 @@ func (c *checkCommand) run(ctx context.Context, inv *invocation) error {
 		return err
 	}
 	return inv.emit(&c.output, result{
+		sheet:    func() sheet.Table { return sheet.Check(document) },
 		document: document,
 		view:     func() *text.Page { return text.Check(document, c.output.all) },
 		writers: map[string]func(io.Writer) error{

@@ -156,3 +156,21 @@ func askEach[T any](ctx context.Context, inv *invocation, clusters *fleet, ask f
 	}
 	return answers, err
 }
+
+// askOneOrAll answers for one cluster, or for each of several and joins the answers.
+func askOneOrAll[T any](ctx context.Context, inv *invocation, input *inputFlags, flags *pflag.FlagSet,
+	ask func(*answer.Input) (T, error), join func([]answer.OfCluster[T]) (T, error),
+) (result T, err error) {
+	in, clusters, err := input.readOrFleet(ctx, inv, flags)
+	if err != nil {
+		return result, err
+	}
+	if clusters == nil {
+		return ask(in)
+	}
+	answers, err := askEach(ctx, inv, clusters, func(_ string, in *answer.Input) (T, error) { return ask(in) })
+	if err != nil {
+		return result, err
+	}
+	return join(answers)
+}

@@ -124,9 +124,14 @@ func (f *inputFlags) readObjects(ctx context.Context, inv *invocation, in *answe
 	}
 	if f.hasFiles() {
 		inv.read.Files = withNames(inv.read.Files, f.files, f.kustomizations)
-		in.Files, err = load.Read(ctx, f.loadOptions(inv, in, progress))
+		if in.Files, err = load.Read(ctx, f.loadOptions(inv, in, progress)); err != nil {
+			return err
+		}
+		if stored := in.Files.Objects.Cluster; stored != nil && stored.Name != "" {
+			inv.read.Clusters = append(inv.read.Clusters, report.ClusterAddress{Context: stored.Name})
+		}
 	}
-	return err
+	return nil
 }
 
 // withNames adds paths to a sorted list of names.

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"leastwise/internal/answer"
+	"leastwise/internal/report/sheet"
 	"leastwise/internal/report/text"
 )
 
@@ -41,7 +42,7 @@ permissions for that.`,
 	registerGroups(cmd, &c.groups)
 	c.input.members.registerQueryLogs(cmd, "the groups of users")
 	c.input.registerOperators(cmd)
-	c.output.register(cmd)
+	c.output.register(cmd, formatCSV)
 	c.input.register(cmd)
 	return cmd
 }
@@ -61,11 +62,13 @@ func (c *showCommand) run(ctx context.Context, inv *invocation, who string) erro
 		if err != nil {
 			return err
 		}
-		return inv.emit(&c.output, result{document: many, view: func() *text.Page { return text.ShowMany(many, c.output.all) }})
+		return inv.emit(&c.output, result{document: many, view: func() *text.Page { return text.ShowMany(many, c.output.all) },
+			sheet: func() sheet.Table { return sheet.Show(many.Subjects...) }})
 	}
 	show, err := answer.Show(ctx, in, question)
 	if err != nil {
 		return err
 	}
-	return inv.emit(&c.output, result{document: show, view: func() *text.Page { return text.Show(show, c.output.all) }})
+	return inv.emit(&c.output, result{document: show, view: func() *text.Page { return text.Show(show, c.output.all) },
+		sheet: func() sheet.Table { return sheet.Show(show) }})
 }

@@ -5,10 +5,13 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"leastwise/internal/answer"
 	"leastwise/internal/diag"
 	"leastwise/internal/heap"
+	"leastwise/internal/report"
+	"leastwise/internal/report/sheet"
 	"leastwise/internal/report/text"
 	"leastwise/internal/risk"
 )
@@ -35,12 +38,13 @@ A PATTERN chooses subjects. In it, * matches any characters.`,
 		Example: `  leastwise subjects --members people.csv --audit-log logs/
   leastwise subjects 'user:*' 'group:dev*' -f cluster.json`,
 		ValidArgsFunction: completeArguments(inv, &c.input, argumentSubject),
-		RunE:              func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), inv, args) },
+		RunE:              func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), inv, cmd.Flags(), args) },
 	}
 	cmd.Flags().IntVar(&c.dormantAfter, "dormant-after", 30, "a subject is dormant if it has no request in this many `DAYS` at the end of the log")
 	c.input.members.registerLogs(cmd, "who is active and the groups of users")
 	c.input.registerOperators(cmd)
-	c.output.register(cmd)
+	c.output.register(cmd, formatCSV)
+	c.input.registerFleet(cmd)
 	c.input.register(cmd)
 	return cmd
 }
@@ -51,17 +55,14 @@ func subjectsHeapGoal(live uint64) uint64 {
 	return min(heap.CommandGoal(live), max(least, live+live/4))
 }
 
-func (c *subjectsCommand) run(ctx context.Context, inv *invocation, patterns []string) error {
+func (c *subjectsCommand) run(ctx context.Context, inv *invocation, flags *pflag.FlagSet, patterns []string) error {
 	if c.dormantAfter < 1 {
 		return diag.Usagef("--dormant-after must be at least 1")
 	}
 	defer heap.Pace(subjectsHeapGoal)()
-	in, err := c.input.read(ctx, inv)
-	if err != nil {
-		return err
-	}
-	list, err := answer.Subjects(ctx, in, answer.SubjectsQuestion{Patterns: patterns, DormantAfter: c.dormantAfter,
-		Options: risk.Options{Now: time.Now(), Acceptances: inv.config.Acceptances, Invariants: inv.config.Invariants, Installs: inv.config.Installs}})
+	question := answer.SubjectsQuestion{Patterns: patterns, DormantAfter: c.dormantAfter,
+		Options: risk.Options{Now: time.Now(), Acceptances: inv.config.Acceptances, Invariants: inv.config.Invariants, Installs: inv.config.Installs}}
+	list, err := askOneOrAll(ctx, inv, &c.input, flags, func(in *answer.Input) (*report.Subjects, error) { return answer.Subjects(ctx, in, question) }, answer.SubjectsInFleet)
 	if err != nil {
 		return err
 	}
@@ -69,5 +70,6 @@ func (c *subjectsCommand) run(ctx context.Context, inv *invocation, patterns []s
 		list.Warnings = append(list.Warnings, diag.Warnf(diag.Position{},
 			"-n has no effect, because subjects covers every namespace; a pattern such as %s chooses accounts", diag.ShellWord("sa:"+namespace+"/*")))
 	}
-	return inv.emit(&c.output, result{document: list, view: func() *text.Page { return text.Subjects(list, c.output.all) }})
+	return inv.emit(&c.output, result{document: list, view: func() *text.Page { return text.Subjects(list, c.output.all) },
+		sheet: func() sheet.Table { return sheet.Subjects(list) }})
 }

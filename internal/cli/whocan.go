@@ -4,8 +4,11 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"leastwise/internal/answer"
+	"leastwise/internal/report"
+	"leastwise/internal/report/sheet"
 	"leastwise/internal/report/text"
 )
 
@@ -34,25 +37,24 @@ the grants in every scope are listed.`,
   leastwise who-can bind clusterroles cluster-admin`,
 		Args:              argumentsBetween(2, 3),
 		ValidArgsFunction: completeArguments(inv, &c.input, argumentVerb, argumentResource),
-		RunE:              func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), inv, args) },
+		RunE:              func(cmd *cobra.Command, args []string) error { return c.run(cmd.Context(), inv, cmd.Flags(), args) },
 	}
 	cmd.Flags().BoolVar(&c.indirect, "indirect", false, "also list subjects that can make the request after they act as another subject or gain a role")
 	c.input.members.registerQueryLogs(cmd, "who made the request and the groups of users")
 	c.input.registerOperators(cmd)
-	c.output.register(cmd)
+	c.output.register(cmd, formatCSV)
+	c.input.registerFleet(cmd)
 	c.input.register(cmd)
 	registerAllNamespaces(cmd, &c.allNamespaces)
 	return cmd
 }
 
-func (c *whoCanCommand) run(ctx context.Context, inv *invocation, args []string) error {
-	in, err := c.input.read(ctx, inv)
+func (c *whoCanCommand) run(ctx context.Context, inv *invocation, flags *pflag.FlagSet, args []string) error {
+	question := answer.WhoCanQuestion{Request: args, Namespace: c.input.namespace(), AllNamespaces: c.allNamespaces, Indirect: c.indirect}
+	who, err := askOneOrAll(ctx, inv, &c.input, flags, func(in *answer.Input) (*report.WhoCan, error) { return answer.WhoCan(in, question) }, answer.WhoCanInFleet)
 	if err != nil {
 		return err
 	}
-	who, err := answer.WhoCan(in, answer.WhoCanQuestion{Request: args, Namespace: c.input.namespace(), AllNamespaces: c.allNamespaces, Indirect: c.indirect})
-	if err != nil {
-		return err
-	}
-	return inv.emit(&c.output, result{document: who, view: func() *text.Page { return text.WhoCan(who, c.output.all) }})
+	return inv.emit(&c.output, result{document: who, view: func() *text.Page { return text.WhoCan(who, c.output.all) },
+		sheet: func() sheet.Table { return sheet.WhoCan(who) }})
 }

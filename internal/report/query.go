@@ -80,6 +80,8 @@ type AllowedSubject struct {
 	// Verbs is present if the question has several. It lists those that Grants allow, or the one that Steps lead to.
 	Verbs []string `json:"verbs,omitempty"`
 	LoggedUse
+	// Spread is present if there are several clusters.
+	Spread
 	// NoGrant is true for a subject that made the request in the log, but that nothing in the input allows it.
 	NoGrant bool `json:"noGrant,omitempty"`
 }

@@ -40,6 +40,8 @@ type SubjectRow struct {
 	MaybeImpersonated bool `json:"maybeImpersonated,omitempty"`
 	// BuiltIn is true for a subject that has only Kubernetes' default bindings, and no listed members.
 	BuiltIn bool `json:"builtIn,omitempty"`
+	// Spread is present if there are several clusters.
+	Spread
 }
 
 // Activity says whether a subject or a binding is in use.
@@ -90,4 +92,6 @@ type LogCoverage struct {
 type UnboundRole struct {
 	Object
 	diag.Position
+	// Spread is present if there are several clusters.
+	Spread
 }

@@ -18,6 +18,9 @@ const mostListed = 25
 // Subjects is the view of who has access: by kind, the most dangerous first. Unless all is set, long lists are shortened
 // and the built-in subjects get one line.
 func Subjects(list *report.Subjects, all bool) *Page {
+	if len(list.Clusters) > 0 {
+		return fleetSubjects(list, all)
+	}
 	page := &Page{}
 	rows := lists.Filter(list.Subjects, func(row report.SubjectRow) bool { return all || !row.BuiltIn })
 	slices.SortStableFunc(rows, func(a, b report.SubjectRow) int { return cmp.Compare(worstOf(b), worstOf(a)) })

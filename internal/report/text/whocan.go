@@ -15,6 +15,9 @@ import (
 // WhoCan is the view of who may make a request, by binding. Unless all is set, the built-in subjects get
 // one line and long lists are shortened.
 func WhoCan(who *report.WhoCan, all bool) *Page {
+	if len(who.Clusters) > 0 {
+		return fleetWhoCan(who, all)
+	}
 	page := &Page{}
 	page.Line(0, "Who can ", question(who.Request, who.AnyScope), "?")
 	var builtIn []rbac.Subject
