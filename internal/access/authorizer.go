@@ -28,7 +28,7 @@ type Attachment struct {
 // Grant is one reason why something is allowed.
 type Grant struct {
 	Authorizer string
-	// Attachment and Rule are set for RBAC.
+	// Attachment and Rule are set for RBAC and for a cloud.
 	Attachment
 	Rule *snapshot.Rule
 	// Reason is set for the other authorizers: "pod default/web on this node uses it".
@@ -41,7 +41,7 @@ var mastersGrant = Grant{Authorizer: rbac.ByMasters, Reason: "members of system:
 
 // IsDefault reports whether a cluster has this grant before anything is installed.
 func (g Grant) IsDefault() bool {
-	return g.Authorizer != rbac.ByRBAC || g.Bound.Default && g.Rule.Default
+	return g.Binding == nil || g.Bound.Default && g.Rule.Default
 }
 
 // Decision is the answer to a request.
@@ -75,16 +75,20 @@ func New(s *snapshot.Snapshot, options Options) *Authorizer {
 	a.listedMembers = sync.OnceValue(a.indexMembers)
 	a.usable = rbac.NewFilter(func(p rbac.Permission) bool { return !s.Catalog.Inert(p) })
 	for _, binding := range s.Bindings {
-		role := s.RoleOf(binding)
-		for i := range binding.Subjects {
-			bound := &binding.Subjects[i]
-			list := a.attached[bound.Subject]
-			if len(list) == 0 || list[len(list)-1].Binding != binding {
-				a.attached[bound.Subject] = append(list, Attachment{binding, role, bound})
-			}
+		a.attach(binding, s.RoleOf(binding))
+	}
+	a.attachCloud()
+	return a
+}
+
+func (a *Authorizer) attach(binding *snapshot.Binding, role *snapshot.Role) {
+	for i := range binding.Subjects {
+		bound := &binding.Subjects[i]
+		list := a.attached[bound.Subject]
+		if len(list) == 0 || list[len(list)-1].Binding != binding {
+			a.attached[bound.Subject] = append(list, Attachment{binding, role, bound})
 		}
 	}
-	return a
 }
 
 // Allowed reports whether any authorizer allows the request.
@@ -146,18 +150,17 @@ func (a *Authorizer) eachGrant(user rbac.User, request rbac.Request, yield func(
 	if grant, ok := a.nodeGrant(user, request); ok && !yield(grant) {
 		return
 	}
-	visit := func(subject rbac.Subject) bool {
-		all := a.attached[subject]
+	visit := func(all []Attachment) bool {
 		if !eachMatch(inScope(all, ""), request, yield) {
 			return false
 		}
 		return request.Namespace == "" || request.URL != "" || eachMatch(inScope(all, request.Namespace), request, yield)
 	}
-	if user.Name != "" && !visit(rbac.FromUsername(user.Name)) {
+	if !visit(a.ownAttachments(user.Name)) {
 		return
 	}
 	for _, group := range user.Groups {
-		if !visit(rbac.Group(group)) {
+		if !visit(a.attached[rbac.Group(group)]) {
 			return
 		}
 	}
@@ -202,7 +205,7 @@ func (t Attachment) IsBuiltIn() bool {
 
 // Grant returns the grant of one of the role's rules.
 func (t Attachment) Grant(rule *snapshot.Rule) Grant {
-	return Grant{Authorizer: rbac.ByRBAC, Attachment: t, Rule: rule}
+	return Grant{Authorizer: t.Binding.Authorizer(), Attachment: t, Rule: rule}
 }
 
 // AttachedTo returns the bindings that name the subject itself, cluster-wide ones first.
@@ -212,10 +215,7 @@ func (a *Authorizer) AttachedTo(subject rbac.Subject) []Attachment {
 
 // Attachments returns the bindings that apply to the user: its own, then each group's.
 func (a *Authorizer) Attachments(user rbac.User) []Attachment {
-	var all []Attachment
-	if user.Name != "" {
-		all = append(all, a.attached[rbac.FromUsername(user.Name)]...)
-	}
+	all := slices.Clone(a.ownAttachments(user.Name))
 	for _, group := range user.Groups {
 		all = append(all, a.attached[rbac.Group(group)]...)
 	}
@@ -225,16 +225,14 @@ func (a *Authorizer) Attachments(user rbac.User) []Attachment {
 // AttachmentsIn is Attachments for a request in the namespace: it leaves out the bindings of other namespaces.
 func (a *Authorizer) AttachmentsIn(user rbac.User, namespace string) []Attachment {
 	var all []Attachment
-	add := func(subject rbac.Subject) {
-		if all = append(all, inScope(a.attached[subject], "")...); namespace != "" {
-			all = append(all, inScope(a.attached[subject], namespace)...)
+	add := func(attached []Attachment) {
+		if all = append(all, inScope(attached, "")...); namespace != "" {
+			all = append(all, inScope(attached, namespace)...)
 		}
 	}
-	if user.Name != "" {
-		add(rbac.FromUsername(user.Name))
-	}
+	add(a.ownAttachments(user.Name))
 	for _, group := range user.Groups {
-		add(rbac.Group(group))
+		add(a.attached[rbac.Group(group)])
 	}
 	return all
 }

@@ -27,13 +27,16 @@ func newGrant(g access.Grant) report.Grant {
 		return report.Grant{Authorizer: g.Authorizer, Reason: g.Reason, OfOneNode: g.OfOneNode, Default: true}
 	}
 	grant := report.Grant{
-		Authorizer: rbac.ByRBAC,
+		Authorizer: g.Binding.Authorizer(),
 		Binding:    g.Binding.Name, BindingKind: g.Binding.Kind, Namespace: g.Binding.Namespace,
 		Role: g.Binding.RoleRef.Name, RoleKind: g.Binding.RoleRef.Kind,
 		Position: g.Binding.Position, BindingAt: g.Binding.Position,
 	}
 	if g.Bound != nil && g.Bound.Subject.Kind == rbac.KindGroup {
 		grant.Via = g.Bound.Subject
+	}
+	if g.Bound != nil {
+		grant.SignsInAs = g.Bound.SignsInAs
 	}
 	if g.Rule != nil {
 		grant.Rule, grant.Default = &g.Rule.Rule, g.Bound != nil && g.IsDefault()
@@ -65,6 +68,9 @@ func newModel(a *access.Authorizer) report.AssumedServer {
 	model := report.AssumedServer{KubeVersion: a.Snapshot.Version.String(), Authorizers: []string{rbac.ByNode, rbac.ByRBAC}, NodeRestriction: !a.Options.NoNodeRestriction}
 	if a.Options.NoNodeAuthorizer {
 		model.Authorizers = []string{rbac.ByRBAC}
+	}
+	if cloud := a.Snapshot.Cloud; cloud != nil {
+		model.Authorizers = append(model.Authorizers, cloud.Authorizer)
 	}
 	return model
 }

@@ -20,6 +20,8 @@ type Input struct {
 	Files   *load.Input
 	Cluster *snapshot.Objects
 	Live    *live.Cluster
+	// Cloud is nil without --cloud. It replaces the grants that a stored snapshot has.
+	Cloud *snapshot.Cloud
 
 	Options snapshot.Options
 	Server  access.Options
@@ -53,7 +55,7 @@ func (in *Input) Index() {
 // With returns an authorizer for the same cluster with other objects, which may be nil, as its files.
 func (in *Input) With(files *snapshot.Objects) *access.Authorizer {
 	objects := &snapshot.Objects{}
-	for _, layer := range []*snapshot.Objects{in.Cluster, files} {
+	for _, layer := range []*snapshot.Objects{in.Cluster, files, {Cloud: in.Cloud}} {
 		if layer != nil {
 			objects.Append(layer)
 		}

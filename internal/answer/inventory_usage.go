@@ -28,7 +28,7 @@ func newUsage(a *access.Authorizer, used *check.Usage) *inventory.Usage {
 		Applies: len(used.Installs) > 0, Logged: len(used.Logs) > 0, TrustsLog: used.TrustsLog(), AllNeeded: used.Used.ContainsAll(used.Granted),
 	}
 	for _, holding := range a.Holdings(used.User) {
-		if !slices.ContainsFunc(holding.Grants, func(g access.Grant) bool { return g.Authorizer == rbac.ByRBAC }) {
+		if !slices.ContainsFunc(holding.Grants, func(g access.Grant) bool { return g.Binding != nil }) {
 			continue
 		}
 		u.Verdicts = append(u.Verdicts, newCellVerdict(used, holding.Permission))

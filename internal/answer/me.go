@@ -103,7 +103,7 @@ func (in *Input) showMe(ctx context.Context, subject rbac.Subject, user rbac.Use
 		if err != nil {
 			return nil, in.Live.Explain(err)
 		}
-		return withAuthorizers(newShow(in.Authorizer, subject, user, namespace), authorizers), nil
+		return withNodeAuthorizer(newShow(in.Authorizer, subject, user, namespace), authorizers), nil
 	}
 	namespaces := []string{namespace}
 	if namespace == "" {
@@ -133,21 +133,17 @@ func (in *Input) showMe(ctx context.Context, subject rbac.Subject, user rbac.Use
 		leftOut += "; for the Node authorizer, it shows the permissions of every kubelet, but not the Secrets and other objects that the pods on this node use"
 	}
 	show.Gaps = append(show.Gaps, selfReviewGap(leftOut))
-	return withAuthorizers(show, own.Authorizers), nil
+	return withNodeAuthorizer(show, own.Authorizers), nil
 }
 
-// withAuthorizers adds what a rules review revealed of the authorizers besides RBAC.
-func withAuthorizers(show *report.Show, authorizers review.Authorizers) *report.Show {
+// withNodeAuthorizer adds what a rules review revealed of the Node authorizer.
+func withNodeAuthorizer(show *report.Show, authorizers review.Authorizers) *report.Show {
 	if authorizers.Node {
 		note := "The Node authorizer is on, and RBAC adds only the permissions that everyone has"
 		if slices.ContainsFunc(show.Permissions.All(), widensNode) {
 			note = "The Node authorizer is on, and RBAC adds more permissions. A request is allowed if either authorizer allows it"
 		}
 		show.Notes = append(show.Notes, note)
-	}
-	if authorizers.Others != "" {
-		show.Gaps = append(show.Gaps, diag.GapOtherAuthorizer.New(diag.Position{},
-			"another authorizer might allow more requests, but does not list them: %s", authorizers.Others))
 	}
 	return show
 }

@@ -37,8 +37,8 @@ func (e *explainer) explainEscalation(refused *denial.Escalation) {
 		grants := e.in.Authorize(user, p.Request()).Grants
 		request := report.DeniedRequest{
 			Subject: subject, PermissionFields: p.Fields(), Position: refused.Position, Count: refused.Count, Writes: explained.Writes,
-			// The check reads only RBAC, so what the Node authorizer allows does not count.
-			Grants:        lists.NonNil(lists.Filter(newGrants(grants), func(g report.Grant) bool { return g.Authorizer != rbac.ByNode })),
+			// The check reads only RBAC, so what the Node authorizer or a cloud allows does not count.
+			Grants:        lists.NonNil(lists.Filter(newGrants(grants), func(g report.Grant) bool { return g.Authorizer == rbac.ByRBAC || g.Authorizer == rbac.ByMasters })),
 			SimilarGrants: []report.SimilarGrant{}, Limits: []report.AdmissionLimit{}, Notes: []string{},
 		}
 		request.Allowed = exempt || len(request.Grants) > 0

@@ -58,6 +58,7 @@ func (f *configFlags) apply(inv *invocation, cmd *cobra.Command, args []string) 
 		settings["filename"], settings["kustomize"] = inputs.Files, inputs.Kustomizations
 		settings["values"], settings["set"], settings["release"] = inputs.Values, inputs.Set, []string{inputs.Release}
 		settings["exclude"], settings["charts"] = inputs.Exclude, inputs.Charts
+		settings["cloud"] = inputs.Cloud
 		settings["repository"], settings["destination"] = inputs.Repositories, []string{inputs.Destination}
 		settings["install-namespace"], settings["kube-version"] = []string{inputs.InstallNamespace}, []string{inputs.KubeVersion}
 		if !given("source", "audit-log", "needs", "applies") {

@@ -36,6 +36,7 @@ type inputFlags struct {
 	nodeRestriction       bool
 	connection            connectionFlags
 	operators             []string
+	cloud                 []string
 
 	// keepStreams is set by a command that edits the input's text.
 	keepStreams bool
@@ -68,6 +69,7 @@ func (f *inputFlags) registerRendering(cmd *cobra.Command) {
 	flags.StringVar(&f.destination, "destination", "", "the `CLUSTER` to read, if GitOps objects install into several (default \"in-cluster\")")
 	flags.BoolVar(&f.allowRemote, "allow-remote", false, "download the charts, repositories and kustomization resources that the input names")
 	flags.DurationVar(&f.renderTimeout, "render-timeout", limit.RenderTime, "the longest `DURATION` for rendering or downloading one chart or kustomization")
+	flags.StringArrayVar(&f.cloud, "cloud", nil, "a `FILE` or folder with the grants that EKS, GKE or AKS adds, as aws, gcloud or az prints them (repeatable)")
 	flags.StringSliceVar(&f.authorizationMode, "authorization-mode", []string{rbac.ByNode, rbac.ByRBAC}, "the authorization `MODES` of the API server: Node,RBAC or RBAC")
 	flags.BoolVar(&f.nodeRestriction, "node-restriction", true, "whether the NodeRestriction admission plugin is on")
 	f.connection.register(cmd)
@@ -110,7 +112,7 @@ func (f *inputFlags) read(ctx context.Context, inv *invocation) (*answer.Input, 
 		}
 	}
 	in.Index()
-	return in, nil
+	return in, f.readCloud(inv, in)
 }
 
 // withNames adds paths to a sorted list of names.

@@ -47,9 +47,12 @@ func (c *snapshotCommand) run(ctx context.Context, inv *invocation) error {
 		return err
 	}
 	gaps := in.ReadingGaps()
+	if cloud := in.Snapshot.Cloud; cloud != nil {
+		gaps = append(gaps, cloud.Gaps...)
+	}
 	inv.warn(in.Snapshot.Warnings, true)
 	inv.tellGaps(diag.SortGaps(gaps))
-	if err := snapfile.Write(inv.Out, in.Snapshot, gaps); err != nil {
+	if err := snapfile.Write(inv.Out, in.Snapshot, in.ReadingGaps()); err != nil {
 		return fmt.Errorf("writing the snapshot: %w", err)
 	}
 	inv.setStatus(report.Outcome{Incomplete: diag.AnyUnreadable(gaps)}, c.allowGaps)

@@ -32,7 +32,7 @@ func suggestedCommands(inv *invocation, in *answer.Input, flags *pflag.FlagSet) 
 // inputArguments returns the given flags that choose the input. It leaves out credentials and the
 // values of charts, which may be secret.
 func inputArguments(flags *pflag.FlagSet) []string {
-	return givenArguments(flags, "filename", "kustomize", "exclude", "charts", "repository", "destination", "allow-remote", "install-namespace", "kube-version", "live", "kubeconfig", "context")
+	return givenArguments(flags, "filename", "kustomize", "exclude", "charts", "cloud", "repository", "destination", "allow-remote", "install-namespace", "kube-version", "live", "kubeconfig", "context")
 }
 
 func givenArguments(flags *pflag.FlagSet, names ...string) []string {

@@ -51,7 +51,7 @@ type Config struct {
 // Inputs mean what the flags of the same names do.
 type Inputs struct {
 	Files, Kustomizations, Values, Set     []string
-	Exclude, Charts, Repositories          []string
+	Exclude, Charts, Repositories, Cloud   []string
 	Release, InstallNamespace, KubeVersion string
 	Destination                            string
 }
@@ -146,6 +146,7 @@ func (r *reader) inputs(node *yaml.Node) (inputs Inputs) {
 		"set":              func(n *yaml.Node) { inputs.Set = each(r, n, r.word) },
 		"exclude":          func(n *yaml.Node) { inputs.Exclude = each(r, n, r.word) },
 		"charts":           func(n *yaml.Node) { inputs.Charts = each(r, n, r.path) },
+		"cloud":            func(n *yaml.Node) { inputs.Cloud = each(r, n, r.path) },
 		"repositories":     func(n *yaml.Node) { inputs.Repositories = each(r, n, r.repository) },
 		"destination":      func(n *yaml.Node) { inputs.Destination = r.word(n) },
 		"release":          func(n *yaml.Node) { inputs.Release = r.word(n) },

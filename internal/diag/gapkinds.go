@@ -41,4 +41,4 @@ func (k GapKind) Description() GapDescription {
 }
 
 // GapKinds is the table of kinds. docs/reference/gaps.md is generated from it.
-var GapKinds = slices.Concat(manifestGaps, clusterGaps, pathGaps, sourceGaps, appliedGaps, logGaps, denialGaps)
+var GapKinds = slices.Concat(manifestGaps, clusterGaps, cloudGaps, pathGaps, sourceGaps, appliedGaps, logGaps, denialGaps)

@@ -20,6 +20,8 @@ const (
 	Own Origin = "own"
 	// AddOn is what came with software from another author.
 	AddOn Origin = "addon"
+	// Provider is what came with the cluster, from its cloud or its distribution.
+	Provider Origin = "provider"
 )
 
 // Disruption says how much a piece of advice might break.

@@ -44,7 +44,7 @@ type ReadOptions struct {
 	Progress    func(string)
 }
 
-// Read lists the cluster's objects.
+// Read lists the cluster's objects, and asks whether it has another authorizer.
 func (c *Cluster) Read(ctx context.Context, options ReadOptions) (*snapshot.Objects, error) {
 	if options.OnlyAboutMe {
 		readable, err := c.Reviews.ReadsPolicy(ctx)
@@ -53,6 +53,19 @@ func (c *Cluster) Read(ctx context.Context, options ReadOptions) (*snapshot.Obje
 		}
 		c.PolicyHidden = !readable
 	}
+	objects, err := c.list(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	// A server that refuses this review has said nothing of its authorizers. Its version and its objects still may.
+	if authorizers, err := c.Reviews.Authorizers(ctx); err == nil && authorizers.Others != "" {
+		objects.Gaps = append(objects.Gaps, diag.GapOtherAuthorizer.New(diag.Position{},
+			"another authorizer might allow more requests, but does not list them: %s", authorizers.Others))
+	}
+	return objects, nil
+}
+
+func (c *Cluster) list(ctx context.Context, options ReadOptions) (*snapshot.Objects, error) {
 	if c.PolicyHidden {
 		return cluster.Describe(ctx, c.Config)
 	}

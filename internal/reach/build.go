@@ -104,6 +104,11 @@ func newBuilder(a *access.Authorizer, options Options) *builder {
 			b.adminRoles[role] = rule
 		}
 	}
+	for _, granted := range s.CloudBindings {
+		if granted.Role != nil && adminRule(granted.Role) != nil {
+			b.adminRoles[granted.Role] = adminRule(granted.Role)
+		}
+	}
 	b.tokenDrivers = findTokenDrivers(s, b.customs)
 	recognising.Wait()
 	b.pods, b.unscheduled, b.appliers = pods, pods.unscheduled, appliers

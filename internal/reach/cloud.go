@@ -1,6 +1,13 @@
 package reach
 
-import "leastwise/internal/snapshot"
+import (
+	"slices"
+	"strings"
+
+	"leastwise/internal/access"
+	"leastwise/internal/rbac"
+	"leastwise/internal/snapshot"
+)
 
 // CloudIdentity is an account's tie to an identity outside the cluster.
 type CloudIdentity struct {
@@ -20,4 +27,10 @@ func CloudIdentities(s *snapshot.Snapshot) []CloudIdentity {
 		}
 	}
 	return found
+}
+
+// isOnlyInAWS reports whether a user is an AWS identity that no binding names. EKS gives its access only to whoever
+// signs in through AWS, so neither impersonation nor a certificate gains anything with its name.
+func (b *builder) isOnlyInAWS(user rbac.Subject) bool {
+	return strings.HasPrefix(user.Name, "arn:") && !slices.ContainsFunc(b.authorizer.AttachedTo(user), access.Attachment.IsStated)
 }

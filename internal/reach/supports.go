@@ -107,7 +107,7 @@ func (x *Supports) eachOf(e *edge, visit func(SupportID)) {
 	}
 	for i := range e.uses {
 		use := &e.uses[i]
-		if use.grant.Bound == nil || use.grant.Bound.Default {
+		if use.grant.Bound == nil || use.grant.Bound.Default || !use.grant.IsStated() {
 			continue
 		}
 		subject, permission := use.grant.Bound.Subject, use.permission

@@ -73,7 +73,7 @@ func (b *builder) groupsOfAccounts(within scope) []rbac.Subject {
 // with the bindings that name it and no NodeRestriction.
 func (b *builder) linkUsers(from vertex, name string, as mode, how *move) {
 	for _, user := range b.subjectsOf(rbac.KindUser, "") {
-		if fits(name, user.Name) {
+		if fits(name, user.Name) && !b.isOnlyInAWS(user) {
 			b.link(from, b.identity(user, as), how)
 		}
 	}
@@ -175,7 +175,7 @@ func (b *builder) issueClientCertificates(from vertex, _ scope) {
 }
 
 func (b *builder) mapCloudRoles(from vertex, within scope) {
-	if fits(within.namespace, snapshot.SystemNamespace) && b.snapshot.ConfigMap(snapshot.SystemNamespace, "aws-auth") != nil {
+	if fits(within.namespace, snapshot.SystemNamespace) && b.snapshot.AWSAuth() != nil {
 		b.link(from, b.identity(masters, withCredential), mapsCloudRole)
 	}
 }

@@ -76,7 +76,7 @@ type Document interface{ Head() *Header }
 
 // Grant is one reason why something is allowed.
 type Grant struct {
-	// Authorizer is RBAC, Node or system:masters.
+	// Authorizer is RBAC, Node or system:masters, or with --cloud one of EKS, GKE and AKS.
 	Authorizer string `json:"authorizer"`
 	// Binding and Role are names. Namespace is the namespace of the binding, and is absent for a
 	// ClusterRoleBinding.
@@ -94,6 +94,8 @@ type Grant struct {
 	BindingAt diag.Position `json:"bindingAt,omitzero"`
 	// Via is the group that the binding names, if it names one.
 	Via rbac.Subject `json:"via,omitzero"`
+	// SignsInAs is the user that the binding names, if the subject is an AWS identity that gets that user name.
+	SignsInAs rbac.Subject `json:"signsInAs,omitzero"`
 	// Default is true for a grant that every cluster has.
 	Default bool `json:"default,omitempty"`
 	// Reason explains a grant that does not come from RBAC.

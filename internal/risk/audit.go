@@ -151,8 +151,9 @@ func runTasks(ctx context.Context, tasks []*task, goroutines int, model *auditor
 	workers.Wait()
 }
 
+// isAudited leaves what an AWS identity has through its user name to the findings about that name.
 func isAudited(t access.Attachment) bool {
-	return t.Role != nil && !t.IsBuiltIn() && t.Bound.Subject != rbac.Group(rbac.GroupMasters)
+	return t.Role != nil && !t.IsBuiltIn() && t.Bound.Subject != rbac.Group(rbac.GroupMasters) && t.Bound.SignsInAs.IsZero()
 }
 
 func (a *auditor) checkPermissions(t *task) {

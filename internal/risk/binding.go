@@ -40,7 +40,7 @@ func (a *auditor) checkAttachment(attachment access.Attachment, findings []*Find
 			finding.Remedy = broadSubject.Rule.Remedy
 		}
 	}
-	return appendFound(findings, broadSubject)
+	return withCloudRemedy(appendFound(findings, broadSubject), attachment.Binding)
 }
 
 func (a *auditor) clusterAdmin(attachment access.Attachment) (*Finding, bool) {

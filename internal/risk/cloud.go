@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"leastwise/internal/diag"
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach"
@@ -31,41 +29,32 @@ func (a *auditor) checkCloud() []*Finding {
 		}
 		findings = append(findings, finding)
 	}
-	if awsAuth := a.snapshot.ConfigMap(snapshot.SystemNamespace, "aws-auth"); awsAuth != nil {
-		findings = append(findings, a.checkAWSAuth(awsAuth)...)
+	return append(findings, a.checkAWSAuth()...)
+}
+
+// checkAWSAuth reports the AWS identities that aws-auth makes cluster-admin.
+func (a *auditor) checkAWSAuth() []*Finding {
+	var findings []*Finding
+	rule := ruleFor(awsAuthAdmin)
+	for _, p := range a.snapshot.Principals {
+		if p.Key == "" || slices.ContainsFunc(findings, func(f *Finding) bool { return f.Subject == p.Subject() }) {
+			continue
+		}
+		user := rbac.User{Name: cmp.Or(p.Username, p.ARN), Groups: append(slices.Clip(p.Groups), rbac.GroupAuthenticated)}
+		if grants := a.authorizer.Authorize(user, rbac.AllResources.Request()).Grants; len(grants) > 0 {
+			findings = append(findings, &Finding{Rule: rule, Severity: rule.Severity, Subject: p.Subject(), Cause: a.snapshot.AWSAuth().Title(),
+				Position: p.Position, Grants: grants,
+				Message: fmt.Sprintf("%s maps it to the user %q with the groups [%s]", p.Key, user.Name, strings.Join(p.Groups, ", "))})
+		}
 	}
 	return findings
 }
 
-// awsMapping is an entry of aws-auth's mapRoles or mapUsers.
-type awsMapping struct {
-	Role     string   `yaml:"rolearn"`
-	User     string   `yaml:"userarn"`
-	Username string   `yaml:"username"`
-	Groups   []string `yaml:"groups"`
-}
-
-// checkAWSAuth names each subject by its ARN, since many may share one user name.
-func (a *auditor) checkAWSAuth(awsAuth *snapshot.ConfigMap) []*Finding {
-	var findings []*Finding
-	rule := ruleFor(awsAuthAdmin)
-	for _, key := range snapshot.ConfigMapKeys[awsAuth.Name] {
-		var mappings []awsMapping
-		if err := yaml.Unmarshal([]byte(awsAuth.Data[key]), &mappings); err != nil {
-			a.gaps = append(a.gaps, diag.GapAWSAuth.New(awsAuth.Position,
-				"%s of %s is not a YAML list of mappings, so Leastwise cannot tell who can authenticate through it", key, awsAuth.Title()))
-			continue
-		}
-		for _, mapping := range mappings {
-			subject := rbac.Subject{Kind: rbac.KindUser, Name: cmp.Or(mapping.Role, mapping.User)}
-			user := rbac.User{Name: cmp.Or(mapping.Username, subject.Name), Groups: append(mapping.Groups, rbac.GroupAuthenticated)}
-			grants := a.authorizer.Authorize(user, rbac.AllResources.Request()).Grants
-			if len(grants) == 0 || subject.Name == "" || slices.ContainsFunc(findings, func(f *Finding) bool { return f.Subject == subject }) {
-				continue
-			}
-			findings = append(findings, &Finding{Rule: rule, Severity: rule.Severity, Subject: subject, Cause: awsAuth.Title(),
-				Position: awsAuth.Position, Grants: grants,
-				Message: fmt.Sprintf("%s maps it to the user %q with the groups [%s]", key, user.Name, strings.Join(mapping.Groups, ", "))})
+// withCloudRemedy replaces the remedies, which speak of RBAC objects, if the findings are about a grant of a cloud.
+func withCloudRemedy(findings []*Finding, binding *snapshot.Binding) []*Finding {
+	if binding.Cloud != "" {
+		for _, finding := range findings {
+			finding.Remedy = binding.Cloud + " grants this, so change it there. Remove the grant, or replace it with a smaller one or with an RBAC binding."
 		}
 	}
 	return findings

@@ -38,7 +38,7 @@ func (s *Snapshot) Memberships(subject rbac.Subject) []Member {
 // to be in, and any extra ones.
 func (s *Snapshot) User(subject rbac.Subject, extraGroups ...string) rbac.User {
 	extraGroups = slices.Clip(extraGroups)
-	for _, member := range s.Memberships(subject) {
+	for _, member := range slices.Concat(s.Memberships(subject), s.Memberships(s.PrincipalBehind(subject.Username()))) {
 		extraGroups = append(extraGroups, member.Group)
 	}
 	return subject.User(extraGroups...)

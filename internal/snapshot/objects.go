@@ -124,6 +124,8 @@ type BoundSubject struct {
 	IgnoredNamespace string `json:",omitempty"`
 	// AsUser marks a service account that is written as a User.
 	AsUser bool `json:",omitempty"`
+	// SignsInAs is the subject that the binding really names, where Subject is an AWS identity that gets that name.
+	SignsInAs rbac.Subject `json:"-"`
 	// Default marks a subject that Kubernetes' own version of the binding has. New sets it.
 	Default bool
 }
@@ -135,7 +137,12 @@ type Binding struct {
 	Subjects []BoundSubject
 	// InstallsAccount is set if its one subject is an account in the namespace that it is installed in.
 	InstallsAccount bool `json:"-"`
+	// Cloud names the cloud whose grant it stands for. It is "" for RBAC.
+	Cloud string `json:"-"`
 }
+
+// Authorizer names the authorizer that applies the binding.
+func (b *Binding) Authorizer() string { return cmp.Or(b.Cloud, rbac.ByRBAC) }
 
 // RoleKey returns the role that the binding refers to; its Namespace is "" for a ClusterRole.
 func (b *Binding) RoleKey() Ref {
@@ -227,6 +234,8 @@ type Objects struct {
 	Customs           []*Custom
 	// Members are what is known of the groups of an identity provider.
 	Members []Member `json:"-"`
+	// Cloud is nil unless a cloud's grants were supplied.
+	Cloud *Cloud `json:"-"`
 	// Settings are the ConfigMaps that an Environment refers to.
 	Settings []Settings `json:"-"`
 	// OtherSecrets only names the Secrets of other types that files define, whose names are taken.
@@ -257,6 +266,7 @@ func (o *Objects) Append(other *Objects) {
 	o.NodeObjects = append(o.NodeObjects, other.NodeObjects...)
 	o.Customs = append(o.Customs, other.Customs...)
 	o.Members = append(o.Members, other.Members...)
+	o.Cloud = cmp.Or(other.Cloud, o.Cloud)
 	o.Settings = append(o.Settings, other.Settings...)
 	o.OtherSecrets = append(o.OtherSecrets, other.OtherSecrets...)
 	o.APIResources = append(o.APIResources, other.APIResources...)

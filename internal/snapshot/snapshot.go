@@ -24,6 +24,9 @@ type Snapshot struct {
 	Objects
 	Version Version
 	Catalog *Catalog
+	// Principals come from access entries and aws-auth.
+	Principals    []Principal
+	CloudBindings []CloudBinding
 
 	// rolesIn and accountsIn shorten the most frequent searches. They are nil while New changes the lists.
 	rolesIn    map[string][]*Role
@@ -62,6 +65,10 @@ func New(input *Objects, options Options) *Snapshot {
 	s.addImplied(builtIn)
 	s.rolesIn, s.accountsIn = byNamespace(s.Roles), byNamespace(s.ServiceAccounts)
 	s.aggregate()
+	s.Cloud = input.Cloud
+	s.addPrincipals()
+	s.bindCloud()
+	s.noteOtherAuthorizer()
 	s.noteUnrecordedVersion()
 
 	s.Gaps = diag.SortGaps(s.Gaps)

@@ -97,6 +97,14 @@ func (sp *subjectPlanner) addBinding(attachment access.Attachment) {
 		if attachment.Bound.Subject == sp.subject && sp.grantsUnneeded(attachment) {
 			sp.reportLeftover(binding, "this is a default binding of Kubernetes, which the API server restores each time it starts", "")
 		}
+	case binding.Cloud != "":
+		if sp.grantsUnneeded(attachment) {
+			sp.reportLeftover(binding, binding.Cloud+" grants this, and fix changes only RBAC", "remove the grant in the cloud, or replace it with a smaller one")
+		}
+	case !attachment.IsStated():
+		if sp.grantsUnneeded(attachment) {
+			sp.reportLeftover(binding, fmt.Sprintf("it binds %s, which is the name that this AWS identity signs in with", attachment.Bound.SignsInAs), "run fix for that subject")
+		}
 	case attachment.Bound.Subject != sp.subject:
 		if sp.grantsUnneeded(attachment) {
 			sp.reportLeftover(binding, fmt.Sprintf("it binds %s, and the other members of that group would also lose permissions", attachment.Bound.Subject),

@@ -23,9 +23,19 @@ type Standing struct {
 
 // StandingOf returns a user's Standing.
 func StandingOf(a *access.Authorizer, user rbac.User) Standing {
-	held := a.Permissions(user).Slice()
+	var held []rbac.Permission
+	if user.InGroup(rbac.GroupMasters) {
+		held = rbac.Everything().Slice()
+	}
 	for _, grant := range a.Grants(user) {
-		held = append(held, grant.Rule.Permissions(grant.Binding.Scope())...)
+		rule := grant.Rule.Rule
+		// The server asks a cloud's authorizer only about bind and escalate.
+		if grant.Binding.Cloud != "" {
+			rule.Verbs = lists.Filter([]string{"bind", "escalate"}, func(verb string) bool {
+				return slices.Contains(rule.Verbs, verb) || slices.Contains(rule.Verbs, rbac.Wildcard)
+			})
+		}
+		held = append(held, rule.Permissions(grant.Binding.Scope())...)
 	}
 	return Standing{Held: rbac.NewSet(held...), attachments: a.Attachments(user), known: true}
 }

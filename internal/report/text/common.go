@@ -22,6 +22,9 @@ func Grant(g report.Grant) Text {
 		return Join(g.Reason)
 	}
 	text := Binding(g)
+	if !g.SignsInAs.IsZero() {
+		text = Join(text, ", signed in as ", Name(g.SignsInAs))
+	}
 	if g.AggregatedFrom != "" {
 		text = Join(text, ", aggregated from ", Name(g.AggregatedFrom))
 	}

@@ -15,8 +15,12 @@ const (
 	Kind  = "Snapshot"
 )
 
-// FormatVersion is the version that Write writes, and the newest that ReadHeader reads.
-const FormatVersion = 1
+// FormatVersion is the newest version that ReadHeader reads. Write uses it only for a snapshot with a cloud's grants,
+// which a reader of firstFormat would pass over.
+const (
+	FormatVersion = 2
+	firstFormat   = 1
+)
 
 type header struct {
 	APIVersion    string `json:"apiVersion"`
@@ -26,6 +30,7 @@ type header struct {
 	// KubeVersion is whose defaults and behaviour apply, which a flag may have chosen.
 	KubeVersion  string                 `json:"kubeVersion"`
 	Cluster      *cluster               `json:"cluster,omitempty"`
+	Cloud        *snapshot.Cloud        `json:"cloud,omitempty"`
 	Gaps         []diag.Gap             `json:"gaps"`
 	APIResources []snapshot.APIResource `json:"apiResources,omitempty"`
 }
@@ -52,6 +57,9 @@ func ReadHeader(item []byte, at diag.Position, objects *snapshot.Objects) error 
 	err := json.Unmarshal(item, &h)
 	if err == nil && h.KubeVersion != "" {
 		objects.KubeVersion, err = snapshot.ParseVersion(h.KubeVersion)
+	}
+	if err == nil && h.Cloud != nil {
+		objects.Cloud, err = h.Cloud, h.Cloud.Check()
 	}
 	if err != nil {
 		return diag.Errorf(at, "the snapshot's header is damaged: %w", err).WithRemedy("take the snapshot again with `leastwise snapshot`")

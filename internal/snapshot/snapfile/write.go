@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"slices"
 
 	"leastwise/internal/diag"
 	"leastwise/internal/rbac"
@@ -17,15 +18,18 @@ import (
 // the objects that Kubernetes implies.
 func Write(w io.Writer, s *snapshot.Snapshot, gaps []diag.Gap) error {
 	h := header{
-		APIVersion: Group + "/v1", Kind: Kind, Metadata: fields{"name": "snapshot"}, FormatVersion: FormatVersion,
+		APIVersion: Group + "/v1", Kind: Kind, Metadata: fields{"name": "snapshot"}, FormatVersion: firstFormat,
 		KubeVersion: s.Version.String(), Gaps: diag.SortGaps(gaps), APIResources: s.APIResources,
 	}
 	if s.Cluster != nil {
 		h.Cluster = &cluster{Version: s.Cluster.Version}
 	}
+	if s.Cloud != nil {
+		h.FormatVersion, h.Cloud, gaps = FormatVersion, s.Cloud, slices.Concat(gaps, s.Cloud.Gaps)
+	}
 	list := listWriter{out: bufio.NewWriter(w)}
 	// The List repeats the gaps for scripts, which find them there in every document.
-	list.write(fmt.Sprintf(`{"apiVersion":"v1","kind":"List","schemaVersion":%d,"gaps":`, FormatVersion), h.Gaps)
+	list.write(fmt.Sprintf(`{"apiVersion":"v1","kind":"List","schemaVersion":%d,"gaps":`, firstFormat), diag.SortGaps(gaps))
 	list.write(`,"items":[`+"\n", h)
 	for _, role := range s.Roles {
 		list.add(&role.Meta, rbac.APIGroup, roleFields(role, s.Cluster != nil))
