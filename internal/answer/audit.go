@@ -13,6 +13,7 @@ import (
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
 	"leastwise/internal/needs/check"
+	"leastwise/internal/origin"
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach"
 	"leastwise/internal/report"
@@ -91,6 +92,7 @@ func Audit(ctx context.Context, in *Input, q AuditQuestion) (*Audited, error) {
 	audit.Warnings = append(audit.Warnings, checked.Warnings...)
 	audit.Summary.Incomplete = diag.AnyUnreadable(audit.Gaps)
 	audit.FoldsAddOns = q.BaselineName == "" && len(summary.Only) == 0 && isMoreThanOneInstall(found.Findings)
+	audit.ProviderAdmins = providerAdmins(in.Authorizer, origin.New(in.Snapshot, q.Options.Installs), found.Standings)
 	if audit.Advice, err = advise(); err != nil {
 		return nil, err
 	}
@@ -125,7 +127,9 @@ func isMoreThanOneInstall(findings []*risk.Finding) bool {
 			accounts[f.Subject] = true
 		}
 	}
-	return slices.ContainsFunc(findings, func(f *risk.Finding) bool { return f.Origin.Install != install && !accounts[f.Subject] })
+	return slices.ContainsFunc(findings, func(f *risk.Finding) bool {
+		return f.Origin.Kind == diag.Provider || f.Origin.Install != install && !accounts[f.Subject]
+	})
 }
 
 // ToAccept returns the open findings, or only those that fail the audit unless the user chose findings.

@@ -79,6 +79,11 @@ func newVerify(in *Input, questions []review.Question, verification *review.Veri
 		gaps = append(gaps, diag.GapUnjudgedAnswers.New(diag.Position{},
 			"the server and Leastwise disagree about %s; the reason might be objects that could not be listed", words.Count(verification.Unjudged, "request")))
 	}
+	if verification.OnlySignedIn > 0 {
+		gaps = append(gaps, diag.GapUnaskedSubjects.New(diag.Position{},
+			"the server cannot confirm %s that only the cloud allows, because a review does not sign in to the cloud", words.Count(verification.OnlySignedIn, "request")).
+			WithRemedy("run `leastwise can me` with that identity's own credentials"))
+	}
 	subjects := map[rbac.Subject]bool{}
 	for _, question := range questions {
 		subjects[question.Subject] = true

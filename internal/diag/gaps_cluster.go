@@ -48,7 +48,7 @@ var clusterGaps = []GapDescription{
 		Meaning: "The server does not tell a client its groups, so the caller may be in more groups.",
 		Remedy:  "ask the people who run the identity provider, or use Kubernetes 1.27 or later"},
 	{Kind: GapUnaskedSubjects, Area: AreaCluster,
-		Meaning: "`verify` reached its limit before it asked about every subject.",
+		Meaning: "`verify` reached its limit before it asked about every subject, or cannot ask as a cloud's identity.",
 		Remedy:  "raise --limit, or choose subjects with --subject"},
 	{Kind: GapUnjudgedAnswers, Area: AreaCluster, Unreadable: true,
 		Meaning: "The server and Leastwise disagree, but objects that could not be listed may be the reason.",

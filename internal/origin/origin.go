@@ -1,4 +1,4 @@
-// Package origin tells the grants that came with an add-on from those that the cluster's owner made. Labels can be
+// Package origin tells the grants that came with an add-on or with the cluster from those that the cluster's owner made. Labels can be
 // wrong or forged, so an origin only orders a report: it never changes a severity or passes a gate. In doubt, a grant
 // is the owner's.
 package origin
@@ -25,11 +25,12 @@ type Choices struct{ Own, AddOns []string }
 
 // Index answers for one Snapshot. It is not safe for concurrent use.
 type Index struct {
-	snapshot *snapshot.Snapshot
-	choices  Choices
-	accounts lists.Memo[rbac.Subject, account]
-	teams    lists.Memo[string, bool]
-	running  lists.Memo[string, map[string]bool]
+	snapshot  *snapshot.Snapshot
+	choices   Choices
+	accounts  lists.Memo[rbac.Subject, account]
+	teams     lists.Memo[string, bool]
+	providers lists.Memo[string, bool]
+	running   lists.Memo[string, map[string]bool]
 }
 
 // New does no work before it is asked.
@@ -80,6 +81,9 @@ func (a account) isOf(install string) bool {
 func (x *Index) OfGrant(binding *snapshot.Binding, subject rbac.Subject) Origin {
 	if subject.IsZero() && len(binding.Subjects) > 0 {
 		subject = binding.Subjects[0].Subject
+	}
+	if provider := x.ProviderOf(binding, subject); provider != "" {
+		return Origin{diag.Provider, provider}
 	}
 	install := x.installOf(binding, subject)
 	if install.name == "" || !x.comesWith(install.name, binding, subject) {
@@ -132,18 +136,19 @@ func (x *Index) comesWith(install string, binding *snapshot.Binding, subject rba
 
 // judge tells an add-on from an application of the owner's, which may have the same labels.
 func (x *Index) judge(install mark, subject rbac.Subject) Origin {
-	chosen := func(patterns []string) bool {
-		return slices.ContainsFunc(patterns, func(pattern string) bool { return rbac.NewGlob(pattern).Matches(install.name) })
-	}
 	found, kind := x.account(subject), diag.Own
 	switch {
-	case chosen(x.choices.Own):
-	case chosen(x.choices.AddOns), install.packaged && (found.known != nil || known().byName[install.name] != nil):
+	case isChosen(x.choices.Own, install.name):
+	case isChosen(x.choices.AddOns, install.name), install.packaged && (found.known != nil || known().byName[install.name] != nil):
 		kind = diag.AddOn
 	case install.packaged && !x.belongsToTeam(subject.Namespace) && (found.runs || x.runsIn(install.name, subject.Namespace)):
 		kind = diag.AddOn
 	}
 	return Origin{kind, install.name}
+}
+
+func isChosen(patterns []string, install string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return rbac.NewGlob(pattern).Matches(install) })
 }
 
 // runsIn looks in every namespace for "". It is true too for an input that has only RBAC.

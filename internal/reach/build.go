@@ -132,6 +132,7 @@ func (b *builder) build() *Graph {
 		b.linkHostedAccounts()
 	}
 	b.linkAnonymous()
+	b.linkCloudIdentities()
 	for len(b.pending) > 0 {
 		wave := b.pending
 		b.pending = nil

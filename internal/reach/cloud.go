@@ -1,11 +1,14 @@
 package reach
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"leastwise/internal/access"
 	"leastwise/internal/rbac"
+	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
 )
 
@@ -33,4 +36,32 @@ func CloudIdentities(s *snapshot.Snapshot) []CloudIdentity {
 // signs in through AWS, so neither impersonation nor a certificate gains anything with its name.
 func (b *builder) isOnlyInAWS(user rbac.Subject) bool {
 	return strings.HasPrefix(user.Name, "arn:") && !slices.ContainsFunc(b.authorizer.AttachedTo(user), access.Attachment.IsStated)
+}
+
+var usesCloudIdentity = &move{route: route.CloudIdentity, clause: "exchange its token for the cloud identity {to}",
+	assumption: "the cloud trusts this service account to use that identity"}
+
+// workloadIdentity finds the account in the two names that Google Cloud has for a service account of a cluster.
+var workloadIdentity = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\.svc\.id\.goog(?:\[([^/]+)/([^/]+)\]|/subject/ns/([^/]+)/sa/([^/]+))$`)
+})
+
+// linkCloudIdentities follows an account out of the cluster, and back in as an identity that the cloud lets in.
+func (b *builder) linkCloudIdentities() {
+	if b.snapshot.Cloud == nil && len(b.snapshot.Principals) == 0 {
+		return
+	}
+	link := func(account, user rbac.Subject) {
+		if i, known := slices.BinarySearchFunc(b.subjects, user, rbac.Subject.Compare); known && b.snapshot.ServiceAccount(account) != nil {
+			b.link(b.identity(account, withCredential), b.sources[i], usesCloudIdentity)
+		}
+	}
+	for _, identity := range CloudIdentities(b.snapshot) {
+		link(identity.Account.Subject(), rbac.Subject{Kind: rbac.KindUser, Name: identity.Identity})
+	}
+	for _, user := range b.subjectsOf(rbac.KindUser, "") {
+		if match := workloadIdentity().FindStringSubmatch(user.Name); match != nil {
+			link(rbac.ServiceAccount(match[1]+match[3], match[2]+match[4]), user)
+		}
+	}
 }

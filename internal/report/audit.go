@@ -18,13 +18,15 @@ type Audit struct {
 	// to cluster-admin. Neither list has Kubernetes' built-in subjects.
 	ClusterAdmins  []rbac.Subject   `json:"clusterAdmins"`
 	CanBecomeAdmin []PotentialAdmin `json:"canBecomeAdmin"`
+	// ProviderAdmins are the subjects in those two lists whose bindings all came with the cluster. It is absent if there are none.
+	ProviderAdmins []ProviderAdmin `json:"providerAdmins,omitempty"`
 	// ChokePoints are the few bindings that most paths to cluster-admin go through.
 	ChokePoints []ChokePoint `json:"chokePoints"`
 	// Advice lists changes that close paths to cluster-admin. Those that might break least come first.
 	Advice []Advice `json:"advice"`
 	// Change compares the permissions with those in the input of --base. It is absent without --base.
 	Change *Diff `json:"change,omitempty"`
-	// FoldsAddOns is set if a view for people gives each add-on one line.
+	// FoldsAddOns is set if a view for people gives each add-on and each provider one line.
 	FoldsAddOns bool `json:"-"`
 	// Findings has one entry for each rule, subject and cause. They are sorted with open findings first, then
 	// unused ones, then by severity.
@@ -83,6 +85,13 @@ type PotentialAdmin struct {
 	Assumed bool `json:"assumed"`
 }
 
+// ProviderAdmin is a subject of a cloud or a distribution that is or can become cluster-admin.
+type ProviderAdmin struct {
+	Subject rbac.Subject `json:"subject"`
+	// Provider is EKS, GKE, AKS, OpenShift, k3s or kubeadm.
+	Provider string `json:"provider"`
+}
+
 // Finding is a risk that one rule reports for one subject and one cause.
 type Finding struct {
 	// Rule is a stable ID, which you can give to leastwise explain.
@@ -94,8 +103,8 @@ type Finding struct {
 	Cause string `json:"cause"`
 	// Status is open, accepted or baseline. With a baseline, an open finding is a new one.
 	Status diag.Status `json:"status"`
-	// Origin is addon if the grant came with software from another author, and otherwise own. Install names the install that
-	// the cause belongs to, if that is known. A subject that someone added to an add-on's binding has its install, and is own.
+	// Origin is addon if the grant came with software from another author, provider if it came with the cluster, and otherwise own.
+	// Install names the install or the provider that the cause belongs to, if that is known. A subject that someone added to an add-on's binding has its install, and is own.
 	Origin  diag.Origin `json:"origin"`
 	Install string      `json:"install,omitempty"`
 	// Fingerprint is computed from the rule, subject, cause and permissions. It does not depend on the file or

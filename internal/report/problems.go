@@ -69,21 +69,23 @@ func (p *Problem) Subjects() []rbac.Subject {
 	return slices.DeleteFunc(slices.Compact(subjects), rbac.Subject.IsZero)
 }
 
-// ByOrigin returns the owner's problems, and the others by install. Both keep their order.
-func ByOrigin(problems []*Problem) (own []*Problem, others lists.Groups[string, *Problem]) {
-	isOwn := func(p *Problem) bool { return p.Origin == diag.Own }
-	return lists.Filter(problems, isOwn),
-		lists.GroupBy(lists.Filter(problems, func(p *Problem) bool { return !isOwn(p) }), func(p *Problem) string { return p.Install })
+// ByOrigin returns the owner's problems, and the others by install. All keep their order.
+func ByOrigin(problems []*Problem) (own []*Problem, addOns, providers lists.Groups[string, *Problem]) {
+	byOrigin := lists.GroupBy(problems, func(p *Problem) diag.Origin { return p.Origin }).Items
+	install := func(p *Problem) string { return p.Install }
+	return byOrigin[diag.Own], lists.GroupBy(byOrigin[diag.AddOn], install), lists.GroupBy(byOrigin[diag.Provider], install)
 }
 
-// InReadingOrder puts the owner's problems first and then those of each add-on, if the audit has more than one install.
+// InReadingOrder puts the owner's problems first, and then those of each add-on and provider, if the audit has more than one install.
 func (a *Audit) InReadingOrder(problems []*Problem) []*Problem {
 	if !a.FoldsAddOns {
 		return problems
 	}
-	ordered, addOns := ByOrigin(problems)
-	for _, name := range addOns.Keys {
-		ordered = append(ordered, addOns.Items[name]...)
+	ordered, addOns, providers := ByOrigin(problems)
+	for _, others := range []lists.Groups[string, *Problem]{addOns, providers} {
+		for _, name := range others.Keys {
+			ordered = append(ordered, others.Items[name]...)
+		}
 	}
 	return ordered
 }

@@ -11,7 +11,7 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// markOrigins says of each finding whether an add-on came with it. Those of one subject and cause come together.
+// markOrigins says of each finding whether an add-on or the provider came with it. Those of one subject and cause come together.
 func markOrigins(findings []*Finding, s *snapshot.Snapshot, origins *origin.Index) {
 	var previous *Finding
 	var ofCause origin.Origin
@@ -34,15 +34,25 @@ func originOfCause(f *Finding, s *snapshot.Snapshot, origins *origin.Index) orig
 	if object == nil || f.IsAppliedAsAdmin() {
 		return origin.Origin{Kind: diag.Own}
 	}
-	// A role without labels is of the install that binds it.
-	if found := origins.OfObject(object, f.Subject); found.Install != "" || !snapshot.IsRBACKind(object.Kind) || len(f.Grants) == 0 {
+	found := origins.OfObject(object, f.Subject)
+	if !snapshot.IsRBACKind(object.Kind) || len(f.Grants) == 0 {
 		return found
 	}
-	return origins.OfGrant(f.Grants[0].Binding, rbac.Subject{})
+	// A role without labels is of the install that binds it. A provider binds Kubernetes' roles too, which are not its own.
+	bound := origins.OfGrant(f.Grants[0].Binding, rbac.Subject{})
+	if isProviders := bound.Kind == diag.Provider; isProviders && !object.BuiltIn || !isProviders && found.Install == "" {
+		return bound
+	}
+	return found
 }
 
-// isOwnersDoing reports whether a finding about an add-on's binding comes from something that was added to the add-on.
+// isOwnersDoing reports whether a finding about an add-on's binding comes from something that was added to the add-on,
+// or is about a provider's binding that gives too much to kubelets or to everyone.
 func isOwnersDoing(f *Finding, s *snapshot.Snapshot, origins *origin.Index) bool {
+	// Publishing one object to everyone, as kubeadm does with cluster-info, grants nothing too much.
+	if f.Origin.Kind == diag.Provider && origin.IsBroad(f.Subject) {
+		return f.Severity >= diag.Medium || slices.ContainsFunc(f.Permissions.Slice(), func(p rbac.Permission) bool { return !readsOneObject(p) })
+	}
 	if f.Rule.ID == staticToken {
 		return slices.ContainsFunc(snapshot.InNamespace(s.TokenSecrets, f.Subject.Namespace), func(secret *snapshot.TokenSecret) bool {
 			return secret.ServiceAccount == f.Subject.Name && origins.OfObject(&secret.Meta, f.Subject).Install != f.Origin.Install

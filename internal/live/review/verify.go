@@ -31,6 +31,8 @@ type Mismatch struct {
 
 // Verification is the outcome of Verify.
 type Verification struct {
+	// OnlySignedIn counts the requests that only a cloud allows, and that the server denied in a review.
+	OnlySignedIn int
 	// Allowed counts the questions that the server said yes to.
 	Allowed int
 	// Mismatches are sorted by subject and request.
@@ -64,6 +66,8 @@ func (c *Client) Verify(ctx context.Context, a *access.Authorizer, questions []Q
 		}
 		switch mismatch := (Mismatch{question, answers[i]}); {
 		case answers[i].Allowed == a.Allowed(question.User, question.Request):
+		case !answers[i].Allowed && !slices.ContainsFunc(a.Authorize(question.User, question.Request).Grants, isSeenByReview):
+			verification.OnlySignedIn++
 		case mismatch.mayComeFromGap(a.Snapshot.Gaps):
 			verification.Unjudged++
 		default:
@@ -75,6 +79,9 @@ func (c *Client) Verify(ctx context.Context, a *access.Authorizer, questions []Q
 	})
 	return verification, nil
 }
+
+// isSeenByReview is false for what a cloud gives only to a user who has signed in through it.
+func isSeenByReview(grant access.Grant) bool { return grant.Binding == nil || grant.IsStated() }
 
 // mayComeFromGap reports whether objects that could not be listed would explain the mismatch. No
 // gap explains a yes from an authorizer that Leastwise does not simulate.

@@ -25,6 +25,7 @@ const (
 	MutatingAdmission = "mutating-admission"
 	Applier           = "applier"
 	AWSAuth           = "aws-auth"
+	CloudIdentity     = "cloud-identity"
 	Mount             = "mount"
 )
 

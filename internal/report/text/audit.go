@@ -22,8 +22,8 @@ const (
 func Audit(audit *report.Audit, all bool) *Page {
 	page := &Page{}
 	problems := audit.Problems(diag.Open)
-	own, addOns := report.ByOrigin(problems)
-	auditSummary(page, audit, problems, len(own), len(addOns.Keys))
+	own, addOns, providers := report.ByOrigin(problems)
+	auditSummary(page, audit, problems, originCounts(own, addOns, providers))
 	page.Break()
 	if audit.Change != nil {
 		auditChange(page, audit, all)
@@ -40,7 +40,8 @@ func Audit(audit *report.Audit, all bool) *Page {
 	case audit.FoldsAddOns:
 		ownProblems(page, own)
 		adviceList(page, audit, all)
-		addOnList(page, audit, addOns)
+		installList(page, audit, addOns, "Add-ons", ": the permissions that they came with")
+		installList(page, audit, providers, "Provider", ": the permissions that the cluster came with")
 	case audit.Summary.Baseline != "":
 		firstProblems(page, problems)
 		adviceList(page, audit, all)
@@ -88,7 +89,7 @@ func auditChange(page *Page, audit *report.Audit, all bool) {
 
 func isSerious(problem *report.Problem) bool { return problem.Severity >= diag.Medium }
 
-func auditSummary(page *Page, audit *report.Audit, problems []*report.Problem, own, addOns int) {
+func auditSummary(page *Page, audit *report.Audit, problems []*report.Problem, origins Text) {
 	summary := audit.Summary
 	noun := "problem"
 	if summary.Baseline != "" {
@@ -113,9 +114,10 @@ func auditSummary(page *Page, audit *report.Audit, problems []*report.Problem, o
 		}
 	}
 	page.Line(0, headline, ". ", Dim(words.Count(summary.Bindings, "binding")+" audited, not counting Kubernetes' own."))
-	if audit.FoldsAddOns && addOns > 0 {
-		page.Line(0, Strong(words.Count(own, "is your own", "are your own")), ", and ", len(problems)-own, " came with ", words.Count(addOns, "add-on"), ".")
+	if audit.FoldsAddOns && origins != nil {
+		page.Line(0, origins)
 	}
+	otherGrants(page, audit.Gaps)
 	if len(summary.Only) > 0 {
 		page.Line(0, "Findings are limited to ", Names(summary.Only, 0), ".")
 	}
@@ -141,23 +143,38 @@ func auditAdmins(page *Page, audit *report.Audit, all bool) {
 		}
 		return
 	}
+	ofProvider, providers := providerSubjects(audit)
+	isApart := lists.SetOf(ofProvider)
 	var certain, assumed []rbac.Subject
 	for _, candidate := range audit.CanBecomeAdmin {
-		if candidate.Assumed {
+		switch {
+		case isApart[candidate.Subject]:
+		case candidate.Assumed:
 			assumed = append(assumed, candidate.Subject)
-		} else {
+		default:
 			certain = append(certain, candidate.Subject)
 		}
 	}
+	direct := lists.Filter(audit.ClusterAdmins, func(s rbac.Subject) bool { return !isApart[s] })
 	known := func(subjects []rbac.Subject) Text {
 		if len(subjects) == 0 && audit.Summary.Incomplete {
 			return Join("unknown")
 		}
+		if len(subjects) == 0 && len(ofProvider) > 0 {
+			return Join("none of your own subjects")
+		}
 		return subjectList(subjects, all)
 	}
-	rows := [][]Text{{Strong("Is cluster-admin"), known(audit.ClusterAdmins)}, {Strong("Can become it"), known(certain)}}
+	rows := [][]Text{{Strong("Is cluster-admin"), known(direct)}, {Strong("Can become it"), known(certain)}}
 	if len(assumed) > 0 {
 		rows = append(rows, []Text{Strong("Might become it"), Join(subjectList(assumed, all), Dim(" (depends on an assumption)"))})
+	}
+	if len(ofProvider) > 0 {
+		counted := Join(words.Count(len(ofProvider), "subject"), " of ", providers, " with cluster-admin or a path to it")
+		if all {
+			counted = Join(counted, ": ", Names(ofProvider, 0))
+		}
+		rows = append(rows, []Text{Strong("Provider"), counted})
 	}
 	page.Table(0, Table{Rows: rows})
 }

@@ -29,6 +29,9 @@ func Can(can *report.Can, all bool) *Page {
 	for _, limit := range can.Limits {
 		page.Item(1, Warn(limit.Admission), ": ", limit.Message)
 	}
+	if !can.Allowed && can.Server == nil {
+		otherGrants(page, can.Gaps)
+	}
 	serverAnswer(page, can.Server)
 	if len(can.SimilarGrants) > 0 {
 		page.Heading("Grants that almost allow this request")

@@ -1,7 +1,9 @@
 package text
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"leastwise/internal/diag"
 	"leastwise/internal/diag/words"
@@ -43,18 +45,38 @@ func ownProblems(page *Page, problems []*report.Problem) {
 	moreProblems(page, problems[len(shown):])
 }
 
-// addOnList gives each add-on one line.
-func addOnList(page *Page, audit *report.Audit, addOns lists.Groups[string, *report.Problem]) {
-	if len(addOns.Keys) == 0 {
+// originCounts returns nil if all the problems are the owner's.
+func originCounts(own []*report.Problem, addOns, providers lists.Groups[string, *report.Problem]) Text {
+	var others []string
+	add := func(installs lists.Groups[string, *report.Problem], what string) {
+		count := 0
+		for _, problems := range installs.Items {
+			count += len(problems)
+		}
+		if count > 0 {
+			others = append(others, fmt.Sprint(count, " came with ", what))
+		}
+	}
+	add(addOns, words.Count(len(addOns.Keys), "add-on"))
+	add(providers, words.Join(providers.Keys, "and"))
+	if len(others) == 0 {
+		return nil
+	}
+	return Join(Strong(words.Count(len(own), "is your own", "are your own")), ", and ", strings.Join(others, ", and "), ".")
+}
+
+// installList gives each add-on or provider one line.
+func installList(page *Page, audit *report.Audit, installs lists.Groups[string, *report.Problem], title, meaning string) {
+	if len(installs.Keys) == 0 {
 		return
 	}
-	page.Heading("Add-ons", Dim(": the permissions that they came with"))
+	page.Heading(title, Dim(meaning))
 	candidates := lists.SetOf(lists.Map(audit.CanBecomeAdmin, func(candidate report.PotentialAdmin) rbac.Subject { return candidate.Subject }))
 	var rows [][]Text
-	for _, name := range addOns.Keys[:min(len(addOns.Keys), addOnsListed)] {
+	for _, name := range installs.Keys[:min(len(installs.Keys), addOnsListed)] {
 		var findings []*report.ListedFinding
 		var worst diag.Severity
-		for _, problem := range addOns.Items[name] {
+		for _, problem := range installs.Items[name] {
 			findings, worst = append(findings, problem.Findings...), max(worst, problem.Severity)
 		}
 		what := Names(rulesOf(findings), 2)
@@ -64,10 +86,10 @@ func addOnList(page *Page, audit *report.Audit, addOns lists.Groups[string, *rep
 		case slices.ContainsFunc(findings, func(f *report.ListedFinding) bool { return candidates[f.Subject] }):
 			what = Join("has a path to cluster-admin")
 		}
-		rows = append(rows, []Text{severityText(worst), Name(name), Join(words.Count(len(addOns.Items[name]), "problem"), ": ", what)})
+		rows = append(rows, []Text{severityText(worst), Name(name), Join(words.Count(len(installs.Items[name]), "problem"), ": ", what)})
 	}
 	page.Table(1, Table{Rows: rows})
-	if hidden := addOns.Keys[len(rows):]; len(hidden) > 0 {
+	if hidden := installs.Keys[len(rows):]; len(hidden) > 0 {
 		page.Line(1, "and ", words.Count(len(hidden), "more add-on"), ": ", Names(hidden, addOnsListed))
 	}
 }

@@ -99,6 +99,7 @@ func pathsOfAll(page *Page, paths *report.Paths, all bool) {
 		page.Line(0, Strong(words.Count(len(direct), "subject is", "subjects are")), " ", Name(paths.To), ", and ",
 			Strong(fmt.Sprint(len(indirect), " more")), " can become it", assumedCount(indirect), ".")
 	}
+	otherGrants(page, paths.Gaps)
 	directPaths(page, paths.To, direct, all)
 	if len(paths.ChokePoints) > 0 {
 		page.Heading("Choke points")

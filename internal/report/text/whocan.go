@@ -17,6 +17,7 @@ import (
 func WhoCan(who *report.WhoCan, all bool) *Page {
 	page := &Page{}
 	page.Line(0, "Who can ", question(who.Request, who.AnyScope), "?")
+	otherGrants(page, who.Gaps)
 	var builtIn []rbac.Subject
 	var added []*granted
 	for _, g := range byGrant(who.Subjects) {

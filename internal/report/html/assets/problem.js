@@ -4,7 +4,7 @@
 const statusLabels = { open: "open", baseline: "in the baseline", accepted: "accepted" };
 
 /** @type {Record<string, string>} */
-const originLabels = { own: "your own", addon: "came with an add-on" };
+const originLabels = { own: "your own", addon: "came with an add-on", provider: "came with the cluster" };
 
 /**
  * Reads as "RoleBinding shop/ci, for sa:shop/ci and 2 more".

@@ -7,20 +7,28 @@
 function verdictParts(index) {
   const { data } = index;
   const open = data.problems.filter((problem) => problem.status === "open");
-  const own = open.filter(({ origin }) => !data.foldsAddOns || origin === "own"), ofAddOns = open.slice(own.length);
-  const paths = data.paths.filter((path) => !path.builtIn);
+  const own = open.filter(({ origin }) => !data.foldsAddOns || origin === "own"), others = open.slice(own.length);
+  const providerAdmins = data.audit.providerAdmins ?? [], isApart = new Set(providerAdmins.map(({ subject }) => subject));
+  const paths = data.paths.filter((path) => !path.builtIn && !isApart.has(path.from));
+  const hasGap = (/** @type {string[]} */ ...kinds) => data.audit.gaps.some(({ kind }) => kinds.includes(kind));
+  const isRBACAlone = hasGap("other-authorizer");
   const isPartial = data.audit.gaps.some((gap) => gap.unreadable);
   return [
     el("p", "note", "Audit of ", inSentence(data.inputs, 3, code), `, for Kubernetes ${data.kubeVersion}`,
       data.audit.createdAt && `, made at ${data.audit.createdAt}`),
-    el("h1", "", headline(paths, isPartial)),
+    el("h1", "", headline(paths, isPartial, isApart.size > 0), isRBACAlone && ", by RBAC alone"),
     el("p", "lede", lede(data, open)),
+    providerAdmins.length > 0 && el("p", "note", `Not counted in the headline: ${count(providerAdmins.length, "subject")} of `,
+      new Intl.ListFormat("en").format(new Set(providerAdmins.map(({ provider }) => provider))), " with cluster-admin or a path to it."),
     evidenceNote(data),
     isPartial && el("p", "partial medium", "Some input could not be read, so this report is incomplete. ", el("a", { href: "#gaps" }, "See what is missing.")),
+    isRBACAlone && el("p", "partial medium", "This cluster has another authorizer, whose grants are not counted. ", el("a", { href: "#gaps" }, "See how to add them.")),
+    hasGap("cloud-unknown-role", "cloud-export-missing") && el("p", "partial medium", "The cloud may grant more. ", el("a", { href: "#gaps" }, "See what is not known.")),
     tally(index.findings),
     el("div", "opening",
       el("div", "column", adviceCard(data), own.length > 0 && firstProblems(index, own)),
-      el("div", "column", paths.length > 0 && adminList(paths), ofAddOns.length > 0 && addOnList(ofAddOns))),
+      el("div", "column", paths.length > 0 && adminList(paths), installList("Add-ons", others.filter(({ origin }) => origin === "addon")),
+        installList("Provider", others.filter(({ origin }) => origin === "provider")))),
   ];
 }
 
@@ -39,8 +47,9 @@ function showVerdict(index) {
 /**
  * @param {Path[]} paths
  * @param {boolean} isPartial
+ * @param {boolean} leavesOutProvider
  */
-function headline(paths, isPartial) {
+function headline(paths, isPartial, leavesOutProvider) {
   const [direct, certain, assumed] = Object.values(reaches).map((reach) => paths.filter((path) => reachOf(path) === reach).length);
   /** @type {string[]} */
   const clauses = [];
@@ -48,7 +57,9 @@ function headline(paths, isPartial) {
   for (const [number, verb] of /** @type {const} */ ([[certain, "can"], [assumed, "might"]])) {
     if (number) clauses.push(clauses.length ? `${number.toLocaleString("en")} more ${verb} become it` : `${count(number, "subject")} ${verb} become cluster-admin`);
   }
-  if (clauses.length === 0) return isPartial ? "Incomplete: some input was not read" : "No subject has a known path to cluster-admin";
+  if (clauses.length === 0) {
+    return isPartial ? "Incomplete: some input was not read" : `${leavesOutProvider ? "None of your own subjects" : "No subject"} has a known path to cluster-admin`;
+  }
   return (isPartial ? "Incomplete: at least " : "") + new Intl.ListFormat("en").format(clauses);
 }
 
@@ -100,9 +111,12 @@ function firstProblems(index, problems) {
   }));
 }
 
-/** @param {Problem[]} problems those that came with add-ons */
-function addOnList(problems) {
-  return el("div", "card", el("h2", "", "Add-ons"), el("div", "reach", fillPaged(el("ul", "add-ons"), [...groupBy(problems, ({ install = "" }) => install)], 16, ([install, same]) =>
+/**
+ * @param {string} title
+ * @param {Problem[]} problems those that came with add-ons, or with the cluster
+ */
+function installList(title, problems) {
+  return problems.length > 0 && el("div", "card", el("h2", "", title), el("div", "reach", fillPaged(el("ul", "add-ons"), [...groupBy(problems, ({ install = "" }) => install)], 16, ([install, same]) =>
     el("li", "", el("span", "", badge(severities.find((severity) => same.some((problem) => problem.severity === severity)) ?? "info"), " ", code(install)),
       button("link", () => showOnlyFindings({ origin: same[0].origin, install }), count(same.length, "problem"))))));
 }

@@ -1,0 +1,34 @@
+package answer
+
+import (
+	"slices"
+
+	"leastwise/internal/access"
+	"leastwise/internal/origin"
+	"leastwise/internal/rbac"
+	"leastwise/internal/reach"
+	"leastwise/internal/report"
+)
+
+// providerAdmins returns those among the standings whose every binding came with the cluster.
+func providerAdmins(a *access.Authorizer, origins *origin.Index, standings []reach.Standing) (admins []report.ProviderAdmin) {
+	for _, standing := range standings {
+		if provider := providerOfAll(a, origins, standing.Subject); provider != "" {
+			admins = append(admins, report.ProviderAdmin{Subject: standing.Subject, Provider: provider})
+		}
+	}
+	return admins
+}
+
+func providerOfAll(a *access.Authorizer, origins *origin.Index, subject rbac.Subject) (provider string) {
+	if origin.IsBroad(subject) || len(a.Snapshot.Memberships(subject)) > 0 {
+		return ""
+	}
+	attachments := slices.DeleteFunc(slices.Clone(a.AttachedTo(subject)), access.Attachment.IsBuiltIn)
+	for _, t := range attachments {
+		if provider = origins.ProviderOf(t.Binding, subject); provider == "" {
+			break
+		}
+	}
+	return provider
+}
