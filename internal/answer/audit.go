@@ -179,6 +179,8 @@ func newAudit(a *access.Authorizer, result *risk.Result, summary report.AuditSum
 			audit.CanBecomeAdmin = append(audit.CanBecomeAdmin, report.PotentialAdmin{Subject: standing.Subject, Assumed: standing.Assumed})
 		}
 	}
+	audit.AWSIdentities = awsIdentities(a.Snapshot)
+	summary.Bindings = cloudGrants(a.Snapshot)
 	for _, binding := range a.Snapshot.Bindings {
 		if slices.ContainsFunc(binding.Subjects, func(bound snapshot.BoundSubject) bool { return !bound.Default }) {
 			summary.Bindings++

@@ -8,6 +8,7 @@ import (
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach"
 	"leastwise/internal/report"
+	"leastwise/internal/snapshot"
 )
 
 // providerAdmins returns those among the standings whose every binding came with the cluster.
@@ -31,4 +32,21 @@ func providerOfAll(a *access.Authorizer, origins *origin.Index, subject rbac.Sub
 		}
 	}
 	return provider
+}
+
+func awsIdentities(s *snapshot.Snapshot) (subjects []rbac.Subject) {
+	for _, principal := range s.Principals {
+		if !principal.IsNode() {
+			subjects = append(subjects, principal.Subject())
+		}
+	}
+	slices.SortFunc(subjects, rbac.Subject.Compare)
+	return slices.Compact(subjects)
+}
+
+func cloudGrants(s *snapshot.Snapshot) int {
+	if s.Cloud == nil {
+		return 0
+	}
+	return len(s.Cloud.Grants)
 }

@@ -32,17 +32,22 @@ func cloudAuthorizer(w http.ResponseWriter, r *http.Request) {
 	_ = json.NewEncoder(w).Encode(review)
 }
 
-func TestVerifyFindsAWebhookAuthorizer(t *testing.T) {
-	t.Parallel()
-	webhook := httptest.NewServer(http.HandlerFunc(cloudAuthorizer))
+func startWithWebhook(t *testing.T, modes string, authorizer http.HandlerFunc) *testcluster.Cluster {
+	t.Helper()
+	webhook := httptest.NewServer(authorizer)
 	t.Cleanup(webhook.Close)
-	cluster := testcluster.Start(t, testcluster.Options{Flags: []string{
-		"--authorization-mode=Webhook,Node,RBAC", "--authorization-webhook-version=v1",
+	return testcluster.Start(t, testcluster.Options{Flags: []string{
+		"--authorization-mode=" + modes, "--authorization-webhook-version=v1",
 		"--authorization-webhook-config-file=" + tempFile(t, fmt.Sprintf(`
 current-context: cloud
 contexts: [{name: cloud, context: {cluster: cloud}}]
 clusters: [{name: cloud, cluster: {server: %q}}]`, webhook.URL)),
 	}})
+}
+
+func TestVerifyFindsAWebhookAuthorizer(t *testing.T) {
+	t.Parallel()
+	cluster := startWithWebhook(t, "Webhook,Node,RBAC", cloudAuthorizer)
 	cluster.Apply(t, "apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: web, namespace: shop}")
 	admin, dana := session{t, cluster.AdminKubeconfig}, session{t, cluster.UserKubeconfig(t, "dana", "cloud-admins")}
 

@@ -40,6 +40,12 @@ var impersonationPairs = []pair{
 		works: grant(plain, "", "impersonate users bob"), blocked: everywhere("impersonate users bob")},
 	{name: "impersonation does not chain", route: route.Impersonate, steps: []step{either(mint("ops$", "plain"), beActor), asRootSA, beAdmin},
 		both: grant(plain, "ops$", "impersonate serviceaccounts"), works: becomesPlain, blocked: inOps("impersonate serviceaccounts plain")},
+	{name: "the AWS role of an account", route: route.CloudIdentity, assumed: true,
+		both:  account(`app$/actor, annotations: {eks.amazonaws.com/role-arn: "arn:aws:iam::1:role/a"}`, ""),
+		works: mapsRoleToMasters("a"), blocked: mapsRoleToMasters("b")},
+	{name: "an AWS role is no user name", route: route.Impersonate,
+		both:  adminUser + object("v1", "ConfigMap", "kube-system/aws-auth", `data: {mapRoles: '[{rolearn: "arn:aws:iam::1:role/a", username: alice$}]'}`),
+		works: everywhere("impersonate users alice$"), blocked: everywhere("impersonate users arn:aws:iam::1:role/a")},
 	{name: "aws-auth", route: route.AWSAuth, assumed: true, both: object("v1", "ConfigMap", "kube-system/aws-auth", "data: {mapRoles: '[]'}"),
 		works: grant(actor, "kube-system", "update configmaps aws-auth"), blocked: grant(actor, "kube-system", "update configmaps coredns") + inApp("update configmaps")},
 }
@@ -81,4 +87,8 @@ var certificatePairs = []pair{
 		steps: []step{either(requestsN1, all(impersonate("system:node:n2$", "system:nodes"), requestsN1)), collectCertificate(fetching), mintForRootPod, beAdmin},
 		both:  rootPod + n2 + everywhere("impersonate users system:node:n2$", "impersonate groups system:nodes") + bind("node:n2$", "", "ClusterRole", nodeClient),
 		works: bind(actor, "", "ClusterRole", nodeClient) + bind(actor, "", "ClusterRole", "system:node-bootstrapper")},
+}
+
+func mapsRoleToMasters(role string) string {
+	return object("v1", "ConfigMap", "kube-system/aws-auth", `data: {mapRoles: '[{rolearn: "arn:aws:iam::1:role/`+role+`", groups: ["system:masters"]}]'}`)
 }

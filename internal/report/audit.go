@@ -20,6 +20,8 @@ type Audit struct {
 	CanBecomeAdmin []PotentialAdmin `json:"canBecomeAdmin"`
 	// ProviderAdmins are the subjects in those two lists whose bindings all came with the cluster. It is absent if there are none.
 	ProviderAdmins []ProviderAdmin `json:"providerAdmins,omitempty"`
+	// AWSIdentities are the AWS roles and users that aws-auth or an access entry lets in, without those of nodes.
+	AWSIdentities []rbac.Subject `json:"awsIdentities,omitempty"`
 	// ChokePoints are the few bindings that most paths to cluster-admin go through.
 	ChokePoints []ChokePoint `json:"chokePoints"`
 	// Advice lists changes that close paths to cluster-admin. Those that might break least come first.

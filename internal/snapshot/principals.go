@@ -29,7 +29,8 @@ type Principal struct {
 // Subject returns the principal as a subject.
 func (p *Principal) Subject() rbac.Subject { return rbac.Subject{Kind: rbac.KindUser, Name: p.ARN} }
 
-func (p *Principal) isNode() bool { return rbac.FromUsername(p.Username).Kind == rbac.KindNode }
+// IsNode reports whether it is the role of nodes.
+func (p *Principal) IsNode() bool { return rbac.FromUsername(p.Username).Kind == rbac.KindNode }
 
 // AWSAuth returns the ConfigMap that maps AWS identities, or nil if the cluster uses none.
 func (s *Snapshot) AWSAuth() *ConfigMap {
@@ -58,7 +59,7 @@ func (s *Snapshot) addPrincipals() {
 		p.usernames = rbac.NewGlob(placeholder.ReplaceAllString(p.Username, "*"))
 		for _, group := range p.Groups {
 			// The subject group:system:nodes stands for a node's role, with the limits that kubelets have.
-			if !p.isNode() || !slices.Contains([]string{rbac.GroupNodes, "system:bootstrappers", "system:node-proxier"}, group) {
+			if !p.IsNode() || !slices.Contains([]string{rbac.GroupNodes, "system:bootstrappers", "system:node-proxier"}, group) {
 				s.Members = append(s.Members, Member{p.Subject(), group, source, p.Position})
 			}
 		}
@@ -104,7 +105,7 @@ func (s *Snapshot) readAWSAuth() (principals []Principal) {
 // bindUsernames gives each principal what RBAC gives to a user name that it can have. Whoever assumes a role chooses
 // the name of the session.
 func (s *Snapshot) bindUsernames() {
-	named := lists.Filter(s.Principals, func(p Principal) bool { return p.Username != "" && p.Username != p.ARN && !p.isNode() })
+	named := lists.Filter(s.Principals, func(p Principal) bool { return p.Username != "" && p.Username != p.ARN && !p.IsNode() })
 	if len(named) == 0 {
 		return
 	}
@@ -144,7 +145,7 @@ func (s *Snapshot) PrincipalBehind(username string) (found rbac.Subject) {
 		switch p := &s.Principals[i]; {
 		case p.ARN == username:
 			return rbac.Subject{}
-		case p.isNode() || strings.HasPrefix(p.Username, "{{") || !p.canBe(username):
+		case p.IsNode() || strings.HasPrefix(p.Username, "{{") || !p.canBe(username):
 		case !found.IsZero() && found != p.Subject():
 			return rbac.Subject{}
 		default:

@@ -121,7 +121,7 @@ func (a *aks) cluster(r *result, target Target) (aksCluster, error) {
 func (c aksCluster) covers(scope string) (namespaces []string, covered bool) {
 	id := c.id.text
 	for _, part := range []string{"/namespaces/", "/managednamespaces/"} {
-		if namespace, found := strings.CutPrefix(scope, id+part); found && id != "" {
+		if namespace, found := strings.CutPrefix(scope, id+part); found && id != "" && namespace != "" {
 			return []string{namespace}, true
 		}
 	}

@@ -193,3 +193,9 @@ func TestAddOnsComeAfterTheOwnersProblems(t *testing.T) {
 	p.click(".add-ons button", "4 problems")
 	p.expect("#findings output", "^4 of 5 problems")
 }
+
+func TestAManagedClusterHasItsProviderApart(t *testing.T) {
+	p := open(t, "-f", testenv.Testdata(t, "people", "provider-roles.yaml"))
+	p.expect("#verdict h1", `^None of your own subjects has a known path to cluster-admin, by RBAC alone$`)
+	p.expect("#verdict", `(?s)2 subjects of EKS.*Your own problems.*web.*Provider.*EKS`)
+}

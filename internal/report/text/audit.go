@@ -141,6 +141,9 @@ func auditAdmins(page *Page, audit *report.Audit, all bool) {
 		if !audit.Summary.Incomplete {
 			page.Line(0, "No subject is cluster-admin or has a known path to it, except Kubernetes' built-in subjects.")
 		}
+		if rows := awsRows(audit, all); rows != nil {
+			page.Table(0, Table{Rows: rows})
+		}
 		return
 	}
 	ofProvider, providers := providerSubjects(audit)
@@ -176,7 +179,7 @@ func auditAdmins(page *Page, audit *report.Audit, all bool) {
 		}
 		rows = append(rows, []Text{Strong("Provider"), counted})
 	}
-	page.Table(0, Table{Rows: rows})
+	page.Table(0, Table{Rows: append(rows, awsRows(audit, all)...)})
 }
 
 func subjectList(subjects []rbac.Subject, all bool) Text {

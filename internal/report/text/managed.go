@@ -28,3 +28,15 @@ func providerSubjects(audit *report.Audit) (subjects []rbac.Subject, providers s
 	names := lists.Distinct(lists.Map(audit.ProviderAdmins, func(admin report.ProviderAdmin) string { return admin.Provider }))
 	return lists.Map(audit.ProviderAdmins, func(admin report.ProviderAdmin) rbac.Subject { return admin.Subject }), words.Join(names, "and")
 }
+
+// awsRows names the AWS identities that can sign in, and that the rows about cluster-admin do not name.
+func awsRows(audit *report.Audit, all bool) [][]Text {
+	others := lists.Filter(audit.AWSIdentities, func(subject rbac.Subject) bool {
+		return !slices.Contains(audit.ClusterAdmins, subject) &&
+			!slices.ContainsFunc(audit.CanBecomeAdmin, func(admin report.PotentialAdmin) bool { return admin.Subject == subject })
+	})
+	if len(others) == 0 {
+		return nil
+	}
+	return [][]Text{{Strong("Other AWS access"), subjectList(others, all)}}
+}

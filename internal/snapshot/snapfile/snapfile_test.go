@@ -137,9 +137,10 @@ func TestVersion1StaysReadable(t *testing.T) {
 
 func TestAnUnreadableHeaderIsRefused(t *testing.T) {
 	for header, want := range map[string]string{
-		`"formatVersion": 2, "gaps": {"another": "shape"}`: "format version 2",
-		`"formatVersion": "one"`:                           "no valid formatVersion",
-		`"formatVersion": 1, "gaps": 7`:                    "damaged",
+		`"formatVersion": 3, "gaps": {"another": "shape"}`:                                           "format version 3",
+		`"formatVersion": 2, "cloud": {"authorizer": "EKS", "grants": [{"name": "a", "role": "b"}]}`: "damaged",
+		`"formatVersion": "one"`:        "no valid formatVersion",
+		`"formatVersion": 1, "gaps": 7`: "damaged",
 	} {
 		text := fmt.Sprintf(`{"apiVersion": "v1", "kind": "List", "items": [{"apiVersion": "leastwise/v1", "kind": "Snapshot", %s}]}`, header)
 		_, err := load.Parse(load.Stream{Name: "cluster.json", Text: []byte(text)})

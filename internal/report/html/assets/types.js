@@ -4,7 +4,7 @@
 /** @typedef {"open" | "accepted" | "baseline"} Status */
 /** @typedef {{file?: string, line?: number}} Place */
 /** @typedef {Place & {message: string}} Remark */
-/** @typedef {Remark & {remedy?: string, unreadable?: boolean, accepted?: string, details?: Remark[]}} Gap */
+/** @typedef {Remark & {kind: string, remedy?: string, unreadable?: boolean, accepted?: string, details?: Remark[]}} Gap */
 /** @typedef {{verb: string, url?: string, group?: string, resource?: string, scope?: string, namespace?: string, name?: string}} Permission */
 
 /**
@@ -42,6 +42,7 @@
  * @property {{bindings: number, accepted: number, inBaseline: number, baseline?: string, resolved: number,
  *   failOn?: Severity, failing: number, only?: string[]}} summary
  * @property {string} [createdAt]
+ * @property {{subject: string, provider: string}[]} [providerAdmins]
  * @property {{text: string, closes: string[], together: boolean, disruption: string, changes: AdvisedChange[]}[]} advice
  * @property {Gap[]} gaps
  * @property {Remark[]} warnings
