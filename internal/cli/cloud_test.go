@@ -46,13 +46,13 @@ func TestCloudGrantsAgreeWithAWebhook(t *testing.T) {
 	admin, exports := session{t, cluster.AdminKubeconfig}, " --cloud "+testenv.Testdata(t, "cloud", "aks")
 
 	admin.run("audit").want(0, "RBAC alone", "another authorizer")
-	stored := " -f " + tempFile(t, admin.run("snapshot").want(0).stdout)
+	stored := " -f " + tempFile(t, admin.run("snapshot").want(0).out)
 	admin.run("who-can get secrets"+stored).want(0, "RBAC alone")
 	if gaps := decoded[report.WhoCan](admin.run("who-can get secrets -o json" + stored + exports).want(0)).Gaps; len(gaps) > 0 {
 		t.Errorf("gaps are left: %+v", gaps)
 	}
 
-	stored = " -f " + tempFile(t, admin.run("snapshot"+exports).want(0).stdout)
+	stored = " -f " + tempFile(t, admin.run("snapshot"+exports).want(0).out)
 	var questions strings.Builder
 	var onServer []bool
 	for _, user := range []string{"ada@example.com", "cleo@example.com"} {
@@ -75,7 +75,7 @@ func TestCloudGrantsAgreeWithAWebhook(t *testing.T) {
 			}
 		}
 	}
-	answers := slices.Collect(strings.Lines(admin.run("can --reviews " + tempFile(t, questions.String()) + stored).want(0).stdout))
+	answers := slices.Collect(strings.Lines(admin.run("can --reviews " + tempFile(t, questions.String()) + stored).want(0).out))
 	for i, allowed := range onServer {
 		if !strings.Contains(answers[i], fmt.Sprintf(`"allowed":%t`, allowed)) {
 			t.Errorf("the server says %t to %s", allowed, answers[i])

@@ -97,7 +97,7 @@ func (r *Result) clusterStream() load.Stream {
 	roles, bindings := map[*snapshot.Role]bool{}, map[*snapshot.Binding]bool{}
 	for _, goal := range r.goals {
 		for _, attachment := range r.Before.AttachedTo(goal.Subject) {
-			if attachment.Bound.Default {
+			if attachment.Bound.Default || !attachment.IsStated() {
 				continue
 			}
 			bindings[attachment.Binding] = true
@@ -128,7 +128,7 @@ func (r *Result) prove(ctx context.Context, otherFiles *snapshot.Objects, text .
 		}
 	}
 	objects := &snapshot.Objects{}
-	for _, layer := range []*snapshot.Objects{r.without(r.Cluster, r.Plan.Deleted()), otherFiles, reloaded} {
+	for _, layer := range []*snapshot.Objects{r.without(r.Cluster, r.Plan.Deleted()), otherFiles, reloaded, {Cloud: r.Before.Snapshot.Cloud}} {
 		if layer != nil {
 			objects.Append(layer)
 		}

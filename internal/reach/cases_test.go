@@ -74,7 +74,7 @@ func checkSteps(t *testing.T, a *access.Authorizer, path reach.Path) {
 					t.Errorf("%s is used before it is gained in\n%s", use.Grant.Reason, sentences(path.Steps))
 				}
 			case use.Grant.Authorizer == rbac.ByNode && (step.Assumption != "" || use.By.Kind != "node"), use.Permission.HasWildcard() && step.Route != route.Held:
-			case !a.Allowed(use.By.User(), use.Permission.Request()):
+			case !a.Allowed(a.Snapshot.User(use.By), use.Permission.Request()):
 				t.Errorf("%s may not %s", use.By, use.Permission)
 			}
 		}

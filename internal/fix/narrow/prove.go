@@ -22,6 +22,7 @@ func Prove(ctx context.Context, before, after *access.Authorizer, goals []Goal, 
 		return nil, fmt.Errorf("%s would gain %s", result.Gained[0].Subject, result.Gained[0].Permissions.Slice()[0])
 	}
 	isFixed := lists.SetOf(lists.Map(goals, func(goal Goal) rbac.Subject { return goal.Subject }))
+	addAWSIdentities(isFixed, before.Snapshot)
 	unselected := rbac.NewFilter(func(p rbac.Permission) bool { return !only.Covers(p) })
 	for _, lost := range result.Lost {
 		if !isFixed[lost.Subject] {

@@ -92,18 +92,12 @@ func (sp *subjectPlanner) addBinding(attachment access.Attachment) {
 			sp.reportLeftover(binding, fmt.Sprintf("%s is not in the input, so its permissions are unknown", binding.RoleTitle()),
 				"add the file that defines the role")
 		}
+	case !attachment.IsStated():
+		sp.reportCloud(attachment)
 	case attachment.Bound.Default:
 		sp.cover(sp.authorizer.Granted(attachment))
 		if attachment.Bound.Subject == sp.subject && sp.grantsUnneeded(attachment) {
 			sp.reportLeftover(binding, "this is a default binding of Kubernetes, which the API server restores each time it starts", "")
-		}
-	case binding.Cloud != "":
-		if sp.grantsUnneeded(attachment) {
-			sp.reportLeftover(binding, binding.Cloud+" grants this, and fix changes only RBAC", "remove the grant in the cloud, or replace it with a smaller one")
-		}
-	case !attachment.IsStated():
-		if sp.grantsUnneeded(attachment) {
-			sp.reportLeftover(binding, fmt.Sprintf("it binds %s, which is the name that this AWS identity signs in with", attachment.Bound.SignsInAs), "run fix for that subject")
 		}
 	case attachment.Bound.Subject != sp.subject:
 		if sp.grantsUnneeded(attachment) {

@@ -65,7 +65,8 @@ func TestEveryFieldSurvives(t *testing.T) {
 		}
 	}
 	// A field that the example leaves empty could be lost unnoticed. The unstored ones say how the input was read.
-	unstored := []string{"Meta.Live", "Meta.Derived", "Meta.Installer", "Meta.Shaped", "Binding.InstallsAccount", "Container.Environment", "Container.HookWords"}
+	unstored := []string{"Meta.Live", "Meta.Derived", "Meta.Installer", "Meta.Shaped", "Binding.InstallsAccount", "Container.Environment", "Container.HookWords",
+		"Binding.Cloud", "BoundSubject.SignsInAs"}
 	for field, isSet := range set {
 		if !isSet && !slices.Contains(unstored, field) {
 			t.Errorf("testdata/everything.yaml never sets %s; set it there, and write it in this package", field)
