@@ -65,10 +65,10 @@ func (a *aks) add(document node) bool {
 func (a *aks) addAssignment(document, fields node) {
 	// A cluster knows a user by the principal name, and everyone else by the object ID.
 	subject := rbac.Subject{Kind: rbac.KindUser}
-	switch kind := fields.text("principalType"); {
-	case strings.HasSuffix(kind, "Group"):
+	switch kind := strings.ToLower(strings.TrimSpace(fields.text("principalType"))); {
+	case strings.HasSuffix(kind, "group"):
 		subject.Kind = rbac.KindGroup
-	case kind == "User":
+	case kind == "user":
 		subject.Name = fields.text("principalName")
 	}
 	if subject.Name == "" {

@@ -4,7 +4,7 @@
 /** @typedef {"open" | "accepted" | "baseline"} Status */
 /** @typedef {{file?: string, line?: number}} Place */
 /** @typedef {Place & {message: string}} Remark */
-/** @typedef {Remark & {kind: string, remedy?: string, unreadable?: boolean, accepted?: string, details?: Remark[]}} Gap */
+/** @typedef {Remark & {kind?: string, remedy?: string, unreadable?: boolean, accepted?: string, details?: Remark[]}} Gap */
 /** @typedef {{verb: string, url?: string, group?: string, resource?: string, scope?: string, namespace?: string, name?: string}} Permission */
 
 /**

@@ -10,7 +10,7 @@ function verdictParts(index) {
   const own = open.filter(({ origin }) => !data.foldsAddOns || origin === "own"), others = open.slice(own.length);
   const providerAdmins = data.audit.providerAdmins ?? [], isApart = new Set(providerAdmins.map(({ subject }) => subject));
   const paths = data.paths.filter((path) => !path.builtIn && !isApart.has(path.from));
-  const hasGap = (/** @type {string[]} */ ...kinds) => data.audit.gaps.some(({ kind }) => kinds.includes(kind));
+  const hasGap = (/** @type {string[]} */ ...kinds) => data.audit.gaps.some(({ kind = "" }) => kinds.includes(kind));
   const isRBACAlone = hasGap("other-authorizer");
   const isPartial = data.audit.gaps.some((gap) => gap.unreadable);
   return [
