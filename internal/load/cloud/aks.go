@@ -138,15 +138,16 @@ func (a *aks) grants(r *result, target Target) error {
 		return err
 	}
 	r.describeRoles = "add the output of `az role definition list`"
-	roles, operations := append(a.roles, builtInAzureRoles()...), azureOperations(target.Snapshot.Catalog)
+	roles, operations := slices.Concat(a.roles, builtInAzureRoles()), azureOperations(target.Snapshot.Catalog)
 	var rules lists.Memo[int, []rbac.Rule]
 	anyCovered := false
 	for _, granted := range a.assignments {
-		grant, covered := granted.CloudGrant, false
-		if grant.Namespaces, covered = cluster.covers(granted.scope); !covered {
+		namespaces, covered := cluster.covers(granted.scope)
+		if !covered {
 			continue
 		}
-		anyCovered = true
+		grant := granted.CloudGrant
+		grant.Namespaces, anyCovered = namespaces, true
 		i := slices.IndexFunc(roles, func(role azureRole) bool {
 			return role.ID == granted.roleID || granted.roleID == "." && role.Name == grant.Role
 		})
