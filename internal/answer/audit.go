@@ -14,6 +14,7 @@ import (
 	"leastwise/internal/lists"
 	"leastwise/internal/needs"
 	"leastwise/internal/needs/check"
+	"leastwise/internal/origin"
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach"
 	"leastwise/internal/report"
@@ -101,6 +102,7 @@ func Audit(ctx context.Context, in *Input, q AuditQuestion) (*Audited, error) {
 	in.citeMembers(&audit.Header, auditedSubjects(in, found)...)
 	audit.Summary.Incomplete = diag.AnyUnreadable(audit.Gaps)
 	audit.FoldsAddOns = q.BaselineName == "" && len(summary.Only) == 0 && isMoreThanOneInstall(found.Findings)
+	audit.ProviderAdmins = providerAdmins(in.Authorizer, origin.New(in.Snapshot, q.Options.Installs), found.Standings)
 	if audit.Advice, err = advise(); err != nil {
 		return nil, err
 	}
@@ -138,7 +140,9 @@ func isMoreThanOneInstall(findings []*risk.Finding) bool {
 			accounts[f.Subject] = true
 		}
 	}
-	return slices.ContainsFunc(findings, func(f *risk.Finding) bool { return f.Origin.Install != install && !accounts[f.Subject] })
+	return slices.ContainsFunc(findings, func(f *risk.Finding) bool {
+		return f.Origin.Kind == diag.Provider || f.Origin.Install != install && !accounts[f.Subject]
+	})
 }
 
 // ToAccept returns the open findings, or only those that fail the audit unless the user chose findings.
@@ -188,6 +192,8 @@ func newAudit(a *access.Authorizer, result *risk.Result, summary report.AuditSum
 			audit.CanBecomeAdmin = append(audit.CanBecomeAdmin, report.PotentialAdmin{Subject: standing.Subject, Assumed: standing.Assumed})
 		}
 	}
+	audit.AWSIdentities = awsIdentities(a.Snapshot)
+	summary.Bindings = cloudGrants(a.Snapshot)
 	for _, binding := range a.Snapshot.Bindings {
 		if slices.ContainsFunc(binding.Subjects, func(bound snapshot.BoundSubject) bool { return !bound.Default }) {
 			summary.Bindings++

@@ -150,6 +150,7 @@ func addCluster(all *report.Audit, name string, one *report.Audit) {
 	}
 	all.ClusterAdmins, all.CanBecomeAdmin = append(all.ClusterAdmins, one.ClusterAdmins...), append(all.CanBecomeAdmin, one.CanBecomeAdmin...)
 	all.Advice, all.Findings, all.FoldsAddOns = append(all.Advice, one.Advice...), append(all.Findings, one.Findings...), all.FoldsAddOns || one.FoldsAddOns
+	all.ProviderAdmins = union(all.ProviderAdmins, one.ProviderAdmins)
 	all.Controls = addControls(all.Controls, one.Controls)
 	for _, point := range one.ChokePoints {
 		point.Grant.Cluster = name

@@ -41,7 +41,7 @@ func allowedInFleet(read []OfCluster[*report.WhoCan], list func(*report.WhoCan) 
 }
 
 // SubjectsInFleet gives each subject one entry, with its bindings in all the clusters.
-func SubjectsInFleet(clusters []OfCluster[*report.Subjects]) (*report.Subjects, error) {
+func SubjectsInFleet(clusters []OfCluster[*SubjectList]) (*SubjectList, error) {
 	header, read, err := fleetHeader(clusters)
 	if err != nil {
 		return nil, err
@@ -49,7 +49,7 @@ func SubjectsInFleet(clusters []OfCluster[*report.Subjects]) (*report.Subjects, 
 	grantsOf := func(row report.SubjectRow) []report.Grant {
 		return lists.Map(row.Bindings, func(b report.SubjectBinding) report.Grant { return b.Grant })
 	}
-	seen := rowsByKey(read, func(s *report.Subjects) []report.SubjectRow { return s.Subjects },
+	seen := rowsByKey(read, func(s *SubjectList) []report.SubjectRow { return s.Subjects.Subjects },
 		func(row report.SubjectRow) (rbac.Subject, string) { return row.Subject, grantsState(grantsOf(row)) })
 	joined := &report.Subjects{Header: header, UnusedBindings: []report.Grant{}}
 	joined.Subjects = lists.Map(slices.SortedFunc(slices.Values(seen.Keys), rbac.Subject.Compare), func(subject rbac.Subject) report.SubjectRow {
@@ -65,11 +65,17 @@ func SubjectsInFleet(clusters []OfCluster[*report.Subjects]) (*report.Subjects, 
 		}
 		return row
 	})
-	roles := rowsByKey(read, func(s *report.Subjects) []report.UnboundRole { return s.UnboundRoles }, func(r report.UnboundRole) (report.Object, string) { return r.Object, "" })
+	roles := rowsByKey(read, func(s *SubjectList) []report.UnboundRole { return s.UnboundRoles }, func(r report.UnboundRole) (report.Object, string) { return r.Object, "" })
 	joined.UnboundRoles = lists.Map(roles.Keys, func(role report.Object) report.UnboundRole {
 		return report.UnboundRole{Object: role, Spread: spreadOf(read, roles.Items[role])}
 	})
-	return joined, nil
+	unmatched := slices.Clone(read[0].Answer.Unmatched)
+	for i := range unmatched {
+		if slices.ContainsFunc(read, func(c OfCluster[*SubjectList]) bool { return c.Answer.Unmatched[i] == nil }) {
+			unmatched[i] = nil
+		}
+	}
+	return &SubjectList{joined, unmatched}, nil
 }
 
 // union is nil only if both are.

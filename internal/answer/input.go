@@ -20,6 +20,8 @@ type Input struct {
 	Files   *load.Input
 	Cluster *snapshot.Objects
 	Live    *live.Cluster
+	// Cloud is nil without --cloud. It replaces the grants that a stored snapshot has.
+	Cloud *snapshot.Cloud
 
 	Options snapshot.Options
 	Server  access.Options
@@ -59,7 +61,7 @@ func (in *Input) With(files *snapshot.Objects) *access.Authorizer {
 
 func (in *Input) snapshotWith(files *snapshot.Objects) *snapshot.Snapshot {
 	objects := &snapshot.Objects{}
-	for _, layer := range []*snapshot.Objects{in.Cluster, files} {
+	for _, layer := range []*snapshot.Objects{in.Cluster, files, {Cloud: in.Cloud}} {
 		if layer != nil {
 			objects.Append(layer)
 		}

@@ -15,19 +15,20 @@ import (
 	"leastwise/internal/risk"
 )
 
-// matching returns the subjects that fit one of the patterns, or all for none. A pattern that fits nobody is an error,
-// because an empty list would pass for "no access".
-func (in *Input) matching(patterns []string) ([]rbac.Subject, error) {
+// matching returns the subjects that fit one of the patterns, or all for none, and for each pattern an error if it fits
+// nobody. An empty list would pass for "no access".
+func (in *Input) matching(patterns ...string) (subjects []rbac.Subject, unmatched []error) {
 	if len(patterns) == 0 {
 		return in.Subjects(), nil
 	}
-	chosen := map[rbac.Subject]bool{}
-	for _, text := range patterns {
+	chosen, unmatched := map[rbac.Subject]bool{}, make([]error, len(patterns))
+	for i, text := range patterns {
 		pattern := risk.SubjectPattern(text)
 		if subject, err := in.parseSubject(text); err == nil {
 			pattern = risk.SubjectPattern(subject.String())
 		} else if text == Me {
-			return nil, err
+			unmatched[i] = err
+			continue
 		}
 		matches := lists.Filter(in.Subjects(), func(s rbac.Subject) bool {
 			return pattern.Matches(s) || strings.HasPrefix(text, "system:") && rbac.NewGlob(text).Matches(cmp.Or(s.Username(), s.Name))
@@ -37,11 +38,11 @@ func (in *Input) matching(patterns []string) ([]rbac.Subject, error) {
 			if near := nearSubject(in.Authorizer, text, text[strings.LastIndexAny(text, ":/")+1:]); near != "" {
 				err = err.WithRemedy("did you mean %s?", near)
 			}
-			return nil, err
+			unmatched[i] = err
 		}
 		maps.Copy(chosen, lists.SetOf(matches))
 	}
-	return slices.SortedFunc(maps.Keys(chosen), rbac.Subject.Compare), nil
+	return slices.SortedFunc(maps.Keys(chosen), rbac.Subject.Compare), unmatched
 }
 
 // IsPattern reports whether the text stands for several subjects. A name may have a star in it, and is then that name.
@@ -50,15 +51,15 @@ func (in *Input) IsPattern(text string) bool {
 	if !strings.Contains(text, rbac.Wildcard) || err == nil && in.Knows(subject) {
 		return false
 	}
-	_, unmatched := in.matching([]string{text})
-	return err != nil || unmatched == nil
+	_, unmatched := in.matching(text)
+	return err != nil || unmatched[0] == nil
 }
 
 // ShowMany is Show for each subject that the question's pattern matches.
 func ShowMany(ctx context.Context, in *Input, q ShowQuestion) (*report.ShowMany, error) {
-	subjects, err := in.matching([]string{q.Subject})
-	if err != nil {
-		return nil, err
+	subjects, unmatched := in.matching(q.Subject)
+	if unmatched[0] != nil {
+		return nil, unmatched[0]
 	}
 	many, appliers := &report.ShowMany{Header: newHeader(in.Snapshot)}, reach.FindAppliers(in.Authorizer, in.Operators)
 	for _, subject := range subjects {

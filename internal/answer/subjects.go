@@ -23,12 +23,16 @@ type SubjectsQuestion struct {
 	Options      risk.Options
 }
 
+// SubjectList is the answer to a SubjectsQuestion.
+type SubjectList struct {
+	*report.Subjects
+	// Unmatched has an error for each pattern that fits nobody. It is a failure unless another cluster has a match.
+	Unmatched []error
+}
+
 // Subjects lists everyone with access, for a review.
-func Subjects(ctx context.Context, in *Input, q SubjectsQuestion) (*report.Subjects, error) {
-	subjects, err := in.matching(q.Patterns)
-	if err != nil {
-		return nil, err
-	}
+func Subjects(ctx context.Context, in *Input, q SubjectsQuestion) (*SubjectList, error) {
+	subjects, unmatched := in.matching(q.Patterns...)
 	list := &report.Subjects{Subjects: []report.SubjectRow{}, UnusedBindings: []report.Grant{}, UnboundRoles: []report.UnboundRole{}}
 	for _, subject := range subjects {
 		// Someone who is asked about by name is listed even without access.
@@ -58,7 +62,7 @@ func Subjects(ctx context.Context, in *Input, q SubjectsQuestion) (*report.Subje
 	}
 	in.citeMembers(&list.Header, cited...)
 	list.Outcome.Incomplete = diag.AnyUnreadable(list.Gaps)
-	return list, nil
+	return &SubjectList{list, unmatched}, nil
 }
 
 func isAdded(t access.Attachment) bool { return !t.Bound.Default }

@@ -38,6 +38,7 @@ type inputFlags struct {
 	connection            connectionFlags
 	operators             []string
 	members               memberFlags
+	cloud                 []string
 
 	contexts []string
 
@@ -74,6 +75,7 @@ func (f *inputFlags) registerRendering(cmd *cobra.Command) {
 	flags.StringVar(&f.destination, "destination", "", "the `CLUSTER` to read, if GitOps objects install into several (default \"in-cluster\")")
 	flags.BoolVar(&f.allowRemote, "allow-remote", false, "download the charts, repositories and kustomization resources that the input names")
 	flags.DurationVar(&f.renderTimeout, "render-timeout", limit.RenderTime, "the longest `DURATION` for rendering or downloading one chart or kustomization")
+	flags.StringArrayVar(&f.cloud, "cloud", nil, "a `FILE` or folder with the grants that EKS, GKE or AKS adds, as aws, gcloud or az prints them (repeatable)")
 	flags.StringSliceVar(&f.authorizationMode, "authorization-mode", []string{rbac.ByNode, rbac.ByRBAC}, "the authorization `MODES` of the API server: Node,RBAC or RBAC")
 	flags.BoolVar(&f.nodeRestriction, "node-restriction", true, "whether the NodeRestriction admission plugin is on")
 	f.members.register(cmd)
@@ -108,6 +110,9 @@ func (f *inputFlags) read(ctx context.Context, inv *invocation) (*answer.Input, 
 		return nil, err
 	}
 	in.Index()
+	if err := f.readCloud(inv, in); err != nil {
+		return nil, err
+	}
 	return in, f.members.add(ctx, inv, in, members)
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -10,7 +11,6 @@ import (
 	"leastwise/internal/answer"
 	"leastwise/internal/diag"
 	"leastwise/internal/heap"
-	"leastwise/internal/report"
 	"leastwise/internal/report/sheet"
 	"leastwise/internal/report/text"
 	"leastwise/internal/risk"
@@ -62,10 +62,14 @@ func (c *subjectsCommand) run(ctx context.Context, inv *invocation, flags *pflag
 	defer heap.Pace(subjectsHeapGoal)()
 	question := answer.SubjectsQuestion{Patterns: patterns, DormantAfter: c.dormantAfter,
 		Options: risk.Options{Now: time.Now(), Acceptances: inv.config.Acceptances, Invariants: inv.config.Invariants, Installs: inv.config.Installs}}
-	list, err := askOneOrAll(ctx, inv, &c.input, flags, func(in *answer.Input) (*report.Subjects, error) { return answer.Subjects(ctx, in, question) }, answer.SubjectsInFleet)
+	found, err := askOneOrAll(ctx, inv, &c.input, flags, func(in *answer.Input) (*answer.SubjectList, error) { return answer.Subjects(ctx, in, question) }, answer.SubjectsInFleet)
 	if err != nil {
 		return err
 	}
+	if err := cmp.Or(found.Unmatched...); err != nil {
+		return err
+	}
+	list := found.Subjects
 	if namespace := c.input.namespace(); namespace != "" {
 		list.Warnings = append(list.Warnings, diag.Warnf(diag.Position{},
 			"-n has no effect, because subjects covers every namespace; a pattern such as %s chooses accounts", diag.ShellWord("sa:"+namespace+"/*")))

@@ -107,6 +107,11 @@ func newBuilder(a *access.Authorizer, options Options) *builder {
 			b.adminRoles[role] = rule
 		}
 	}
+	for _, granted := range s.CloudBindings {
+		if granted.Role != nil && adminRule(granted.Role) != nil {
+			b.adminRoles[granted.Role] = adminRule(granted.Role)
+		}
+	}
 	b.tokenDrivers = findTokenDrivers(s, b.customs)
 	recognising.Wait()
 	b.pods, b.unscheduled, b.appliers = pods, pods.unscheduled, appliers
@@ -127,6 +132,7 @@ func (b *builder) build() *Graph {
 		b.linkHostedAccounts()
 	}
 	b.linkAnonymous()
+	b.linkCloudIdentities()
 	for len(b.pending) > 0 {
 		wave := b.pending
 		b.pending = nil

@@ -14,6 +14,8 @@ func (p *planner) planRemoval(subject rbac.Subject) {
 	for _, attachment := range p.authorizer.AttachedTo(subject) {
 		left := Leftover{Subject: subject, Binding: attachment.Binding}
 		switch binding := attachment.Binding; {
+		case !attachment.IsStated():
+			left.Message, left.Remedy = whyNotStated(attachment)
 		case attachment.Bound.Default:
 			left.Message = restoredByServer
 		case binding.Derived:

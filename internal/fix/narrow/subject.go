@@ -94,6 +94,8 @@ func (sp *subjectPlanner) addBinding(attachment access.Attachment) {
 			sp.reportLeftover(binding, fmt.Sprintf("%s is not in the input, so its permissions are unknown", binding.RoleTitle()),
 				"add the file that defines the role")
 		}
+	case !attachment.IsStated():
+		sp.reportCloud(attachment)
 	case attachment.Bound.Default:
 		sp.cover(sp.authorizer.Granted(attachment))
 		if attachment.Bound.Subject == sp.subject && sp.grantsUnneeded(attachment) {

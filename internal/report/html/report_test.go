@@ -202,3 +202,9 @@ func TestFleetOverview(t *testing.T) {
 	p.click(".fixes a", "ClusterRoleBinding devs")
 	p.expect("#findings details[open]", "Is cluster-admin.*In.*a-prod")
 }
+
+func TestAManagedClusterHasItsProviderApart(t *testing.T) {
+	p := open(t, "-f", testenv.Testdata(t, "people", "provider-roles.yaml"))
+	p.expect("#verdict h1", `^None of your own subjects has a known path to cluster-admin, by RBAC alone$`)
+	p.expect("#verdict", `(?s)2 subjects of EKS.*Your own problems.*web.*Provider.*EKS`)
+}

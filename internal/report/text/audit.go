@@ -28,8 +28,8 @@ func Audit(audit *report.Audit, all bool) *Page {
 	}
 	page := &Page{}
 	problems := audit.Problems(diag.Open)
-	own, addOns := report.ByOrigin(problems)
-	auditSummary(page, audit, problems, len(own), len(addOns.Keys))
+	own, addOns, providers := report.ByOrigin(problems)
+	auditSummary(page, audit, problems, originCounts(own, addOns, providers))
 	page.Break()
 	if audit.Change != nil {
 		auditChange(page, audit, all)
@@ -46,7 +46,8 @@ func Audit(audit *report.Audit, all bool) *Page {
 	case audit.FoldsAddOns:
 		ownProblems(page, own)
 		adviceList(page, audit, all)
-		addOnList(page, audit, addOns)
+		installList(page, audit, addOns, "Add-ons", ": the permissions that they came with")
+		installList(page, audit, providers, "Provider", ": the permissions that the cluster came with")
 	case audit.Summary.Baseline != "":
 		firstProblems(page, problems)
 		adviceList(page, audit, all)
@@ -94,7 +95,7 @@ func auditChange(page *Page, audit *report.Audit, all bool) {
 
 func isSerious(problem *report.Problem) bool { return problem.Severity >= diag.Medium }
 
-func auditSummary(page *Page, audit *report.Audit, problems []*report.Problem, own, addOns int) {
+func auditSummary(page *Page, audit *report.Audit, problems []*report.Problem, origins Text) {
 	summary := audit.Summary
 	noun := "problem"
 	if summary.Baseline != "" {
@@ -119,9 +120,10 @@ func auditSummary(page *Page, audit *report.Audit, problems []*report.Problem, o
 		}
 	}
 	page.Line(0, headline, ". ", Dim(words.Count(summary.Bindings, "binding")+" audited, not counting Kubernetes' own."))
-	if audit.FoldsAddOns && addOns > 0 {
-		page.Line(0, Strong(words.Count(own, "is your own", "are your own")), ", and ", len(problems)-own, " came with ", words.Count(addOns, "add-on"), ".")
+	if audit.FoldsAddOns && origins != nil {
+		page.Line(0, origins)
 	}
+	otherGrants(page, audit.Gaps)
 	auditVerdict(page, summary)
 }
 
@@ -150,27 +152,45 @@ func auditAdmins(page *Page, audit *report.Audit, all bool) {
 		if !audit.Summary.Incomplete {
 			page.Line(0, "No subject is cluster-admin or has a known path to it, except Kubernetes' built-in subjects.")
 		}
+		if rows := awsRows(audit, all); rows != nil {
+			page.Table(0, Table{Rows: rows})
+		}
 		return
 	}
+	ofProvider, providers := providerSubjects(audit)
+	isApart := lists.SetOf(ofProvider)
 	var certain, assumed []rbac.Subject
 	for _, candidate := range audit.CanBecomeAdmin {
-		if candidate.Assumed {
+		switch {
+		case isApart[candidate.Subject]:
+		case candidate.Assumed:
 			assumed = append(assumed, candidate.Subject)
-		} else {
+		default:
 			certain = append(certain, candidate.Subject)
 		}
 	}
+	direct := lists.Filter(audit.ClusterAdmins, func(s rbac.Subject) bool { return !isApart[s] })
 	known := func(subjects []rbac.Subject) Text {
 		if len(subjects) == 0 && audit.Summary.Incomplete {
 			return Join("unknown")
 		}
+		if len(subjects) == 0 && len(ofProvider) > 0 {
+			return Join("none of your own subjects")
+		}
 		return subjectList(subjects, all)
 	}
-	rows := [][]Text{{Strong("Is cluster-admin"), known(audit.ClusterAdmins)}, {Strong("Can become it"), known(certain)}}
+	rows := [][]Text{{Strong("Is cluster-admin"), known(direct)}, {Strong("Can become it"), known(certain)}}
 	if len(assumed) > 0 {
 		rows = append(rows, []Text{Strong("Might become it"), Join(subjectList(assumed, all), Dim(" (depends on an assumption)"))})
 	}
-	page.Table(0, Table{Rows: rows})
+	if len(ofProvider) > 0 {
+		counted := Join(words.Count(len(ofProvider), "subject"), " of ", providers, " with cluster-admin or a path to it")
+		if all {
+			counted = Join(counted, ": ", Names(ofProvider, 0))
+		}
+		rows = append(rows, []Text{Strong("Provider"), counted})
+	}
+	page.Table(0, Table{Rows: append(rows, awsRows(audit, all)...)})
 }
 
 func subjectList(subjects []rbac.Subject, all bool) Text {

@@ -10,6 +10,7 @@ import (
 func Controls(audit *report.Audit, all bool) *Page {
 	page := &Page{}
 	page.Line(0, Strong("CIS Kubernetes Benchmark, section 5.1."), " Kubernetes' own default grants are not counted. For each finding, a person must decide whether the permission is required.")
+	otherGrants(page, audit.Gaps)
 	auditVerdict(page, audit.Summary)
 	page.Break()
 	page.Table(0, Table{Header: []string{"CONTROL", "WORST", "RESULT"}, Rows: lists.Map(audit.Controls, func(control report.Control) []Text {

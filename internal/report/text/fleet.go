@@ -56,6 +56,7 @@ func fleetTable[Row any](page *Page, rows []Row, noun string, all bool, cells fu
 func fleetAudit(audit *report.Audit, all bool) *Page {
 	page, fleet := &Page{}, audit.Fleet
 	page.Line(0, Strong(words.Count(len(fleet.Problems), "problem")), " in ", clustersRead(&audit.Header), ". A problem that several clusters have counts once.")
+	otherGrants(page, audit.Gaps)
 	auditVerdict(page, audit.Summary)
 	page.Break()
 	page.Table(0, Table{Header: []string{"CLUSTER", "VERSION", "CRITICAL", "HIGH", "OTHER", "ADMINS", "CAN BECOME", "DIFFERENCES"}, Rows: lists.Map(fleet.Clusters, clusterRow)})

@@ -37,6 +37,7 @@ func builtInCount(page *Page, count int) {
 func fleetWhoCan(who *report.WhoCan, all bool) *Page {
 	page, builtIn := &Page{}, 0
 	page.Line(0, "Who can ", question(who.Request, who.AnyScope), ", in ", clustersRead(&who.Header), "?")
+	otherGrants(page, who.Gaps)
 	list := func(title string, subjects []report.AllowedSubject) {
 		shown := lists.Filter(subjects, func(s report.AllowedSubject) bool {
 			return all || s.Subject.IsEveryone() || len(s.Steps) > 0 && !s.BuiltIn || slices.ContainsFunc(s.Grants, func(g report.Grant) bool { return !g.Default })
@@ -72,6 +73,7 @@ func fleetSubjects(list *report.Subjects, all bool) *Page {
 	shown := oddFirst(lists.Filter(list.Subjects, func(row report.SubjectRow) bool { return all || !row.BuiltIn }), &list.Header, func(row report.SubjectRow) report.Spread { return row.Spread })
 	slices.SortStableFunc(shown, func(a, b report.SubjectRow) int { return cmp.Compare(severity(b), severity(a)) })
 	page.Line(0, Strong(words.Count(len(shown), "subject")), " in ", clustersRead(&list.Header), ".")
+	otherGrants(page, list.Gaps)
 	page.Break()
 	fleetTable(page, shown, "subject", all, func(row report.SubjectRow) []Text {
 		how := Join("in ", Names(row.Groups, atMost(2, all)))

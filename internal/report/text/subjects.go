@@ -25,6 +25,7 @@ func Subjects(list *report.Subjects, all bool) *Page {
 	rows := lists.Filter(list.Subjects, func(row report.SubjectRow) bool { return all || !row.BuiltIn })
 	slices.SortStableFunc(rows, func(a, b report.SubjectRow) int { return cmp.Compare(worstOf(b), worstOf(a)) })
 	subjectsSummary(page, list, rows, all)
+	otherGrants(page, list.Gaps)
 	for _, section := range []struct {
 		kind  rbac.SubjectKind
 		title string
