@@ -15,6 +15,7 @@ type needsCommand struct {
 	input    inputFlags
 	evidence evidenceFlags
 	output   outputFlags
+	query    queryFlags
 }
 
 func newNeeds(inv *invocation) *cobra.Command {
@@ -32,15 +33,25 @@ arguments of the workloads to decide which optional features are on.
 
 -o json saves the result. --needs reads any number of these files and merges them. -o yaml prints
 roles, and -o markers prints kubebuilder markers. These roles and markers do not grant requests that
-were denied in the log.`,
+were denied in the log.
+
+For a log that is too large to download, --query prints SQL for Trino, Athena or DuckDB. Run it where
+the log is, and give its small result to --audit-log.`,
 		Example: `  leastwise needs --source ./cmd/manager
   leastwise needs --audit-log audit.log.gz --subject sa:shop/checkout -o yaml
   leastwise needs --applies sa:ci/deployer=charts/shop --install-namespace shop -o yaml
-  leastwise needs --needs january.json --audit-log february/ -o json`,
+  leastwise needs --needs january.json --audit-log february/ -o json
+  leastwise needs --query trino --table logs.audit --log-form eks`,
 		Args: argumentsBetween(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd.Context(), inv) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if c.query.given(cmd) {
+				return c.query.print(cmd, cmd.OutOrStdout())
+			}
+			return c.run(cmd.Context(), inv)
+		},
 	}
 	c.evidence.registerInputs(cmd)
+	c.query.register(cmd)
 	c.output.register(cmd, "yaml", "markers")
 	c.input.register(cmd)
 	return cmd

@@ -2,13 +2,15 @@ package diag
 
 // The kinds of gap in audit logs.
 const (
-	GapLogCorrupt    GapKind = "log-corrupt-record"
-	GapLogCut        GapKind = "log-cut-short"
-	GapLogUnread     GapKind = "log-unread"
-	GapLogPartial    GapKind = "log-partial-response"
-	GapLogForeign    GapKind = "log-foreign-record"
-	GapLogUnanswered GapKind = "log-unanswered-request"
-	GapLogLimit      GapKind = "log-limit"
+	GapLogCorrupt         GapKind = "log-corrupt-record"
+	GapLogCut             GapKind = "log-cut-short"
+	GapLogUnread          GapKind = "log-unread"
+	GapLogPartial         GapKind = "log-partial-response"
+	GapLogForeign         GapKind = "log-foreign-record"
+	GapLogUnanswered      GapKind = "log-unanswered-request"
+	GapLogLimit           GapKind = "log-limit"
+	GapLogColumn          GapKind = "log-missing-column"
+	GapLogOtherAuthorizer GapKind = "log-other-authorizer"
 )
 
 var logGaps = []GapDescription{
@@ -28,6 +30,11 @@ var logGaps = []GapDescription{
 		Meaning: "A record or a file is known to hold no request, such as a line of another log. It was skipped."},
 	{Kind: GapLogUnanswered, Area: AreaLog,
 		Meaning: "The log shows that a request arrived, but not its result."},
+	{Kind: GapLogColumn, Area: AreaLog,
+		Meaning: "A summary was made from a table that has no column for a field of the events. Every permission is kept.",
+		Remedy:  "add the column, or use a table with each event as text"},
+	{Kind: GapLogOtherAuthorizer, Area: AreaLog,
+		Meaning: "RBAC does not allow a logged request, but another authorizer allowed it. The permission is not missing while that authorizer allows it."},
 	{Kind: GapLogLimit, Area: AreaLog,
 		Meaning: "A log shows only what happened in its time window, and only what the audit policy records.",
 		Remedy:  "use a log that covers a start, an upgrade and a failure, or add --source"},

@@ -35,6 +35,8 @@ type Log struct {
 	HasReads bool `json:"hasReads"`
 	// Subjects are those with at least one answered request, sorted.
 	Subjects []LoggedSubject `json:"subjects"`
+	// OtherAuthorizers are those besides RBAC and Node that allowed anyone's request: AKS, EKS, GKE or webhook.
+	OtherAuthorizers []string `json:"otherAuthorizers,omitempty"`
 }
 
 // LoggedSubject is someone seen in a log, with every group that their requests carried.

@@ -155,6 +155,7 @@ func joinLogged(a, b Evidence) Evidence {
 		Names:     names[:min(len(names), MaxNames)],
 		MoreNames: a.MoreNames || b.MoreNames || len(names) > MaxNames,
 		Unnamed:   a.Unnamed || b.Unnamed,
+		AllowedBy: a.AllowedBy.join(b.AllowedBy),
 	}
 }
 
@@ -171,6 +172,7 @@ func (l Log) Join(other Log) Log {
 			func(a, b LoggedSubject) LoggedSubject {
 				return LoggedSubject{a.Subject, sortedUnion(a.Groups, b.Groups)}
 			}),
+		OtherAuthorizers: sortedUnion(l.OtherAuthorizers, other.OtherAuthorizers),
 	}
 }
 

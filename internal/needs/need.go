@@ -66,6 +66,9 @@ type Evidence struct {
 	Names     []string `json:"names,omitempty"`
 	MoreNames bool     `json:"moreNames,omitempty"`
 	Unnamed   bool     `json:"unnamed,omitempty"`
+	// AllowedBy is set if an authorizer other than RBAC and Node allowed a request. It has EKS, GKE, AKS or
+	// webhook, with commas between them. It also has built-in if that is not so for all the requests.
+	AllowedBy Authorizers `json:"allowedBy,omitzero"`
 }
 
 // MaxNames is how many object names are kept for one logged permission.

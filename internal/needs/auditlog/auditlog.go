@@ -111,25 +111,27 @@ func (r *reading) run(ctx context.Context, cores int) *ledger {
 
 func (r *reading) result(all *ledger, roots []string) (needs.Profile, error) {
 	profile := all.profile()
-	pages := addUpPages(slices.Concat(r.files...))
-	events, gapsUnder := map[string]int{}, map[string][]diag.Gap{}
+	files := slices.Concat(r.files...)
+	pages, incomplete := addUpPages(files), incompleteSummaries(files)
+	events, gapsUnder, hasSummary := map[string]int{}, map[string][]diag.Gap{}, map[string]bool{}
 	var gaps []diag.Gap
 	for i, source := range r.sources {
 		for _, file := range r.files[i] {
 			if err := fatal(source, file); err != nil {
 				return needs.Profile{}, err
 			}
-			found := file.gaps(pages)
+			found := append(file.summary.gaps(file.name, incomplete), file.gaps(pages)...)
 			gaps = append(gaps, found...)
 			for _, root := range source.roots {
 				events[root] += file.events
+				hasSummary[root] = hasSummary[root] || file.summary.found || file.summary.isDrawing
 				gapsUnder[root] = append(gapsUnder[root], found...)
 			}
 		}
 	}
 	for _, root := range roots {
 		if events[root] == 0 {
-			return needs.Profile{}, noEvents(root, gapsUnder[root])
+			return needs.Profile{}, noEvents(root, gapsUnder[root], hasSummary[root])
 		}
 	}
 	profile.Gaps = append(profile.Gaps, fold(gaps)...)
@@ -154,11 +156,15 @@ func fatal(s source, file *logFile) error {
 	}
 }
 
-func noEvents(root string, gaps []diag.Gap) error {
+func noEvents(root string, gaps []diag.Gap, hasSummary bool) error {
 	const formats = "--audit-log reads the API server's JSON log, and JSON exports of it from EKS, AKS, GKE and log services"
 	for _, gap := range gaps {
 		if gap.Unreadable {
-			return diag.Errorf(gap.Position, "no audit event could be read: %s", gap.Message).WithRemedy(formats)
+			remedy := formats
+			if hasSummary {
+				remedy = gap.Remedy
+			}
+			return diag.Errorf(gap.Position, "no audit event could be read: %s", gap.Message).WithRemedy("%s", remedy)
 		}
 	}
 	return diag.Errorf(diag.Position{File: textfile.Name(root)}, "no audit event found").WithRemedy(formats)

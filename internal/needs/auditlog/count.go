@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"leastwise/internal/needs/logsummary"
 	"leastwise/internal/rbac"
 )
 
@@ -107,19 +108,18 @@ func stringsIn(array []byte) []string {
 	return all
 }
 
-const quoted = `"(?:[^"\\]|\\.)*"`
+const quoted = logsummary.Quoted
 
 var (
-	cannotMessage = regexp.MustCompile(`(?:(` + quoted + `) is forbidden: )?User (` + quoted + `) cannot (\S+) resource (` + quoted +
-		`) in API group (` + quoted + `)(?: in the namespace (` + quoted + `))?`)
-	notHeldList = regexp.MustCompile(`(\w+):\[((?:` + quoted + ` ?)*)\]`)
-	quotedWord  = regexp.MustCompile(quoted)
+	cannotMessage = regexp.MustCompile(logsummary.CannotPattern)
+	notHeldList   = regexp.MustCompile(`(\w+):\[((?:` + quoted + ` ?)*)\]`)
+	quotedWord    = regexp.MustCompile(quoted)
 )
 
 // deniedInMessage returns the permissions that a 403's message names. For a check with no event of its
 // own (impersonation, the create behind an apply, a role's rules), that is the only trace.
 func deniedInMessage(e *event, actor string) []rbac.Permission {
-	if _, rules, ok := bytes.Cut(e.message, []byte("RBAC permissions not currently held:")); ok {
+	if _, rules, ok := bytes.Cut(e.message, []byte(logsummary.NotHeld)); ok {
 		return notHeld(string(rules), string(e.namespace))
 	}
 	if e.decision == forbidden && !bytes.Contains(e.message, []byte(" cannot impersonate")) {

@@ -104,6 +104,16 @@ func (c *cursor) text() []byte {
 	return raw
 }
 
+// textStart is like text, but leaves the escapes as they are written. That is quicker where only the first words matter.
+func (c *cursor) textStart() []byte {
+	if c.peek() != '"' {
+		c.skip()
+		return nil
+	}
+	raw, _ := c.rawString()
+	return raw
+}
+
 // rawString reads the string at pos, eight bytes at a time. Most are too short to repay a call
 // to bytes.IndexByte, and this loop takes half of the time spent on a log.
 func (c *cursor) rawString() (raw []byte, escaped bool) {

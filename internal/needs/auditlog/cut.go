@@ -50,6 +50,10 @@ func hasCutMark(text []byte) bool {
 	return containsAny(bytes.ToLower(text[max(0, len(text)-32):]), "truncated")
 }
 
+func (e *event) lacksResult() bool {
+	return e.decision == undecided && e.code == 0 && e.stage != received
+}
+
 // countCut counts the request of a cut event, and reports whether enough of it was left.
 func (w *worker) countCut(cut cutEvent, at place) bool {
 	c := newCursor(cut.whole, &w.scratch)
@@ -60,7 +64,7 @@ func (w *worker) countCut(cut cutEvent, at place) bool {
 	if cut.isAuthorized && e.decision == undecided {
 		e.decision = allowed
 	}
-	if w.countOnce(e) && e.decision == undecided && e.code == 0 && e.stage != received {
+	if w.countOnce(e) && e.lacksResult() {
 		w.file.unanswered.add(at.line)
 	}
 	return true

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"leastwise/internal/needs"
+	"leastwise/internal/needs/logsummary"
 )
 
 type stage uint8
@@ -47,11 +48,14 @@ type event struct {
 	// constraint is the verb that allowed a constrained impersonation: "impersonate:user-info".
 	constraint []byte
 	decision   decision
+	reason     []byte
 	code       int
 	message    []byte
 	// when is time, parsed.
 	time []byte
 	when time.Time
+	// weight is how many events this one counts as. A row of a summary stands for many.
+	weight int
 
 	// isAuditEvent is set by a field that only audit events have.
 	isAuditEvent bool
@@ -65,6 +69,8 @@ type event struct {
 	needsSearch bool
 	// list is set where the record holds many events rather than one.
 	list bool
+	// isSummaryRow and isAthenaResult are set by a member that only those have.
+	isSummaryRow, isAthenaResult bool
 }
 
 // maxWrappers bounds how often an event may be wrapped for readObject. A search goes deeper.
@@ -149,6 +155,12 @@ func (e *event) readWrapper(key []byte, c *cursor, wrappers int) {
 		e.readGKEPayload(c)
 	case "operation":
 		e.readGKEOperation(c)
+	case logsummary.MarkColumn:
+		e.isSummaryRow = wrappers == 0
+		c.skip()
+	case "ResultSet":
+		e.isAthenaResult = wrappers == 0
+		c.skip()
 	default:
 		if wrappers == 0 {
 			e.hasOtherMember = true
@@ -251,16 +263,24 @@ func (e *event) readAnnotation(key []byte, c *cursor) {
 	switch string(key) {
 	// Elasticsearch's agents replace the dots.
 	case "authorization.k8s.io/decision", "authorization_k8s_io/decision":
-		switch string(c.text()) {
-		case "allow":
-			e.decision = allowed
-		case "forbid":
-			e.decision = forbidden
-		}
+		e.decision = cmp.Or(decisionNamed(c.text()), e.decision)
+	case "authorization.k8s.io/reason", "authorization_k8s_io/reason":
+		e.reason = c.textStart()
 	case "impersonationConstraint":
 		e.constraint = c.text()
 	default:
 		c.skip()
+	}
+}
+
+func decisionNamed(name []byte) decision {
+	switch string(name) {
+	case "allow":
+		return allowed
+	case "forbid":
+		return forbidden
+	default:
+		return undecided
 	}
 }
 

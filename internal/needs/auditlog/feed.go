@@ -28,14 +28,15 @@ func (r *reading) feed(file *logFile, text io.Reader) {
 	in.fill()
 	switch separator := csvSeparator(in.buffer); {
 	case errors.Is(in.err, io.EOF) && isWrittenByHand(file.name, in.buffer):
+	case r.feedSummary(file, &in):
 	case separator != 0:
-		r.sendRecords(file, func(emit func(record)) { splitCSV(&in, separator, emit) })
+		r.sendRecords(file, func(emit func(record)) { splitCSV(&in, separator, namedCells, emit) })
 	case isDocument(in.buffer):
 		r.sendRecords(file, func(emit func(record)) { splitDocuments(&in, emit) })
 	default:
 		r.sendLines(&in, file)
 	}
-	if !errors.Is(in.err, io.EOF) {
+	if in.err != nil && !errors.Is(in.err, io.EOF) {
 		file.failure, file.line = in.err, in.line
 	}
 }

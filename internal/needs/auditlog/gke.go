@@ -42,13 +42,19 @@ func (e *event) readGKEPayload(c *cursor) {
 	if e.decision == undecided {
 		e.decision = granted
 	}
-	switch e.code {
-	case grpcPermissionDenied:
-		e.code = http.StatusForbidden
-	case grpcUnauthenticated:
-		e.code = http.StatusUnauthorized
-	}
+	e.code = httpStatus(e.code)
 	e.readGKEMethod(method, resourceName, c.scratch)
+}
+
+func httpStatus(code int) int {
+	switch code {
+	case grpcPermissionDenied:
+		return http.StatusForbidden
+	case grpcUnauthenticated:
+		return http.StatusUnauthorized
+	default:
+		return code
+	}
 }
 
 // readGKEMethod reads names such as io.k8s.apps.v1.deployments.patch and apps/v1/namespaces/shop/deployments/web.

@@ -69,7 +69,13 @@ func (l *ledger) count(e *event, who *identity, how outcome, verb []byte, what *
 		t = &tally{tallyKey: tallyKey{e.kind, rbac.FromUsername(validText(who.name)), what.permission(verb), how}}
 		l.tallies[string(key)] = t
 	}
-	t.stages[e.stage]++
+	t.stages[e.stage] += e.weight
+	// The event's reason is about the actor's request, and not about the caller's impersonation.
+	if (how == used || how == alsoUsed) && (who == &e.impersonated || len(e.impersonated.name) == 0) {
+		t.evidence.AllowedBy |= e.allowedBy(who)
+	} else {
+		t.evidence.AllowedBy |= needs.ByBuiltIn
+	}
 	t.noteTime(e.when)
 	t.noteName(what.name)
 	t.evidence.Unnamed = t.evidence.Unnamed || !named && len(what.url) == 0
@@ -154,6 +160,9 @@ func (l *ledger) merge(other *ledger) {
 func (t *tally) summary() needs.Evidence {
 	evidence := t.evidence
 	evidence.Kind, evidence.Count = needs.FromAuditLog, slices.Max(t.stages[:])
+	if evidence.AllowedBy.IsZero() {
+		evidence.AllowedBy = 0
+	}
 	return evidence
 }
 
@@ -181,6 +190,7 @@ func (l *ledger) coverage() []needs.Log {
 	bySubject := map[tallyKey]needs.Log{}
 	for _, t := range l.tallies {
 		log := needs.Log{Kind: t.kind, From: t.evidence.Time, To: t.evidence.Last, Subjects: []needs.LoggedSubject{{Subject: t.subject, Groups: t.groups}}}
+		log.OtherAuthorizers = t.evidence.AllowedBy.Others()
 		if t.outcome <= impersonationDenied {
 			log.Requests = t.summary().Count
 			log.HasReads = t.permission.URL == "" && slices.Contains(rbac.ReadVerbs, t.permission.Verb)

@@ -18,6 +18,7 @@ type fileStats struct {
 	unanswered recordLines
 	// responses are those that are not whole.
 	responses []locatedResponse
+	summary   summaryStats
 
 	// The rest says what the corrupt and truncated records are, for a file without any event.
 	// damagedJSON began as JSON, and bareMessage is a record that may be a saved refusal.
@@ -95,6 +96,7 @@ func (f *fileStats) merge(other *fileStats) {
 	f.unknown.merge(other.unknown)
 	f.unanswered.merge(other.unanswered)
 	f.responses = append(f.responses, other.responses...)
+	f.summary.merge(&other.summary)
 	f.damagedJSON = f.damagedJSON || other.damagedJSON
 	f.bareMessage = f.bareMessage || other.bareMessage
 	f.binary = f.binary || other.binary

@@ -31,7 +31,7 @@ func csvSeparator(head []byte) rune {
 }
 
 // splitCSV emits each row as an object with the header's names. It leaves in at the last row, with the reason for its end.
-func splitCSV(in *input, separator rune, emit func(record)) {
+func splitCSV(in *input, separator rune, asObject func(names, cells []string) []byte, emit func(record)) {
 	rest, sinceRow := io.MultiReader(bytes.NewReader(in.buffer), &stickyReader{in.reader, in.err}), 0
 	rows := csv.NewReader(readerFunc(func(p []byte) (int, error) {
 		if sinceRow > MaxRecord {
@@ -58,7 +58,7 @@ func splitCSV(in *input, separator rune, emit func(record)) {
 			names = cells
 		default:
 			in.line, _ = rows.FieldPos(0)
-			emit(record{text: namedCells(names, cells), line: in.line})
+			emit(record{text: asObject(names, cells), line: in.line})
 		}
 	}
 }

@@ -94,6 +94,9 @@ func (w *worker) readRecord(r record) {
 		w.readBroken(r)
 	case !e.needsSearch && e.isComplete():
 		w.accept(e)
+	case e.isSummaryRow && r.columns == nil:
+		w.readSummaryRow(r.text, r.line)
+	case e.isAthenaResult && w.readAthenaResult(r):
 	default:
 		w.readWrapped(r)
 	}
@@ -109,7 +112,7 @@ func (w *worker) decode(c *cursor, from origin) *event {
 func (w *worker) accept(e *event) {
 	w.file.events++
 	e.kind = e.logKind()
-	e.when = parseTime(e.time)
+	e.when, e.weight = parseTime(e.time), 1
 	w.countEvent(e)
 }
 

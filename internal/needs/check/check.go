@@ -70,6 +70,7 @@ func Run(a *access.Authorizer, evidence needs.Profile, options Options) (*Result
 		result.Usages = append(result.Usages, usage)
 		settled.Needs = append(settled.Needs, usage.Needs...)
 		shown = append(append(shown, usage.assumed...), lists.Filter(usage.evidence.Gaps, usage.isWorthShowing)...)
+		shown = append(shown, usage.otherAuthorizerGaps()...)
 		settled.Gaps = append(append(settled.Gaps, usage.assumed...), usage.evidence.Gaps...)
 	}
 	result.Profile = needs.Merge(settled)

@@ -41,10 +41,12 @@ func (u *Usage) Missing() []Missing {
 			unmet = u.appendUnmet(unmet, n)
 		}
 	}
+	unmet = u.excuse(unmet, false)
 	fromNeeds := len(unmet)
 	for _, n := range u.Denied {
 		unmet = u.appendUnmet(unmet, n)
 	}
+	unmet = append(unmet[:fromNeeds], u.excuse(unmet[fromNeeds:], true)...)
 	denied := needs.Permissions(unmet[fromNeeds:])
 	certain := needs.Permissions(slices.DeleteFunc(slices.Clone(unmet), needs.Need.Conditional))
 

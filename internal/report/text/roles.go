@@ -83,6 +83,13 @@ func caveats(needs *report.Needs) []string {
 	for _, r := range deniedOnly(needs) {
 		lines = append(lines, fmt.Sprintf("Denied in the log, and not granted here: %s, for %s", r.Permission(), r.Subject))
 	}
+	for _, r := range needs.Needs {
+		for _, e := range r.Evidence {
+			if e.AllowedBy.OnlyOthers() {
+				lines = append(lines, fmt.Sprintf("Allowed by %s in the log, and also granted here: %s, for %s", e.AllowedBy.Describe(), r.Permission(), r.Subject))
+			}
+		}
+	}
 	for _, gap := range needs.Gaps {
 		lines = append(lines, Join("Gap: ", gap.Message, At(gap.Position)).String())
 	}

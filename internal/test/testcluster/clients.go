@@ -12,9 +12,10 @@ import (
 )
 
 // clientPackages are what micromamba installs for each program.
-var clientPackages = map[string]string{"kubectl": "kubernetes-client=1.34.3", "helm": "kubernetes-helm=4.2.0"}
+var clientPackages = map[string]string{"kubectl": "kubernetes-client=1.34.3", "helm": "kubernetes-helm=4.2.0",
+	"duckdb": "duckdb-cli=1.5.1", "trino-server": "trino-server=434"}
 
-// ClientProgram returns the path of kubectl or helm: from PATH, or else from the user's cache, installing
+// ClientProgram returns the path of kubectl, helm, duckdb or trino-server: from PATH, or else from the user's cache, installing
 // it there once. If that fails, the test is skipped, or failed under CI=true.
 func ClientProgram(t testing.TB, name string) string {
 	t.Helper()
