@@ -32,7 +32,7 @@ func useConfig(inv *invocation, commands []*cobra.Command) {
 }
 
 func (f *configFlags) apply(inv *invocation, cmd *cobra.Command, args []string) error {
-	if f.none {
+	if f.none || cmd.Flags().Changed("query") {
 		return nil
 	}
 	path := f.path

@@ -74,7 +74,8 @@ func (s source) inFiles(glob string) (source, error) {
 		s.From = fmt.Sprintf("read_json_objects(%s, format = 'auto', ignore_errors = true, hive_partitioning = false, maximum_object_size = %d)", literal(glob), maxRecord)
 		s.Record = "coalesce(CAST(json AS VARCHAR), 'not JSON')"
 	default:
-		s.From = fmt.Sprintf(`read_csv(%s, columns = {'line': 'VARCHAR'}, delim = '\n', quote = '', escape = '', header = false,
+		// DuckDB has no reader of lines, so this is CSV with a separator that no text has.
+		s.From = fmt.Sprintf(`read_csv(%s, columns = {'line': 'VARCHAR'}, delim = chr(1) || chr(31) || chr(2) || chr(30), quote = '', escape = '', header = false,
     auto_detect = false, strict_mode = false, hive_partitioning = false, max_line_size = %d, buffer_size = %[2]d)`, literal(glob), maxRecord)
 		s.Record = "line"
 	}
