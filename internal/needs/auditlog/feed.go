@@ -36,7 +36,7 @@ func (r *reading) feed(file *logFile, text io.Reader) {
 	default:
 		r.sendLines(&in, file)
 	}
-	if in.err != nil && !errors.Is(in.err, io.EOF) {
+	if !errors.Is(in.err, io.EOF) {
 		file.failure, file.line = in.err, in.line
 	}
 }

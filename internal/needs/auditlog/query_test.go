@@ -186,6 +186,10 @@ func testEngine(t *testing.T, sql engine) {
 		expect(t, summary(got), "operator create pods/exec in shop [web] x1")
 		expect(t, gapSummary(got), "log-missing-column:0")
 	})
+	t.Run("a file that was cut", func(t *testing.T) {
+		table := sql.table(t, tempFile(t, "audit.log", "2026-05-01T12:00:00Z "+serverLine+"\n2026-05-01T12:00:00Z "+cut[0]), "")
+		expect(t, gapSummary(mustRead(t, sql.summarise(t, logsummary.Query{Form: "eks", Table: table}, false))), "log-corrupt-record:0")
+	})
 	t.Run("the wrong form", func(t *testing.T) {
 		table := sql.table(t, testenv.Testdata(t, "audit-logs", "gke-sink.jsonl"), "")
 		_, err := readText(t, sql.summarise(t, logsummary.Query{Form: "apiserver", Table: table}, false))

@@ -20,16 +20,20 @@ func (w *worker) readSummaryRow(object []byte, line int) {
 	c := newCursor(object, &w.scratch)
 	for more := c.enter('{', '}'); more; more = c.next('}') {
 		// A tool on the way may have made numbers and lists of the texts.
-		if key := string(c.key()); c.peek() == '"' {
+		switch key := string(c.key()); c.peek() {
+		case '"':
 			cells[key] = string(c.text())
-		} else if value := string(c.raw()); value != "null" {
-			cells[key] = value
+		case 'n':
+			cells[key] = ""
+			c.skip()
+		default:
+			cells[key] = string(c.raw())
 		}
 	}
 	isWhole := true
 	row := logsummary.RowOf(func(column string) string {
 		cell, found := cells[column]
-		isWhole = isWhole && (found || bytes.Contains(object, []byte(`"`+column+`"`)))
+		isWhole = isWhole && found
 		return cell
 	})
 	w.countSummaryRow(row, isWhole, line)
@@ -41,8 +45,8 @@ func (w *worker) countSummaryRow(row logsummary.Row, hasAllColumns bool, line in
 	account.found = true
 	count, number, id := positive(row.Count), positive(row.Number), summaryID{positive(row.TotalRows), positive(row.TotalRecords)}
 	switch {
-	case row.Mark == logsummary.MarkColumn:
-		// The header of another page.
+	case row.Mark == logsummary.MarkColumn, row == logsummary.Row{}:
+		// The header of another page, or a spreadsheet's empty row.
 		return
 	case row.IsNewer():
 		account.isNewer = true

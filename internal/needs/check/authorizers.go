@@ -30,6 +30,9 @@ func (u *Usage) excuse(unmet []needs.Need, areDenials bool) []needs.Need {
 	}
 	var kept []needs.Need
 	for _, n := range unmet {
+		if loggedOf(n).AllowedBy.OnlyOthers() {
+			continue
+		}
 		var certain []rbac.Permission
 		var possible needs.Authorizers
 		for _, other := range elsewhere {
