@@ -193,7 +193,7 @@ func testEngine(t *testing.T, sql engine) {
 	t.Run("the wrong form", func(t *testing.T) {
 		table := sql.table(t, testenv.Testdata(t, "audit-logs", "gke-sink.jsonl"), "")
 		_, err := readText(t, sql.summarise(t, logsummary.Query{Form: "apiserver", Table: table}, false))
-		if err == nil || !strings.Contains(err.Error(), "could not parse 4 records") {
+		if err == nil || !strings.Contains(err.Error(), "4 records of the summarised log could not be parsed") {
 			t.Errorf("got %v", err)
 		}
 	})

@@ -97,6 +97,9 @@ func (w *worker) countSummarised(row logsummary.Row, count, line int) bool {
 		zone += ":00"
 	}
 	first, last := parseTime([]byte(row.First+zone)), parseTime([]byte(row.Last+zone))
+	if row.First != "" && (first.IsZero() || last.IsZero()) {
+		return false
+	}
 	for i, name := range append(names, names[0]) {
 		e := w.summarisedEvent(row, name)
 		if !e.isComplete() {

@@ -84,7 +84,7 @@ func (s *summaryStats) gaps(file string, incomplete map[summaryID]string) []diag
 		gaps = append(gaps, diag.GapLogCut.New(at, "this summary is not complete: %s", fault).WithRemedy(saveAgain))
 	}
 	if s.unparsed > 0 {
-		gaps = append(gaps, diag.GapLogCorrupt.New(at, "the query could not parse %s of the log, which could contain any request", words.Count(s.unparsed, "record")).
+		gaps = append(gaps, diag.GapLogCorrupt.New(at, "%s of the summarised log could not be parsed, and could contain any request", words.Count(s.unparsed, "record")).
 			WithRemedy("check --log-form and the table's columns, or remove the corrupt records"))
 	}
 	if s.pages > 0 {

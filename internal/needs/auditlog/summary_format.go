@@ -2,6 +2,7 @@ package auditlog
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -11,10 +12,10 @@ import (
 )
 
 var (
-	// summaryLine starts the header of a summary in CSV, or a row: the Trino CLI writes no header by default.
-	summaryLine = regexp.MustCompile(`(?m)^"?(` + logsummary.MarkColumn + `|` + logsummary.MarkStart + `\d+)"?([,;\t])`)
+	// summaryLine is the header of a summary in CSV, or starts a row: the Trino CLI writes no header by default.
+	summaryLine = regexp.MustCompile(`(?m)^(?:[\w",;\t]*([,;\t]))?"?(` + logsummary.MarkColumn + `|` + logsummary.MarkStart + `\d+)"?(?:([,;\t])|\r?$)`)
 	// summaryDrawing is a summary as the tools show it in a terminal, where they shorten cells and leave out rows.
-	summaryDrawing = regexp.MustCompile(`(?m)^[ |│]*` + logsummary.MarkColumn + ` *[|│]`)
+	summaryDrawing = regexp.MustCompile(`(?m)^[ |│]*` + logsummary.MarkColumn + ` *[ |│]`)
 )
 
 // summaryHead is how much of a text may come before a summary's first line.
@@ -27,16 +28,16 @@ func (r *reading) feedSummary(file *logFile, in *input) bool {
 	if brace := bytes.IndexByte(head, '{'); brace >= 0 {
 		head = head[:brace]
 	}
-	at := summaryLine.FindSubmatchIndex(head)
+	at, match := summaryLine.FindIndex(head), summaryLine.FindStringSubmatch(string(head))
 	if at == nil {
 		file.summary.isDrawing = summaryDrawing.Match(head)
 		return file.summary.isDrawing
 	}
 	file.summary.found = true
-	separator := string(head[at[4]:at[5]])
+	separator := cmp.Or(match[3], match[1], ",")
 	// Blank lines take the place of the earlier ones, and keep the numbers of the rest.
 	start := bytes.Repeat([]byte("\n"), bytes.Count(head[:at[0]], []byte("\n")))
-	hasHeader, lineOffset := string(head[at[2]:at[3]]) == logsummary.MarkColumn, 0
+	hasHeader, lineOffset := match[2] == logsummary.MarkColumn, 0
 	if !hasHeader {
 		start, lineOffset = append([]byte(strings.Join(logsummary.Columns(), separator)+"\n"), start...), 1
 	}
