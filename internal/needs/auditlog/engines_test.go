@@ -119,7 +119,10 @@ func (s *trino) run(t *testing.T, sql string) (columns []string, rows [][]any) {
 			Error   struct{ Message string }
 		}
 		request.Header.Set("X-Trino-User", "test")
-		reply := must(http.DefaultClient.Do(request))
+		reply, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
 		must(0, cmp.Or(json.NewDecoder(reply.Body).Decode(&page), reply.Body.Close()))
 		if page.Error.Message != "" {
 			t.Fatal(page.Error.Message)

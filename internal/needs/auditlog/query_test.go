@@ -198,7 +198,7 @@ func testEngine(t *testing.T, sql engine) {
 		}
 	})
 	for i, file := range must(filepath.Glob(filepath.Join(testenv.Testdata(t, "audit-logs"), "*.*"))) {
-		if name := filepath.Base(file); strings.Contains(".json .jsonl .gz", filepath.Ext(name)) && name != "expected.json" {
+		if name := filepath.Base(file); slices.Contains([]string{".json", ".jsonl", ".gz"}, filepath.Ext(name)) && name != "expected.json" {
 			form := name[:strings.IndexAny(name, "-.")]
 			t.Run(name, func(t *testing.T) { summariseAndCompare(t, sql, logsummary.Query{Form: form}, file, "", i%2 == 1) })
 		}

@@ -11,9 +11,10 @@ import (
 const (
 	// MarkColumn is the first column, by which a summary is recognised.
 	MarkColumn = "leastwise_summary"
-	// MarkStart and a version are that column's value. Mark is the version of this build.
+	// MarkStart and a version are that column's value.
 	MarkStart = "leastwise-summary-"
-	Mark      = MarkStart + "1"
+	// Mark is the value that this build's query gives.
+	Mark = MarkStart + "1"
 	// NameInPath stands for the object's name in Row.Path. A path ends before any real question mark.
 	NameInPath = "?"
 )
