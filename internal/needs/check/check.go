@@ -78,6 +78,7 @@ func Run(a *access.Authorizer, evidence needs.Profile, options Options) (*Result
 		usage := usages[subject]
 		settled.Needs = append(settled.Needs, usage.Needs...)
 		shown = append(append(shown, usage.assumed...), lists.Filter(usage.evidence.Gaps, usage.isWorthShowing)...)
+		shown = append(shown, usage.otherAuthorizerGaps()...)
 		settled.Gaps = append(append(settled.Gaps, usage.assumed...), usage.evidence.Gaps...)
 	}
 	result.Usages = lists.Map(subjects, func(subject rbac.Subject) *Usage { return usages[subject] })
