@@ -36,7 +36,7 @@ func commandLines(t *testing.T, names []string) [][]string {
 		{"audit", input, evidence, "--trust-log", "--all"},
 		{"audit", input, "--base=" + install.Before, "--all"},
 		{"show", "user:" + names[2], "--group", names[1], "--group", names[5], "--group", names[7], input},
-		{"show", "sa:ops/admin", input, "--all"},
+		{"show", "sa:ops/admin", "--group", names[1], input, "--all"},
 		{"can", "user:" + names[5], "get", "secrets", names[2], "--group", names[1], input},
 		{"why", install.Denials, input, "--all"},
 		{"who-can", "create", "serviceaccounts/token", input, "--all"},

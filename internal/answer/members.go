@@ -103,6 +103,9 @@ func (in *Input) withMembers(s *snapshot.Snapshot) *access.Authorizer {
 	if len(in.people.Members)+len(in.people.Warnings) > 0 {
 		s = s.WithMembers(in.people.Members, in.people.Warnings)
 	}
+	if log := in.people.log; log != nil {
+		s = s.WithAuthorizers(log.OtherAuthorizers)
+	}
 	return access.New(s, in.Server)
 }
 

@@ -63,7 +63,7 @@ func TestAPodsLinks(t *testing.T) {
 	pod := parse(t, linkedPod).Workloads[0]
 	want := snapshot.PodSpec{NodeName: "n1", Finished: true, PodTemplate: &snapshot.PodTemplate{
 		ServiceAccount: "old-spelling", AutomountToken: new(false), TokenAudiences: []string{"vault"},
-		HostAccess: []string{"hostPID", "hostPath /var/run", "privileged"},
+		HostAccess: []string{"hostPID", "hostPath /var/run", "privileged"}, UsesHost: true,
 		Containers: []snapshot.Container{
 			{Name: "main", Image: "web", Command: []string{"/web"}, Args: []string{"--port", "80"}, Namespaces: map[string]string{"WATCH_NAMESPACE": ""}},
 			{Name: "init"}, {Name: "debug"},

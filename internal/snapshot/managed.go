@@ -69,12 +69,18 @@ func (s *Snapshot) ManagedBy() (name string, sign diag.Warning) {
 	return "", diag.Warning{}
 }
 
-// AuthorizerGaps returns the gap for an authorizer that was seen elsewhere, as in a log: EKS, GKE, AKS or "webhook".
-// It returns none if that authorizer's grants were supplied, or if the Snapshot has such a gap already.
-func (s *Snapshot) AuthorizerGaps(name string) []diag.Gap {
-	if s == nil {
-		return []diag.Gap{authorizerGap(name)}
+// WithAuthorizers returns a Snapshot that has the gaps for the authorizers that a log names, and shares its objects with s.
+func (s *Snapshot) WithAuthorizers(names []string) *Snapshot {
+	with := *s
+	for _, name := range names {
+		with.Gaps = slices.Concat(with.Gaps, with.authorizerGaps(name))
 	}
+	return &with
+}
+
+// authorizerGaps returns the gap for EKS, GKE, AKS or "webhook".
+// It returns none if that authorizer's grants were supplied, or if the Snapshot has such a gap already.
+func (s *Snapshot) authorizerGaps(name string) []diag.Gap {
 	gap := authorizerGap(name)
 	supplied := s.Cloud != nil && (s.Cloud.Authorizer == name || !IsCloud(name))
 	if supplied || slices.ContainsFunc(s.Gaps, func(g diag.Gap) bool { return g.Kind == gap.Kind && (g.Message == gap.Message || !IsCloud(name)) }) {
@@ -102,7 +108,7 @@ func (s *Snapshot) noteOtherAuthorizer() {
 	if name == "" {
 		return
 	}
-	for _, gap := range s.AuthorizerGaps(name) {
+	for _, gap := range s.authorizerGaps(name) {
 		gap.Details = []diag.Warning{sign}
 		s.Gaps = append(s.Gaps, gap)
 	}

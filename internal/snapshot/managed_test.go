@@ -25,7 +25,7 @@ func TestAuthorizerGaps(t *testing.T) {
 		"another one supplied":  {snapshot.Objects{Cloud: &snapshot.Cloud{Authorizer: "EKS"}}, "AKS", "az role"},
 	} {
 		s := snapshot.New(&c.objects, snapshot.Options{})
-		gaps := diag.SortGaps(append(s.AuthorizerGaps(c.seen), s.Gaps...))
+		gaps := diag.SortGaps(s.WithAuthorizers([]string{c.seen}).Gaps)
 		if c.want == "" && len(gaps) > 0 || c.want != "" && (len(gaps) != 1 || gaps[0].Unreadable || !strings.Contains(gaps[0].Remedy, c.want)) {
 			t.Errorf("%s: got %+v", name, gaps)
 		}

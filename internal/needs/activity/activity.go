@@ -22,6 +22,8 @@ type Log struct {
 	Profile needs.Profile
 	// From and To are the times of the first and the last request.
 	From, To time.Time
+	// OtherAuthorizers is needs.Log.OtherAuthorizers of all the logs.
+	OtherAuthorizers []string
 
 	seen         map[rbac.Subject]*sighting
 	impersonated map[rbac.Subject]bool
@@ -46,7 +48,7 @@ func New(profile needs.Profile) *Log {
 	for _, log := range profile.Logs {
 		whole = whole.Join(log)
 	}
-	l.From, l.To = whole.From, whole.To
+	l.From, l.To, l.OtherAuthorizers = whole.From, whole.To, whole.OtherAuthorizers
 	for _, logged := range whole.Subjects {
 		l.seen[logged.Subject] = &sighting{groups: logged.Groups}
 	}

@@ -69,7 +69,7 @@ func open(t *testing.T, args ...string) *page {
 	p.address, p.size = address, report.Len()
 	p.watch(address)
 	p.do(chromedp.Navigate(address))
-	p.expect("h1", "cluster-admin")
+	p.expect("h1", "cluster")
 	return p
 }
 

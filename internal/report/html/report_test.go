@@ -50,7 +50,7 @@ func TestFlux(t *testing.T) {
 func TestFilterFollowAndOpen(t *testing.T) {
 	p := open(t, "-f", shop(t))
 	p.expect(".advice > li:first-child", "^Move CronJob shop/backup.*closes 2 subjects.*sa:shop/ci.*Might break")
-	p.click(".advice summary", "4 commands")
+	p.click(".advice summary", "5 commands")
 	p.expect(".advice pre", "kubectl create namespace shop-backup")
 
 	p.click(".tally button", "low")

@@ -126,7 +126,7 @@ func remainsOfRemoved(page *Page, removed report.RemovedSubject, all bool) {
 	}
 	switch {
 	case !removed.GroupsKnown:
-		page.Line(1, Warn("Its groups are unknown"), ", so it may still have access through them. ", Name("--audit-log"), " or ", Name("--members"), " shows them.")
+		page.Line(1, Warn("Its groups are unknown"), ", so it may still have access through them. Give ", Name("--audit-log"), " or ", Name("--members"), " a file that names it.")
 	case removed.Subject.Kind == rbac.KindUser && len(removed.Through) > 0:
 		page.Line(1, "RBAC does not decide who is in a group. Change that in the identity provider, or replace the certificate.")
 	case removed.Subject.Kind != rbac.KindGroup && len(removed.Through) == 0:
