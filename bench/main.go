@@ -36,6 +36,7 @@ var cases = []benchCase{
 	{"subjects", (*bench).subjects},
 	{"source", (*bench).source},
 	{"operators", (*bench).operators},
+	{"fleet", (*bench).fleet},
 	{"gitops", (*bench).gitOps},
 	{"live", (*bench).live},
 }
