@@ -16,7 +16,18 @@ import (
 type OfCluster[T any] struct {
 	Name   string
 	Answer T
-	Err    error
+	err    error
+	gap    diag.Gap
+}
+
+// Fail records why the cluster has no answer.
+func (c *OfCluster[T]) Fail(err error, accepted diag.GapAcceptances) {
+	gaps := []diag.Gap{diag.GapUnreadCluster.New(diag.Position{}, "cluster %s could not be read: %v", c.Name, err)}
+	if failure, isOurs := errors.AsType[*diag.Error](err); isOurs && failure.Remedy != "" {
+		gaps[0].Remedy = failure.Remedy
+	}
+	accepted.Apply(gaps)
+	c.err, c.gap = err, gaps[0]
 }
 
 // fleetHeader returns the header for all the clusters, and those that were read. It fails if none was.
@@ -30,12 +41,9 @@ func fleetHeader[T report.Document](clusters []OfCluster[T]) (header report.Head
 	warned := map[diag.Warning]bool{}
 	for _, c := range clusters {
 		header.Clusters = append(header.Clusters, c.Name)
-		if c.Err != nil {
-			gap := diag.GapUnreadCluster.New(diag.Position{}, "cluster %s could not be read: %v", c.Name, c.Err)
-			if failure, isOurs := errors.AsType[*diag.Error](c.Err); isOurs && failure.Remedy != "" {
-				gap.Remedy = failure.Remedy
-			}
-			header.Gaps, header.Unread, header.Outcome.Incomplete = append(header.Gaps, gap), append(header.Unread, c.Name), true
+		if c.err != nil {
+			header.Gaps, header.Unread = append(header.Gaps, c.gap), append(header.Unread, c.Name)
+			header.Outcome.Incomplete = header.Outcome.Incomplete || c.gap.Unreadable
 			continue
 		}
 		own := c.Answer.Head()
@@ -52,7 +60,7 @@ func fleetHeader[T report.Document](clusters []OfCluster[T]) (header report.Head
 		}
 	}
 	if len(read) == 0 {
-		return header, nil, fmt.Errorf("%s: %w", clusters[0].Name, clusters[0].Err)
+		return header, nil, fmt.Errorf("%s: %w", clusters[0].Name, clusters[0].err)
 	}
 	alike := lists.GroupBy(gaps, func(s said) string { return fmt.Sprint(s.gap) })
 	for _, key := range alike.Keys {

@@ -42,10 +42,9 @@ type clusterProblem struct {
 	state string
 }
 
-// AuditCluster is Audit for one cluster of a fleet. A baseline of one cluster counts for each.
+// AuditCluster is Audit for one cluster of a fleet.
 func AuditCluster(ctx context.Context, in *Input, q AuditQuestion, name string, detail FleetDetail) (*ClusterAudit, error) {
 	kept := &ClusterAudit{}
-	q.Options.Baseline = lists.Filter(q.Options.Baseline, func(f risk.BaselineFinding) bool { return f.Cluster == "" || f.Cluster == name })
 	q.unmatched = &kept.unmatched
 	audited, err := Audit(ctx, in, q)
 	if err != nil {
@@ -107,9 +106,10 @@ func AuditFleet(clusters []OfCluster[*ClusterAudit]) (audit *report.Audit, singl
 	}
 	first := read[0].Answer
 	audit = &report.Audit{
-		Header: header, Model: first.Model, Fleet: compareClusters(clusters, read), StaleAcceptances: staleEverywhere(read),
-		Summary:       report.AuditSummary{Open: map[string]int{}, Baseline: first.Summary.Baseline, FailOn: first.Summary.FailOn, Only: first.Summary.Only},
-		ClusterAdmins: []rbac.Subject{}, CanBecomeAdmin: []report.PotentialAdmin{}, ChokePoints: []report.ChokePoint{}, Advice: []report.Advice{}, Findings: []report.ListedFinding{},
+		Header: header, Model: first.Model, Fleet: compareClusters(clusters, read), StaleAcceptances: staleEverywhere(read, len(clusters)),
+		ProviderAdmins: providersEverywhere(read),
+		Summary:        report.AuditSummary{Open: map[string]int{}, Baseline: first.Summary.Baseline, FailOn: first.Summary.FailOn, Only: first.Summary.Only},
+		ClusterAdmins:  []rbac.Subject{}, CanBecomeAdmin: []report.PotentialAdmin{}, ChokePoints: []report.ChokePoint{}, Advice: []report.Advice{}, Findings: []report.ListedFinding{},
 	}
 	for _, c := range read {
 		addCluster(audit, c.Name, c.Answer.Audit)
@@ -118,27 +118,16 @@ func AuditFleet(clusters []OfCluster[*ClusterAudit]) (audit *report.Audit, singl
 	slices.SortFunc(audit.ClusterAdmins, rbac.Subject.Compare)
 	// Of one subject's entries, the certain one comes first and stays.
 	slices.SortFunc(audit.CanBecomeAdmin, func(a, b report.PotentialAdmin) int {
-		return cmp.Or(a.Subject.Compare(b.Subject), falseFirst(a.Assumed, b.Assumed))
+		return cmp.Or(a.Subject.Compare(b.Subject), lists.FalseFirst(a.Assumed, b.Assumed))
 	})
 	audit.ClusterAdmins = slices.Compact(audit.ClusterAdmins)
 	audit.CanBecomeAdmin = slices.CompactFunc(audit.CanBecomeAdmin, func(a, b report.PotentialAdmin) bool { return a.Subject == b.Subject })
 	slices.SortStableFunc(audit.Findings, func(a, b report.ListedFinding) int {
-		return cmp.Or(falseFirst(a.Status != diag.Open, b.Status != diag.Open), cmp.Compare(b.Severity, a.Severity))
+		return cmp.Or(lists.FalseFirst(a.Status != diag.Open, b.Status != diag.Open), cmp.Compare(b.Severity, a.Severity))
 	})
 	audit.Summary.Incomplete, audit.Outcome.Act = diag.AnyUnreadable(audit.Gaps), audit.Summary.Failing > 0
 	audit.Outcome.Incomplete = !audit.Outcome.Act && audit.Summary.Incomplete
 	return audit, single, ofAddOns, nil
-}
-
-func falseFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
-	default:
-		return 1
-	}
 }
 
 func addCluster(all *report.Audit, name string, one *report.Audit) {
@@ -150,7 +139,6 @@ func addCluster(all *report.Audit, name string, one *report.Audit) {
 	}
 	all.ClusterAdmins, all.CanBecomeAdmin = append(all.ClusterAdmins, one.ClusterAdmins...), append(all.CanBecomeAdmin, one.CanBecomeAdmin...)
 	all.Advice, all.Findings, all.FoldsAddOns = append(all.Advice, one.Advice...), append(all.Findings, one.Findings...), all.FoldsAddOns || one.FoldsAddOns
-	all.ProviderAdmins = union(all.ProviderAdmins, one.ProviderAdmins)
 	all.Controls = addControls(all.Controls, one.Controls)
 	for _, point := range one.ChokePoints {
 		point.Grant.Cluster = name
@@ -159,12 +147,25 @@ func addCluster(all *report.Audit, name string, one *report.Audit) {
 }
 
 // staleEverywhere calls an acceptance unused only if it matches no finding in any cluster.
-func staleEverywhere(read []OfCluster[*ClusterAudit]) []report.StaleAcceptance {
+func staleEverywhere(read []OfCluster[*ClusterAudit], clusters int) []report.StaleAcceptance {
 	seen := rowsByKey(read, func(a *ClusterAudit) []report.StaleAcceptance { return a.StaleAcceptances },
 		func(stale report.StaleAcceptance) (report.StaleAcceptance, string) { return stale, "" })
 	return lists.NonNil(lists.Filter(seen.Keys, func(stale report.StaleAcceptance) bool {
-		return stale.Kind != "unused" || len(seen.Items[stale]) >= len(read)
+		return stale.Kind != "unused" || len(seen.Items[stale]) >= clusters
 	}))
+}
+
+// providersEverywhere leaves out a subject that the owner of any cluster has made admin.
+func providersEverywhere(read []OfCluster[*ClusterAudit]) (admins []report.ProviderAdmin) {
+	isOwn := map[rbac.Subject]bool{}
+	for _, c := range read {
+		ofProvider := lists.Map(c.Answer.ProviderAdmins, func(admin report.ProviderAdmin) rbac.Subject { return admin.Subject })
+		for _, subject := range append(lists.Map(c.Answer.CanBecomeAdmin, func(admin report.PotentialAdmin) rbac.Subject { return admin.Subject }), c.Answer.ClusterAdmins...) {
+			isOwn[subject] = isOwn[subject] || !slices.Contains(ofProvider, subject)
+		}
+		admins = union(admins, c.Answer.ProviderAdmins)
+	}
+	return lists.Filter(admins, func(admin report.ProviderAdmin) bool { return !isOwn[admin.Subject] })
 }
 
 func compareClusters(clusters, read []OfCluster[*ClusterAudit]) *report.Fleet {
@@ -181,17 +182,16 @@ func compareClusters(clusters, read []OfCluster[*ClusterAudit]) *report.Fleet {
 		return problem
 	})
 	// What only some clusters have is more likely a mistake.
-	isOdd := func(p report.FleetProblem) bool { return p.Varies || len(p.Clusters) < len(read) }
 	slices.SortStableFunc(fleet.Problems, func(a, b report.FleetProblem) int {
-		return cmp.Or(cmp.Compare(b.Severity, a.Severity), falseFirst(!isOdd(a), !isOdd(b)))
+		return cmp.Or(cmp.Compare(b.Severity, a.Severity), lists.FalseFirst(a.IsUniform(len(read)), b.IsUniform(len(read))))
 	})
 	admins := rowsByKey(read, func(a *ClusterAudit) []rbac.Subject { return a.ClusterAdmins }, func(s rbac.Subject) (rbac.Subject, string) { return s, "" })
 	fleet.ClusterAdmins = lists.Map(slices.SortedFunc(slices.Values(admins.Keys), rbac.Subject.Compare), func(subject rbac.Subject) report.FleetAdmin {
 		return report.FleetAdmin{Subject: subject, Spread: spreadOf(read, admins.Items[subject])}
 	})
 	fleet.Clusters = lists.Map(clusters, func(c OfCluster[*ClusterAudit]) report.AuditedCluster {
-		summed := report.AuditedCluster{Name: c.Name, Read: c.Err == nil, Incomplete: true, Problems: map[string]int{}, Differences: differences[c.Name]}
-		if own := c.Answer; c.Err == nil {
+		summed := report.AuditedCluster{Name: c.Name, Read: c.err == nil, Incomplete: true, Problems: map[string]int{}, Differences: differences[c.Name]}
+		if own := c.Answer; c.err == nil {
 			summed.KubeVersion, summed.Incomplete = own.Model.KubeVersion, own.Summary.Incomplete
 			summed.ClusterAdmins, summed.CanBecomeAdmin = len(own.ClusterAdmins), len(own.CanBecomeAdmin)
 			for _, problem := range own.problems {

@@ -34,6 +34,7 @@ type auditCommand struct {
 	evidence evidenceFlags
 	failOn   string
 	baseline string
+	earlier  *answer.Baseline
 	base     []string
 	only     []string
 	cis      bool
@@ -94,6 +95,9 @@ func (c *auditCommand) run(ctx context.Context, inv *invocation, flags *pflag.Fl
 	if clusters != nil {
 		return c.runOnFleet(ctx, inv, flags, clusters, question)
 	}
+	if question.Options.Baseline, err = c.earlier.OfOne(c.input.clusterNames(in)); err != nil {
+		return err
+	}
 	if question.Base, err = c.input.readBase(ctx, inv, c.base, in); err != nil {
 		return err
 	}
@@ -115,6 +119,9 @@ func (c *auditCommand) run(ctx context.Context, inv *invocation, flags *pflag.Fl
 }
 
 func (c *auditCommand) runOnFleet(ctx context.Context, inv *invocation, flags *pflag.FlagSet, clusters *fleet, question answer.AuditQuestion) error {
+	if err := c.earlier.ForFleet(); err != nil {
+		return err
+	}
 	detail := answer.WithFindings
 	switch c.output.format.name {
 	case formatTable, formatMarkdown:
@@ -124,7 +131,7 @@ func (c *auditCommand) runOnFleet(ctx context.Context, inv *invocation, flags *p
 	}
 	answers, err := askEach(ctx, inv, clusters, func(name string, in *answer.Input) (*answer.ClusterAudit, error) {
 		own := question
-		own.Commands = suggestedCommands(inv, in, flags)
+		own.Commands, own.Options.Baseline = suggestedCommands(inv, in, flags), c.earlier.Of(name)
 		return answer.AuditCluster(ctx, in, own, name, detail)
 	})
 	if err != nil {
@@ -185,7 +192,7 @@ func (c *auditCommand) question(inv *invocation) (q answer.AuditQuestion, err er
 		}
 	}
 	if c.baseline != "" {
-		if q.Options.Baseline, err = answer.ReadBaseline(c.baseline, inv.In); err != nil {
+		if c.earlier, err = answer.ReadBaseline(c.baseline, inv.In); err != nil {
 			return q, err
 		}
 	}

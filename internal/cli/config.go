@@ -75,6 +75,9 @@ func (f *configFlags) apply(inv *invocation, cmd *cobra.Command, args []string) 
 	return setUnlessGiven(cmd, settings)
 }
 
+// fromConfig annotates a flag whose value is the configuration's.
+const fromConfig = "leastwise/from-config"
+
 func setUnlessGiven(cmd *cobra.Command, settings map[string][]string) error {
 	for name, values := range settings {
 		if flag := cmd.Flags().Lookup(name); flag == nil || flag.Changed || flag.Annotations[notFromConfig] != nil {
@@ -87,6 +90,7 @@ func setUnlessGiven(cmd *cobra.Command, settings map[string][]string) error {
 			if err := cmd.Flags().Set(name, value); err != nil {
 				return err
 			}
+			_ = cmd.Flags().SetAnnotation(name, fromConfig, []string{"true"}) // The flag exists.
 		}
 	}
 	return nil

@@ -27,6 +27,9 @@ import (
 // liveAtOnce is how many clusters are read at the same time. Most of that time is waiting.
 const liveAtOnce = 8
 
+// renderedAtOnce is for clusters with files laid over them. The memory limit of a rendering counts the whole process.
+const renderedAtOnce = 1
+
 // Flags that are about one cluster. A credential must not be sent to all of them, and a log or an export of one says nothing
 // of another.
 var (
@@ -38,6 +41,8 @@ var (
 type fleet struct {
 	names  []string
 	inputs []*inputFlags
+	// failed has the clusters that need not be read.
+	failed map[string]error
 	atOnce int
 }
 
@@ -63,6 +68,10 @@ func (f *inputFlags) readOrFleet(ctx context.Context, inv *invocation, flags *pf
 		clusters = f.storedFleet(stored)
 	}
 	if i := slices.IndexFunc(ofOneCluster, flags.Changed); i >= 0 {
+		if flags.Lookup(ofOneCluster[i]).Annotations[fromConfig] != nil {
+			return nil, nil, diag.Usagef("the configuration sets --%s, which is about one cluster, but the input has %d", ofOneCluster[i], len(clusters.names)).
+				WithRemedy("give --config a file without that setting, or give --no-config")
+		}
 		return nil, nil, diag.Usagef("--%s is about one cluster, but the input has %d", ofOneCluster[i], len(clusters.names)).WithRemedy("run the command for that cluster alone")
 	}
 	return nil, clusters, nil
@@ -97,22 +106,30 @@ func (f *inputFlags) liveFleet(inv *invocation, flags *pflag.FlagSet) (*fleet, e
 		}
 	}
 	names := lists.Filter(contexts, func(name string) bool { return chosen[name] })
-	return &fleet{names, lists.Map(names, func(name string) *inputFlags {
+	clusters := &fleet{names: names, atOnce: liveAtOnce, inputs: lists.Map(names, func(name string) *inputFlags {
 		one := *f
 		one.connection.kubectl.Overrides.CurrentContext = name
 		return &one
-	}), liveAtOnce}, nil
+	})}
+	if f.hasFiles() {
+		clusters.atOnce = renderedAtOnce
+	}
+	return clusters, nil
 }
 
 func (f *inputFlags) storedFleet(stored *load.FleetError) *fleet {
-	clusters := &fleet{atOnce: runtime.GOMAXPROCS(0)}
+	clusters := &fleet{atOnce: runtime.GOMAXPROCS(0), failed: map[string]error{}}
+	if stored.HasOverlay {
+		clusters.atOnce = renderedAtOnce
+	}
 	for _, cluster := range stored.Clusters {
 		one := *f
 		for _, other := range stored.Clusters {
 			if other.Name != cluster.Name {
-				one.otherClusters = append(one.otherClusters, other.Files...)
+				one.otherClusters = append(one.otherClusters, other.File)
 			}
 		}
+		clusters.failed[cluster.Name] = cluster.Err
 		clusters.names, clusters.inputs = append(clusters.names, cluster.Name), append(clusters.inputs, &one)
 	}
 	return clusters
@@ -139,11 +156,17 @@ func askEach[T any](ctx context.Context, inv *invocation, clusters *fleet, ask f
 		own[i] = invocation{Streams: Streams{In: bytes.NewReader(piped), Err: io.Discard}, env: inv.env, program: inv.program, config: inv.config}
 		asking.Go(func() error {
 			progress("reading " + name)
-			in, err := clusters.inputs[i].read(ctx, &own[i])
+			var in *answer.Input
+			err := clusters.failed[name]
+			if err == nil {
+				in, err = clusters.inputs[i].read(ctx, &own[i])
+			}
 			if answers[i].Name = name; err == nil {
 				answers[i].Answer, err = ask(name, in)
 			}
-			answers[i].Err = err
+			if err != nil {
+				answers[i].Fail(err, inv.config.AcceptedGaps)
+			}
 			return ctx.Err()
 		})
 	}
@@ -173,4 +196,17 @@ func askOneOrAll[T any](ctx context.Context, inv *invocation, input *inputFlags,
 		return result, err
 	}
 	return join(answers)
+}
+
+// clusterNames returns what a fleet would call this cluster.
+func (f *inputFlags) clusterNames(in *answer.Input) []string {
+	var context string
+	if cluster := in.Snapshot.Cluster; cluster != nil {
+		context = cluster.Name
+	}
+	names := []string{context}
+	for _, file := range f.files {
+		names = append(names, load.ClusterNames(context, file)...)
+	}
+	return names
 }

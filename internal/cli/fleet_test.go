@@ -41,6 +41,8 @@ func TestAFleetOfRealServers(t *testing.T) {
 	all.run("audit --contexts prod-* --token secret").want(2, "cannot be given with --token")
 	eu, us := tempFile(t, all.run("snapshot --context prod-eu").out), tempFile(t, all.run("snapshot --context prod-us").out)
 	all.run("audit -f "+eu+" -f "+us).want(0, "in 2 clusters", "prod-eu 1.", "prod-us 1.")
+	all.run("audit --context prod-eu --live -f "+us).want(2, "a snapshot of another cluster")
+	all.run("audit --context prod-us --live -f " + us).want(0)
 
 	whole := lists.Filter(decoded[audit](all.run("audit --contexts prod-* -o json")).Findings, func(f report.Finding) bool { return f.Cluster != "prod-us" })
 	servers["prod-us"].Stop()

@@ -132,7 +132,11 @@ func (f *inputFlags) readObjects(ctx context.Context, inv *invocation, in *answe
 		if in.Files, err = load.Read(ctx, f.loadOptions(inv, in, progress)); err != nil {
 			return err
 		}
-		if stored := in.Files.Objects.Cluster; stored != nil && stored.Name != "" {
+		stored := in.Files.Objects.Cluster
+		if stored != nil && in.Cluster != nil && stored.IsOtherThan(in.Cluster.Cluster) {
+			return diag.Usagef("the files have a snapshot of another cluster, whose objects would replace those of this one").WithRemedy("remove --live, or compare the two with diff")
+		}
+		if stored != nil && stored.Name != "" {
 			inv.read.Clusters = append(inv.read.Clusters, report.ClusterAddress{Context: stored.Name})
 		}
 	}

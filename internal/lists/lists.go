@@ -92,3 +92,15 @@ func SetOf[T comparable](list []T) map[T]bool {
 	}
 	return set
 }
+
+// FalseFirst compares booleans for sorting.
+func FalseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	default:
+		return 1
+	}
+}

@@ -26,12 +26,15 @@ import (
 type FleetError struct {
 	// Clusters are sorted by name.
 	Clusters []StoredCluster
+	// HasOverlay is set if there is other input, which is laid over each cluster.
+	HasOverlay bool
 }
 
-// StoredCluster is the snapshots of one cluster. Its Name is unique in its FleetError.
+// StoredCluster is the snapshot of one cluster. Its Name is unique in its FleetError.
 type StoredCluster struct {
-	Name  string
-	Files []string
+	Name, File string
+	// Err is set if the file stands for a cluster, but reading it would give nothing.
+	Err error
 }
 
 func (e *FleetError) Error() string {
@@ -58,23 +61,30 @@ func (r *reader) keepOneCluster() error {
 	var stored []storedFile
 	for _, part := range r.parts {
 		if part.Kind == FilePart && part.sources[0].Origin == FromFile {
-			stored = append(stored, peekCluster(part.Path)...)
+			for _, file := range peekCluster(part.Path) {
+				file.isNamed = filepath.Clean(part.Argument) == filepath.Clean(part.Path)
+				stored = append(stored, file)
+			}
 		}
 	}
-	// An empty file is what a failed snapshot leaves, but only beside other snapshots does it stand for a cluster.
-	if !slices.ContainsFunc(stored, func(file storedFile) bool { return !file.isEmpty }) {
+	stored = lists.Filter(stored, func(file storedFile) bool { return !file.isEmpty || slices.ContainsFunc(stored, file.isFailureBeside) })
+	if len(stored) < 2 {
 		return nil
 	}
-	if clusters := nameClusters(stored); len(clusters) > 1 {
-		return diag.Errorf(diag.Position{}, "%w", &FleetError{clusters}).WithRemedy("give one of them; audit, who-can and subjects read them all")
-	}
-	return nil
+	return diag.Errorf(diag.Position{}, "%w", &FleetError{nameClusters(stored), len(stored) < len(r.parts)}).
+		WithRemedy("give one of them; audit, who-can and subjects read them all")
 }
 
 type storedFile struct {
-	path string
-	snapshot.Cluster
-	isEmpty bool
+	path, name       string
+	isEmpty, isNamed bool
+}
+
+// isFailureBeside reports whether an empty file is what a failed snapshot left, going by a real one.
+func (empty storedFile) isFailureBeside(other storedFile) bool {
+	extension := filepath.Ext(withoutCompression(empty.path))
+	return !other.isEmpty && (empty.isNamed || filepath.Dir(empty.path) == filepath.Dir(other.path)) &&
+		(extension == ".json" || extension == filepath.Ext(withoutCompression(other.path)))
 }
 
 // peekCluster returns the file if it is a snapshot of a cluster, or a damaged snapshot. It leaves a pipe unread.
@@ -83,7 +93,7 @@ func peekCluster(path string) []storedFile {
 	switch {
 	case err != nil || !info.Mode().IsRegular():
 		return nil
-	case info.Size() == 0 && filepath.Ext(path) == ".json":
+	case info.Size() == 0:
 		return []storedFile{{path: path, isEmpty: true}}
 	}
 	file, err := textfile.Open(path, nil)
@@ -92,7 +102,10 @@ func peekCluster(path string) []storedFile {
 	}
 	defer file.Close()
 	start := make([]byte, 1<<10)
-	length, _ := io.ReadFull(file, start) // Reading the file meets any error again.
+	length, err := io.ReadFull(file, start) // Reading the file meets any other error again.
+	if errors.Is(err, io.EOF) {
+		return []storedFile{{path: path, isEmpty: true}}
+	}
 	// A List with gaps is a snapshot, in whatever order its keys are.
 	hasHeader := bytes.Contains(start, []byte(snapfile.Group+"/v1"))
 	if !hasHeader && !bytes.Contains(start, []byte(`"gaps"`)) && !bytes.Contains(start, []byte("\ngaps:")) {
@@ -101,16 +114,23 @@ func peekCluster(path string) []storedFile {
 	var text bytes.Buffer
 	whole := io.MultiReader(bytes.NewReader(start[:length]), file)
 	objects := &snapshot.Objects{}
-	if item, err := firstItem(io.TeeReader(whole, &text)); err != nil || snapfile.ReadHeader(item, diag.Position{}, objects) != nil {
+	if item, err := firstItem(io.TeeReader(whole, &text)); err != nil || snapfile.ReadHeader(item, diag.Position{}, objects) != nil || objects.Cluster == nil {
 		_, _ = text.ReadFrom(whole)
 		if objects, err = Parse(Stream{Name: path, Text: text.Bytes()}); err != nil && bytes.Contains(text.Bytes(), []byte(snapfile.Group+"/v1")) {
 			return []storedFile{{path: path}}
 		}
 	}
-	if objects == nil || objects.Cluster == nil {
+	switch {
+	case objects == nil:
+		return nil
+	case objects.Cluster != nil:
+		return []storedFile{{path: path, name: objects.Cluster.Name}}
+	// A snapshot of files is of a cluster if it has what only a cluster has.
+	case objects.KubeVersion != 0 && (objects.Cloud != nil || slices.ContainsFunc(objects.Bindings, func(b *snapshot.Binding) bool { return b.Name == "system:basic-user" })):
+		return []storedFile{{path: path}}
+	default:
 		return nil
 	}
-	return []storedFile{{path: path, Cluster: *objects.Cluster}}
 }
 
 func firstItem(list io.Reader) (jsontext.Value, error) {
@@ -130,23 +150,29 @@ func firstItem(list io.Reader) (jsontext.Value, error) {
 	return decoder.ReadValue()
 }
 
-// nameClusters takes files without an ID for clusters of their own. It names a cluster after its context, its file or its
-// path, whichever is the first that no other cluster has.
+// ClusterNames returns the names that a stored cluster may have, the best first. The context may be "".
+func ClusterNames(context, path string) []string {
+	name := filepath.Base(withoutCompression(path))
+	return lists.Distinct([]string{context, strings.TrimSuffix(name, filepath.Ext(name)), path})
+}
+
+// nameClusters takes each file for a cluster of its own: an older snapshot must not hide a newer one, and a restored cluster
+// has the ID of the original. It gives each the first of its ClusterNames that no other has.
 func nameClusters(stored []storedFile) []StoredCluster {
-	groups := lists.GroupBy(stored, func(file storedFile) string { return cmp.Or(file.ID, "\x00"+file.path) })
 	choices, uses := map[string][]string{}, map[string]int{}
-	for _, key := range groups.Keys {
-		first := groups.Items[key][0]
-		name := filepath.Base(withoutCompression(first.path))
-		choices[key] = lists.Distinct([]string{first.Name, strings.TrimSuffix(name, filepath.Ext(name)), first.path})
-		for _, choice := range choices[key] {
+	for _, file := range stored {
+		choices[file.path] = ClusterNames(file.name, file.path)
+		for _, choice := range choices[file.path] {
 			uses[choice]++
 		}
 	}
-	clusters := lists.Map(groups.Keys, func(key string) StoredCluster {
-		files := lists.Map(groups.Items[key], func(file storedFile) string { return file.path })
-		free := lists.Filter(choices[key], func(choice string) bool { return choice != "" && uses[choice] == 1 })
-		return StoredCluster{append(free, files[0])[0], files}
+	clusters := lists.Map(stored, func(file storedFile) StoredCluster {
+		free := lists.Filter(choices[file.path], func(choice string) bool { return choice != "" && uses[choice] == 1 })
+		cluster := StoredCluster{Name: append(free, file.path)[0], File: file.path}
+		if file.isEmpty {
+			cluster.Err = diag.Errorf(diag.Position{File: file.path}, "the file is empty").WithRemedy("take the snapshot again")
+		}
+		return cluster
 	})
 	slices.SortFunc(clusters, func(a, b StoredCluster) int { return strings.Compare(a.Name, b.Name) })
 	return clusters
@@ -154,14 +180,11 @@ func nameClusters(stored []storedFile) []StoredCluster {
 
 // refuseMixedClusters is for the snapshots that keepOneCluster cannot see, such as those in a pipe.
 func refuseMixedClusters(sources []*source) error {
-	var first *snapshot.Cluster
+	count := 0
 	for _, s := range sources {
-		for _, cluster := range s.found.clusters {
-			if first != nil && (cluster.ID == "" || cluster.ID != first.ID) {
-				return diag.Errorf(diag.Position{File: s.Name}, "this has a snapshot of a second cluster, whose objects would replace those of the first").
-					WithRemedy("give each snapshot as a file of its own")
-			}
-			first = cluster
+		if count += s.found.clusters; count > 1 {
+			return diag.Errorf(diag.Position{File: s.Name}, "this has a snapshot of a second cluster, whose objects would replace those of the first").
+				WithRemedy("give each snapshot as a file of its own")
 		}
 	}
 	return nil

@@ -17,8 +17,8 @@ type found struct {
 	generated []*snapshot.Meta
 	// isSnapshot is set by the header of a snapshot file.
 	isSnapshot bool
-	// clusters has that of each header.
-	clusters  []*snapshot.Cluster
+	// clusters counts the headers that are of a cluster.
+	clusters  int
 	documents []*Document
 	// unreadObjects are gaps that a snapshot file has in its header already.
 	unreadObjects []diag.Gap
@@ -40,7 +40,7 @@ func (f *found) add(other *found) {
 	f.Append(&other.Objects)
 	f.count += other.count
 	f.isSnapshot = f.isSnapshot || other.isSnapshot
-	f.clusters = append(f.clusters, other.clusters...)
+	f.clusters += other.clusters
 	f.generated = append(f.generated, other.generated...)
 	f.documents = append(f.documents, other.documents...)
 	f.unreadObjects = append(f.unreadObjects, other.unreadObjects...)

@@ -15,12 +15,13 @@ import (
 
 func (d *decoder) snapshotHeader(o object) {
 	d.isSnapshot = true
+	earlier := d.Cluster
 	text, err := json.Marshal(o.Any())
 	if err == nil {
 		err = snapfile.ReadHeader(text, diag.Position{Line: o.Line()}, &d.Objects)
 	}
-	if d.err = cmp.Or(d.err, err); d.Cluster != nil {
-		d.clusters = append(d.clusters, d.Cluster)
+	if d.err = cmp.Or(d.err, err); d.Cluster != earlier {
+		d.clusters++
 	}
 }
 

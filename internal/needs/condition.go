@@ -58,7 +58,7 @@ func (c Condition) String() string {
 
 func compareConditions(a, b Condition) int {
 	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Value, b.Value),
-		compareBools(a.Unset, b.Unset), compareBools(a.Default, b.Default))
+		lists.FalseFirst(a.Unset, b.Unset), lists.FalseFirst(a.Default, b.Default))
 }
 
 // Conditional reports whether n depends on a condition that nothing has settled.

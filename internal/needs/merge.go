@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 )
 
 // Merge returns all that the profiles say, sorted and with each fact once. It is associative and
@@ -109,15 +110,15 @@ func compareNeeds(a, b Need) int {
 	if order := a.Subject.Compare(b.Subject); order != 0 {
 		return order
 	}
-	return cmp.Or(a.Permission.Compare(b.Permission), cmp.Compare(a.Program, b.Program), compareBools(a.Applied, b.Applied),
+	return cmp.Or(a.Permission.Compare(b.Permission), cmp.Compare(a.Program, b.Program), lists.FalseFirst(a.Applied, b.Applied),
 		cmp.Compare(len(a.When), len(b.When)), slices.CompareFunc(a.When, b.When, compareConditions))
 }
 
 func compareEvidence(a, b Evidence) int {
 	if a.Kind == FromAuditLog || b.Kind == FromAuditLog {
-		return compareBools(a.Kind == FromAuditLog, b.Kind == FromAuditLog)
+		return lists.FalseFirst(a.Kind == FromAuditLog, b.Kind == FromAuditLog)
 	}
-	return cmp.Or(compareBools(a.Indirect, b.Indirect), a.Compare(b.Position), cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Unlock, b.Unlock))
+	return cmp.Or(lists.FalseFirst(a.Indirect, b.Indirect), a.Compare(b.Position), cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Unlock, b.Unlock))
 }
 
 func compareFrames(a, b Frame) int {
@@ -126,17 +127,6 @@ func compareFrames(a, b Frame) int {
 
 func comparePrograms(a, b Program) int {
 	return cmp.Or(cmp.Compare(a.Path, b.Path), a.Subject.Compare(b.Subject))
-}
-
-func compareBools(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
-	default:
-		return 1
-	}
 }
 
 func joinPrograms(a, b Program) Program {

@@ -8,6 +8,7 @@ import (
 	"leastwise/internal/access"
 	"leastwise/internal/diag"
 	"leastwise/internal/diag/words"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/reach/route"
 	"leastwise/internal/snapshot"
@@ -155,21 +156,10 @@ func (g *Graph) watchers(custom resourceIndex, found *solution) map[string][]*wa
 	}
 	for _, list := range all {
 		slices.SortStableFunc(list, func(a, b *watcher) int {
-			return cmp.Or(trueFirst(a.named, b.named), trueFirst(a.isRunning, b.isRunning), trueFirst(a.hasPath, b.hasPath))
+			return cmp.Or(lists.FalseFirst(b.named, a.named), lists.FalseFirst(b.isRunning, a.isRunning), lists.FalseFirst(b.hasPath, a.hasPath))
 		})
 	}
 	return all
-}
-
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	default:
-		return 1
-	}
 }
 
 // mayBeController reports whether an account that may watch everything could be the controller of an API

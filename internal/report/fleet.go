@@ -55,3 +55,6 @@ type FleetAdmin struct {
 	Subject rbac.Subject `json:"subject"`
 	Spread
 }
+
+// IsUniform reports whether all the clusters that were read have it, and in the same way.
+func (s Spread) IsUniform(read int) bool { return !s.Varies && len(s.Clusters) == read }

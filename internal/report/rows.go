@@ -22,7 +22,7 @@ type Batch[T any] struct {
 	Count int
 	Read  func() []T `json:"-"`
 	// Bindings are those that give the subject something in the area. Only check sets them.
-	Bindings func() []Grant
+	Bindings func() []Grant `json:"-"`
 }
 
 // IsAtHome reports whether the area is the subject's own namespace.

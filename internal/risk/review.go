@@ -136,8 +136,6 @@ func accept(findings []*Finding, acceptances []Acceptance, now time.Time) []Stal
 
 // BaselineFinding is a finding of a baseline.
 type BaselineFinding struct {
-	// Cluster is set in the baseline of several clusters.
-	Cluster     string
 	Rule        string
 	Severity    diag.Severity
 	Subject     rbac.Subject

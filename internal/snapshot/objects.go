@@ -221,6 +221,11 @@ type Cluster struct {
 	Name, ID string
 }
 
+// IsOtherThan reports whether the two are known to be different clusters.
+func (c *Cluster) IsOtherThan(other *Cluster) bool {
+	return c.ID != "" && other.ID != "" && c.ID != other.ID
+}
+
 // Objects is what a loader read, in the order of the input.
 type Objects struct {
 	Roles             []*Role

@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -31,7 +32,7 @@ func (t Table) Write(w io.Writer, header *report.Header) error {
 	if _, err := io.WriteString(w, byteOrderMark); err != nil {
 		return err
 	}
-	columns, about := append(t.Columns, "input", "gaps"), []string{cell(header.Input.Names()), gapsCell(header)}
+	columns, about := slices.Concat(t.Columns, []string{"input", "gaps"}), []string{cell(header.Input.Names()), gapsCell(header)}
 	if !header.CreatedAt.IsZero() {
 		columns, about = append(columns, "created at"), append(about, cell(header.CreatedAt))
 	}

@@ -21,9 +21,7 @@ func bindingNames(grants []report.Grant, all bool) Text {
 
 // oddFirst puts first the rows that are not the same in every cluster.
 func oddFirst[Row any](rows []Row, header *report.Header, spread func(Row) report.Spread) []Row {
-	isOdd := func(row Row) bool {
-		return spread(row).Varies || len(spread(row).Clusters) < len(header.Clusters)-len(header.Unread)
-	}
+	isOdd := func(row Row) bool { return !spread(row).IsUniform(len(header.Clusters) - len(header.Unread)) }
 	return append(lists.Filter(rows, isOdd), lists.Filter(rows, func(row Row) bool { return !isOdd(row) })...)
 }
 

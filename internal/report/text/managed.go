@@ -17,7 +17,7 @@ func otherGrants(page *Page, gaps []diag.Gap) {
 	}
 	switch {
 	case has(diag.GapOtherAuthorizer):
-		page.Line(0, Warn("RBAC alone"), ": this cluster has another authorizer, whose grants are not counted; see the gaps below.")
+		page.Line(0, Warn("RBAC alone"), ": there is another authorizer, whose grants are not counted; see the gaps below.")
 	case has(diag.GapCloudRole, diag.GapCloudMissing):
 		page.Line(0, Warn("The cloud may grant more"), ": some of its grants are not known; see the gaps below.")
 	}

@@ -37,6 +37,7 @@ function fleetParts(index, { clusters, problems, clusterAdmins }) {
     el("h1", "", `${count(problems.length, "problem")} in ${read.length < clusters.length ? `${read.length} of ` : ""}${count(clusters.length, "cluster")}`),
     el("p", "lede", lede(data, data.problems.filter((problem) => problem.status === "open"))),
     data.audit.gaps.some((gap) => gap.unreadable) && el("p", "partial medium", "Some input could not be read, so this report is incomplete. ", el("a", { href: "#gaps" }, "See what is missing.")),
+    data.audit.gaps.some(({ kind }) => kind === "other-authorizer") && el("p", "partial medium", "By RBAC alone: a cluster has another authorizer, whose grants are not counted. ", el("a", { href: "#gaps" }, "See how to add them.")),
     el("div", "card fleet", el("table", "", el("thead", "", el("tr", "", columns.map((title) => el("th", "", title)))), el("tbody", "", clusters.map(clusterRow)))),
     el("div", "opening",
       el("div", "column", problems.length > 0 && el("div", "card", el("h2", "", "Problems"),
