@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"leastwise/internal/diag"
 	"leastwise/internal/diag/words"
 	"leastwise/internal/lists"
 )
@@ -18,39 +17,10 @@ func newCSVReader(text string, separator rune) *csv.Reader {
 	return r
 }
 
-// findHeader returns the index of the header among the lines, or -1. Titles and remarks may come before it.
-func findHeader(lines []string, ofOneGroup bool) (int, rune) {
-	const mostAbove = 50
-	for i, line := range lines[:min(len(lines), mostAbove)] {
-		best, most := rune(0), 0
-		for _, separator := range ",;\t|" {
-			titles, err := newCSVReader(line, separator).Read()
-			if err == nil && len(titles) > most && asHeader(titles, ofOneGroup) != nil {
-				best, most = separator, len(titles)
-			}
-		}
-		if best != 0 {
-			return i, best
-		}
-	}
-	return -1, 0
-}
-
-// asHeader returns nil unless the titles name the columns that are required.
-func asHeader(titles []string, ofOneGroup bool) []field {
-	fields := lists.Map(titles, newField)
-	record := recordSide(fields)
-	sides := lists.Map(fields, func(f field) side { return f.sideIn(record) })
-	if slices.Contains(sides, ofUsers) && (ofOneGroup || slices.Contains(sides, ofGroups)) {
-		return fields
-	}
-	return nil
-}
-
 func (f *File) readCSV(lines []string, start int, separator rune) error {
 	r := newCSVReader(strings.Join(lines[start:], "\n"), separator)
-	var header []field
-	var halves []int
+	var titles header
+	var halves, hashed []int
 	for {
 		cells, err := r.Read()
 		if errors.Is(err, io.EOF) {
@@ -61,56 +31,72 @@ func (f *File) readCSV(lines []string, start int, separator rune) error {
 		}
 		line, _ := r.FieldPos(0)
 		line, cells = start+line, lists.Map(cells, trimmed)
-		// Exports that were joined repeat the header. Only the same titles count, because "group" is also a type of member.
-		if header == nil || isHeaderAgain(cells, header) {
-			header = asHeader(cells, f.group != "")
+		// Exports that were joined repeat the header.
+		if titles == nil || titles.isRepeatedIn(cells) {
+			titles = asHeader(cells, f.group != "")
 			continue
 		}
-		if strings.Join(cells, "") == "" || strings.HasPrefix(cells[0], "#") {
+		if strings.Join(cells, "") == "" || isComment(cells[0]) {
 			continue
 		}
-		next, err := f.newRow(line, header, cells)
-		if err != nil {
-			return err
+		if other := titles.next(cells, f.group != ""); other != nil {
+			f.warnf(line, "Leastwise takes this row for a second header, and reads the rows above it by the first; if those are a title, remove them")
+			titles = other
+			continue
 		}
+		next, err := f.newRow(line, titles, cells)
 		// An empty list says "none". An empty cell for one name says nothing.
-		if isMissing(next.users) || isMissing(next.groups) && f.group == "" {
+		isHalf := isMissing(next.users) || isMissing(next.groups) && f.group == ""
+		hasHash := strings.HasPrefix(cells[0], "#") && titles[0].holdsNames()
+		switch {
+		case strings.HasPrefix(cells[0], "#") && (err != nil || !hasText(next.users) || !hasText(next.groups) && f.group == ""):
+			// Only a full row can be more than a comment.
+		case err != nil:
+			return err
+		case isHalf:
 			halves = append(halves, line)
-		} else {
+		default:
 			f.rows = append(f.rows, next)
+			if hasHash {
+				hashed = append(hashed, line)
+			}
 		}
 	}
+	if len(hashed) > 0 {
+		f.warnf(hashed[0], `Leastwise takes the "#" at the start of %s as part of a name; for a comment, put a space after it`, words.Count(len(hashed), "row"))
+	}
 	if len(halves) > 0 {
-		f.warnings = append(f.warnings, diag.Warnf(f.at(halves[0]), "left out %s without a user or without a group; if cells were merged, repeat the name in each row",
-			words.Count(len(halves), "row")))
+		f.warnf(halves[0], "left out %s without a user or without a group; if cells were merged, repeat the name in each row",
+			words.Count(len(halves), "row"))
 	}
 	return nil
 }
 
-func isHeaderAgain(cells []string, header []field) bool {
-	return slices.EqualFunc(cells, header, func(text string, f field) bool { return strings.EqualFold(text, f.title) })
+// isComment also accepts the line that PowerShell writes above a table.
+func isComment(first string) bool {
+	word, _, _ := strings.Cut(first, " ")
+	return word != "" && strings.Trim(word, "#") == "" || word == "#TYPE"
 }
 
 func isMissing(cells []cell) bool {
 	return !hasText(cells) && !slices.ContainsFunc(cells, func(c cell) bool { return c.isList })
 }
 
-func (f *File) newRow(line int, header []field, cells []string) (row, error) {
-	r, record := row{line: line}, recordSide(header)
-	last := len(header) - 1
-	for header[last].title == "" {
-		last--
-	}
+func (f *File) newRow(line int, titles header, cells []string) (row, error) {
+	r, record := row{line: line}, recordSide(titles)
+	last := titles.width() - 1
 	for i := range max(len(cells), last+1) {
-		c := cell{field: header[min(i, last)]}
+		c := cell{field: titles[min(i, last)]}
 		if i < len(cells) {
 			c.text = cells[i]
 		}
 		switch {
+		case i <= last && !c.holdsNames() && strings.Contains(c.key, "group"):
+			r.maybeGroups = append(r.maybeGroups, c)
 		case i <= last, c.text != "" && c.isList:
 			r.add(c, record)
-		case c.text != "" && i >= len(header):
-			return r, f.errorf(line, "this row has %d cells, but the header has %d", len(cells), len(header)).
+		case c.text != "" && i >= len(titles):
+			return r, f.errorf(line, "this row has %d cells, but the header has %d", len(cells), len(titles)).
 				WithRemedy(`put a cell in quotes if it contains the separator; for a list, call the last column "groups" or "members"`)
 		}
 	}

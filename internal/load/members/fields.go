@@ -18,11 +18,14 @@ type field struct {
 var (
 	userKeys = []string{"username", "login", "userlogin", "profilelogin", "userprincipalname", "upn", "memberupn", "memberuserprincipalname",
 		"memberemail", "useremail", "primaryemail", "email", "emailaddress", "profileemail", "mail", "user", "member", "subject", "account",
-		"membername", "userid", "memberid"}
+		"membername", "preferredmemberkeyid", "memberkeyid", "userid", "memberid"}
 	groupKeys = []string{"group", "groupname", "groupemail", "groupemailaddress", "groupdisplayname", "grouppath", "team", "teamname",
-		"groupid", "groupobjectid"}
+		"primarygroup", "secondarygroup", "groupid", "groupobjectid"}
 	userListKeys  = []string{"users", "members", "usernames", "memberemails", "groupmembers"}
-	groupListKeys = []string{"groups", "memberof", "groupnames", "groupids", "teams", "groupmemberships"}
+	groupListKeys = []string{"groups", "memberof", "groupnames", "groupids", "teams", "groupmemberships", "secondarygroups", "additionalgroups", "othergroups"}
+	// furtherGroupKeys name more groups beside another field. The rest may name that field's groups in another way.
+	furtherGroupKeys = []string{"group", "team", "primarygroup", "secondarygroup", "groups", "teams", "memberof", "groupmemberships",
+		"secondarygroups", "additionalgroups", "othergroups"}
 	// plainKeys name whatever a record is about.
 	plainKeys   = []string{"name", "metadataname", "profilename", "displayname", "path", "id", "objectid"}
 	addressKeys = []string{"email", "mail", "emailaddress"}
@@ -48,6 +51,8 @@ func newField(title string) field {
 func (f field) isIn(keys ...[]string) bool {
 	return slices.ContainsFunc(keys, func(list []string) bool { return slices.Contains(list, f.key) })
 }
+
+func (f field) holdsNames() bool { return f.sideIn(ofUsers) != neither }
 
 // side is what a field's names are.
 type side int

@@ -21,13 +21,17 @@ type File struct {
 	group string
 	// unoriented is set for a map of lists that does not say whether its keys are the groups. The rows take them so.
 	unoriented bool
-	warnings   []diag.Warning
+	// partial is set if a part that may have groups was left out.
+	partial  bool
+	warnings []diag.Warning
 }
 
 // row says that some users are in some groups. Each side has a cell for each way in which the file names it.
 type row struct {
 	line          int
 	users, groups []cell
+	// maybeGroups are in columns that Leastwise does not know, but whose title speaks of groups.
+	maybeGroups []cell
 	// nested is set if the members are groups.
 	nested bool
 }
@@ -78,6 +82,10 @@ func hasText(cells []cell) bool {
 }
 
 func (f *File) at(line int) diag.Position { return diag.Position{File: f.name, Line: line} }
+
+func (f *File) warnf(line int, format string, args ...any) {
+	f.warnings = append(f.warnings, diag.Warnf(f.at(line), format, args...))
+}
 
 func (f *File) errorf(line int, format string, args ...any) *diag.Error {
 	return diag.Errorf(f.at(line), format, args...)

@@ -108,8 +108,32 @@ func (n *names) in(c cell) []string {
 			isList = (c.isList || slices.ContainsFunc(parts, n.recognises) || isList) && (separators != "," || !strings.Contains(text, "="))
 		}
 		if isList && (len(parts) != 1 || separators == " " || strings.ContainsAny(text, separators)) {
-			return parts
+			return n.splitAtCommas(parts, separators)
 		}
 	}
 	return []string{strings.Trim(text, "\"'")}
+}
+
+// splitAtCommas reads a list that mixes commas with another separator.
+func (n *names) splitAtCommas(parts []string, splitAt string) []string {
+	if !strings.Contains(splitAt, ";") {
+		return parts
+	}
+	return slices.Concat(lists.Map(parts, func(part string) []string {
+		if strings.Contains(part, ",") && !strings.ContainsAny(part, splitAt+"[") {
+			return n.in(cell{text: part})
+		}
+		return []string{part}
+	})...)
+}
+
+// guessIn also splits a list at spaces if the cluster has only some of the words. That may be wrong, as for "Domain admins".
+func (n *names) guessIn(c cell) (found []string, atSpaces bool) {
+	found = n.in(c)
+	if c.isList && len(found) == 1 && !strings.ContainsAny(c.text, ";|\n,") && !n.recognises(found[0]) {
+		if parts := strings.Fields(found[0]); slices.ContainsFunc(parts, n.recognises) {
+			return parts, true
+		}
+	}
+	return found, false
 }

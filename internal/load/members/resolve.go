@@ -3,10 +3,10 @@ package members
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
 	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/snapshot"
@@ -18,20 +18,21 @@ const Source = "the members file"
 // Resolved is what files say, in the cluster's names.
 type Resolved struct {
 	Members []snapshot.Member
-	// Listed are the users whose groups the files give, even if those are none.
+	// Listed are the users whose groups the files give, even if those are none. There is none if the files have a hole.
 	Listed   map[rbac.Subject]bool
 	Warnings []diag.Warning
 }
 
 // Resolve reads the files together, because a group of one may be a member in another.
 func Resolve(files []*File, cluster Cluster) (Resolved, error) {
-	r := &resolver{Resolved: Resolved{Listed: map[rbac.Subject]bool{}},
+	r := &resolver{Resolved: Resolved{Listed: map[rbac.Subject]bool{}}, described: map[string]bool{},
 		users: newNames(rbac.KindUser, cluster.UserPrefix, cluster.Known), groups: newNames(rbac.KindGroup, cluster.GroupPrefix, cluster.Known)}
 	for _, f := range files {
 		if err := r.read(f); err != nil {
 			return Resolved{}, err
 		}
 	}
+	r.checkGroups(files)
 	r.Members = throughNestedGroups(r.Members)
 	return r.Resolved, nil
 }
@@ -39,6 +40,10 @@ func Resolve(files []*File, cluster Cluster) (Resolved, error) {
 type resolver struct {
 	Resolved
 	users, groups *names
+	// described are the groups whose members the files give, even if those are none.
+	described map[string]bool
+	// given has the group of each --members GROUP=FILE.
+	given []snapshot.Member
 }
 
 func (r *resolver) read(f *File) error {
@@ -49,13 +54,19 @@ func (r *resolver) read(f *File) error {
 	r.Warnings = append(r.Warnings, f.warnings...)
 	users := r.choose(f, r.users, lists.Filter(rows, func(x row) bool { return !x.nested }), func(x row) []cell { return x.users })
 	groups := r.choose(f, r.groups, rows, func(x row) []cell { return x.groups })
+	var in []spelled
+	if f.group != "" {
+		in = []spelled{groups.readGiven()}
+		r.given = append(r.given, snapshot.Member{Group: in[0].name, Position: f.at(0)})
+	}
 	for _, x := range rows {
-		in := groups.read(x.groups, x.line)
-		if f.group != "" {
-			if hasText(x.groups) {
-				return f.errorf(x.line, "the file names its groups itself").WithRemedy("give --members only the file, without %s=", f.group)
-			}
-			in = []spelled{{name: strings.TrimPrefix(f.group, "group:")}}
+		if f.group == "" {
+			in = groups.readGroups(x)
+		} else if hasText(x.groups) {
+			return f.errorf(x.line, "the file names its groups itself").WithRemedy("give --members only the file, without %s=", f.group)
+		}
+		for _, group := range in {
+			r.described[group.name] = r.described[group.name] || len(x.users) > 0
 		}
 		for _, member := range r.membersOf(x, users, groups) {
 			if f.group == "" && len(x.groups) > 0 {
@@ -70,10 +81,30 @@ func (r *resolver) read(f *File) error {
 		}
 	}
 	r.Warnings = slices.Concat(r.Warnings, users.warnings(), groups.warnings())
-	if f.group == "" && groups.matches == 0 && len(groups.prefixed) == 0 {
+	if f.group == "" && groups.matches == 0 && len(groups.prefixed)+len(groups.aside) == 0 {
 		r.Warnings = append(r.Warnings, diag.Warnf(f.at(0), "no binding names a group of this file"))
 	}
 	return nil
+}
+
+// checkGroups warns of what only all files together can show.
+func (r *resolver) checkGroups(files []*File) {
+	nested := lists.Filter(r.Members, func(m snapshot.Member) bool { return m.Subject.Kind == rbac.KindGroup })
+	for _, given := range r.given {
+		if !r.groups.known[given.Group] && !slices.ContainsFunc(nested, func(m snapshot.Member) bool { return m.Subject.Name == given.Group }) {
+			r.Warnings = append(r.Warnings, diag.Warnf(given.Position, "no binding names group:%s; in --members GROUP=FILE, write GROUP as the bindings do", given.Group))
+		}
+	}
+	holes := lists.Filter(nested, func(m snapshot.Member) bool { return !r.described[m.Subject.Name] })
+	if len(holes) > 0 {
+		first, inner := holes[0], lists.Distinct(lists.Map(holes, func(m snapshot.Member) string { return m.Subject.String() }))
+		r.Warnings = append(r.Warnings, diag.Warnf(first.Position,
+			"no file has the members of %s (%s), so anyone may be in group:%s; add --members GROUP=FILE for each, or correct the type if it is a user",
+			words.Count(len(inner), "nested group"), words.Few(inner, 3), first.Group))
+	}
+	if len(holes) > 0 || slices.ContainsFunc(files, func(f *File) bool { return f.partial }) {
+		clear(r.Listed)
+	}
 }
 
 func (r *resolver) membersOf(x row, users, groups *column) []snapshot.Member {
@@ -122,7 +153,8 @@ func (r *resolver) choose(f *File, n *names, rows []row, side func(row) []cell) 
 	for _, key := range byKey.Keys {
 		c := &column{file: f, names: n, field: byKey.Items[key][0].field}
 		for _, one := range byKey.Items[key] {
-			c.all = append(c.all, n.in(one)...)
+			written, _ := n.guessIn(one)
+			c.all = append(c.all, written...)
 		}
 		if c.matches = len(lists.Filter(lists.Distinct(slices.Clone(c.all)), n.recognises)); len(c.all) > 0 {
 			columns = append(columns, c)
@@ -137,6 +169,9 @@ func (r *resolver) choose(f *File, n *names, rows []row, side func(row) []cell) 
 	best := columns[0]
 	best.order = lists.Map(columns, func(c *column) string { return c.key })
 	for _, other := range columns[1:] {
+		if n.kind == rbac.KindGroup && (other.matches > 0 || other.field.isIn(furtherGroupKeys)) {
+			continue // readGroups takes these too.
+		}
 		together := slices.ContainsFunc(rows, func(x row) bool { return best.isIn(side(x)) && other.isIn(side(x)) })
 		if together && other.matches == best.matches && !other.field.isIn(plainKeys) && !slices.Equal(other.all, best.all) {
 			r.Warnings = append(r.Warnings, diag.Warnf(f.at(0), "%q and %q have different names, and nothing shows which of them the cluster uses; Leastwise takes %q, so remove that if it is wrong",

@@ -9,7 +9,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"leastwise/internal/diag"
 	"leastwise/internal/diag/redact"
 )
 
@@ -19,8 +18,10 @@ var (
 	// listKeys hold the records in the answers of APIs.
 	listKeys     = []string{"items", "value", "memberships", "resources"}
 	nextPageKeys = []string{"odatanextlink", "nextpagetoken", "membersodatanextlink"}
-	bareUser     = field{key: "user", title: "user"}
-	bareGroup    = field{key: "group", title: "group"}
+	// innerKeys hold a record's name one level down.
+	innerKeys = []string{"profile", "metadata", "preferredMemberKey", "memberKey"}
+	bareUser  = field{key: "user", title: "user"}
+	bareGroup = field{key: "group", title: "group"}
 )
 
 func (f *File) readYAML(text []byte) error {
@@ -62,13 +63,13 @@ func textOf(n *yaml.Node) string {
 	return trimmed(n.Value)
 }
 
-// scalars returns a record's own fields, with those that Okta and Kubernetes keep one level down.
+// scalars returns a record's own fields, with those that Okta, Google and Kubernetes keep one level down.
 func scalars(record *yaml.Node) []cell {
 	var cells []cell
 	for key, value := range entries(record) {
 		if value.Kind == yaml.ScalarNode {
 			cells = append(cells, cell{newField(key.Value), textOf(value)})
-		} else if key.Value == "profile" || key.Value == "metadata" {
+		} else if slices.Contains(innerKeys, key.Value) {
 			for inner, value := range entries(value) {
 				cells = append(cells, cell{newField(key.Value + "." + inner.Value), textOf(value)})
 			}
@@ -88,6 +89,7 @@ func (f *File) readDocument(root *yaml.Node) error {
 	}
 	f.warnOfPages(root)
 	found := false
+	var unread []*yaml.Node
 	for key, value := range entries(root) {
 		title, about := newField(key.Value), neither
 		switch {
@@ -96,24 +98,44 @@ func (f *File) readDocument(root *yaml.Node) error {
 		case title.key == "groups":
 			about = ofGroups
 		case !title.isIn(listKeys):
+			if !isRealm && title.key != "schemas" && hasList(value) {
+				unread = append(unread, key)
+			}
 			continue
 		}
 		if err := f.readCollection(value, about); err != nil {
 			return err
 		}
+		if f.group == "" && about == ofUsers && value.Kind == yaml.SequenceNode && len(value.Content) > 0 && target(value.Content[0]).Kind == yaml.ScalarNode {
+			f.warnf(key.Line, `%q lists users without their groups; if it is the name of a group, put it under "groups:"`, key.Value)
+		}
 		found = true
 	}
-	if found {
-		return nil
+	if !found {
+		f.unoriented = true
+		return f.readCollection(root, ofGroups)
 	}
-	f.unoriented = true
-	return f.readCollection(root, ofGroups)
+	for _, key := range unread {
+		f.partial = true
+		f.warnf(key.Line, `left out %q, because it is not under "groups:" or "users:"; if it is a group or a user, move it there`, key.Value)
+	}
+	return nil
+}
+
+// hasList reports whether the value is a list, or a record with a list of users or of groups.
+func hasList(n *yaml.Node) bool {
+	for key := range entries(n) {
+		if newField(key.Value).isList {
+			return true
+		}
+	}
+	return n.Kind == yaml.SequenceNode && len(n.Content) > 0
 }
 
 func (f *File) warnOfPages(n *yaml.Node) {
 	for key, value := range entries(n) {
 		if newField(key.Value).isIn(nextPageKeys) && textOf(value) != "" {
-			f.warnings = append(f.warnings, diag.Warnf(f.at(key.Line), "this is one page of a longer answer; give every page with --members"))
+			f.warnf(key.Line, "this is one page of a longer answer; give every page with --members")
 		}
 	}
 }
