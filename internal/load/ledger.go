@@ -217,7 +217,7 @@ func isInUse(role *snapshot.Role, read *snapshot.Objects) bool {
 		}
 	}
 	// Each of these roles aggregates the one before it.
-	defaults := []string{"view", "edit", "admin"}
+	defaults := snapshot.UserFacingRoles()
 	for i, name := range defaults {
 		if role.Labels["rbac.authorization.k8s.io/aggregate-to-"+name] == "true" {
 			return slices.ContainsFunc(defaults[i:], func(name string) bool { return isBound(name, read) })

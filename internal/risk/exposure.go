@@ -135,7 +135,7 @@ func (a *auditor) programsAs(account rbac.Subject) []string {
 func (a *auditor) checkAggregation() []*Finding {
 	var findings []*Finding
 	reported := map[*snapshot.Role]bool{}
-	for _, name := range []string{"view", "edit", "admin"} {
+	for _, name := range snapshot.UserFacingRoles() {
 		builtIn := a.snapshot.Role(snapshot.Ref{Name: name})
 		if builtIn == nil {
 			continue

@@ -8,9 +8,6 @@ import (
 	"leastwise/internal/snapshot"
 )
 
-// userFacingRoles are the ClusterRoles that Kubernetes makes for people, the smallest first.
-var userFacingRoles = []string{"view", "edit", "admin"}
-
 // Offer is a built-in role that grants all that a subject must keep of a binding, and nothing that it lacks today.
 type Offer struct {
 	Subject rbac.Subject
@@ -37,7 +34,7 @@ func (sp *subjectPlanner) offerBuiltInRoles() {
 		if len(scopes) > maxNamespaces || slices.Contains(scopes, rbac.ClusterWide) || slices.Contains(scopes, rbac.NonResource) {
 			scopes = []rbac.Scope{rbac.ClusterWide}
 		}
-		for _, name := range userFacingRoles {
+		for _, name := range snapshot.UserFacingRoles() {
 			role := sp.snapshot.Role(snapshot.Ref{Name: name})
 			if role == nil || !role.BuiltIn {
 				continue
