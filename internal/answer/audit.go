@@ -114,7 +114,7 @@ func Audit(ctx context.Context, in *Input, q AuditQuestion) (*Audited, error) {
 		audit.Change = newDiff(q.Base.Snapshot, in.Snapshot, changes, newPathChanges(pathsBefore, graph().AdminPaths()))
 	}
 	if q.Controls {
-		audit.Controls = controlsOf(found.Findings)
+		audit.Controls = controlsOf(found.Findings, in.Members(rbac.GroupMasters))
 	}
 	if in.Files != nil && q.ListFiles {
 		audit.Files = lists.Map(in.Files.Files, newInputFile)

@@ -3,6 +3,7 @@ package answer
 import (
 	"slices"
 
+	"leastwise/internal/access"
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
@@ -11,7 +12,8 @@ import (
 )
 
 // controlsOf counts a finding of the baseline as open, since nobody has said that it is intended.
-func controlsOf(findings []*risk.Finding) []report.Control {
+// Each person in system:masters counts as a finding, because no binding gives that group its permissions.
+func controlsOf(findings []*risk.Finding, masters []rbac.Subject) []report.Control {
 	controls := lists.Map(risk.Controls(), func(c *risk.Control) report.Control {
 		return report.Control{ID: c.ID, Topic: c.Topic, Rules: c.Rules, Manual: c.Manual, Subjects: []rbac.Subject{}}
 	})
@@ -24,6 +26,20 @@ func controlsOf(findings []*risk.Finding) []report.Control {
 			}
 			control.Open++
 			control.Severity, control.Subjects = max(control.Severity, f.Severity), append(control.Subjects, f.Subject)
+		}
+	}
+	for _, member := range slices.Backward(lists.Filter(masters, rbac.Subject.IsPeople)) {
+		var counted []string
+		for _, f := range findings {
+			if f.Subject == member && slices.ContainsFunc(f.Grants, func(g access.Grant) bool { return g.Authorizer == rbac.ByMasters }) {
+				counted = append(counted, f.Controls()...)
+			}
+		}
+		for i, c := range risk.Controls() {
+			if control := &controls[i]; (c.OfMasters || c.OfAdmins) && !slices.Contains(counted, c.ID) {
+				control.Open++
+				control.Severity, control.Subjects = diag.Critical, slices.Insert(control.Subjects, 0, member)
+			}
 		}
 	}
 	return addControls(nil, controls)

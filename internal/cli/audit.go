@@ -173,6 +173,8 @@ func (c *auditCommand) question(inv *invocation) (q answer.AuditQuestion, err er
 	switch {
 	case slices.Contains(c.base, textfile.StdinPath) && slices.Contains(c.input.files, textfile.StdinPath):
 		return q, diag.Usagef("-f and --base cannot both be standard input")
+	case c.cis && len(c.only)+len(q.Evidence.Subjects) > 0:
+		return q, diag.Usagef("--cis cannot be used with --only or --subject, because a control would seem to have no finding")
 	case slices.Contains(c.base, ""):
 		return q, diag.Usagef("--base is empty")
 	case slices.Contains(c.base, clusterPrefix) && (len(c.base) > 1 || !c.input.live):

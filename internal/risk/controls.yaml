@@ -1,7 +1,8 @@
 # Section 5.1 of the CIS Kubernetes Benchmark, by control number, as of versions 1.8 to 1.11. The topics are our own words.
 # `rules` report what the control is about. `ofAdmins` is set where being cluster-admin includes it.
+# `ofMasters` also counts the known people in system:masters, as `ofAdmins` does. `ofAdminRole` counts a RoleBinding to cluster-admin.
 # `manual` says what a person must still check, because no rule can.
-- {id: 5.1.1, topic: Use of cluster-admin, rules: [cluster-admin, applied-as-cluster-admin, aws-auth-admin]}
+- {id: 5.1.1, topic: Use of cluster-admin, rules: [cluster-admin, applied-as-cluster-admin, aws-auth-admin], ofMasters: true, ofAdminRole: true}
 - {id: 5.1.2, topic: Access to Secrets, rules: [secret-read, token-secret], ofAdmins: true}
 - id: 5.1.3
   topic: Wildcards in roles
@@ -20,7 +21,8 @@
 - id: 5.1.7
   topic: Use of system:masters
   rules: [aws-auth-admin]
-  manual: No object shows who has a certificate for this group. Look for it in an audit log, with `leastwise subjects --audit-log`.
+  ofMasters: true
+  manual: No object shows who has a certificate for this group. Give `--audit-log` to count those who used one.
 - id: 5.1.8
   topic: The verbs bind, impersonate and escalate
   rules: [bind-roles, impersonate, escalate-roles]
