@@ -91,6 +91,8 @@ func (f *File) newRow(line int, titles header, cells []string) (row, error) {
 			c.text = cells[i]
 		}
 		switch {
+		case record == ofGroups && c.text != "" && c.isIn(leaderKeys):
+			f.leaveOutLeaders(line, c.title)
 		case i <= last && !c.holdsNames() && strings.Contains(c.key, "group"):
 			r.maybeGroups = append(r.maybeGroups, c)
 		case i <= last, c.text != "" && c.isList:

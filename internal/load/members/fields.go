@@ -26,6 +26,8 @@ var (
 	// furtherGroupKeys name more groups beside another field. The rest may name that field's groups in another way.
 	furtherGroupKeys = []string{"group", "team", "primarygroup", "secondarygroup", "groups", "teams", "memberof", "groupmemberships",
 		"secondarygroups", "additionalgroups", "othergroups"}
+	// leaderKeys list people who are members with some providers, and not with others.
+	leaderKeys = []string{"owners", "managers", "maintainers"}
 	// plainKeys name whatever a record is about.
 	plainKeys   = []string{"name", "metadataname", "profilename", "displayname", "path", "id", "objectid"}
 	addressKeys = []string{"email", "mail", "emailaddress"}

@@ -22,8 +22,9 @@ type File struct {
 	// unoriented is set for a map of lists that does not say whether its keys are the groups. The rows take them so.
 	unoriented bool
 	// partial is set if a part that may have groups was left out.
-	partial  bool
-	warnings []diag.Warning
+	partial    bool
+	hasLeaders bool
+	warnings   []diag.Warning
 }
 
 // row says that some users are in some groups. Each side has a cell for each way in which the file names it.
@@ -82,6 +83,14 @@ func hasText(cells []cell) bool {
 }
 
 func (f *File) at(line int) diag.Position { return diag.Position{File: f.name, Line: line} }
+
+// leaveOutLeaders warns once for a file.
+func (f *File) leaveOutLeaders(line int, title string) {
+	if !f.hasLeaders {
+		f.warnf(line, "left out %q; if these people get the group when they sign in, add them to the members", title)
+	}
+	f.hasLeaders, f.partial = true, true
+}
 
 func (f *File) warnf(line int, format string, args ...any) {
 	f.warnings = append(f.warnings, diag.Warnf(f.at(line), format, args...))

@@ -3,6 +3,7 @@ package members
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"leastwise/internal/diag"
@@ -32,6 +33,7 @@ func Resolve(files []*File, cluster Cluster) (Resolved, error) {
 			return Resolved{}, err
 		}
 	}
+	r.nestUntyped()
 	r.checkGroups(files)
 	r.Members = throughNestedGroups(r.Members)
 	return r.Resolved, nil
@@ -85,6 +87,26 @@ func (r *resolver) read(f *File) error {
 		r.Warnings = append(r.Warnings, diag.Warnf(f.at(0), "no binding names a group of this file"))
 	}
 	return nil
+}
+
+// nestUntyped takes a member with the name of another group for that group too. A user's own group is not one.
+func (r *resolver) nestUntyped() {
+	hasOwnGroup := map[rbac.Subject]bool{}
+	asGroup := func(m snapshot.Member) string {
+		return r.groups.prefixed(strings.TrimPrefix(m.Subject.Name, r.users.prefix))
+	}
+	doubtful := lists.Filter(r.Members, func(m snapshot.Member) bool {
+		return m.Subject.Kind == rbac.KindUser && !r.users.known[m.Subject.Name] && r.described[asGroup(m)]
+	})
+	for _, m := range doubtful {
+		hasOwnGroup[m.Subject] = hasOwnGroup[m.Subject] || m.Group == asGroup(m)
+	}
+	for i, m := range lists.Filter(doubtful, func(m snapshot.Member) bool { return !hasOwnGroup[m.Subject] }) {
+		if m.Subject = rbac.Group(asGroup(m)); i == 0 {
+			r.Warnings = append(r.Warnings, diag.Warnf(m.Position, "the member %q is also a group, so Leastwise takes it for both; for a nested group, write %s", m.Subject.Name, m.Subject))
+		}
+		r.Members = append(r.Members, m)
+	}
 }
 
 // checkGroups warns of what only all files together can show.

@@ -17,7 +17,7 @@ const expectedYAML = `write "groups: {GROUP: [USER, ...]}", "users: {USER: [GROU
 var (
 	// listKeys hold the records in the answers of APIs.
 	listKeys     = []string{"items", "value", "memberships", "resources"}
-	nextPageKeys = []string{"odatanextlink", "nextpagetoken", "membersodatanextlink"}
+	nextPageKeys = []string{"odatanextlink", "nextpagetoken", "nexttoken", "membersodatanextlink"}
 	// innerKeys hold a record's name one level down.
 	innerKeys = []string{"profile", "metadata", "preferredMemberKey", "memberKey"}
 	bareUser  = field{key: "user", title: "user"}
@@ -200,6 +200,9 @@ func (f *File) readRecord(record *yaml.Node, named []cell, about side) error {
 	before := len(f.rows)
 	for key, value := range entries(record) {
 		title := newField(key.Value)
+		if about == ofGroups && title.isIn(leaderKeys) && (len(value.Content) > 0 || textOf(value) != "") {
+			f.leaveOutLeaders(key.Line, key.Value)
+		}
 		if !title.isList && (value.Kind == yaml.ScalarNode || !title.isIn(userKeys, groupKeys) || title.sideIn(about) == about) {
 			continue
 		}
