@@ -21,6 +21,9 @@ type File struct {
 	group string
 	// unoriented is set for a map of lists that does not say whether its keys are the groups. The rows take them so.
 	unoriented bool
+	// partial is set if a part that may have groups was left out.
+	partial    bool
+	hasLeaders bool
 	warnings   []diag.Warning
 }
 
@@ -28,6 +31,8 @@ type File struct {
 type row struct {
 	line          int
 	users, groups []cell
+	// maybeGroups are in columns that Leastwise does not know, but whose title speaks of groups.
+	maybeGroups []cell
 	// nested is set if the members are groups.
 	nested bool
 }
@@ -78,6 +83,18 @@ func hasText(cells []cell) bool {
 }
 
 func (f *File) at(line int) diag.Position { return diag.Position{File: f.name, Line: line} }
+
+// leaveOutLeaders warns once for a file.
+func (f *File) leaveOutLeaders(line int, title string) {
+	if !f.hasLeaders {
+		f.warnf(line, "left out %q; if these people get the group when they sign in, add them to the members", title)
+	}
+	f.hasLeaders, f.partial = true, true
+}
+
+func (f *File) warnf(line int, format string, args ...any) {
+	f.warnings = append(f.warnings, diag.Warnf(f.at(line), format, args...))
+}
 
 func (f *File) errorf(line int, format string, args ...any) *diag.Error {
 	return diag.Errorf(f.at(line), format, args...)
