@@ -63,6 +63,7 @@ func TestEveryFormGivesTheSameMembers(t *testing.T) {
 		"Google":              "Group Email [Required],Member Email,Member Type,Member Role\ndevs,a@x,USER,OWNER\nops,a@x,USER,MEMBER\ndevs,b@x,USER,MEMBER\n",
 		"subjects":            "subject,group\nuser:a@x,group:devs\nuser:a@x,group:ops\nuser:b@x,group:devs\n",
 		"groups":              "groups:\n  devs: [a@x, b@x]\n  ops: {members: [a@x]}\n  empty:\n",
+		"subgroups":           "groups:\n- {name: ops, members: [a@x], subGroups: [{name: devs, members: [a@x, b@x]}]}\n",
 		"users":               "users:\n  a@x: [devs, ops]\n  b@x: devs\n",
 		"plain map":           "devs: [a@x, b@x]\nops: [a@x]\n",
 		"plain map of user":   "a@x: [devs, ops]\nb@x: [devs]\n",

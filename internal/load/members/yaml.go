@@ -216,6 +216,12 @@ func (f *File) readRecord(record *yaml.Node, named []cell, about side) error {
 	if len(f.rows) == before {
 		f.rows = append(f.rows, own)
 	}
+	// Keycloak's tokens name a user's own groups, not those above them.
+	for key, value := range entries(record) {
+		if newField(key.Value).key == "subgroups" {
+			return f.readCollection(value, ofGroups)
+		}
+	}
 	return nil
 }
 
