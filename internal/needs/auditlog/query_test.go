@@ -166,6 +166,9 @@ func testEngine(t *testing.T, sql engine) {
 		{name: "AKS", form: "aks", text: lines(slices.Concat(lists.Map(slices.Concat(events, cut), aksRecord("kube-audit")), lists.Map(events[:9], aksRecord("kube-audit-admin"))))},
 		{name: "AKS columns", form: "aks", text: lines(lists.Map(events, aksRecord("kube-audit"))), columns: `category VARCHAR, properties ROW(log VARCHAR)`},
 		{name: "AKS table", form: "aks", text: lines(each(awkwardRequests(), request.aksRow))},
+		{name: "AKS table without its form", text: lines(lists.Map(each(awkwardRequests()[:3], request.aksRow), func(row object) object { return with(object{"Type": "AKSAuditAdmin"}, row) }))},
+		{name: "AKS category without its form", text: lines([]object{{"category": "kube-audit-admin", "log": events[0]}})},
+		{name: "an event with a list", text: lines([]object{with(object{"items": []object{}}, awkwardEvents()[0]), {"log": events[1], "events": []object{}}})},
 		{name: "GKE", form: "gke", text: lines(each(slices.DeleteFunc(awkwardRequests(), func(r request) bool { return strings.Contains(r.name, "?") }), request.gkeEntry)) +
 			`{"protoPayload":{"serviceName":"compute.googleapis.com","methodName":"v1.insert"}}` + "\n"},
 	} {

@@ -2,12 +2,15 @@ package auditlog
 
 import (
 	"encoding/csv"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
+	"leastwise/internal/needs"
 	"leastwise/internal/needs/logsummary"
 )
 
@@ -17,6 +20,14 @@ func athenaPage(rows [][]string) string {
 	return pretty(object{"UpdateCount": 0, "ResultSet": object{"Rows": lists.Map(rows, func(cells []string) object {
 		return object{"Data": lists.Map(cells, func(cell string) object { return object{"VarCharValue": cell} })}
 	})}})
+}
+
+// The summary is what the first query made of the log beside it.
+func TestVersion1OfSummariesStaysReadable(t *testing.T) {
+	read := func(name string) needs.Profile {
+		return mustRead(t, string(must(os.ReadFile(filepath.Join("testdata", name)))))
+	}
+	expectSame(t, read("summary-1.csv"), read("summary-1.jsonl"))
 }
 
 func TestSavedSummaries(t *testing.T) {
