@@ -66,6 +66,7 @@ type Authorizer struct {
 	roles         roleCache
 	usable        *rbac.Rewrite
 	links         sync.Map // node name to nodeLinks
+	wider         sync.Map // namespaces, joined, to the result of WithNamespaces
 }
 
 // New indexes a Snapshot's bindings by subject.
@@ -144,6 +145,7 @@ func (a *Authorizer) Realistic(request rbac.Request) rbac.Request {
 }
 
 func (a *Authorizer) eachGrant(user rbac.User, request rbac.Request, yield func(Grant) bool) {
+	a = a.WithNamespaces(request.Namespace)
 	if user.InGroup(rbac.GroupMasters) && !yield(mastersGrant) {
 		return
 	}

@@ -119,6 +119,7 @@ type Query struct {
 // WhoCan returns every subject that may make the query's request, sorted: the subjects of bindings, the
 // known members of groups among them, and nodes that the Node authorizer allows.
 func (a *Authorizer) WhoCan(query Query) []Holder {
+	a = a.WithNamespaces(query.Namespace)
 	holders := map[rbac.Subject]*Holder{}
 	add := func(subject rbac.Subject, grants ...Grant) *Holder {
 		if holders[subject] == nil {

@@ -3,6 +3,7 @@
 package answer
 
 import (
+	"cmp"
 	"io"
 
 	"leastwise/internal/access"
@@ -61,11 +62,12 @@ func (in *Input) With(files *snapshot.Objects) *access.Authorizer {
 
 func (in *Input) snapshotWith(files *snapshot.Objects) *snapshot.Snapshot {
 	objects := &snapshot.Objects{}
-	for _, layer := range []*snapshot.Objects{in.Cluster, files, {Cloud: in.Cloud}} {
+	for _, layer := range []*snapshot.Objects{in.Cluster, files} {
 		if layer != nil {
 			objects.Append(layer)
 		}
 	}
+	objects.Cloud = cmp.Or(in.Cloud, objects.Cloud)
 	return snapshot.New(objects, in.Options)
 }
 

@@ -13,6 +13,8 @@ func (f *inputFlags) readCloud(inv *invocation, in *answer.Input) (err error) {
 	target := cloud.Target{Snapshot: in.Snapshot}
 	if in.Live != nil {
 		target.Server, target.Context = in.Live.Server, in.Live.Context
+	} else if stored := in.Snapshot.Cluster; stored != nil {
+		target.Context = stored.Name
 	}
 	if in.Cloud, err = cloud.Read(f.cloud, inv.In, target); err != nil {
 		return err

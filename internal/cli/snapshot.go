@@ -46,12 +46,9 @@ func (c *snapshotCommand) run(ctx context.Context, inv *invocation) error {
 	if err != nil {
 		return err
 	}
-	gaps := in.ReadingGaps()
-	if cloud := in.Snapshot.Cloud; cloud != nil {
-		gaps = append(gaps, cloud.Gaps...)
-	}
+	gaps := snapfile.Gaps(in.Snapshot, in.ReadingGaps())
 	inv.warn(in.Snapshot.Warnings, true)
-	inv.tellGaps(diag.SortGaps(gaps))
+	inv.tellGaps(gaps)
 	if err := snapfile.Write(inv.Out, in.Snapshot, in.ReadingGaps()); err != nil {
 		return fmt.Errorf("writing the snapshot: %w", err)
 	}

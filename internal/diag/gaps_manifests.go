@@ -92,7 +92,7 @@ var manifestGaps = []GapDescription{
 		Meaning: "ClusterRoles aggregate each other. Which rules they end with depends on timing, so Leastwise assumes that they have all of the rules.",
 		Remedy:  "change a selector or a label so that no role aggregates itself"},
 	{Kind: GapAWSAuth, Area: AreaFiles,
-		Meaning: "The aws-auth ConfigMap has an entry that is not a YAML list, so it is unknown who can sign in.",
+		Meaning: "The aws-auth ConfigMap could not be read, or has an entry that is not a YAML list, so it is unknown who can sign in.",
 		Remedy:  "correct the entry"},
 	{Kind: GapUnrecordedVersion, Area: AreaFiles,
 		Meaning: "Leastwise has no record of the default roles of this Kubernetes version, and uses those of the nearest version.",

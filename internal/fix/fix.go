@@ -128,11 +128,12 @@ func (r *Result) prove(ctx context.Context, otherFiles *snapshot.Objects, text .
 		}
 	}
 	objects := &snapshot.Objects{Members: slices.Clone(r.Before.Snapshot.Members)}
-	for _, layer := range []*snapshot.Objects{r.without(r.Cluster, r.Plan.Deleted()), otherFiles, reloaded, {Cloud: r.Before.Snapshot.Cloud}} {
+	for _, layer := range []*snapshot.Objects{r.without(r.Cluster, r.Plan.Deleted()), otherFiles, reloaded} {
 		if layer != nil {
 			objects.Append(layer)
 		}
 	}
+	objects.Cloud = r.Before.Snapshot.Cloud
 	after := access.New(snapshot.New(objects, r.Options), r.Before.Options)
 	lost, err := narrow.Prove(ctx, r.Before, after, r.goals, r.only)
 	if err = cmp.Or(err, r.Plan.ProveRemoved(after, r.goals)); err != nil {

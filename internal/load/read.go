@@ -40,6 +40,9 @@ func Read(ctx context.Context, options Options) (*Input, error) {
 		return nil, err
 	}
 	options.AcceptedGaps.Apply(objects.Gaps)
+	if objects.Cloud != nil {
+		options.AcceptedGaps.Apply(objects.Cloud.Gaps)
+	}
 	objects.Gaps = append(objects.Gaps, missingChartGaps(followed.MissingCharts, options.AcceptedGaps)...)
 	input.Files = r.ledger.close(objects.Gaps)
 	for _, s := range sources {

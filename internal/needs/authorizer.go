@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"leastwise/internal/rbac"
 )
 
 // Authorizers is a set of the authorizers that allowed logged requests.
@@ -19,7 +21,9 @@ const (
 	ByBuiltIn
 )
 
-var authorizerNames = []string{"AKS", "EKS", "GKE", "webhook", "built-in"}
+const webhookName = "webhook"
+
+var authorizerNames = []string{rbac.ByAKS, rbac.ByEKS, rbac.ByGKE, webhookName, "built-in"}
 
 // ReasonStart is how an authorizer begins the annotation authorization.k8s.io/reason when it allows a request.
 type ReasonStart struct {
@@ -70,7 +74,7 @@ func (a Authorizers) names() []string {
 
 // Describe names the authorizers that are not built in, for a sentence.
 func (a Authorizers) Describe() string {
-	phrases := map[string]string{"AKS": "Azure RBAC", "EKS": "an EKS access policy", "GKE": "Google Cloud IAM", "webhook": "an authorization webhook"}
+	phrases := map[string]string{rbac.ByAKS: "Azure RBAC", rbac.ByEKS: "an EKS access policy", rbac.ByGKE: "Google Cloud IAM", webhookName: "an authorization webhook"}
 	names := a.Others()
 	for i, name := range names {
 		names[i] = phrases[name]

@@ -64,4 +64,13 @@ func (b *builder) linkCloudIdentities() {
 			link(rbac.ServiceAccount(match[1]+match[3], match[2]+match[4]), user)
 		}
 	}
+	for _, group := range b.subjectsOf(rbac.KindGroup, "") {
+		if namespace, isSet := snapshot.WorkloadSet(group.Name); isSet {
+			for _, account := range b.snapshot.ServiceAccounts {
+				if namespace == "" || account.Namespace == namespace {
+					link(account.Subject(), group)
+				}
+			}
+		}
+	}
 }

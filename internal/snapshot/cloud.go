@@ -2,10 +2,14 @@ package snapshot
 
 import (
 	"errors"
+	"reflect"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 )
 
@@ -36,6 +40,18 @@ func (c *Cloud) Check() error {
 	return nil
 }
 
+// AddCloud takes the grants of a stored snapshot, which may be nil. A cluster has one Cloud, so a second is a gap.
+func (o *Objects) AddCloud(cloud *Cloud) {
+	if cloud == nil {
+		return
+	}
+	if o.Cloud != nil && !reflect.DeepEqual(o.Cloud, cloud) {
+		o.Gaps = append(o.Gaps, diag.GapCloudPartial.New(diag.Position{}, "two snapshots have different grants of a cloud, and only those of the last are counted").
+			WithRemedy("give only one of the snapshots"))
+	}
+	o.Cloud = cloud
+}
+
 // CloudGrant gives one of a Cloud's roles to subjects.
 type CloudGrant struct {
 	Name string `json:"name"`
@@ -43,6 +59,8 @@ type CloudGrant struct {
 	// Namespaces may be patterns. With none, the grant is cluster-wide.
 	Namespaces []string       `json:"namespaces,omitempty"`
 	Subjects   []CloudSubject `json:"subjects"`
+	// Conditional is set if it holds only under a condition, which Leastwise does not evaluate.
+	Conditional bool `json:"conditional,omitempty"`
 	diag.Position
 }
 
@@ -57,6 +75,26 @@ type CloudSubject struct {
 type CloudBinding struct {
 	Binding *Binding
 	Role    *Role
+}
+
+// patternedGrant is a CloudBinding without its namespace.
+type patternedGrant struct {
+	CloudBinding
+	namespaces []string
+}
+
+func (b CloudBinding) in(namespace string) CloudBinding {
+	binding := new(*b.Binding)
+	binding.Namespace, binding.Subjects = namespace, slices.Clone(binding.Subjects)
+	return CloudBinding{binding, b.Role}
+}
+
+func isPattern(namespace string) bool { return strings.Contains(namespace, rbac.Wildcard) }
+
+// matches leaves out a namespace that the grant also names, where it is bound already.
+func (g patternedGrant) matches(namespace string) bool {
+	return namespace != "" && !slices.Contains(g.namespaces, namespace) &&
+		slices.ContainsFunc(g.namespaces, func(pattern string) bool { return rbac.NewGlob(pattern).Matches(namespace) })
 }
 
 // bindCloud needs the namespaces, and the roles after aggregation.
@@ -75,43 +113,85 @@ func (s *Snapshot) bindCloud() {
 		role.Written, roles[name] = role.Rules, role
 	}
 	for _, grant := range s.Cloud.Grants {
-		model := Binding{
+		binding := &Binding{
 			Meta:    Meta{Kind: cloud.bindingKind, Name: grant.Name, Position: grant.Position, Derived: true},
-			RoleRef: RoleRef{cloud.roleKind, grant.Role}, Cloud: s.Cloud.Authorizer,
+			RoleRef: RoleRef{cloud.roleKind, grant.Role}, Cloud: s.Cloud.Authorizer, Conditional: grant.Conditional,
 		}
 		for _, bound := range grant.Subjects {
-			model.Subjects = append(model.Subjects, BoundSubject{Subject: bound.Subject, Position: bound.Position})
+			binding.Subjects = append(binding.Subjects, BoundSubject{Subject: bound.Subject, Position: bound.Position})
 		}
-		for _, namespace := range s.namespacesOfGrant(grant) {
-			binding := new(model)
-			binding.Namespace, binding.Subjects = namespace, slices.Clone(model.Subjects)
-			s.CloudBindings = append(s.CloudBindings, CloudBinding{binding, roles[grant.Role]})
-		}
+		s.bindGrant(grant, CloudBinding{binding, roles[grant.Role]})
 	}
 }
 
-// namespacesOfGrant returns "" for a cluster-wide grant.
-func (s *Snapshot) namespacesOfGrant(grant CloudGrant) []string {
+func (s *Snapshot) bindGrant(grant CloudGrant, model CloudBinding) {
 	if len(grant.Namespaces) == 0 {
-		return []string{""}
+		s.CloudBindings = append(s.CloudBindings, model)
+		return
 	}
-	var names []string
-	for _, pattern := range grant.Namespaces {
-		if !strings.Contains(pattern, "*") {
-			names = append(names, pattern)
-			continue
-		}
-		if s.Cluster == nil || s.Unlisted("namespaces", "") {
-			s.Gaps = append(s.Gaps, diag.GapCloudScope.New(grant.Position,
-				"%s grants %s in every namespace that matches %q; only the namespaces in the input are counted", s.Cloud.Authorizer, grant.Role, pattern))
-		}
-		glob := rbac.NewGlob(pattern)
-		for _, namespace := range s.Namespaces {
-			if glob.Matches(namespace.Name) {
-				names = append(names, namespace.Name)
+	names := slices.DeleteFunc(slices.Clone(grant.Namespaces), isPattern)
+	if patterns := lists.Filter(grant.Namespaces, isPattern); len(patterns) > 0 {
+		patterned := patternedGrant{model, grant.Namespaces}
+		s.patterned = append(s.patterned, patterned)
+		names = append(names, lists.Filter(s.NamespaceNames(), patterned.matches)...)
+		for _, pattern := range patterns {
+			if s.Cluster == nil || s.Unlisted("namespaces", "") {
+				s.Gaps = append(s.Gaps, diag.GapCloudScope.New(grant.Position,
+					"%s grants %s in every namespace that matches %q; only the namespaces in the input or in the question are counted", s.Cloud.Authorizer, grant.Role, pattern))
 			}
 		}
 	}
 	slices.Sort(names)
-	return slices.Compact(names)
+	s.CloudBindings = append(s.CloudBindings, lists.Map(slices.Compact(names), model.in)...)
+}
+
+// NamespaceNames returns the names of the Namespaces.
+func (s *Snapshot) NamespaceNames() []string {
+	return lists.Map(s.Namespaces, func(namespace *Namespace) string { return namespace.Name })
+}
+
+// UnboundNamespaces returns those of the names that a pattern of a cloud's grant matches, and that no CloudBinding is in for it.
+func (s *Snapshot) UnboundNamespaces(names ...string) []string {
+	if len(s.patterned) == 0 {
+		return nil
+	}
+	return lists.Distinct(lists.Filter(names, func(name string) bool {
+		return s.Namespace(name) == nil && !slices.Contains(s.moreNamespaces, name) &&
+			slices.ContainsFunc(s.patterned, func(grant patternedGrant) bool { return grant.matches(name) })
+	}))
+}
+
+// WithNamespaces returns a Snapshot in which the cloud's patterns also cover these namespaces. It shares its objects with s.
+func (s *Snapshot) WithNamespaces(names ...string) *Snapshot {
+	with, names := *s, s.UnboundNamespaces(names...)
+	with.moreNamespaces, with.CloudBindings = slices.Concat(s.moreNamespaces, names), slices.Clip(s.CloudBindings)
+	for _, grant := range s.patterned {
+		with.CloudBindings = append(with.CloudBindings, lists.Map(lists.Filter(names, grant.matches), grant.in)...)
+	}
+	return &with
+}
+
+// HasAllGrantsOf reports whether the authorizer's grants were supplied, and with no gap.
+func (s *Snapshot) HasAllGrantsOf(authorizer string) bool {
+	return s.Cloud != nil && s.Cloud.Authorizer == authorizer && len(s.Cloud.Gaps) == 0 &&
+		!slices.ContainsFunc(s.Gaps, func(gap diag.Gap) bool { return gap.Kind == diag.GapCloudScope || gap.Kind == diag.GapCloudPartial })
+}
+
+// MayStandFor reports whether a subject of a cloud's grant may be, or have as a member, whoever has the user name.
+func (s *Snapshot) MayStandFor(subject rbac.Subject, username string) bool {
+	return subject.Kind == rbac.KindGroup || strings.EqualFold(subject.Name, username) ||
+		slices.ContainsFunc(s.Principals, func(p Principal) bool { return p.Subject() == subject && (p.Username == "" || p.canBe(username)) })
+}
+
+// workloadSet finds the namespace, if there is one, in Google Cloud's names for many service accounts of clusters.
+var workloadSet = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^principalSet://.*\.svc\.id\.goog/(?:namespace/([^/]+)|kubernetes\.cluster/.*|\*)$`)
+})
+
+// WorkloadSet reports whether a group of a cloud stands for the service accounts of a namespace or, with "", of all.
+func WorkloadSet(group string) (namespace string, isSet bool) {
+	if match := workloadSet().FindStringSubmatch(group); match != nil {
+		return match[1], true
+	}
+	return "", false
 }

@@ -113,3 +113,21 @@ func (s *Snapshot) noteOtherAuthorizer() {
 		s.Gaps = append(s.Gaps, gap)
 	}
 }
+
+// noteUnreadAWSAuth makes answers about access incomplete, which a gap in ConfigMaps does not do on other clusters.
+func (s *Snapshot) noteUnreadAWSAuth() {
+	name, _ := s.ManagedBy()
+	usesAWSAuth := name == rbac.ByEKS
+	if s.Cloud != nil {
+		usesAWSAuth = s.Cloud.Authorizer == rbac.ByEKS && !s.Cloud.IgnoresAWSAuth
+	}
+	hidesIt := func(gap diag.Gap) bool {
+		return gap.Unreadable && gap.Resource == "configmaps" && (gap.Namespace == "" || gap.Namespace == SystemNamespace)
+	}
+	if usesAWSAuth && s.AWSAuth() == nil && slices.ContainsFunc(s.Gaps, hidesIt) {
+		gap := diag.GapAWSAuth.New(diag.Position{}, "ConfigMap kube-system/aws-auth could not be read, so Leastwise cannot tell who can authenticate through it").
+			WithRemedy("read the cluster as someone who may read that ConfigMap")
+		gap.Unreadable = true
+		s.Gaps = append(s.Gaps, gap)
+	}
+}

@@ -139,6 +139,8 @@ type Binding struct {
 	InstallsAccount bool `json:"-"`
 	// Cloud names the cloud whose grant it stands for. It is "" for RBAC.
 	Cloud string `json:"-"`
+	// Conditional is set if the cloud grants it only under a condition. It then raises alarms, and excuses nothing.
+	Conditional bool `json:"-"`
 }
 
 // Authorizer names the authorizer that applies the binding.
@@ -275,7 +277,7 @@ func (o *Objects) Append(other *Objects) {
 	o.NodeObjects = append(o.NodeObjects, other.NodeObjects...)
 	o.Customs = append(o.Customs, other.Customs...)
 	o.Members = append(o.Members, other.Members...)
-	o.Cloud = cmp.Or(other.Cloud, o.Cloud)
+	o.AddCloud(other.Cloud)
 	o.Settings = append(o.Settings, other.Settings...)
 	o.OtherSecrets = append(o.OtherSecrets, other.OtherSecrets...)
 	o.APIResources = append(o.APIResources, other.APIResources...)

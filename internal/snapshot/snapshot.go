@@ -27,6 +27,9 @@ type Snapshot struct {
 	// Principals come from access entries and aws-auth.
 	Principals    []Principal
 	CloudBindings []CloudBinding
+	// patterned are the cloud's grants for a pattern of namespaces. They are bound in Namespaces and in moreNamespaces.
+	patterned      []patternedGrant
+	moreNamespaces []string
 
 	// rolesIn and accountsIn shorten the most frequent searches. They are nil while New changes the lists.
 	rolesIn    map[string][]*Role
@@ -69,6 +72,7 @@ func New(input *Objects, options Options) *Snapshot {
 	s.addPrincipals()
 	s.bindCloud()
 	s.noteOtherAuthorizer()
+	s.noteUnreadAWSAuth()
 	s.noteUnrecordedVersion()
 
 	s.Gaps = diag.SortGaps(s.Gaps)

@@ -48,6 +48,7 @@ func Access(ctx context.Context, before, after *access.Authorizer, subjects ...r
 		subjects = slices.Concat(before.Subjects(), after.Subjects())
 	}
 	slices.SortFunc(subjects, rbac.Subject.Compare)
+	before, after = access.InSameNamespaces(before, after)
 	c := comparison{before: before, after: after}
 	var result Result
 	for _, subject := range slices.Compact(subjects) {
@@ -75,9 +76,20 @@ type comparison struct {
 // changes returns what a subject gains and what it loses.
 func (c *comparison) changes(subject rbac.Subject) [2]Changes {
 	was, user := c.before.Snapshot.User(subject), c.after.Snapshot.User(subject)
-	find := func() [2]Changes {
-		had, has := c.before.Permissions(was), c.after.Permissions(user)
+	between := func(had, has rbac.Set) [2]Changes {
 		return [2]Changes{Changes{subject, has, c.after, had}.lacking(c.before), Changes{subject, had, c.before, has}.lacking(c.after)}
+	}
+	find := func() [2]Changes {
+		all := between(c.before.Permissions(was), c.after.Permissions(user))
+		if !c.before.HasConditional(was) && !c.after.HasConditional(user) {
+			return all
+		}
+		// A change counts whether a condition is true or false.
+		sure := between(c.before.Unconditional(was), c.after.Unconditional(user))
+		for i := range sure {
+			sure[i].Permissions = sure[i].Permissions.Union(all[i].Permissions)
+		}
+		return sure
 	}
 	isBound := func(s rbac.Subject) bool { return len(c.before.AttachedTo(s))+len(c.after.AttachedTo(s)) > 0 }
 	if isBound(subject) || subject.Kind == rbac.KindNode || !slices.Equal(was.Groups, user.Groups) {
@@ -95,7 +107,8 @@ func (c *comparison) changes(subject rbac.Subject) [2]Changes {
 func (c *comparison) boundAlike(subject rbac.Subject) bool {
 	return c.alike.Get(subject, func() bool {
 		return slices.EqualFunc(c.before.AttachedTo(subject), c.after.AttachedTo(subject), func(a, b access.Attachment) bool {
-			return a.Binding.Namespace == b.Binding.Namespace && c.before.RulesOf(a.Role) == c.after.RulesOf(b.Role)
+			return a.Binding.Namespace == b.Binding.Namespace && a.Binding.Conditional == b.Binding.Conditional &&
+				c.before.RulesOf(a.Role) == c.after.RulesOf(b.Role)
 		})
 	})
 }
@@ -130,6 +143,10 @@ func (c Changes) appendTo(all []Changes, subject rbac.Subject) []Changes {
 // In returns the changes of one area, sorted.
 func (c Changes) In(area rbac.Scope) []Change {
 	return lists.Map(c.with.GrantsOf(c.with.Snapshot.User(c.Subject), c.Permissions.At(area)), func(held access.Holding) Change {
+		// A conditional grant is the cause of a change only where there is no other.
+		if sure := lists.Filter(held.Grants, func(g access.Grant) bool { return g.Binding == nil || !g.Binding.Conditional }); len(sure) > 0 {
+			held.Grants = sure
+		}
 		return Change{c.Subject, held.Permission, held.Grants, via(c.Subject, held.Grants), c.otherwise.Within(held.Permission)}
 	})
 }

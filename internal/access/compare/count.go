@@ -26,6 +26,7 @@ type Counter struct {
 
 // NewCounter returns the Counter of two sides.
 func NewCounter(before, after *access.Authorizer) *Counter {
+	before, after = access.InSameNamespaces(before, after)
 	catalog := before.Snapshot.Catalog
 	var pairs []rbac.Permission
 	for _, resource := range catalog.All() {

@@ -26,7 +26,7 @@ func (sp *subjectPlanner) offerBuiltInRoles() {
 	if !sp.subject.IsPeople() || len(sp.options.Only) > 0 {
 		return
 	}
-	held, public := sp.authorizer.Permissions(sp.subject.User()), sp.publicPermissions()
+	held, public := sp.authorizer.Unconditional(sp.subject.User()), sp.publicPermissions()
 	for _, sb := range sp.subjectBindings {
 		granted := sp.authorizer.Granted(sb.attachment)
 		needed := sp.authorizer.WithoutInert(granted.Intersect(sp.keep)).Difference(public)

@@ -15,6 +15,7 @@ import (
 // subject still has whatever it had of Keep and outside the selection, nobody gains anything,
 // nobody else loses anything but through a group that has a goal, and the API server would take the result. It returns what was lost.
 func Prove(ctx context.Context, before, after *access.Authorizer, goals []Goal, only Selection) ([]compare.Changes, error) {
+	before, after = access.InSameNamespaces(before, after)
 	result, err := compare.Access(ctx, before, after)
 	if err != nil {
 		return nil, err
@@ -48,7 +49,7 @@ func Prove(ctx context.Context, before, after *access.Authorizer, goals []Goal, 
 }
 
 func proveKept(before, after *access.Authorizer, goal Goal, as rbac.User) error {
-	if wrong := before.WithoutInert(before.Permissions(as).Intersect(goal.Keep).Difference(after.Permissions(as))); !wrong.IsEmpty() {
+	if wrong := before.WithoutInert(before.Unconditional(as).Intersect(goal.Keep).Difference(after.Unconditional(as))); !wrong.IsEmpty() {
 		return fmt.Errorf("%s would lose %s, which it needs", goal.Subject, wrong.Slice()[0])
 	}
 	return nil

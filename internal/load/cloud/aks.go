@@ -19,7 +19,6 @@ const clustersInScope = "/providers/microsoft.containerservice/managedclusters/"
 type assignment struct {
 	snapshot.CloudGrant
 	roleID, scope string
-	isConditional bool
 }
 
 // aksCluster is what az aks show says. The zero value is a cluster with Azure RBAC and an admin kubeconfig.
@@ -27,6 +26,9 @@ type aksCluster struct {
 	id                                    placed
 	addresses                             []string
 	noEntra, noAzureRBAC, noLocalAccounts bool
+	// noRBAC is set if the server allows every request.
+	noRBAC      bool
+	adminGroups []placed
 }
 
 // aks reads role assignments, role definitions and the description of a cluster.
@@ -55,12 +57,16 @@ func (a *aks) add(document node) bool {
 			id: placed{id, document.at()}, addresses: []string{fields.text("fqdn"), fields.text("privateFqdn"), fields.text("azurePortalFqdn")},
 			noEntra: entra.Kind() == tree.Null, noAzureRBAC: !entra.get("enableAzureRbac").IsTrue() && !entra.get("enableAzureRBAC").IsTrue(),
 			noLocalAccounts: fields.get("disableLocalAccounts").IsTrue(),
+			noRBAC:          isFalse(fields.get("enableRbac")) || isFalse(fields.get("enableRBAC")),
+			adminGroups:     slices.Concat(entra.words("adminGroupObjectIDs"), entra.words("adminGroupObjectIds")),
 		})
 	default:
 		return false
 	}
 	return true
 }
+
+func isFalse(n node) bool { return n.Kind() != tree.Null && !n.IsTrue() }
 
 func (a *aks) addAssignment(document, fields node) {
 	// A cluster knows a user by the principal name, and everyone else by the object ID.
@@ -78,9 +84,9 @@ func (a *aks) addAssignment(document, fields node) {
 	a.assignments = append(a.assignments, assignment{
 		CloudGrant: snapshot.CloudGrant{
 			Name: cmp.Or(document.text("name"), subject.Name), Role: cmp.Or(fields.text("roleDefinitionName"), roleID), Position: document.at(),
-			Subjects: []snapshot.CloudSubject{{Subject: subject, Position: document.at()}},
+			Subjects: []snapshot.CloudSubject{{Subject: subject, Position: document.at()}}, Conditional: fields.text("condition") != "",
 		},
-		roleID: roleID, scope: strings.TrimSuffix(scope, "/"), isConditional: fields.text("condition") != "",
+		roleID: roleID, scope: strings.TrimSuffix(scope, "/"),
 	})
 }
 
@@ -132,11 +138,26 @@ func (c aksCluster) covers(scope string) (namespaces []string, covered bool) {
 	return nil, strings.HasPrefix(id+"/", scope+"/") || id == "" && !strings.Contains(scope, "/providers/")
 }
 
+// grantBySettings adds those who are cluster-admin with no role assignment.
+func (c aksCluster) grantBySettings(r *result) {
+	grant := func(setting, role string, groups ...placed) {
+		subjects := lists.Map(groups, func(group placed) snapshot.CloudSubject {
+			return snapshot.CloudSubject{Subject: rbac.Group(group.text), Position: group.at}
+		})
+		r.grant(snapshot.CloudGrant{Name: setting, Role: role, Subjects: subjects, Position: c.id.at}, everything)
+	}
+	grant("aadProfile.adminGroupObjectIDs", "cluster-admin (an admin group of the cluster)", c.adminGroups...)
+	if c.noRBAC {
+		grant("enableRbac=false", "cluster-admin (Kubernetes RBAC is off)", placed{rbac.GroupAuthenticated, c.id.at})
+	}
+}
+
 func (a *aks) grants(r *result, target Target) error {
 	cluster, err := a.cluster(r, target)
 	if err != nil {
 		return err
 	}
+	cluster.grantBySettings(r)
 	r.describeRoles = "add the output of `az role definition list`"
 	roles, operations := slices.Concat(a.roles, builtInAzureRoles()), azureOperations(target.Snapshot.Catalog)
 	var rules lists.Memo[int, []rbac.Rule]
@@ -155,16 +176,17 @@ func (a *aks) grants(r *result, target Target) error {
 			r.unknownRole(grant)
 			continue
 		}
-		role, isConditional := roles[i], granted.isConditional || roles[i].isConditional
+		role := roles[i]
+		grant.Conditional = grant.Conditional || role.isConditional
 		if grant.Role = role.Name; !cluster.noAzureRBAC {
-			r.grant(grant, rules.Get(i, func() []rbac.Rule { return role.rules(operations) }), isConditional)
+			r.grant(grant, rules.Get(i, func() []rbac.Rule { return role.rules(operations) }))
 			if !role.allowsEverything() && role.allowsData("customresources/read") {
 				r.noteCustomResources(grant, target)
 			}
 		}
 		if len(grant.Namespaces) == 0 && role.givesAdminKubeconfig(cluster) {
 			grant.Name, grant.Role = grant.Name+"+kubeconfig", grant.Role+" (can get an admin kubeconfig)"
-			r.grant(grant, everything, isConditional)
+			r.grant(grant, everything)
 		}
 	}
 	if !anyCovered {

@@ -23,7 +23,7 @@ const whatToExport = "docs/managed-clusters.md says what to export; use the JSON
 // Target is the cluster that the exports must be for.
 type Target struct {
 	Snapshot *snapshot.Snapshot
-	// Server and Context are those of a live cluster.
+	// Server is that of a live cluster. A stored snapshot may name its Context too.
 	Server, Context string
 }
 

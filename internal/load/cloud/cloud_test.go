@@ -90,6 +90,18 @@ func TestGrants(t *testing.T) {
 	}
 }
 
+func TestBasicRolesOfGoogleCloud(t *testing.T) {
+	a, err := read(t, "gke", "bindings: [{role: roles/viewer, members: ['user:v']}, {role: roles/editor, members: ['user:e']}]", cloud.Target{})
+	for question, want := range map[string]bool{
+		"user:v get - pods/log a": true, "user:v get - secrets a": false,
+		"user:e create admissionregistration.k8s.io mutatingwebhookconfigurations -": true, "user:e create - serviceaccounts/token a": false,
+	} {
+		if err != nil || allows(t, a, question) != want {
+			t.Errorf("%s must be %t: %v", question, want, err)
+		}
+	}
+}
+
 func assignment(role, scope, more string) string {
 	return fmt.Sprintf(`{"principalId": "p", "roleDefinitionName": %q, "scope": %q%s}`, role, scope, more)
 }
@@ -102,11 +114,19 @@ func TestTheSettingsOfAnAKSCluster(t *testing.T) {
 	}{
 		{"", userRole, true}, {entra, userRole, false}, {entra, dataRole, false}, {entra, "Owner", true},
 		{entra + `, "disableLocalAccounts": true`, "Owner", false}, {`, "aadProfile": {"enableAzureRbac": true}`, dataRole, true},
+		{entra + `, "enableRbac": false`, dataRole, true}, {entra + `, "enableRbac": true`, dataRole, false},
 	} {
 		a, err := read(t, "", fmt.Sprintf(`{"id": %q%s}`, aksID+"a", c.settings)+assignment(c.role, "/", ""), cloud.Target{})
 		if err != nil || allows(t, a, "user:p delete - nodes -") != c.want {
 			t.Errorf("%+v: %v", c, err)
 		}
+	}
+}
+
+func TestTheAdminGroupsOfAnAKSCluster(t *testing.T) {
+	a, err := read(t, "", fmt.Sprintf(`{"id": %q, "aadProfile": {"adminGroupObjectIDs": ["g"]}}`, aksID+"a"), cloud.Target{})
+	if err != nil || !allows(t, a, "group:g delete - nodes -") || allows(t, a, "group:h delete - nodes -") {
+		t.Errorf("only the group g must be cluster-admin: %v", err)
 	}
 }
 
@@ -141,6 +161,8 @@ func TestGaps(t *testing.T) {
 		{"gke", "bindings: [{role: roles/compute.serviceAgent, members: ['user:a']}]", diag.GapCloudRole},
 		{"gke", "bindings: [{role: roles/owner, members: ['user:a'], condition: {expression: x}}]", diag.GapCloudCondition},
 		{"gke", "bindings: [{role: roles/owner_withcond_1f, members: ['user:a']}]", diag.GapCloudCondition},
+		{"gke", "bindings: [{role: roles/viewer, members: ['domain:example.com']}]", diag.GapCloudMember},
+		{"gke", "bindings: [{role: roles/viewer, members: ['principalSet://iam.googleapis.com/locations/global/workforcePools/p/*']}]", diag.GapCloudMember},
 		{"aks", `{"value": [], "nextLink": "x"}`, diag.GapCloudPartial},
 		{"aks", assignment("New", "/subscriptions/s1", ""), diag.GapCloudRole},
 		{"aks", assignment("Owner", "/subscriptions/s1", `, "condition": "x"`), diag.GapCloudCondition},

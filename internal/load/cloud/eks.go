@@ -135,7 +135,7 @@ func (e *eks) grants(r *result, target Target) error {
 	policies := accessPolicies()
 	for _, grant := range e.associations {
 		if rules := policies[grant.Role]; rules != nil {
-			r.grant(grant, rules, false)
+			r.grant(grant, rules)
 		} else {
 			r.unknownRole(grant)
 		}

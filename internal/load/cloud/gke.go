@@ -31,16 +31,11 @@ type iamRole struct {
 	Except      []string `yaml:"except"`
 }
 
-type iamBinding struct {
-	snapshot.CloudGrant
-	isConditional bool
-}
-
 // gke reads IAM policies, alone or with those of a project's ancestors, and the descriptions of roles.
 type gke struct {
 	projects  []placed
 	hasPolicy bool
-	bindings  []iamBinding
+	bindings  []snapshot.CloudGrant
 	roles     map[string]iamRole
 }
 
@@ -80,13 +75,13 @@ func (g *gke) addPolicy(policy node) {
 	for _, binding := range policy.list("bindings") {
 		// A policy of version 1 hides a condition behind this suffix.
 		role, _, hidesCondition := strings.Cut(binding.required("role"), "_withcond_")
-		grant := snapshot.CloudGrant{Name: role, Role: role, Position: binding.at()}
+		grant := snapshot.CloudGrant{Name: role, Role: role, Position: binding.at(), Conditional: hidesCondition || binding.has("condition")}
 		for _, member := range binding.words("members") {
 			if subject := subjectOfMember(member.text); !subject.IsZero() {
 				grant.Subjects = append(grant.Subjects, snapshot.CloudSubject{Subject: subject, Position: member.at})
 			}
 		}
-		g.bindings = append(g.bindings, iamBinding{grant, hidesCondition || binding.has("condition")})
+		g.bindings = append(g.bindings, grant)
 	}
 }
 
@@ -132,17 +127,37 @@ func (g *gke) grants(r *result, target Target) error {
 		allowed := newSelection(role.Permissions, role.Except)
 		switch {
 		case role.Unknown:
-			r.unknownRole(binding.CloudGrant)
+			r.unknownRole(binding)
 		case role.Everything:
-			r.grant(binding.CloudGrant, everything, binding.isConditional)
+			r.grant(binding, everything)
 		default:
-			r.grant(binding.CloudGrant, rules.Get(binding.Role, func() []rbac.Rule { return rulesFor(operations, allowed.has) }), binding.isConditional)
+			r.grant(binding, rules.Get(binding.Role, func() []rbac.Rule { return rulesFor(operations, allowed.has) }))
 			if allowed.has("container." + customObjects + ".get") {
-				r.noteCustomResources(binding.CloudGrant, target)
+				r.noteCustomResources(binding, target)
 			}
 		}
 	}
+	noteUnnamedMembers(r)
 	return nil
+}
+
+// noteUnnamedMembers is for the members whose identities Leastwise cannot find in a cluster, such as domain:example.com.
+func noteUnnamedMembers(r *result) {
+	for _, grant := range r.Grants {
+		grant.Subjects = lists.Filter(grant.Subjects, func(bound snapshot.CloudSubject) bool { return isUnnamed(bound.Subject) })
+		if len(grant.Subjects) > 0 {
+			r.gap(diag.GapCloudMember.New(grant.Position, "%s has %s; Leastwise does not know who that is, and counts it for no other subject", holders(grant), grant.Role))
+		}
+	}
+}
+
+func isUnnamed(subject rbac.Subject) bool {
+	if subject.Kind != rbac.KindGroup {
+		return strings.Contains(subject.Name, "/kubernetes.serviceaccount.uid/")
+	}
+	// The name of a Google group is an address, which has no colon.
+	_, isWorkloads := snapshot.WorkloadSet(subject.Name)
+	return strings.Contains(subject.Name, ":") && !isWorkloads && subject.Name != rbac.GroupAuthenticated
 }
 
 // role prefers the description that was given, unless the role is known to have every permission.

@@ -1,13 +1,13 @@
 # What Google's predefined roles allow inside a cluster. A description of the role under --cloud takes the place of its record.
-# The container.admin, container.developer and container.viewer roles were compared with the output of `gcloud iam roles describe`,
-# as stored in github.com/darkbitio/gcp-iam-role-permissions. That copy is some years old, so for newer resources the patterns
+# The roles container.admin, container.developer, container.viewer, editor and viewer were compared with the output of
+# `gcloud iam roles describe`, as stored in github.com/darkbitio/gcp-iam-role-permissions. For newer resources, the patterns
 # assume that the roles have grown in the same way.
 # Model knowledge, not checked: every other role, and the exceptions for webhooks, escalate and impersonate.
 
 - names: [roles/container.admin, roles/owner, roles/container.serviceAgent]
   everything: true
 
-- names: [roles/container.developer, roles/editor]
+- names: [roles/container.developer]
   permissions: [container.*]
   except: [container.*roles.create, container.*roles.update, container.*roles.delete, container.*roles.bind, container.*roles.escalate,
     container.*roleBindings.create, container.*roleBindings.update, container.*roleBindings.delete,
@@ -15,7 +15,18 @@
     container.controllerRevisions.create, container.controllerRevisions.update, container.controllerRevisions.delete,
     container.certificateSigningRequests.approve, container.clusters.impersonate]
 
-- names: [roles/container.viewer, roles/viewer]
+- names: [roles/editor]
+  permissions: [container.*]
+  except: [container.*roles.create, container.*roles.update, container.*roles.delete, container.*roles.bind, container.*roles.escalate,
+    container.*roleBindings.create, container.*roleBindings.update, container.*roleBindings.delete,
+    container.serviceAccounts.createToken, container.subjectAccessReviews.create, container.localSubjectAccessReviews.create,
+    container.certificateSigningRequests.approve, container.clusters.impersonate]
+
+- names: [roles/viewer]
+  permissions: [container.*.get, container.*.list, container.*.getStatus, container.*.getScale, container.tokenReviews.create, container.pods.getLogs]
+  except: [container.secrets.*, container.deployments.getScale]
+
+- names: [roles/container.viewer]
   permissions: [container.*.get, container.*.list, container.*.getStatus, container.*.getScale, container.tokenReviews.create]
   except: [container.secrets.*]
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"leastwise/internal/diag"
@@ -17,7 +18,7 @@ import (
 // result builds a Cloud.
 type result struct {
 	snapshot.Cloud
-	// grantAt finds a grant by its name and its namespaces.
+	// grantAt finds a grant by its name, its role, its being conditional and its namespaces.
 	grantAt map[string]int
 	unknown map[string]snapshot.CloudGrant
 	// describeRoles is the remedy for unknown roles.
@@ -34,17 +35,17 @@ func newResult(authorizer string, gaps []diag.Gap) *result {
 func (r *result) gap(gap diag.Gap) { r.Gaps = append(r.Gaps, gap) }
 
 // grant leaves out a role that allows nothing in the cluster. Exports overlap, so it joins the grants of one name.
-func (r *result) grant(grant snapshot.CloudGrant, rules []rbac.Rule, isConditional bool) {
+func (r *result) grant(grant snapshot.CloudGrant, rules []rbac.Rule) {
 	if len(rules) == 0 || len(grant.Subjects) == 0 {
 		return
 	}
-	if isConditional {
-		r.gap(diag.GapCloudCondition.New(grant.Position, "%s has %s under a condition, and is counted as if the condition were true", holders(grant), grant.Role))
+	if grant.Conditional {
+		r.gap(diag.GapCloudCondition.New(grant.Position, "%s has %s under a condition, which counts as access that it may have, but meets no need", holders(grant), grant.Role))
 	}
 	r.Roles[grant.Role] = rules
 	subjects := grant.Subjects
 	grant.Subjects = nil
-	key := strings.Join(append([]string{grant.Name, grant.Role}, grant.Namespaces...), "\x00")
+	key := strings.Join(append([]string{grant.Name, grant.Role, strconv.FormatBool(grant.Conditional)}, grant.Namespaces...), "\x00")
 	i := lists.Intern(r.grantAt, &r.Grants, key, func() snapshot.CloudGrant { return grant })
 	for _, bound := range subjects {
 		if !slices.ContainsFunc(r.Grants[i].Subjects, func(other snapshot.CloudSubject) bool { return other.Subject == bound.Subject }) {

@@ -28,6 +28,9 @@ func StandingOf(a *access.Authorizer, user rbac.User) Standing {
 		held = rbac.Everything().Slice()
 	}
 	for _, grant := range a.Grants(user) {
+		if grant.Binding.Conditional {
+			continue
+		}
 		rule := grant.Rule.Rule
 		// The server asks a cloud's authorizer only about bind and escalate.
 		if grant.Binding.Cloud != "" {

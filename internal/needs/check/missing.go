@@ -34,6 +34,8 @@ const mostAlternatives = 3
 // Missing returns the needs and denied requests that the grants do not allow, one for each
 // permission, certain ones first.
 func (u *Usage) Missing() []Missing {
+	withConditional := u.Granted
+	u = u.withSureGrants()
 	var unmet []needs.Need
 	for _, n := range u.Needs {
 		// The Node authorizer's answers depend on the pods of the moment, so trust the log's.
@@ -61,6 +63,9 @@ func (u *Usage) Missing() []Missing {
 			m.Evidence = needs.MergeEvidence(slices.Concat(m.Evidence, other.Evidence))
 		}
 		m.Reason, m.Unlock = u.shortfall(n)
+		if withConditional.Contains(p) && !u.Granted.Contains(p) {
+			m.Reason = "the cloud grants it only under a condition"
+		}
 		// That the installed accounts have what the installer must hold is no mistake.
 		if !slices.ContainsFunc(m.Evidence, func(e needs.Evidence) bool { return e.Kind == needs.FromManifest }) {
 			m.GrantedTo = u.grantedToOthers(n.Permission)

@@ -18,7 +18,7 @@ func otherGrants(page *Page, gaps []diag.Gap) {
 	switch {
 	case has(diag.GapOtherAuthorizer):
 		page.Line(0, Warn("RBAC alone"), ": there is another authorizer, whose grants are not counted; see the gaps below.")
-	case has(diag.GapCloudRole, diag.GapCloudMissing):
+	case has(diag.GapCloudRole, diag.GapCloudMissing, diag.GapCloudMember):
 		page.Line(0, Warn("The cloud may grant more"), ": some of its grants are not known; see the gaps below.")
 	}
 }

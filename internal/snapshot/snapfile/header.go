@@ -61,7 +61,8 @@ func ReadHeader(item []byte, at diag.Position, objects *snapshot.Objects) error 
 		objects.KubeVersion, err = snapshot.ParseVersion(h.KubeVersion)
 	}
 	if err == nil && h.Cloud != nil {
-		objects.Cloud, err = h.Cloud, h.Cloud.Check()
+		err = h.Cloud.Check()
+		objects.AddCloud(h.Cloud)
 	}
 	if err != nil {
 		return diag.Errorf(at, "the snapshot's header is damaged: %w", err).WithRemedy("take the snapshot again with `leastwise snapshot`")

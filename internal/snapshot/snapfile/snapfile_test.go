@@ -66,7 +66,7 @@ func TestEveryFieldSurvives(t *testing.T) {
 	}
 	// A field that the example leaves empty could be lost unnoticed. The unstored ones say how the input was read.
 	unstored := []string{"Meta.Live", "Meta.Derived", "Meta.Installer", "Meta.Shaped", "Binding.InstallsAccount", "Container.Environment", "Container.HookWords",
-		"Binding.Cloud", "BoundSubject.SignsInAs"}
+		"Binding.Cloud", "Binding.Conditional", "BoundSubject.SignsInAs"}
 	for field, isSet := range set {
 		if !isSet && !slices.Contains(unstored, field) {
 			t.Errorf("testdata/everything.yaml never sets %s; set it there, and write it in this package", field)
@@ -133,6 +133,21 @@ func TestVersion1StaysReadable(t *testing.T) {
 		if !a.Allowed(subject.User(), rbac.Request{Verb: "get", Resource: "secrets", Namespace: "shop", Name: "web-login"}) {
 			t.Errorf("%s lost its Secret", subject)
 		}
+	}
+}
+
+func TestVersion2StaysReadable(t *testing.T) {
+	text := read(t, "testdata/v2.json")
+	objects := parse(t, text)
+	s := snapshot.New(objects, snapshot.Options{})
+	var again strings.Builder
+	if err := snapfile.Write(&again, s, objects.Gaps); err != nil || again.String() != string(text) {
+		t.Errorf("reading and writing gave %v and\n%s", err, again.String())
+	}
+	a, pat := access.New(s, access.Options{}), s.User(rbac.FromUsername("dev:pat"))
+	secrets := rbac.Request{Verb: "get", Resource: "secrets", Namespace: "team-a"}
+	if !a.Allowed(pat, secrets) || a.Unconditional(pat).Contains(secrets.Permission()) || !pat.InGroup("devs") || !s.Cloud.IgnoresAWSAuth || len(s.Cloud.Gaps) != 1 {
+		t.Errorf("%+v lost a part of %+v", pat, s.Cloud)
 	}
 }
 

@@ -22,11 +22,11 @@ func Write(w io.Writer, s *snapshot.Snapshot, gaps []diag.Gap) error {
 		KubeVersion: s.Version.String(), Gaps: diag.SortGaps(gaps), APIResources: s.APIResources, Cluster: (*cluster)(s.Cluster),
 	}
 	if s.Cloud != nil {
-		h.FormatVersion, h.Cloud, gaps = FormatVersion, s.Cloud, slices.Concat(gaps, s.Cloud.Gaps)
+		h.FormatVersion, h.Cloud = FormatVersion, s.Cloud
 	}
 	list := listWriter{out: bufio.NewWriter(w)}
 	// The List repeats the gaps for scripts, which find them there in every document.
-	list.write(fmt.Sprintf(`{"apiVersion":"v1","kind":"List","schemaVersion":%d,"gaps":`, firstFormat), diag.SortGaps(gaps))
+	list.write(fmt.Sprintf(`{"apiVersion":"v1","kind":"List","schemaVersion":%d,"gaps":`, firstFormat), Gaps(s, gaps))
 	list.write(`,"items":[`+"\n", h)
 	for _, role := range s.Roles {
 		list.add(&role.Meta, rbac.APIGroup, roleFields(role, s.Cluster != nil))
@@ -72,6 +72,14 @@ func Write(w io.Writer, s *snapshot.Snapshot, gaps []diag.Gap) error {
 		}
 	}
 	return list.close()
+}
+
+// Gaps returns all that Write records: those of the input, and those of the cloud's exports.
+func Gaps(s *snapshot.Snapshot, ofInput []diag.Gap) []diag.Gap {
+	if s.Cloud == nil {
+		return diag.SortGaps(ofInput)
+	}
+	return diag.SortGaps(slices.Concat(ofInput, s.Cloud.Gaps))
 }
 
 // listWriter keeps its first error, and writes nothing after it.
