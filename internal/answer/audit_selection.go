@@ -43,7 +43,7 @@ func (q AuditQuestion) selectedSubjects(in *Input) (map[rbac.Subject]bool, error
 		matches := slices.DeleteFunc(slices.Clone(in.Authorizer.Subjects()), func(s rbac.Subject) bool {
 			return !risk.SubjectPattern(pattern.String()).Matches(s)
 		})
-		if len(matches) == 0 {
+		if matches = append(matches, in.principalsNamed(risk.SubjectPattern(pattern.String()))...); len(matches) == 0 {
 			err := diag.Usagef("--subject %s matches no subject in the input", pattern)
 			if near := diag.Closest(pattern.String(), slices.Values(lists.Map(in.Authorizer.Subjects(), rbac.Subject.String))); near != "" {
 				err = err.WithRemedy("did you mean %s?", near)

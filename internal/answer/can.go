@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"slices"
 	"sync/atomic"
 
 	"leastwise/internal/access"
@@ -53,8 +54,16 @@ func Can(ctx context.Context, in *Input, q CanQuestion) (*report.Can, error) {
 	if !can.Allowed {
 		can.Notes = append(can.Notes, in.unknownGroups(subject, q.Subject, q.Groups)...)
 	}
+	if !can.Allowed && can.Server == nil && q.Subject != Me {
+		can.AllowedAs = lists.Filter(in.possiblePrincipals(subject), func(principal rbac.Subject) bool {
+			// A binding of another name that the identity can have gives nothing to this name.
+			return slices.ContainsFunc(in.Authorize(in.Snapshot.User(principal), request).Grants, func(g access.Grant) bool {
+				return g.Bound == nil || g.Bound.SignsInAs.IsZero()
+			})
+		})
+	}
 	can.Outcome.Act = !can.Allowed
-	can.Outcome.Incomplete = !can.Allowed && can.Server == nil && access.DependenciesOf(user, request).HiddenBy(can.Gaps)
+	can.Outcome.Incomplete = len(can.AllowedAs) > 0 || !can.Allowed && can.Server == nil && access.DependenciesOf(user, request).HiddenBy(can.Gaps)
 	return can, nil
 }
 

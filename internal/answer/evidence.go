@@ -26,7 +26,7 @@ type Evidence struct {
 
 	// ignoresGrants is set where only the needs are reported.
 	ignoresGrants bool
-	// learn, unless it is nil, gets all that check has read.
+	// learn, unless it is nil, gets all that check has read, in place of Input.learnNames.
 	learn func(needs.Profile) error
 	// groupsByChoice is set where a group is judged only if Subjects names it.
 	groupsByChoice bool
@@ -75,10 +75,13 @@ func (e Evidence) check(ctx context.Context, in *Input) (*check.Result, error) {
 		return sources, err
 	}
 	profile, err := e.read(ctx, in, evidence.Options{Catalog: in.Snapshot.Catalog, Choose: choose})
-	if err == nil && e.learn != nil {
-		err = e.learn(profile)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if e.learn == nil {
+		e.learn = in.learnNames
+	}
+	if err := e.learn(profile); err != nil {
 		return nil, err
 	}
 	flux, err := e.fromFlux(in, profile, check.WithAccounts(in.Authorizer, profile, subjects))

@@ -67,7 +67,7 @@ func Fix(ctx context.Context, in *Input, q FixQuestion) (*Fixed, error) {
 	if err != nil {
 		return nil, err
 	}
-	document, err := newFix(result, usages, removals, selection)
+	document, err := newFix(in, result, usages, removals, selection)
 	if err != nil {
 		return nil, err
 	}
@@ -104,12 +104,12 @@ func (f *Fixed) Write(ctx context.Context) error {
 }
 
 // newFix reports a fix that was made from the usages.
-func newFix(result *fix.Result, usages *check.Result, removals []narrow.Goal, only narrow.Selection) (*report.Fix, error) {
+func newFix(in *Input, result *fix.Result, usages *check.Result, removals []narrow.Goal, only narrow.Selection) (*report.Fix, error) {
 	f := &report.Fix{
 		Header: newHeader(result.Before.Snapshot, usages.Gaps...), Only: lists.Map(only, rbac.Permission.Target),
 		Lost: changeRows(result.Lost), Changes: objectChanges(result.Plan), Delete: lists.Map(result.Plan.Deleted(), newObject),
 		Files: []report.ChangedFile{}, Markers: []report.StaleMarker{},
-		Removed: removedSubjects(result, removals, usages.Logs), NotSeen: lists.NonNil(usages.NotSeen), WaysBack: []report.WayBack{},
+		Removed: removedSubjects(in, result, removals, usages.Logs), NotSeen: lists.NonNil(usages.NotSeen), WaysBack: []report.WayBack{},
 	}
 	f.Assumptions = assumptionsOf(usages, only.Touches)
 	f.Warnings = append(f.Warnings, usages.Warnings...)

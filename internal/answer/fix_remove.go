@@ -2,6 +2,7 @@ package answer
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"leastwise/internal/access"
@@ -45,11 +46,14 @@ func (e Evidence) checkBeside(ctx context.Context, in *Input, removed []rbac.Sub
 			return &check.Result{}, nil
 		}
 		profile, err := e.read(ctx, in, evidence.Options{Catalog: in.Snapshot.Catalog})
+		if err != nil {
+			return nil, err
+		}
 		result := &check.Result{Logs: profile.Logs, Gaps: lists.Filter(profile.Gaps, func(gap diag.Gap) bool { return gap.Unreadable })}
 		if e.TrustLog {
 			result.Warnings = []diag.Warning{{Message: "with --remove, fix narrows only the subjects that --subject names, so --trust-log has no effect"}}
 		}
-		return result, err
+		return result, in.learnNames(profile)
 	}
 	result, err := e.check(ctx, in)
 	for _, subject := range removed {
@@ -66,19 +70,19 @@ func removalGoals(in *Input, removed []rbac.Subject, logs []needs.Log) []narrow.
 	})
 }
 
-func removedSubjects(result *fix.Result, goals []narrow.Goal, logs []needs.Log) []report.RemovedSubject {
+func removedSubjects(in *Input, result *fix.Result, goals []narrow.Goal, logs []needs.Log) []report.RemovedSubject {
 	counter := compare.NewCounter(result.Before, result.After)
 	return lists.Map(goals, func(goal narrow.Goal) report.RemovedSubject {
 		subject, s := goal.Subject, result.Before.Snapshot
 		before, after := counter.Counts(subject)
 		removed := report.RemovedSubject{
 			Subject: subject, Before: report.Count(before), After: report.Count(after),
-			Groups: lists.NonNil(lists.Filter(goal.Groups, func(group string) bool { return rbac.Group(group) != subject })),
-			// Kubernetes alone gives groups to the other kinds.
-			GroupsKnown: subject.Kind != rbac.KindUser || len(s.Memberships(subject))+len(needs.Profile{Logs: logs}.GroupsOf(subject)) > 0,
+			Groups:      lists.NonNil(lists.Filter(goal.Groups, func(group string) bool { return rbac.Group(group) != subject })),
+			GroupsKnown: in.hasAllGroups(subject) || in.people.evidence.ShowsGroupsOf(subject),
 			Through:     throughGroups(result.After, subject, goal.Groups), Workloads: len(s.TopWorkloadsAs(subject)),
 			Left: leftovers(lists.Filter(result.Plan.Left, func(l narrow.Leftover) bool { return l.Subject == subject })),
 		}
+		removed.Left = append(removed.Left, leftInCloud(result.After, subject)...)
 		if subject.Kind == rbac.KindGroup {
 			removed.Members = lists.Filter(check.WithMembers(result.Before, logs, subject), func(member rbac.Subject) bool { return member != subject })
 		}
@@ -86,12 +90,25 @@ func removedSubjects(result *fix.Result, goals []narrow.Goal, logs []needs.Log) 
 	})
 }
 
+// leftInCloud returns what the cloud grants to the AWS identities behind a user name.
+func leftInCloud(a *access.Authorizer, subject rbac.Subject) (left []report.Leftover) {
+	for _, principal := range a.Snapshot.PrincipalsBehind(subject.Username()) {
+		for _, t := range a.AttachedTo(principal) {
+			if cloud := t.Binding.Cloud; cloud != "" {
+				left = append(left, report.Leftover{Grant: bindingGrant(t.Binding), Remedy: "remove the grant in the cloud",
+					Message: fmt.Sprintf("%s grants this to %s, which can sign in with this name, and fix changes only RBAC", cloud, principal)})
+			}
+		}
+	}
+	return left
+}
+
 // throughGroups leaves out what Kubernetes gives to everyone.
 func throughGroups(a *access.Authorizer, subject rbac.Subject, groups []string) []report.GroupGrant {
 	through := []report.GroupGrant{}
 	for _, t := range a.Attachments(subject.User(groups...)) {
 		group := t.Bound.Subject
-		if group == subject || group.IsEveryone() && t.IsBuiltIn() {
+		if group == subject || group.Kind != rbac.KindGroup || group.IsEveryone() && t.IsBuiltIn() {
 			continue
 		}
 		through = append(through, report.GroupGrant{Group: group, Grant: newGrant(t.Grant(nil)), Permissions: a.Granted(t)})

@@ -7,6 +7,7 @@ import (
 
 	"leastwise/internal/access"
 	"leastwise/internal/diag"
+	"leastwise/internal/diag/words"
 	"leastwise/internal/lists"
 	"leastwise/internal/load/members"
 	"leastwise/internal/needs"
@@ -30,7 +31,8 @@ type people struct {
 	files MemberFiles
 	// Resolved has the log's members after those of the files.
 	members.Resolved
-	log *activity.Log
+	// log is the one whose groups count in every answer. evidence is any log that was read; it shows how names are spelled.
+	log, evidence *activity.Log
 	// without is the Snapshot before those were added.
 	without *snapshot.Snapshot
 }
@@ -66,12 +68,19 @@ func errNoLog(file string) error {
 // learn gives the members to base too, unless that is nil, so that they are not part of a change.
 func (in *Input) learn(profile needs.Profile, base *Input) error {
 	in.people.log = activity.New(profile)
+	in.people.evidence = in.people.log
 	if err := in.resolveMembers(); err != nil || base == nil {
 		return err
 	}
 	base.people.Resolved = in.people.Resolved
 	base.Authorizer = base.withMembers(base.people.without)
 	return nil
+}
+
+// learnNames reads the files again with the names in the logs. It takes no membership from the logs.
+func (in *Input) learnNames(profile needs.Profile) error {
+	in.people.evidence = activity.New(profile)
+	return in.resolveMembers()
 }
 
 // resolveMembers starts again from the files, because the names in a log can show which of a file's columns is meant.
@@ -82,11 +91,12 @@ func (in *Input) resolveMembers() (err error) {
 	}
 	var logged []snapshot.Member
 	cluster := members.Cluster{UserPrefix: p.files.UserPrefix, GroupPrefix: p.files.GroupPrefix}
-	for _, binding := range p.without.Bindings {
+	ofCloud := lists.Map(p.without.CloudBindings, func(granted snapshot.CloudBinding) *snapshot.Binding { return granted.Binding })
+	for _, binding := range slices.Concat(p.without.Bindings, ofCloud) {
 		cluster.Known = append(cluster.Known, lists.Map(binding.Subjects, func(bound snapshot.BoundSubject) rbac.Subject { return bound.Subject })...)
 	}
-	if p.log != nil {
-		logged, cluster.Known = p.log.Members(), append(cluster.Known, p.log.Profile.Subjects()...)
+	if p.evidence != nil {
+		logged, cluster.Known = p.evidence.Members(), append(cluster.Known, p.evidence.Profile.Subjects()...)
 	}
 	for _, m := range slices.Concat(p.without.Members, logged) {
 		cluster.Known = append(cluster.Known, m.Subject, rbac.Group(m.Group))
@@ -94,7 +104,9 @@ func (in *Input) resolveMembers() (err error) {
 	if p.Resolved, err = members.Resolve(p.files.Files, cluster); err != nil {
 		return err
 	}
-	p.Members = append(p.Members, logged...)
+	if p.log != nil {
+		p.Members = append(p.Members, logged...)
+	}
 	in.Authorizer = in.withMembers(p.without)
 	return nil
 }
@@ -112,7 +124,7 @@ func (in *Input) withMembers(s *snapshot.Snapshot) *access.Authorizer {
 // citeMembers adds to a header the memberships of the subjects, and what could not be read of the log that gave some.
 func (in *Input) citeMembers(header *report.Header, subjects ...rbac.Subject) {
 	for _, subject := range slices.Compact(slices.SortedFunc(slices.Values(subjects), rbac.Subject.Compare)) {
-		for _, m := range in.Snapshot.Memberships(subject) {
+		for _, m := range in.Snapshot.MembershipsAtSignIn(subject) {
 			header.Memberships = append(header.Memberships, report.Membership(m))
 		}
 	}
@@ -137,17 +149,38 @@ func auditedSubjects(in *Input, found *risk.Result) []rbac.Subject {
 	return subjects
 }
 
+// hasAllGroups reports whether something states every group of the subject. Kubernetes alone gives groups to all but users.
+func (in *Input) hasAllGroups(subject rbac.Subject) bool {
+	return subject.Kind != rbac.KindUser || in.people.Listed[subject] || !in.Snapshot.PrincipalBehind(subject.Username()).IsZero() ||
+		slices.ContainsFunc(in.Snapshot.Principals, func(p snapshot.Principal) bool { return p.Subject() == subject })
+}
+
 // unknownGroups returns a note for a user who may be in groups that nothing shows, unless the question gave its groups.
 func (in *Input) unknownGroups(subject rbac.Subject, text string, given []string) []string {
-	if subject.Kind != rbac.KindUser || !subject.IsPeople() || text == Me || len(given) > 0 || in.people.Listed[subject] {
+	if !subject.IsPeople() || text == Me {
+		return nil
+	}
+	if principals := in.possiblePrincipals(subject); len(principals) > 0 {
+		return []string{fmt.Sprintf("The name %s is ambiguous: %s can sign in with it, and may have more permissions. Ask about the ARN",
+			subject, words.Few(lists.Map(principals, rbac.Subject.String), 5))}
+	}
+	if len(given) > 0 || in.hasAllGroups(subject) {
 		return nil
 	}
 	note := "The groups of %s are unknown, and one of them might allow more; give --members, --audit-log or --group"
 	switch memberships := in.Snapshot.Memberships(subject); {
-	case len(memberships) > 0 || in.people.log != nil && len(in.people.log.GroupsOf(subject)) > 0:
+	case len(memberships) > 0 || in.people.evidence.ShowsGroupsOf(subject):
 		note = "Leastwise may know only some of the groups of %s; the others are unknown, and one of them might allow more. List the user with --members"
 	case len(in.people.files.Files) > 0:
 		note = "The groups of %s are unknown, because no members file has that name, and one of them might allow more"
 	}
 	return []string{fmt.Sprintf(note, subject)}
+}
+
+// possiblePrincipals returns the AWS identities that may be behind a user name, if the name does not tell which.
+func (in *Input) possiblePrincipals(subject rbac.Subject) []rbac.Subject {
+	if !in.Snapshot.PrincipalBehind(subject.Username()).IsZero() {
+		return nil
+	}
+	return in.Snapshot.PrincipalsBehind(subject.Username())
 }

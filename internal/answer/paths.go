@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"fmt"
 	"slices"
 
 	"leastwise/internal/access"
@@ -28,6 +29,10 @@ func Paths(in *Input, q PathsQuestion) (*report.Paths, error) {
 	if err != nil {
 		return nil, err
 	}
+	principals := in.Snapshot.PrincipalsBehind(from.Username())
+	for _, principal := range principals {
+		groups[principal] = groups[from]
+	}
 	graph := in.graph(in.Authorizer, groups)
 	var paths *report.Paths
 	if from.IsZero() {
@@ -35,10 +40,17 @@ func Paths(in *Input, q PathsQuestion) (*report.Paths, error) {
 	} else {
 		paths = newPathsFrom(in.Authorizer, graph, from, to)
 	}
+	// The graph has the groups and the cloud's grants of a user name at the AWS identity.
+	for _, principal := range principals {
+		if other := newPathsFrom(in.Authorizer, graph, principal, to); len(paths.Paths) == 0 && (len(other.Paths) > 0 || len(other.Reaches) > len(paths.Reaches)) {
+			paths = other
+			paths.Notes = []string{fmt.Sprintf("This is about the AWS identity %s, because it can sign in as %s", principal, from)}
+		}
+	}
 	paths.Warnings = append(paths.Warnings, asked.warnings...)
 	in.citeMembers(&paths.Header, append(lists.Map(paths.Paths, func(path report.Path) rbac.Subject { return path.From }), from)...)
 	if len(paths.Paths) == 0 {
-		paths.Notes = in.unknownGroups(from, q.From, q.Groups)
+		paths.Notes = append(paths.Notes, in.unknownGroups(from, q.From, q.Groups)...)
 	}
 	paths.Outcome.Incomplete = diag.AnyUnreadable(paths.Gaps) && (from.IsZero() || len(paths.Paths) == 0)
 	return paths, nil

@@ -33,7 +33,7 @@ func (in *Input) matching(patterns ...string) (subjects []rbac.Subject, unmatche
 		matches := lists.Filter(in.Subjects(), func(s rbac.Subject) bool {
 			return pattern.Matches(s) || strings.HasPrefix(text, "system:") && rbac.NewGlob(text).Matches(cmp.Or(s.Username(), s.Name))
 		})
-		if len(matches) == 0 {
+		if matches = append(matches, in.principalsNamed(pattern)...); len(matches) == 0 {
 			err := diag.Usagef("%q matches no subject in the input", text).WithRemedy("write a pattern such as 'user:*', 'group:dev*' or 'sa:shop/*'")
 			if near := nearSubject(in.Authorizer, text, text[strings.LastIndexAny(text, ":/")+1:]); near != "" {
 				err = err.WithRemedy("did you mean %s?", near)
@@ -43,6 +43,15 @@ func (in *Input) matching(patterns ...string) (subjects []rbac.Subject, unmatche
 		maps.Copy(chosen, lists.SetOf(matches))
 	}
 	return slices.SortedFunc(maps.Keys(chosen), rbac.Subject.Compare), unmatched
+}
+
+// principalsNamed returns the AWS identities behind a pattern that is one user name.
+func (in *Input) principalsNamed(pattern risk.SubjectPattern) []rbac.Subject {
+	subject, err := rbac.ParseSubject(string(pattern))
+	if err != nil || strings.Contains(subject.Name, rbac.Wildcard) {
+		return nil
+	}
+	return in.Snapshot.PrincipalsBehind(subject.Username())
 }
 
 // IsPattern reports whether the text stands for several subjects. A name may have a star in it, and is then that name.

@@ -37,7 +37,7 @@ func (q *question) subject(a *access.Authorizer, text string) (rbac.Subject, err
 		return subject, failure
 	}
 	implicit := subject.Username() == rbac.UserAnonymous || subject == rbac.Group(rbac.GroupMasters) ||
-		subject.Kind == rbac.KindGroup && len(a.Members(subject.Name)) > 0
+		subject.Kind == rbac.KindGroup && len(a.Members(subject.Name)) > 0 || len(a.Snapshot.PrincipalsBehind(subject.Username())) > 0
 	if !implicit && !a.Knows(subject) {
 		q.warnf(nearSubject(a, subject.String(), subject.Name), "nothing in the input defines or binds %s, so it has only the permissions of its groups", subject)
 	}

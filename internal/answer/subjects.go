@@ -49,7 +49,7 @@ func Subjects(ctx context.Context, in *Input, q SubjectsQuestion) (*SubjectList,
 	if err != nil {
 		return nil, err
 	}
-	addWorst(list.Subjects, found.Findings)
+	addWorst(list.Subjects, in.Snapshot, found.Findings)
 	list.Header = newHeader(in.Snapshot, append(gaps, found.Gaps...)...)
 	list.Warnings = append(list.Warnings, found.Warnings...)
 	// A binding that was not read could name any role.
@@ -81,7 +81,7 @@ func newSubjectRow(a *access.Authorizer, subject rbac.Subject) (row report.Subje
 			given = given || slices.ContainsFunc(row.Members, rbac.Subject.IsPeople) && subject.Name != rbac.GroupUnauthenticated
 		}
 	} else {
-		row.Groups = lists.Map(a.Snapshot.Memberships(subject), func(m snapshot.Member) string { return m.Group })
+		row.Groups = lists.Map(a.Snapshot.MembershipsAtSignIn(subject), func(m snapshot.Member) string { return m.Group })
 		for _, group := range lists.Map(subject.User().Groups, rbac.Group) {
 			if !group.IsEveryone() && slices.ContainsFunc(a.AttachedTo(group), isAdded) && !slices.Contains(row.Groups, group.Name) {
 				row.Groups = append(row.Groups, group.Name)
@@ -94,7 +94,7 @@ func newSubjectRow(a *access.Authorizer, subject rbac.Subject) (row report.Subje
 }
 
 // addWorst prefers, of equally severe findings, an open one and then the subject's own.
-func addWorst(rows []report.SubjectRow, findings []*risk.Finding) {
+func addWorst(rows []report.SubjectRow, s *snapshot.Snapshot, findings []*risk.Finding) {
 	masters := rbac.Group(rbac.GroupMasters)
 	// No binding makes these cluster-admin, so audit has no finding.
 	worst := map[rbac.Subject]*report.WorstFinding{masters: {Rule: risk.ClusterAdmin, Severity: diag.Critical, Cause: masters.String()}}
@@ -109,6 +109,9 @@ func addWorst(rows []report.SubjectRow, findings []*risk.Finding) {
 	for i := range rows {
 		row := &rows[i]
 		row.Worst = worst[row.Subject]
+		if principal := s.PrincipalBehind(row.Subject.Username()); !principal.IsZero() && isWorse(worst[principal], row.Worst) {
+			row.Worst = worst[principal]
+		}
 		for _, group := range lists.Map(row.Groups, rbac.Group) {
 			if isWorse(worst[group], row.Worst) {
 				row.Worst = new(*worst[group])

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"leastwise/internal/access"
+	"leastwise/internal/lists"
 	"leastwise/internal/needs/activity"
 	"leastwise/internal/rbac"
 	"leastwise/internal/report"
@@ -16,11 +17,12 @@ import (
 func addActivity(list *report.Subjects, a *access.Authorizer, log *activity.Log, days int) {
 	list.Log = &report.LogCoverage{LogWindow: report.LogWindow{From: log.From, To: log.To}, DormantAfterDays: days, CannotTell: log.CannotTell(days)}
 	seen, bindings, namesGroups := sightings(a, log), log.Bindings(a), log.NamesGroups()
+	uncredited := uncreditedPrincipals(a.Snapshot, log)
 	// Audit policies often leave out Kubernetes' own subjects, and nothing shows a group's requests without its members.
 	canTell := func(subject rbac.Subject) bool {
 		isOwn := slices.ContainsFunc(a.AttachedTo(subject), func(t access.Attachment) bool { return t.Bound.Default }) ||
 			subject.Kind != rbac.KindServiceAccount && !subject.IsPeople() && !strings.HasPrefix(subject.Name, rbac.GroupServiceAccounts+":")
-		return len(list.Log.CannotTell) == 0 && !isOwn && (subject.Kind != rbac.KindGroup || namesGroups || len(a.Members(subject.Name)) > 0)
+		return len(list.Log.CannotTell) == 0 && !isOwn && !uncredited[subject] && (subject.Kind != rbac.KindGroup || namesGroups || len(a.Members(subject.Name)) > 0)
 	}
 	ofBinding := func(t access.Attachment) report.Activity {
 		switch {
@@ -38,7 +40,7 @@ func addActivity(list *report.Subjects, a *access.Authorizer, log *activity.Log,
 		row.LastSeen, row.Seen = seen[row.Subject]
 		row.MaybeImpersonated = row.Seen && row.Subject.Kind == rbac.KindUser && log.MaybeImpersonated(row.Subject)
 		// A metrics scraper, for one, can work for years without a request to the API server.
-		worksUnseen := !row.Subject.IsPeople() && slices.ContainsFunc(own, bindings.MayBeUsedUnseen)
+		worksUnseen := !row.Subject.IsPeople() && slices.ContainsFunc(own, bindings.NeedsNoRequest) || slices.ContainsFunc(own, bindings.MayServeUngrouped)
 		switch {
 		case !row.LastSeen.IsZero() && log.To.Sub(row.LastSeen)/activity.Day < time.Duration(days):
 			row.Activity = report.Active
@@ -67,7 +69,8 @@ func isUnusedByAll(s *snapshot.Snapshot, binding *snapshot.Binding, activityOf f
 	return true
 }
 
-// sightings has the last request of each subject in the log, and for a group that of any member.
+// sightings has the last request of each subject in the log, for a group that of any member, and for an AWS identity
+// that of any of its user names.
 func sightings(a *access.Authorizer, log *activity.Log) map[rbac.Subject]time.Time {
 	seen := map[rbac.Subject]time.Time{}
 	for _, subject := range log.Profile.Subjects() {
@@ -75,12 +78,24 @@ func sightings(a *access.Authorizer, log *activity.Log) map[rbac.Subject]time.Ti
 		if !isLogged {
 			continue
 		}
-		seen[subject] = last
-		for _, group := range a.Snapshot.User(subject, log.GroupsOf(subject)...).Groups {
-			if !seen[rbac.Group(group)].After(last) {
-				seen[rbac.Group(group)] = last
+		groups := lists.Map(a.Snapshot.User(subject, log.GroupsOf(subject)...).Groups, rbac.Group)
+		for _, credited := range slices.Concat([]rbac.Subject{subject}, a.Snapshot.PrincipalsBehind(subject.Username()), groups) {
+			if !seen[credited].After(last) {
+				seen[credited] = last
 			}
 		}
 	}
 	return seen
+}
+
+// uncreditedPrincipals returns the AWS identities that can choose a logged user name which fits another one better.
+func uncreditedPrincipals(s *snapshot.Snapshot, log *activity.Log) map[rbac.Subject]bool {
+	uncredited := map[rbac.Subject]bool{}
+	for _, subject := range log.Profile.Subjects() {
+		credited := s.PrincipalsBehind(subject.Username())
+		for _, principal := range s.PrincipalsThatFit(subject.Username()) {
+			uncredited[principal] = uncredited[principal] || !slices.Contains(credited, principal)
+		}
+	}
+	return uncredited
 }

@@ -45,7 +45,7 @@ func WhoCan(in *Input, q WhoCanQuestion) (*report.WhoCan, error) {
 		return one
 	}))
 	if log := in.people.log; log != nil {
-		addWhoDid(who, log, queries)
+		addWhoDid(who, in.Authorizer, log, queries)
 	}
 	in.citeMembers(&who.Header, lists.Map(slices.Concat(who.Subjects, who.Limited), func(s report.AllowedSubject) rbac.Subject { return s.Subject })...)
 	who.Warnings = append(who.Warnings, lists.Distinct(asked.warnings)...)

@@ -24,6 +24,9 @@ type Can struct {
 	Request rbac.Permission `json:"request"`
 	Allowed bool            `json:"allowed"`
 	Grants  []Grant         `json:"grants"`
+	// AllowedAs is present if the user name is ambiguous, so that the answer is not a sure no. It lists the AWS identities
+	// that can sign in with this name and are allowed the request.
+	AllowedAs []rbac.Subject `json:"allowedAs,omitempty"`
 	// Limits are the limits that admission control adds to an allowed request.
 	Limits []AdmissionLimit `json:"limits"`
 	// SimilarGrants are the grants that almost allow a denied request.
@@ -84,6 +87,8 @@ type AllowedSubject struct {
 	Spread
 	// NoGrant is true for a subject that made the request in the log, but that nothing in the input allows it.
 	NoGrant bool `json:"noGrant,omitempty"`
+	// NameOf is present for a user name in the log that has its grants as one of these AWS identities.
+	NameOf []rbac.Subject `json:"nameOf,omitempty"`
 }
 
 // LoggedUse is what an audit log shows of one subject's allowed requests.
@@ -91,8 +96,11 @@ type LoggedUse struct {
 	// Count is the number of such requests in the audit log, and LastUsed is the time of the last one.
 	Count    int       `json:"count,omitzero"`
 	LastUsed time.Time `json:"lastUsed,omitzero"`
-	// AtMost is true if the question names an object, and those requests may have been for other objects.
+	// AtMost is true if the question names an object, and those requests may have been for other objects. It is also true
+	// for an AWS identity if another one can have the user name that the log shows.
 	AtMost bool `json:"countIsUpperBound,omitempty"`
+	// MaybeImpersonated is true if someone else may have made some of the requests in this user's name.
+	MaybeImpersonated bool `json:"maybeImpersonated,omitempty"`
 }
 
 // Show is the result of "show".

@@ -4,6 +4,7 @@
 package report
 
 import (
+	"slices"
 	"time"
 
 	"leastwise/internal/diag"
@@ -114,6 +115,13 @@ type Grant struct {
 	Reason string `json:"reason,omitempty"`
 	// OfOneNode is true if Reason does not apply to other nodes.
 	OfOneNode bool `json:"-"`
+}
+
+// VerbsAmong returns those of a question's verbs that the grant's rule allows.
+func (g Grant) VerbsAmong(asked []string) []string {
+	return lists.Filter(asked, func(verb string) bool {
+		return g.Rule != nil && (slices.Contains(g.Rule.Verbs, verb) || slices.Contains(g.Rule.Verbs, rbac.Wildcard))
+	})
 }
 
 // BindingTitle reads as "RoleBinding shop/deployers".

@@ -66,6 +66,7 @@ type auditor struct {
 	defaults    lists.Memo[rbac.Subject, rbac.Set]
 	gaps        []diag.Gap
 	warnings    []diag.Warning
+	usernames   lists.Memo[*Invariant, map[rbac.Subject][]rbac.Subject]
 }
 
 // Audit applies every rule to the authorizer's Snapshot, of which the graph must be too. It calls buildGraph once,

@@ -39,8 +39,9 @@ type Access struct {
 func (v *Invariant) title() string { return "Invariant " + v.Name }
 
 // forbids counts a subject as named where one of its groups is named. A membership that is unsure permits nothing.
+// Never also forbids an AWS identity if it forbids one of its user names.
 func (a *auditor) forbids(v *Invariant, subject rbac.Subject) bool {
-	among := func(patterns []SubjectPattern, unsureToo bool) bool {
+	among := func(subject rbac.Subject, patterns []SubjectPattern, unsureToo bool) bool {
 		return anyMatches(patterns, subject) || slices.ContainsFunc(subject.User().Groups, func(group string) bool {
 			return slices.Contains(patterns, SubjectPattern(rbac.Group(group).String()))
 		}) || slices.ContainsFunc(a.snapshot.Memberships(subject), func(m snapshot.Member) bool {
@@ -48,9 +49,25 @@ func (a *auditor) forbids(v *Invariant, subject rbac.Subject) bool {
 		})
 	}
 	if len(v.Never) > 0 {
-		return among(v.Never, true)
+		return among(subject, v.Never, true) || slices.ContainsFunc(a.usernamesOf(v)[subject], func(name rbac.Subject) bool { return among(name, v.Never, true) })
 	}
-	return !among(v.Only, false)
+	return !among(subject, v.Only, false)
+}
+
+// usernamesOf returns, for each AWS identity, its user names that the input or the invariant has.
+func (a *auditor) usernamesOf(v *Invariant) map[rbac.Subject][]rbac.Subject {
+	if len(a.snapshot.Principals) == 0 {
+		return nil
+	}
+	return a.usernames.Get(v, func() map[rbac.Subject][]rbac.Subject {
+		names := map[rbac.Subject][]rbac.Subject{}
+		for _, name := range slices.Concat(a.authorizer.Subjects(), v.literalSubjects()) {
+			for _, principal := range a.snapshot.PrincipalsBehind(name.Username()) {
+				names[principal] = append(names[principal], name)
+			}
+		}
+		return names
+	})
 }
 
 // affectedBy returns who breaks the invariant by a grant to the subject: itself, or else those of
@@ -98,6 +115,7 @@ func (a *auditor) checkInvariant(v *Invariant) []*Finding {
 	// With a typo in Never, the invariant could never fail.
 	for _, pattern := range v.Never {
 		if subject, _ := rbac.ParseSubject(string(pattern)); broadSubjectRule(subject) == "" && !slices.ContainsFunc(a.authorizer.Subjects(), pattern.Matches) &&
+			a.snapshot.PrincipalBehind(subject.Username()).IsZero() &&
 			!slices.ContainsFunc(a.snapshot.Members, func(m snapshot.Member) bool { return pattern.Matches(rbac.Group(m.Group)) }) {
 			a.warnings = append(a.warnings, diag.Warnf(v.Position, "the invariant %q names %s, which matches no subject in the input", v.Name, pattern))
 		}
@@ -236,7 +254,7 @@ func (a *auditor) breaking(v *Invariant) (standings []reach.Standing, folded map
 			continue
 		}
 		switch ofGroup, _ := a.graph.Standing(standing.Via, v.Reach); {
-		case standing.Via.IsZero(), v.spellsOut(standing.Subject):
+		case standing.Via.IsZero(), v.spellsOut(standing.Subject), len(v.Never) == 0 && a.reachesByDefaultGroup(v, standing.Subject):
 			standings = append(standings, standing)
 		case len(v.Never) == 0 && (standing.Via == v.Reach.Subject || !a.forbids(v, standing.Via)):
 			// The group may, so whoever is in it may.
@@ -249,6 +267,16 @@ func (a *auditor) breaking(v *Invariant) (standings []reach.Standing, folded map
 		}
 	}
 	return standings, folded
+}
+
+// reachesByDefaultGroup reports whether a member reaches the target through a forbidden group such as system:masters,
+// which has no finding of its own. A Standing names only one of a member's groups.
+func (a *auditor) reachesByDefaultGroup(v *Invariant, member rbac.Subject) bool {
+	return slices.ContainsFunc(a.snapshot.Memberships(member), func(m snapshot.Member) bool {
+		group := rbac.Group(m.Group)
+		standing, reaches := a.graph.Standing(group, v.Reach)
+		return reaches && standing.BuiltIn && group != v.Reach.Subject && a.forbids(v, group)
+	})
 }
 
 // NamedSubjects returns the subjects that the graph must know for the invariants to be checked,

@@ -54,8 +54,7 @@ func (a *auditor) isSurelyAdmin(standing reach.Standing) bool {
 	if !standing.Direct || len(memberships) == 0 {
 		return standing.Direct
 	}
-	sure := lists.Map(lists.Filter(memberships, func(m snapshot.Member) bool { return !m.Unsure }), func(m snapshot.Member) string { return m.Group })
-	return a.authorizer.Allowed(standing.Subject.User(sure...), rbac.AllResources.Request())
+	return a.authorizer.Allowed(a.snapshot.SureUser(standing.Subject), rbac.AllResources.Request())
 }
 
 func (a *auditor) pathTogether(member rbac.Subject) *Finding {

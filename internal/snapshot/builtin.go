@@ -192,3 +192,8 @@ func mergeImplied[T object](defined, implied []T) []T {
 	slices.SortFunc(implied, compareObjects)
 	return lists.Merge(defined, slices.CompactFunc(implied, func(a, b T) bool { return compareObjects(a, b) == 0 }), compareObjects)
 }
+
+// IsGeneral reports whether the role is one that Kubernetes offers for any person. Whoever binds it has not chosen each of its rules.
+func (r *Role) IsGeneral() bool {
+	return r.Namespace == "" && slices.Contains([]string{"cluster-admin", "admin", "edit", "view"}, r.Name)
+}

@@ -43,11 +43,34 @@ func (s *Snapshot) Memberships(subject rbac.Subject) []Member {
 	return s.Members[start:end:end]
 }
 
+// MembershipsAtSignIn adds to a user name's Memberships those of the AWS identity behind it.
+func (s *Snapshot) MembershipsAtSignIn(subject rbac.Subject) []Member {
+	mapped := slices.Clone(s.Memberships(s.PrincipalBehind(subject.Username())))
+	if len(mapped) == 0 {
+		return s.Memberships(subject)
+	}
+	for i := range mapped {
+		mapped[i].Subject = subject
+	}
+	return sortedMembers(append(mapped, s.Memberships(subject)...))
+}
+
+// SureUser is User without the unsure memberships.
+func (s *Snapshot) SureUser(subject rbac.Subject) rbac.User {
+	var groups []string
+	for _, member := range s.MembershipsAtSignIn(subject) {
+		if !member.Unsure {
+			groups = append(groups, member.Group)
+		}
+	}
+	return subject.User(groups...)
+}
+
 // User returns the subject as it would be after authenticating: with Kubernetes' own groups, those that it is known
 // to be in, and any extra ones.
 func (s *Snapshot) User(subject rbac.Subject, extraGroups ...string) rbac.User {
 	extraGroups = slices.Clip(extraGroups)
-	for _, member := range slices.Concat(s.Memberships(subject), s.Memberships(s.PrincipalBehind(subject.Username()))) {
+	for _, member := range s.MembershipsAtSignIn(subject) {
 		extraGroups = append(extraGroups, member.Group)
 	}
 	return subject.User(extraGroups...)

@@ -135,22 +135,41 @@ func (p *Principal) canBe(username string) bool {
 	return p.usernames.Matches(username) && strings.Count(username, ":") == strings.Count(p.Username, ":")
 }
 
-// PrincipalBehind returns the one principal that signs in with a user name, as logs show it. It returns the zero
-// Subject if there is none, or if the name does not tell which.
-func (s *Snapshot) PrincipalBehind(username string) (found rbac.Subject) {
-	if username == "" {
-		return found
+// PrincipalsThatFit returns every principal that can sign in with a user name, as logs show it.
+func (s *Snapshot) PrincipalsThatFit(username string) []rbac.Subject {
+	named, anyName := s.principalsFor(username)
+	return lists.Distinct(append(named, anyName...))
+}
+
+// PrincipalsBehind is PrincipalsThatFit, but has those that can choose any name only if no other fits.
+func (s *Snapshot) PrincipalsBehind(username string) []rbac.Subject {
+	named, anyName := s.principalsFor(username)
+	if len(named) > 0 {
+		return named
 	}
+	return anyName
+}
+
+// PrincipalBehind returns the one principal that signs in with a user name. It returns the zero Subject if there is
+// none, or if the name does not tell which.
+func (s *Snapshot) PrincipalBehind(username string) rbac.Subject {
+	if named, _ := s.principalsFor(username); len(named) == 1 {
+		return named[0]
+	}
+	return rbac.Subject{}
+}
+
+func (s *Snapshot) principalsFor(username string) (named, anyName []rbac.Subject) {
 	for i := range s.Principals {
 		switch p := &s.Principals[i]; {
-		case p.ARN == username:
-			return rbac.Subject{}
-		case p.IsNode() || strings.HasPrefix(p.Username, "{{") || !p.canBe(username):
-		case !found.IsZero() && found != p.Subject():
-			return rbac.Subject{}
+		case username == "" || p.ARN == username:
+			return nil, nil
+		case p.IsNode() || !p.canBe(username) || slices.Contains(named, p.Subject()) || slices.Contains(anyName, p.Subject()):
+		case strings.HasPrefix(p.Username, "{{"):
+			anyName = append(anyName, p.Subject())
 		default:
-			found = p.Subject()
+			named = append(named, p.Subject())
 		}
 	}
-	return found
+	return named, anyName
 }

@@ -5,6 +5,7 @@ package activity
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"leastwise/internal/diag"
@@ -29,8 +30,8 @@ type Log struct {
 	impersonated map[rbac.Subject]bool
 	// anyImpersonated has the kinds of subject of which more were impersonated than the evidence names.
 	anyImpersonated map[rbac.SubjectKind]bool
-	// counted is at least the number of requests that the profile has.
-	counted int
+	// uncounted is the number of the logs' requests that the profile lacks.
+	uncounted int
 }
 
 type sighting struct {
@@ -49,26 +50,37 @@ func New(profile needs.Profile) *Log {
 		whole = whole.Join(log)
 	}
 	l.From, l.To, l.OtherAuthorizers = whole.From, whole.To, whole.OtherAuthorizers
+	l.uncounted = whole.Requests
 	for _, logged := range whole.Subjects {
 		l.seen[logged.Subject] = &sighting{groups: logged.Groups}
 	}
 	for i := range profile.Needs {
-		l.note(&profile.Needs[i])
-		l.noteImpersonation(&profile.Needs[i])
+		n := &profile.Needs[i]
+		// An allowed impersonation is a part of a request that another need counts.
+		if count := l.note(n); !strings.HasPrefix(n.Permission.Verb, "impersonate") {
+			l.uncounted -= count
+		}
+		l.noteImpersonation(n)
 	}
 	for i := range profile.Denied {
-		l.note(&profile.Denied[i])
+		l.uncounted -= l.note(&profile.Denied[i])
 	}
 	return l
 }
 
-func (l *Log) note(n *needs.Need) {
+func (l *Log) note(n *needs.Need) (count int) {
 	logged, ok := n.Logged()
 	if seen := l.seen[n.Subject]; ok && seen != nil && logged.Last.After(seen.last) {
 		seen.last = logged.Last
 	}
-	l.counted += logged.Count
+	return logged.Count
 }
+
+// WhyPartial says what IsPartial means.
+const WhyPartial = "the evidence has only some of the log's requests, as when needs are saved with --subject"
+
+// IsPartial reports whether requests of the logs were left out, so that a subject's silence shows nothing. A nil Log is not partial.
+func (l *Log) IsPartial() bool { return l != nil && l.uncounted > 0 }
 
 func (l *Log) noteImpersonation(n *needs.Need) {
 	kind := map[string]rbac.SubjectKind{"users": rbac.KindUser, "groups": rbac.KindGroup}[n.Permission.Resource]
@@ -133,9 +145,8 @@ func (l *Log) Members() []snapshot.Member {
 func (l *Log) CannotTell(days int) []string {
 	reasons := []string{}
 	var longest needs.Log
-	hasReads, requests := false, 0
+	hasReads := false
 	for _, log := range l.Profile.Logs {
-		requests += log.Requests
 		if showsReads(log) && (!hasReads || log.To.Sub(log.From) > longest.To.Sub(longest.From)) {
 			hasReads, longest = true, log
 		}
@@ -151,7 +162,7 @@ func (l *Log) CannotTell(days int) []string {
 	if diag.AnyUnreadable(l.Gaps()) {
 		reasons = append(reasons, "a part of it could not be read")
 	}
-	if l.counted < requests {
+	if l.IsPartial() {
 		reasons = append(reasons, "the evidence has only some of its requests, as when needs are saved with --subject")
 	}
 	return reasons

@@ -105,11 +105,11 @@ func (r *Result) choose(people *roster, evidence needs.Profile, options *Options
 	var groups, unsure []rbac.Subject
 	for _, bound := range people.boundPeople() {
 		switch seen := people.isSeen(bound); {
-		case !seen && isGroup(bound) && len(people.ungrouped) > 0:
+		case !seen && isGroup(bound) && len(people.ungrouped.Users) > 0:
 			unsure = append(unsure, bound)
-		case !seen:
+		case !seen && people.showsSilence(bound):
 			r.NotSeen = append(r.NotSeen, bound)
-		case isGroup(bound) && options.Groups:
+		case seen && isGroup(bound) && options.Groups:
 			groups = append(groups, bound)
 		}
 	}

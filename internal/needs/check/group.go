@@ -7,6 +7,7 @@ import (
 	"leastwise/internal/diag"
 	"leastwise/internal/lists"
 	"leastwise/internal/needs"
+	"leastwise/internal/needs/activity"
 	"leastwise/internal/rbac"
 )
 
@@ -24,34 +25,30 @@ type membership struct {
 	possibleMembers *Usage
 	// possibleNames names those users.
 	possibleNames string
+	// isPartial is set if the evidence may lack the requests of any member.
+	isPartial bool
 }
 
 // newGroupUsage takes the evidence about the group itself, all the evidence, and the Usages of its members.
 func (r *roster) newGroupUsage(roles *roleReader, group rbac.Subject, own, all needs.Profile, options Options, usages map[rbac.Subject]*Usage) *Usage {
 	seen, notSeen := r.members(group)
-	m := membership{Members: lists.Map(seen, func(member rbac.Subject) *Usage { return usages[member] }), NotSeen: notSeen}
+	m := membership{Members: lists.Map(seen, func(member rbac.Subject) *Usage { return usages[member] }), NotSeen: notSeen, isPartial: r.log.IsPartial()}
 	if len(seen) == 0 {
 		return newUsage(roles, group, own, options, m)
 	}
 	own.Logs = lists.Map(all.Logs, func(log needs.Log) needs.Log { log.Subjects = nil; return log })
-	if len(r.ungrouped) > 0 && group.IsPeople() {
-		m.possibleMembers, m.possibleNames = newUsage(roles, group, r.ungroupedEvidence(group, all, own.Logs), options, membership{}), r.ungroupedNames()
+	if len(r.ungrouped.Users) > 0 && group.IsPeople() {
+		m.possibleMembers, m.possibleNames = newUsage(roles, group, r.ungroupedEvidence(group, own.Logs), options, membership{}), r.ungroupedNames()
 	}
 	return newUsage(roles, group, own, options, m)
 }
 
-func (r *roster) ungroupedEvidence(group rbac.Subject, all needs.Profile, logs []needs.Log) needs.Profile {
-	adopt := func(list []needs.Need) (adopted []needs.Need) {
-		for _, n := range list {
-			if r.ungrouped[n.Subject] && n.IsLogged() {
-				n.Subject = group
-				adopted = append(adopted, n)
-			}
-		}
-		return adopted
+func (r *roster) ungroupedEvidence(group rbac.Subject, logs []needs.Log) needs.Profile {
+	adopt := func(n needs.Need) needs.Need {
+		n.Subject = group
+		return n
 	}
-	return needs.Profile{Needs: adopt(all.Needs), Denied: adopt(all.Denied), Logs: logs,
-		Gaps: lists.Filter(all.Gaps, func(gap diag.Gap) bool { return r.ungrouped[gap.Subject] && needs.IsLogGap(gap) })}
+	return needs.Profile{Needs: lists.Map(r.ungrouped.Needs, adopt), Denied: lists.Map(r.ungrouped.Denied, adopt), Gaps: r.ungrouped.Gaps, Logs: logs}
 }
 
 // usedByMembers also notes the needs behind it.
@@ -89,6 +86,8 @@ func (u *Usage) reserveForUnknownMembers() {
 	switch {
 	case u.Subject.IsEveryone() || u.Subject.IsKubelet():
 		u.reserve("Kubernetes puts every new member into this group by itself, so no evidence covers them all; bind the role to the subjects that need it", diag.Position{}, u.Granted)
+	case u.isPartial:
+		u.reserve(activity.WhyPartial+", so other members may need it", diag.Position{}, u.Granted)
 	case len(silent) > 0:
 		u.reserve("there is no evidence about "+subjectNames(silent)+" in this group", diag.Position{}, u.Granted)
 	case len(u.Logs) == 0 && u.restsOnLog():
@@ -114,6 +113,6 @@ func (u *Usage) reserveForMembers() {
 		u.reserve("for a member: "+c.reason, c.at, kept, alike[0].Assumptions...)
 	}
 	if u.possibleMembers != nil {
-		u.reserve(fmt.Sprintf("the log does not show the groups of %s, who may need it as a member (add --members)", u.possibleNames), diag.Position{}, u.possibleMembers.Keep)
+		u.reserve(fmt.Sprintf("the log does not show the groups of %s, who may need it as a member (list all their groups with --members)", u.possibleNames), diag.Position{}, u.possibleMembers.Keep)
 	}
 }

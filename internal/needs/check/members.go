@@ -9,6 +9,7 @@ import (
 	"leastwise/internal/diag/words"
 	"leastwise/internal/lists"
 	"leastwise/internal/needs"
+	"leastwise/internal/needs/activity"
 	"leastwise/internal/rbac"
 )
 
@@ -19,42 +20,40 @@ type roster struct {
 	logged map[string][]rbac.Subject
 	// hasEvidence holds the subjects that the evidence is about.
 	hasEvidence map[rbac.Subject]bool
-	// ungrouped are the users in the logs of whose groups nothing is known, as in GKE's logs. They may be in any.
-	ungrouped map[rbac.Subject]bool
+	log         *activity.Log
+	// maybeActive holds the AWS identities that a logged user name fits.
+	maybeActive map[rbac.Subject]bool
+	ungrouped   activity.Ungrouped
 }
 
 func newRoster(a *access.Authorizer, evidence needs.Profile) *roster {
-	r := &roster{a, map[string][]rbac.Subject{}, lists.SetOf(evidence.Subjects()), map[rbac.Subject]bool{}}
-	var inLogs []rbac.Subject
-	hasGroups := map[rbac.Subject]bool{}
+	log := activity.New(evidence)
+	r := &roster{a, map[string][]rbac.Subject{}, lists.SetOf(evidence.Subjects()), log, log.MaybeActive(a.Snapshot), log.Ungrouped(a)}
 	for _, log := range evidence.Logs {
 		for _, logged := range log.Subjects {
-			inLogs, hasGroups[logged.Subject] = append(inLogs, logged.Subject), hasGroups[logged.Subject] || len(logged.Groups) > 0
 			for _, group := range logged.Subject.User(logged.Groups...).Groups {
 				r.logged[group] = append(r.logged[group], logged.Subject)
 			}
 		}
 	}
-	// Someone whose requests have no result in the log is named only by a gap.
-	inLogs = append(inLogs, lists.Map(lists.Filter(evidence.Gaps, needs.IsLogGap), func(gap diag.Gap) rbac.Subject { return gap.Subject })...)
-	for _, subject := range inLogs {
-		if subject.IsPeople() && !hasGroups[subject] && len(a.Snapshot.Memberships(subject)) == 0 {
-			r.ungrouped[subject] = true
-		}
-	}
 	return r
 }
 
-// members returns a group's known members, sorted: those that the evidence is about, and the others.
+// members returns a group's known members, sorted: those that the evidence is about, and those that it shows to be silent.
 func (r *roster) members(group rbac.Subject) (seen, notSeen []rbac.Subject) {
 	for _, member := range sortedSubjects(r.logged[group.Name], r.authorizer.Members(group.Name)) {
 		if r.hasEvidence[member] {
 			seen = append(seen, member)
-		} else {
+		} else if r.showsSilence(member) {
 			notSeen = append(notSeen, member)
 		}
 	}
 	return seen, notSeen
+}
+
+// showsSilence reports whether a subject that the evidence does not name made no logged request.
+func (r *roster) showsSilence(subject rbac.Subject) bool {
+	return !r.log.IsPartial() && !r.maybeActive[subject]
 }
 
 // isSeen reports whether there is evidence about the subject or about one of its members.
@@ -108,20 +107,23 @@ func (r *roster) require(group rbac.Subject) error {
 		return nil
 	}
 	failure := diag.Errorf(diag.Position{}, "no evidence about any member of %s, so nothing can be said about its needs", group)
+	if r.log.IsPartial() {
+		return failure.WithRemedy("%s; give the whole log", activity.WhyPartial)
+	}
+	if len(r.ungrouped.Users) > 0 {
+		return failure.WithRemedy("the log does not show the groups of %s; say who is in the group with --members", r.ungroupedNames())
+	}
 	if _, notSeen := r.members(group); len(notSeen) > 0 {
 		return failure.WithRemedy("its known members are %s; if nobody needs the group, use fix --remove %s", subjectNames(notSeen), diag.ShellWord(group.String()))
 	}
 	if near := diag.Closest(group.Name, slices.Values(slices.Sorted(maps.Keys(r.logged)))); near != "" {
 		return failure.WithRemedy("did you mean %s?", rbac.Group(near))
 	}
-	if len(r.ungrouped) > 0 {
-		return failure.WithRemedy("the log does not show the groups of %s; say who is in the group with --members", r.ungroupedNames())
-	}
 	return failure.WithRemedy("give an audit log with requests that carry this group")
 }
 
 func (r *roster) ungroupedNames() string {
-	return subjectNames(slices.SortedFunc(maps.Keys(r.ungrouped), rbac.Subject.Compare))
+	return subjectNames(slices.SortedFunc(maps.Keys(r.ungrouped.Users), rbac.Subject.Compare))
 }
 
 func isGroup(s rbac.Subject) bool { return s.Kind == rbac.KindGroup }

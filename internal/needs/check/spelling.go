@@ -18,7 +18,7 @@ type spelling struct {
 	customVerbs rbac.Set
 	// checks are the side checks whose verb or subresource is named.
 	checks []sideCheck
-	// deliberate are the Unloggable permissions that come from neither a wildcard nor a built-in role.
+	// deliberate are the Unloggable permissions that come from neither a wildcard nor a general role such as edit.
 	deliberate rbac.Set
 }
 

@@ -53,14 +53,14 @@ func (u *Usage) Dropped() rbac.Set {
 	return u.authorizer.WithoutInert(u.Granted.Intersect(decided)).Difference(u.Keep)
 }
 
-// deliberateIn returns the Unloggable permissions that a role names, apart from Kubernetes' own rules.
+// deliberateIn returns the Unloggable permissions that a role names, apart from Kubernetes' own rules in a general role.
 func deliberateIn(a *access.Authorizer, t access.Attachment) rbac.Set {
 	if t.Role == nil {
 		return rbac.Set{}
 	}
 	var permissions []rbac.Permission
 	for i := range t.Role.Rules {
-		if rule := &t.Role.Rules[i]; !rule.Default {
+		if rule := &t.Role.Rules[i]; !rule.Default || !t.Role.IsGeneral() {
 			permissions = append(permissions, a.Effective(t.Grant(rule))...)
 		}
 	}

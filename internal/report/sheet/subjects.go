@@ -1,9 +1,11 @@
 package sheet
 
 import (
+	"fmt"
 	"slices"
 
 	"leastwise/internal/lists"
+	"leastwise/internal/rbac"
 	"leastwise/internal/report"
 )
 
@@ -16,7 +18,13 @@ func WhoCan(who *report.WhoCan) Table {
 			if len(who.Verbs) == 0 {
 				verbs = []string{who.Request.Verb}
 			}
-			if who.Log != nil {
+			switch {
+			case who.Log == nil || s.Subject.Kind == rbac.KindGroup: // The members have the requests.
+			case s.AtMost:
+				count = fmt.Sprint("at most ", s.Count)
+			case s.MaybeImpersonated:
+				count = fmt.Sprint(s.Count, ", perhaps impersonated")
+			default:
 				count = s.Count
 			}
 			grants := s.Grants
@@ -28,13 +36,18 @@ func WhoCan(who *report.WhoCan) Table {
 				switch {
 				case s.NoGrant:
 					access = "none today"
+				case len(s.NameOf) > 0:
+					access, cluster = "as an AWS identity", s.Clusters
+				case len(s.Grants)+len(s.Steps) == 0 && s.Count > 0:
+					access, cluster = "a part", s.Clusters
 				case len(s.Grants) == 0:
 					access, cluster = "indirect", s.Clusters
 				case i >= len(who.Subjects):
 					access = "some names"
 				}
+				verbs := verbs
 				if grant.Rule != nil {
-					names = grant.Rule.ResourceNames
+					names, verbs = grant.Rule.ResourceNames, grant.VerbsAmong(verbs)
 				}
 				if !yield(cluster, append([]any{s.Subject, access, verbs, names, count, s.LastUsed}, grantCells(grant)...)...) {
 					return

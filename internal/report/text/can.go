@@ -16,9 +16,12 @@ func Can(can *report.Can, all bool) *Page {
 	page.Line(1, Dim("groups: "+strings.Join(can.Groups, ", ")))
 	memberships(page, can.Memberships)
 	page.Break()
-	if can.Allowed {
+	switch {
+	case can.Allowed:
 		page.Line(0, Good("yes"))
-	} else {
+	case len(can.AllowedAs) > 0:
+		page.Line(0, Warn("maybe"), ": yes if it is ", Names(can.AllowedAs, atMost(5, all)))
+	default:
 		page.Line(0, Bad("no"))
 	}
 	for _, grant := range can.Grants {

@@ -125,6 +125,8 @@ func remainsOfRemoved(page *Page, removed report.RemovedSubject, all bool) {
 		page.Item(2, Name(through.Group), ": ", Binding(through.Grant), At(through.Grant.BindingAt))
 	}
 	switch {
+	case !removed.GroupsKnown && len(removed.Through) > 0:
+		page.Line(1, Warn("It may be in more groups"), ". Give ", Name("--audit-log"), ", or ", Name("--members"), " a file with all its groups.")
 	case !removed.GroupsKnown:
 		page.Line(1, Warn("Its groups are unknown"), ", so it may still have access through them. Give ", Name("--audit-log"), " or ", Name("--members"), " a file that names it.")
 	case removed.Subject.Kind == rbac.KindUser && len(removed.Through) > 0:

@@ -54,7 +54,7 @@ func whoDid(page *Page, who *report.WhoCan, all bool) {
 	slices.SortStableFunc(did, func(a, b report.AllowedSubject) int { return b.LastUsed.Compare(a.LastUsed) })
 	page.Heading("Who did, in the log of ", logWindow(*who.Log))
 	if len(did) == 0 {
-		page.Line(1, "The log shows no such request.")
+		page.Line(1, "The evidence has no such request.")
 	}
 	table, hidden := Table{Header: []string{"SUBJECT", "REQUESTS", "LAST (UTC)"}}, 0
 	for i, s := range did {
@@ -72,16 +72,15 @@ func whoDid(page *Page, who *report.WhoCan, all bool) {
 		if s.NoGrant {
 			last = Join(last, ", ", Warn("has no grant in the input"))
 		}
+		if len(s.NameOf) > 0 {
+			last = Join(last, ", a name of ", Names(s.NameOf, 2))
+		}
+		if s.MaybeImpersonated {
+			last = Join(last, ", perhaps impersonated")
+		}
 		table.Rows = append(table.Rows, []Text{Name(s.Subject), count, last})
 	}
 	if page.Table(1, table); hidden > 0 {
 		page.Line(1, Hidden(words.Count(hidden, "more subject")))
 	}
-}
-
-// grantedVerbs returns those of the question's verbs that a grant allows.
-func grantedVerbs(grant report.Grant, asked []string) []string {
-	return lists.Filter(asked, func(verb string) bool {
-		return grant.Rule != nil && (slices.Contains(grant.Rule.Verbs, verb) || slices.Contains(grant.Rule.Verbs, "*"))
-	})
 }

@@ -118,7 +118,7 @@ func byGrant(allowed []report.AllowedSubject, verbs []string) []*granted {
 			} else {
 				g.members = appendOnce(g.members, entry.Subject)
 			}
-			if g.verbs = lists.Distinct(append(g.verbs, grantedVerbs(grant, verbs)...)); grant.Rule != nil {
+			if g.verbs = lists.Distinct(append(g.verbs, grant.VerbsAmong(verbs)...)); grant.Rule != nil {
 				g.names = append(g.names, grant.Rule.ResourceNames...)
 			}
 		}
