@@ -28,7 +28,7 @@ func Needs(ctx context.Context, in *Input, e Evidence) (*report.Needs, error) {
 	for _, usage := range checked.Usages {
 		missed = append(missed, usage.Missed()...)
 	}
-	found := newNeeds(in.Snapshot, checked.Profile, missed)
+	found := newNeeds(in.Snapshot, checked.Profile.PartOf(checked.Logs), missed)
 	found.Warnings = append(found.Warnings, checked.Warnings...)
 	return found, nil
 }
@@ -42,10 +42,11 @@ func needsAlone(ctx context.Context, in *Input, e Evidence) (*report.Needs, erro
 	if err != nil {
 		return nil, err
 	}
+	whole := profile.Logs
 	if profile, err = profile.Choose(subjects); err != nil {
 		return nil, err
 	}
-	profile = resolve.Alone(profile)
+	profile = resolve.Alone(profile.PartOf(whole))
 	if len(profile.Installs) > 0 {
 		profile = applied.Alone(profile, snapshot.New(&snapshot.Objects{}, in.Options))
 	}

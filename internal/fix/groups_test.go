@@ -48,10 +48,13 @@ func (g generator) company(t failer) company {
 		}
 		c.users[subject] = subject.User(groups...)
 		logged := needs.LoggedSubject{Subject: subject, Groups: c.users[subject].Groups}
-		// Some logs have no groups. Then a members file may have them, or nothing does.
-		if g.oneIn(4) {
-			if logged.Groups = nil; g.oneIn(2) {
-				listed = append(listed, lists.Map(groups, func(group string) snapshot.Member { return snapshot.Member{Subject: subject, Group: group} })...)
+		// Some logs have no groups. Then a members file may have all, some or none of them, and guesses may be wrong.
+		if g.oneIn(3) {
+			logged.Groups = nil
+			for _, group := range []string{"ops", "devs", "unbound"} {
+				if unsure := g.oneIn(4); subject.IsPeople() && (unsure || slices.Contains(groups, group) && g.oneIn(2)) {
+					listed = append(listed, snapshot.Member{Subject: subject, Group: group, Unsure: unsure})
+				}
 			}
 		}
 		log.Subjects = append(log.Subjects, logged)

@@ -37,6 +37,8 @@ type Log struct {
 	Subjects []LoggedSubject `json:"subjects"`
 	// OtherAuthorizers are those besides RBAC and Node that allowed anyone's request: AKS, EKS, GKE or webhook.
 	OtherAuthorizers []string `json:"otherAuthorizers,omitempty"`
+	// Partial is set if the logs had more subjects, whose requests were left out.
+	Partial bool `json:"partial,omitempty"`
 }
 
 // LoggedSubject is someone seen in a log, with every group that their requests carried.
@@ -98,4 +100,15 @@ func (p Profile) GroupsOf(subject rbac.Subject) []string {
 		}
 	}
 	return groups
+}
+
+// PartOf returns p with its logs marked as partial if they lack subjects of the whole logs.
+func (p Profile) PartOf(whole []Log) Profile {
+	if len(Profile{Logs: p.Logs}.Subjects()) < len(Profile{Logs: whole}.Subjects()) {
+		p.Logs = slices.Clone(p.Logs)
+		for i := range p.Logs {
+			p.Logs[i].Partial = true
+		}
+	}
+	return p
 }

@@ -163,6 +163,7 @@ func (l Log) Join(other Log) Log {
 		To:       latest(l.To, other.To),
 		Requests: l.Requests + other.Requests,
 		HasReads: l.HasReads || other.HasReads,
+		Partial:  l.Partial || other.Partial,
 		Subjects: joinEqual(slices.Concat(l.Subjects, other.Subjects),
 			func(a, b LoggedSubject) int { return a.Subject.Compare(b.Subject) },
 			func(a, b LoggedSubject) LoggedSubject {

@@ -30,8 +30,9 @@ type Log struct {
 	impersonated map[rbac.Subject]bool
 	// anyImpersonated has the kinds of subject of which more were impersonated than the evidence names.
 	anyImpersonated map[rbac.SubjectKind]bool
-	// uncounted is the number of the logs' requests that the profile lacks.
-	uncounted int
+	// uncounted is at most the number of the logs' requests that the profile lacks. Older saved needs have no other sign of that.
+	uncounted       int
+	isMarkedPartial bool
 }
 
 type sighting struct {
@@ -50,7 +51,7 @@ func New(profile needs.Profile) *Log {
 		whole = whole.Join(log)
 	}
 	l.From, l.To, l.OtherAuthorizers = whole.From, whole.To, whole.OtherAuthorizers
-	l.uncounted = whole.Requests
+	l.uncounted, l.isMarkedPartial = whole.Requests, whole.Partial
 	for _, logged := range whole.Subjects {
 		l.seen[logged.Subject] = &sighting{groups: logged.Groups}
 	}
@@ -80,7 +81,9 @@ func (l *Log) note(n *needs.Need) (count int) {
 const WhyPartial = "the evidence has only some of the log's requests, as when needs are saved with --subject"
 
 // IsPartial reports whether requests of the logs were left out, so that a subject's silence shows nothing. A nil Log is not partial.
-func (l *Log) IsPartial() bool { return l != nil && l.uncounted > 0 }
+func (l *Log) IsPartial() bool {
+	return l != nil && (l.isMarkedPartial || l.uncounted > 0)
+}
 
 func (l *Log) noteImpersonation(n *needs.Need) {
 	kind := map[string]rbac.SubjectKind{"users": rbac.KindUser, "groups": rbac.KindGroup}[n.Permission.Resource]

@@ -56,6 +56,8 @@ func TestGroupKeepsWhatAnyMemberMayNeed(t *testing.T) {
 		"a log alone shows nothing": {group: devs, evidence: list(erinReads), distrust: true, want: "needed unknown unknown"},
 		"a user without groups":     {group: devs, evidence: list(erinReads, by(frank, nil, "create secrets")), want: "needed unknown unused"},
 		"a listed member":           {group: devs, members: list(snapshot.Member{Subject: frank, Group: "devs"}), evidence: list(by(frank, nil, "create secrets")), want: "unused needed unused"},
+		"listed in another group":   {group: devs, members: list(snapshot.Member{Subject: frank, Group: "ops"}), evidence: list(erinReads, by(frank, nil, "create secrets")), want: "needed unknown unused"},
+		"a part of a log":           {group: devs, evidence: list(erinReads, needs.Profile{Logs: list(needs.Log{Kind: needs.LogAPIServer, Requests: 2})}), want: "needed unknown unknown"},
 		"a silent person":           {group: devs, members: list(snapshot.Member{Subject: frank, Group: "devs"}), evidence: list(erinReads), want: "needed unused unused", notSeen: "frank"},
 		"a member's gap":            {group: devs, evidence: list(erinReads, unanswered(erin)), want: "needed unused unknown"},
 		"a stranger's gap":          {group: devs, evidence: list(erinReads, unanswered(frank)), want: "needed unused unknown"},
