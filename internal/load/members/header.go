@@ -56,8 +56,12 @@ func asHeader(titles []string, ofOneGroup bool) header {
 	}
 	fields := lists.Map(titles, newField)
 	record := recordSide(fields)
-	sides := lists.Map(fields, func(f field) side { return f.sideIn(record) })
-	if slices.Contains(sides, ofUsers) && (ofOneGroup || slices.Contains(sides, ofGroups)) {
+	bySide := lists.GroupBy(fields, func(f field) side { return f.sideIn(record) }).Items
+	users, groups := bySide[ofUsers], bySide[ofGroups]
+	// "user1,group1" is a row. Numbered titles come in a series, beside a plain one: "Group,Member 1,Member 2".
+	isPlain := func(f field) bool { return !strings.ContainsFunc(f.title, unicode.IsDigit) }
+	isHeader := slices.ContainsFunc(users, isPlain) || len(users) > 1 && slices.ContainsFunc(groups, isPlain)
+	if isHeader && (ofOneGroup || len(groups) > 0) {
 		return fields
 	}
 	return nil

@@ -79,6 +79,19 @@ func TestEveryFormGivesTheSameMembers(t *testing.T) {
 	}
 }
 
+func TestNumberedNamesAreNoHeader(t *testing.T) {
+	for _, c := range []struct{ group, text, pairs string }{
+		{"", "user,group\nuser-0,team-0\nuser-1,group1\n", "user-0>team-0 user-1>group1"},
+		{"", "group,members\ngroup1,user1,user2\n", "user1>group1 user2>group1"},
+		{"", "Group,Member 1,Member 2\ngroup1,user1,user2\n", "user1>group1 user2>group1"},
+		{"group1", "Name\nuser1\nuser2\n", "user1>group1 user2>group1"},
+	} {
+		if pairs, messages := readGroup(c.group, c.text, cluster("group:team-0", "group:group1")); pairs != c.pairs || messages != "" {
+			t.Errorf("%q: %s\n%s", c.text, pairs, messages)
+		}
+	}
+}
+
 func TestDoubtsAndFaultsAreNamed(t *testing.T) {
 	known := cluster("group:devs", "group:oidc:ops", "user:Bo", "group:CN=a,OU=b", "group:Sales, EMEA")
 	for _, c := range []struct{ text, pairs, message string }{
