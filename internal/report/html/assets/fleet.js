@@ -32,7 +32,7 @@ function clusterRow({ name, read, incomplete, kubeVersion, problems, clusterAdmi
 function fleetParts(index, { clusters, problems, clusterAdmins }) {
   const { data, findings } = index, read = clusters.filter((cluster) => cluster.read).map(({ name }) => name);
   const columns = ["Cluster", "Version", ...severities.map(capitalized), "Admins", "Can become", "Differences"];
-  const firstOf = new Map(findings.toReversed().map((finding) => [`${finding.origin} ${finding.cause}`, finding]));
+  const firstOf = new Map([...findings].reverse().map((finding) => [`${finding.origin} ${finding.cause}`, finding]));
   return [
     el("h1", "", `${count(problems.length, "problem")} in ${read.length < clusters.length ? `${read.length} of ` : ""}${count(clusters.length, "cluster")}`),
     el("p", "lede", lede(data, data.problems.filter((problem) => problem.status === "open"))),
@@ -41,7 +41,7 @@ function fleetParts(index, { clusters, problems, clusterAdmins }) {
     el("div", "card fleet", el("table", "", el("thead", "", el("tr", "", columns.map((title) => el("th", "", title)))), el("tbody", "", clusters.map(clusterRow)))),
     el("div", "opening",
       el("div", "column", problems.length > 0 && el("div", "card", el("h2", "", "Problems"),
-        fillPaged(el("ol", "rows fixes"), problems.toSorted((a, b) => Number(a.origin !== "own") - Number(b.origin !== "own")), 10, (problem) => {
+        fillPaged(el("ol", "rows fixes"), [...problems].sort((a, b) => Number(a.origin !== "own") - Number(b.origin !== "own")), 10, (problem) => {
           const first = firstOf.get(`${problem.origin} ${problem.cause}`);
           return el("li", "", el("div", "head", el("a", { href: first && findingAddress(first) }, problem.cause), badge(problem.severity)),
             el("p", "note", inSentence(problem.rules, 3, code), problem.subjects.length > 0 && [", for ", inSentence(problem.subjects, 2, code)]), el("p", "", whereParts(problem, read)));
