@@ -19,7 +19,7 @@ func (a *Authorizer) attachCloud() {
 		}
 	}
 	for subject := range changed {
-		slices.SortStableFunc(a.attached[subject], func(x, y Attachment) int { return strings.Compare(x.Binding.Namespace, y.Binding.Namespace) })
+		slices.SortStableFunc(a.attached[subject], compareNamespaces)
 	}
 }
 
@@ -36,7 +36,11 @@ func (a *Authorizer) ownAttachments(username string) []Attachment {
 	if len(ofCloud) == 0 {
 		return own
 	}
-	return lists.Merge(own, ofCloud, func(x, y Attachment) int { return strings.Compare(x.Binding.Namespace, y.Binding.Namespace) })
+	return lists.Merge(own, ofCloud, compareNamespaces)
+}
+
+func compareNamespaces(x, y Attachment) int {
+	return strings.Compare(x.Binding.Namespace, y.Binding.Namespace)
 }
 
 // IsStated reports whether an RBAC binding names the subject, so that a change to that binding can end the grant.

@@ -3,7 +3,6 @@ package answer
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"leastwise/internal/access"
 	"leastwise/internal/access/compare"
@@ -35,7 +34,7 @@ func (q *question) removals(in *Input, texts []string) ([]rbac.Subject, error) {
 		}
 		subjects = append(subjects, subject)
 	}
-	return slices.Compact(slices.SortedFunc(slices.Values(subjects), rbac.Subject.Compare)), nil
+	return rbac.SortedSubjects(subjects), nil
 }
 
 // checkBeside checks the subjects to narrow. Beside a removal, those are only the chosen subjects, so that a log

@@ -123,7 +123,7 @@ func (in *Input) withMembers(s *snapshot.Snapshot) *access.Authorizer {
 
 // citeMembers adds to a header the memberships of the subjects, and what could not be read of the log that gave some.
 func (in *Input) citeMembers(header *report.Header, subjects ...rbac.Subject) {
-	for _, subject := range slices.Compact(slices.SortedFunc(slices.Values(subjects), rbac.Subject.Compare)) {
+	for _, subject := range rbac.SortedSubjects(subjects) {
 		for _, m := range in.Snapshot.MembershipsAtSignIn(subject) {
 			header.Memberships = append(header.Memberships, report.Membership(m))
 		}

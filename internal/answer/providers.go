@@ -40,8 +40,7 @@ func awsIdentities(s *snapshot.Snapshot) (subjects []rbac.Subject) {
 			subjects = append(subjects, principal.Subject())
 		}
 	}
-	slices.SortFunc(subjects, rbac.Subject.Compare)
-	return slices.Compact(subjects)
+	return rbac.SortedSubjects(subjects)
 }
 
 func cloudGrants(s *snapshot.Snapshot) int {

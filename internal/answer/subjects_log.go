@@ -55,7 +55,7 @@ func addActivity(list *report.Subjects, a *access.Authorizer, log *activity.Log,
 	}
 	for _, binding := range a.Snapshot.Bindings {
 		if listed[binding] && isUnusedByAll(a.Snapshot, binding, ofBinding) {
-			list.UnusedBindings = append(list.UnusedBindings, newGrant(access.Attachment{Binding: binding}.Grant(nil)))
+			list.UnusedBindings = append(list.UnusedBindings, bindingGrant(binding))
 		}
 	}
 }

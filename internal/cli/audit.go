@@ -175,7 +175,7 @@ func (c *auditCommand) emit(inv *invocation, audit *report.Audit, toAccept func(
 func (c *auditCommand) question(inv *invocation) (q answer.AuditQuestion, err error) {
 	q = answer.AuditQuestion{
 		Evidence: c.evidence.Evidence, Only: c.only, Controls: c.cis, ListFiles: c.output.all, BaselineName: cmp.Or(c.baseline, strings.Join(lists.Map(c.base, textfile.Name), ", ")),
-		Options: risk.Options{Now: time.Now(), Acceptances: inv.config.Acceptances, Invariants: inv.config.Invariants, Installs: inv.config.Installs},
+		Options: inv.riskOptions(),
 	}
 	switch {
 	case slices.Contains(c.base, textfile.StdinPath) && slices.Contains(c.input.files, textfile.StdinPath):
@@ -202,4 +202,8 @@ func (c *auditCommand) question(inv *invocation) (q answer.AuditQuestion, err er
 		err = c.evidence.validate(inv, &c.input)
 	}
 	return q, err
+}
+
+func (inv *invocation) riskOptions() risk.Options {
+	return risk.Options{Now: time.Now(), Acceptances: inv.config.Acceptances, Invariants: inv.config.Invariants, Installs: inv.config.Installs}
 }

@@ -145,7 +145,7 @@ func (f *inputFlags) readObjects(ctx context.Context, inv *invocation, in *answe
 
 // withNames adds paths to a sorted list of names.
 func withNames(names []string, paths ...[]string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(append(lists.Map(slices.Concat(paths...), textfile.Name), names...))))
+	return lists.SortedUnion(names, lists.Map(slices.Concat(paths...), textfile.Name))
 }
 
 // readAbout is read for a question about one subject. For "me", the caller needs no permissions.

@@ -22,9 +22,8 @@ func (f *queryFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.Table, "table", "", "for --query, the `NAME` of the table with the audit events; for DuckDB, also a file or a glob")
 	flags.StringVar(&f.Form, "log-form", logsummary.Forms[0], "for --query, the `FORM` of the events: "+strings.Join(logsummary.Forms, ", "))
 	flags.StringVar(&f.Column, "column", "", "for --query, the `NAME` of the column that has each record as text (default: look at all columns)")
-	// The flags exist.
-	_ = cmd.RegisterFlagCompletionFunc("query", cobra.FixedCompletions(logsummary.Engines, cobra.ShellCompDirectiveNoFileComp))
-	_ = cmd.RegisterFlagCompletionFunc("log-form", cobra.FixedCompletions(logsummary.Forms, cobra.ShellCompDirectiveNoFileComp))
+	complete(cmd, "query", logsummary.Engines...)
+	complete(cmd, "log-form", logsummary.Forms...)
 }
 
 func (f *queryFlags) given(cmd *cobra.Command) bool {

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -13,7 +12,6 @@ import (
 	"leastwise/internal/heap"
 	"leastwise/internal/report/sheet"
 	"leastwise/internal/report/text"
-	"leastwise/internal/risk"
 )
 
 type subjectsCommand struct {
@@ -61,7 +59,7 @@ func (c *subjectsCommand) run(ctx context.Context, inv *invocation, flags *pflag
 	}
 	defer heap.Pace(subjectsHeapGoal)()
 	question := answer.SubjectsQuestion{Patterns: patterns, DormantAfter: c.dormantAfter,
-		Options: risk.Options{Now: time.Now(), Acceptances: inv.config.Acceptances, Invariants: inv.config.Invariants, Installs: inv.config.Installs}}
+		Options: inv.riskOptions()}
 	found, err := askOneOrAll(ctx, inv, &c.input, flags, func(in *answer.Input) (*answer.SubjectList, error) { return answer.Subjects(ctx, in, question) }, answer.SubjectsInFleet)
 	if err != nil {
 		return err

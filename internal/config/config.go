@@ -175,15 +175,7 @@ func (r *reader) installs(node *yaml.Node) (choices origin.Choices) {
 
 // repository returns [URL=]DIR.
 func (r *reader) repository(node *yaml.Node) string {
-	if node.Kind == yaml.ScalarNode {
-		return r.path(node)
-	}
-	var url, dir string
-	r.fields(node, "a repository", fields{
-		"url": func(n *yaml.Node) { url = r.word(n) },
-		"dir": func(n *yaml.Node) { dir = r.path(n) },
-	}, "url", "dir")
-	return url + "=" + dir
+	return r.labelledPath(node, "a repository", "url", "dir")
 }
 
 func (r *reader) applied(node *yaml.Node) string {
@@ -195,16 +187,22 @@ func (r *reader) applied(node *yaml.Node) string {
 	return subject + "=" + path
 }
 
+// membersFile returns [GROUP=]FILE.
 func (r *reader) membersFile(node *yaml.Node) string {
+	return r.labelledPath(node, "an entry of members", "group", "file")
+}
+
+// labelledPath reads a path, or a mapping with a word and a path, which it returns as WORD=PATH.
+func (r *reader) labelledPath(node *yaml.Node, what, wordKey, pathKey string) string {
 	if node.Kind == yaml.ScalarNode {
 		return r.path(node)
 	}
-	var group, path string
-	r.fields(node, "an entry of members", fields{
-		"group": func(n *yaml.Node) { group = r.word(n) },
-		"file":  func(n *yaml.Node) { path = r.path(n) },
-	}, "group", "file")
-	return group + "=" + path
+	var word, path string
+	r.fields(node, what, fields{
+		wordKey: func(n *yaml.Node) { word = r.word(n) },
+		pathKey: func(n *yaml.Node) { path = r.path(n) },
+	}, wordKey, pathKey)
+	return word + "=" + path
 }
 
 func (r *reader) source(node *yaml.Node) (source Source) {

@@ -1,7 +1,10 @@
 // Package lists has the few operations on slices that the standard library lacks.
 package lists
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Map converts a list. The result is never nil, so that an empty list is [] in JSON.
 func Map[From, To any](list []From, convert func(From) To) []To {
@@ -103,4 +106,11 @@ func FalseFirst(a, b bool) int {
 	default:
 		return 1
 	}
+}
+
+// SortedUnion returns each element of the lists once, in order. It does not change them.
+func SortedUnion[T cmp.Ordered](lists ...[]T) []T {
+	all := slices.Concat(lists...)
+	slices.Sort(all)
+	return slices.Compact(all)
 }

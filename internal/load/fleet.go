@@ -42,7 +42,7 @@ func (e *FleetError) Error() string {
 	return fmt.Sprintf("the input has snapshots of %d clusters: %s", len(names), words.Few(names, 3))
 }
 
-// keepOneCluster looks at headers only, because a fleet may not fit in memory.
+// keepOneCluster keeps no objects, because a fleet may not fit in memory.
 func (r *reader) keepOneCluster() error {
 	if r.OtherClusters != nil {
 		r.parts = slices.DeleteFunc(r.parts, func(part *Part) bool {

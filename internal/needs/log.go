@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 )
 
@@ -95,7 +96,7 @@ func (p Profile) GroupsOf(subject rbac.Subject) []string {
 	for _, log := range p.Logs {
 		for _, logged := range log.Subjects {
 			if logged.Subject == subject {
-				groups = sortedUnion(groups, logged.Groups)
+				groups = lists.SortedUnion(groups, logged.Groups)
 			}
 		}
 	}

@@ -141,7 +141,7 @@ func joinPrograms(a, b Program) Program {
 }
 
 func joinLogged(a, b Evidence) Evidence {
-	names := sortedUnion(a.Names, b.Names)
+	names := lists.SortedUnion(a.Names, b.Names)
 	return Evidence{
 		Kind:      FromAuditLog,
 		Reason:    max(a.Reason, b.Reason),
@@ -167,16 +167,10 @@ func (l Log) Join(other Log) Log {
 		Subjects: joinEqual(slices.Concat(l.Subjects, other.Subjects),
 			func(a, b LoggedSubject) int { return a.Subject.Compare(b.Subject) },
 			func(a, b LoggedSubject) LoggedSubject {
-				return LoggedSubject{a.Subject, sortedUnion(a.Groups, b.Groups)}
+				return LoggedSubject{a.Subject, lists.SortedUnion(a.Groups, b.Groups)}
 			}),
-		OtherAuthorizers: sortedUnion(l.OtherAuthorizers, other.OtherAuthorizers),
+		OtherAuthorizers: lists.SortedUnion(l.OtherAuthorizers, other.OtherAuthorizers),
 	}
-}
-
-func sortedUnion(a, b []string) []string {
-	union := slices.Concat(a, b)
-	slices.Sort(union)
-	return slices.Compact(union)
 }
 
 // earliest passes over the zero time, which an event without a time has.

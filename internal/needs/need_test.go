@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/rbac"
 	"leastwise/internal/test/seeded"
 )
@@ -46,7 +47,7 @@ func profiles() *rapid.Generator[Profile] {
 			permission := rbac.Permission{Verb: word("get", "list").Draw(t, "verb"), Resource: "pods", Scope: rbac.InNamespace(word("", "?").Draw(t, "namespace"))}
 			site := Evidence{Kind: FromSource, Position: diag.Position{File: word("a.go", "b.go").Draw(t, "file"), Line: 1},
 				Path: []Frame{{Function: word("f", "g").Draw(t, "function")}}}
-			names := sortedUnion(rapid.SliceOfN(rapid.StringMatching(`[a-l]`), 0, 6).Draw(t, "names"), nil)
+			names := lists.SortedUnion(rapid.SliceOfN(rapid.StringMatching(`[a-l]`), 0, 6).Draw(t, "names"), nil)
 			logged := Need{Permission: permission, Subject: operator, Evidence: []Evidence{{Kind: FromAuditLog, Time: when, Last: when, Count: 1, Names: names}}}
 			p.Needs = append(p.Needs, logged, Need{Permission: permission, Program: "app", When: conditions.Draw(t, "when"), Evidence: []Evidence{site}})
 			p.Denied = append(p.Denied, logged)

@@ -210,3 +210,10 @@ func (u User) NodeName() (string, bool) {
 	name, ok := strings.CutPrefix(u.Name, nodePrefix)
 	return name, ok && name != "" && u.InGroup(GroupNodes)
 }
+
+// SortedSubjects returns each subject of the lists once, in order. It does not change them.
+func SortedSubjects(lists ...[]Subject) []Subject {
+	all := slices.Concat(lists...)
+	slices.SortFunc(all, Subject.Compare)
+	return slices.Compact(all)
+}

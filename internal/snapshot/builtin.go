@@ -195,5 +195,5 @@ func mergeImplied[T object](defined, implied []T) []T {
 
 // IsGeneral reports whether the role is one that Kubernetes offers for any person. Whoever binds it has not chosen each of its rules.
 func (r *Role) IsGeneral() bool {
-	return r.Namespace == "" && slices.Contains([]string{"cluster-admin", "admin", "edit", "view"}, r.Name)
+	return r.Namespace == "" && (r.Name == "cluster-admin" || slices.Contains(UserFacingRoles(), r.Name))
 }

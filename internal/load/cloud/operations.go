@@ -45,7 +45,7 @@ func rulesFor(operations []operation, isChosen func(name string) bool) []rbac.Ru
 	var rules []rbac.Rule
 	ruleAt := map[string]int{}
 	for _, target := range byTarget.Keys {
-		verbs := slices.Compact(slices.Sorted(slices.Values(lists.Map(byTarget.Items[target], func(o operation) string { return o.Verb }))))
+		verbs := lists.SortedUnion(lists.Map(byTarget.Items[target], func(o operation) string { return o.Verb }))
 		if target.URL != "" {
 			rules = append(rules, rbac.Rule{NonResourceURLs: []string{target.URL}, Verbs: verbs})
 			continue

@@ -89,7 +89,7 @@ func Run(a *access.Authorizer, evidence needs.Profile, options Options) (*Result
 
 // choose returns whom to check, sorted. It leaves in the options those that a fix with them would change.
 func (r *Result) choose(people *roster, evidence needs.Profile, options *Options) ([]rbac.Subject, error) {
-	if options.Subjects = sortedSubjects(options.Subjects); len(options.Subjects) > 0 {
+	if options.Subjects = rbac.SortedSubjects(options.Subjects); len(options.Subjects) > 0 {
 		for _, group := range lists.Filter(options.Subjects, isGroup) {
 			if err := people.require(group); err != nil {
 				return nil, err
@@ -117,7 +117,7 @@ func (r *Result) choose(people *roster, evidence needs.Profile, options *Options
 		r.Warnings = append(r.Warnings, diag.Warnf(diag.Position{},
 			"left out %s: the log does not show the groups of %s (say who is in which group with --members)", subjectNames(unsure), people.ungroupedNames()))
 	}
-	return sortedSubjects(subjects, groups), nil
+	return rbac.SortedSubjects(subjects, groups), nil
 }
 
 // For returns the subject's Usage, or nil if it was not checked. A nil Result has none.

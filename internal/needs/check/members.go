@@ -41,7 +41,7 @@ func newRoster(a *access.Authorizer, evidence needs.Profile) *roster {
 
 // members returns a group's known members, sorted: those that the evidence is about, and those that it shows to be silent.
 func (r *roster) members(group rbac.Subject) (seen, notSeen []rbac.Subject) {
-	for _, member := range sortedSubjects(r.logged[group.Name], r.authorizer.Members(group.Name)) {
+	for _, member := range rbac.SortedSubjects(r.logged[group.Name], r.authorizer.Members(group.Name)) {
 		if r.hasEvidence[member] {
 			seen = append(seen, member)
 		} else if r.showsSilence(member) {
@@ -71,7 +71,7 @@ func (r *roster) withMembers(subjects []rbac.Subject) []rbac.Subject {
 	for _, group := range lists.Filter(subjects, isGroup) {
 		all = append(append(all, r.logged[group.Name]...), r.authorizer.Members(group.Name)...)
 	}
-	return sortedSubjects(all)
+	return rbac.SortedSubjects(all)
 }
 
 // WithAccounts returns the subjects and the service accounts in the groups among them. The programs and
@@ -127,10 +127,6 @@ func (r *roster) ungroupedNames() string {
 }
 
 func isGroup(s rbac.Subject) bool { return s.Kind == rbac.KindGroup }
-
-func sortedSubjects(subjects ...[]rbac.Subject) []rbac.Subject {
-	return slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(subjects...)), rbac.Subject.Compare))
-}
 
 func subjectNames(subjects []rbac.Subject) string {
 	return words.Few(lists.Map(subjects, rbac.Subject.String), 3)

@@ -36,7 +36,7 @@ func (c circumstance) doubted(kind diag.GapKind, message, assumption string) cir
 		c.doubt = &needs.Doubt{Kind: kind, Message: message}
 	}
 	if assumption != "" {
-		c.assumptions = sortedUnion(c.assumptions, []string{assumption})
+		c.assumptions = lists.SortedUnion(c.assumptions, []string{assumption})
 	}
 	return c
 }
@@ -50,10 +50,6 @@ func (c circumstance) when(condition needs.Condition) circumstance {
 
 func (c circumstance) changes(e *symbol.Expr) bool {
 	return slices.ContainsFunc(e.Inputs(), func(input string) bool { return slices.Contains(c.off, input) })
-}
-
-func sortedUnion(a, b []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 var outsidePlaces = map[string]string{
@@ -143,7 +139,7 @@ func (r *resolver) given(c circumstance, term symbol.Term, guards purpose) (circ
 			return c, false
 		default:
 			c = c.when(describe(test))
-			c.off = sortedUnion(c.off, test.Value.Inputs())
+			c.off = lists.SortedUnion(c.off, test.Value.Inputs())
 		}
 	}
 	return c, true

@@ -58,9 +58,9 @@ func (r *resolver) gapsOf(items []item, needed rbac.Set) []diag.Gap {
 
 // saysAll reports whether one gap keeps all that another does, whichever assumptions are accepted.
 func saysAll(wide, narrow diag.Gap) bool {
-	within := func(some, all []string) bool { return len(sortedUnion(some, all)) == len(all) }
+	within := func(some, all []string) bool { return len(lists.SortedUnion(some, all)) == len(all) }
 	return (wide.Only == "" || wide.Only == narrow.Only) && len(wide.Unless)+len(wide.After) == 0 && (len(wide.Except) == 0 || slices.Equal(wide.Except, narrow.Except)) &&
-		within(wide.Assumptions, narrow.Assumptions) && within(wide.CustomUnder, sortedUnion(narrow.CustomUnder, narrow.Assumptions)) &&
+		within(wide.Assumptions, narrow.Assumptions) && within(wide.CustomUnder, lists.SortedUnion(narrow.CustomUnder, narrow.Assumptions)) &&
 		rbac.NewSet(wide.Concerns...).ContainsAll(rbac.NewSet(narrow.Concerns...))
 }
 
@@ -101,7 +101,7 @@ func (r *resolver) sideChecks(i item) []concern {
 		gap := r.newGap(diag.GapServerCheck, kept.Reason, i)
 		gap.After, gap.Unless, gap.Except = kept.Causes, kept.Unless, nil
 		if !slices.ContainsFunc(forCustom, func(other sidecheck.Kept) bool { return other.ID == kept.ID }) {
-			gap.Assumptions, gap.CustomUnder = sortedUnion(gap.Assumptions, gap.CustomUnder), nil
+			gap.Assumptions, gap.CustomUnder = lists.SortedUnion(gap.Assumptions, gap.CustomUnder), nil
 		}
 		for _, p := range kept.Permissions {
 			c := concern{Permission: p, gap: gap, group: p.Target()}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"leastwise/internal/diag"
+	"leastwise/internal/lists"
 	"leastwise/internal/needs"
 	"leastwise/internal/needs/assume"
 	"leastwise/internal/rbac"
@@ -24,7 +25,7 @@ func withWatchedScopes(items []item) []item {
 		for _, source := range sources {
 			c := i.circumstance
 			c.open, c.doubt = slices.Concat(c.open, source.open), cmp.Or(c.doubt, source.doubt)
-			c.assumptions = sortedUnion(c.assumptions, source.assumptions)
+			c.assumptions = lists.SortedUnion(c.assumptions, source.assumptions)
 			placed = append(placed, item{i.In(source.scope), i.request, c})
 		}
 	}

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"slices"
 	"strings"
 
 	"leastwise/internal/diag"
@@ -60,11 +59,5 @@ func acceptedLine(what Text, reason report.Acceptance) Text {
 
 // rulesOf returns each rule of the findings once.
 func rulesOf(findings []*report.ListedFinding) []string {
-	var rules []string
-	for _, f := range findings {
-		if !slices.Contains(rules, f.Rule) {
-			rules = append(rules, f.Rule)
-		}
-	}
-	return rules
+	return lists.Distinct(lists.Map(findings, func(f *report.ListedFinding) string { return f.Rule }))
 }

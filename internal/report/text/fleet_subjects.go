@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"leastwise/internal/diag"
 	"leastwise/internal/diag/words"
 	"leastwise/internal/lists"
 	"leastwise/internal/report"
@@ -62,14 +61,8 @@ func fleetWhoCan(who *report.WhoCan, all bool) *Page {
 
 func fleetSubjects(list *report.Subjects, all bool) *Page {
 	page := &Page{}
-	severity := func(row report.SubjectRow) (worst diag.Severity) {
-		if row.Worst != nil {
-			worst = row.Worst.Severity
-		}
-		return worst
-	}
 	shown := oddFirst(lists.Filter(list.Subjects, func(row report.SubjectRow) bool { return all || !row.BuiltIn }), &list.Header, func(row report.SubjectRow) report.Spread { return row.Spread })
-	slices.SortStableFunc(shown, func(a, b report.SubjectRow) int { return cmp.Compare(severity(b), severity(a)) })
+	slices.SortStableFunc(shown, func(a, b report.SubjectRow) int { return cmp.Compare(worstOf(b), worstOf(a)) })
 	page.Line(0, Strong(words.Count(len(shown), "subject")), " in ", clustersRead(&list.Header), ".")
 	otherGrants(page, list.Gaps)
 	page.Break()
@@ -78,7 +71,7 @@ func fleetSubjects(list *report.Subjects, all bool) *Page {
 		if len(row.Bindings) > 0 {
 			how = bindingNames(lists.Map(row.Bindings, func(b report.SubjectBinding) report.Grant { return b.Grant }), all)
 		}
-		return []Text{severityText(severity(row)), Join(Name(row.Subject), ": ", whereText(row.Spread, &list.Header, all), "; ", how)}
+		return []Text{severityText(worstOf(row)), Join(Name(row.Subject), ": ", whereText(row.Spread, &list.Header, all), "; ", how)}
 	})
 	if len(list.UnboundRoles) > 0 {
 		page.Heading("Roles that nothing binds")

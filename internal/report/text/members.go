@@ -19,9 +19,7 @@ func memberships(page *Page, list []report.Membership) {
 
 // memberSources names where the memberships in a document come from. It returns nil for none.
 func memberSources(list []report.Membership, limit int) Text {
-	sources := lists.Distinct(lists.Map(list, func(m report.Membership) string { return cmp.Or(m.File, m.Source) }))
-	slices.Sort(sources)
-	return Names(sources, limit)
+	return Names(lists.SortedUnion(lists.Map(list, func(m report.Membership) string { return cmp.Or(m.File, m.Source) })), limit)
 }
 
 // ShowMany is the view of Show for each subject. Unless all is set, it stops after the first few.
